@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(scree VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SCREE_TESTS "Build the tests" ON)
+option(SCREE_SANITIZE "Build with ASan and UBSan" OFF)
+option(SCREE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(cmake/compiler.cmake)
+
+find_package(glm REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+foreach(part model scene reference world frames cli)
+  add_subdirectory(host/${part})
+endforeach()
+
+if(SCREE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

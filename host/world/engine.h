@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "host/model/model.h"
+#include "scree/world.h"
+
+namespace scree {
+
+// Why an engine stopped short. World turns it into the message.
+struct Stop {
+  enum class Cause : std::uint8_t { kNone, kNonFinite, kTooManyPairs };
+  Cause cause = Cause::kNone;
+  std::uint32_t body = 0;  // the lowest id that went non-finite, or one in the crowd
+};
+
+// What World needs of a back end.
+class Engine {
+ public:
+  Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  Engine(Engine&&) = delete;
+  Engine& operator=(Engine&&) = delete;
+  virtual ~Engine() = default;
+
+  // A step that stops leaves the state as it was before that step.
+  virtual Stop step(std::uint64_t count) = 0;
+  [[nodiscard]] virtual std::uint64_t steps_done() const = 0;
+  // Fills the poses and velocities of a state whose arrays are already sized.
+  virtual void read_motion(State& state) const = 0;
+  [[nodiscard]] virtual std::vector<ContactPoint> contacts() const = 0;
+  // All but step_seconds.
+  [[nodiscard]] virtual Profile profile() const = 0;
+};
+
+std::unique_ptr<Engine> make_reference_engine(const Model& model);
+
+}  // namespace scree

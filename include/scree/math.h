@@ -1,0 +1,23 @@
+#pragma once
+
+namespace scree {
+
+struct Vec3 {
+  double x = 0;
+  double y = 0;
+  double z = 0;
+
+  friend bool operator==(const Vec3&, const Vec3&) = default;
+};
+
+/// A rotation. It is normalised when a scene is loaded.
+struct Quat {
+  double x = 0;
+  double y = 0;
+  double z = 0;
+  double w = 1;
+
+  friend bool operator==(const Quat&, const Quat&) = default;
+};
+
+}  // namespace scree

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "scree/math.h"
+
+namespace scree {
+
+/// Every body at one step, static ones too, by rising id. All the arrays have the same length.
+struct State {
+  std::uint64_t step = 0;
+  double time = 0;  ///< s
+  std::vector<std::uint32_t> id;
+  std::vector<std::uint32_t> shape;                    ///< Index into Scene::shapes.
+  std::vector<std::array<float, 3>> position;          ///< The origin of the shape's own frame.
+  std::vector<std::array<float, 4>> orientation;       ///< x, y, z, w
+  std::vector<std::array<float, 3>> velocity;          ///< Of the centre of mass, in world space.
+  std::vector<std::array<float, 3>> angular_velocity;  ///< rad/s, in world space
+
+  [[nodiscard]] std::size_t size() const { return id.size(); }
+};
+
+/// A hash of the bits of every pose and velocity, in id order.
+std::uint64_t state_hash(const State& state);
+
+/// One point of a contact, as it was found at the start of a step.
+struct ContactPoint {
+  std::uint32_t a = 0;  ///< The lower id.
+  std::uint32_t b = 0;
+  Vec3 position{};        ///< Midway between the two surfaces.
+  Vec3 normal{};          ///< From a towards b.
+  double separation = 0;  ///< m. Negative where the bodies overlap, positive where they may yet meet in the step.
+  Vec3 force{};           ///< N, on b in the step's last substep, friction included.
+};
+
+}  // namespace scree

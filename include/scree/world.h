@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scree/scene.h"
+#include "scree/state.h"
+
+namespace scree {
+
+enum class Backend : std::uint8_t {
+  kAuto,       ///< CUDA where it works, else the CPU.
+  kCuda,       ///< Never falls back.
+  kCpu,        ///< The same kernels, and the same bits, on threads and SIMD lanes.
+  kReference,  ///< Serial, in double precision, for checking the other two.
+};
+
+/// "auto", "cuda", "cpu" or "reference".
+std::string_view backend_name(Backend backend);
+
+/// How a world is run. Apart from Backend::kReference, no option changes a bit of the result.
+struct WorldOptions {
+  Backend backend = Backend::kAuto;
+  std::uint32_t threads = 0;     ///< CPU threads; 0 takes every core.
+  std::uint32_t simd_width = 0;  ///< 1, 4 or, with AVX2, 8; 0 takes the widest.
+  /// The elements that each growing buffer starts with; 0 takes a guess from the scene.
+  std::uint32_t initial_capacity = 0;
+  bool cuda_graphs = true;  ///< Off launches each kernel by itself, for debuggers.
+};
+
+/// What was chosen when a world was made.
+struct WorldInfo {
+  Backend backend = Backend::kCpu;  ///< Never kAuto.
+  std::string device{};             ///< The name of the processor or the card.
+  std::string fallback_reason{};    ///< Why kAuto did not take CUDA, if it did not.
+  std::uint32_t threads = 1;
+  std::uint32_t simd_width = 1;
+  std::uint32_t substeps = 0;
+  std::size_t bodies = 0;
+  std::size_t dynamic_bodies = 0;
+  std::size_t static_bodies = 0;
+  std::size_t kinematic_bodies = 0;
+};
+
+/// Figures of the last step. Two bodies are in contact if they overlap or push on each other.
+struct Summary {
+  std::size_t contacts = 0;
+  double mean_overlap = 0;      ///< m, over the pairs that overlap
+  double max_overlap = 0;       ///< m
+  double kinetic_energy = 0;    ///< J, of the dynamic bodies
+  double potential_energy = 0;  ///< J, zero at the origin
+};
+
+struct StageTime {
+  std::string name;
+  double seconds = 0;
+};
+
+/// Costs since the world was made.
+struct Profile {
+  double step_seconds = 0;            ///< Wall time in step(), with device work finished.
+  std::vector<StageTime> stages{};    ///< In the order of the pipeline.
+  std::size_t memory_bytes = 0;       ///< Held now by the back end's buffers.
+  std::uint64_t candidate_pairs = 0;  ///< From the broad phase of the last step.
+  std::uint64_t epa_fallbacks = 0;    ///< Deep pairs that outgrew EPA's polytope and were finished by descent.
+};
+
+/// A running simulation. It may be moved between threads, but not used from two at once.
+class World {
+ public:
+  /// Throws InputError for a bad scene or option, and RunError if the back end cannot start.
+  explicit World(const Scene& scene, const WorldOptions& options = {});
+  World(World&& other) noexcept;
+  World& operator=(World&& other) noexcept;
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World();
+
+  /// Runs `count` steps with one wait for the device. On RunError the world stays at its last good step.
+  void step(std::uint64_t count = 1);
+
+  [[nodiscard]] std::uint64_t steps_done() const;
+  [[nodiscard]] State state() const;
+  /// As state(), reusing the arrays of `state`.
+  void read_state(State& state) const;
+  /// The contact points of the last step, ordered by a, then b. There are none before the first step.
+  [[nodiscard]] std::vector<ContactPoint> contacts() const;
+  [[nodiscard]] Summary summary() const;
+  [[nodiscard]] const WorldInfo& info() const;
+  [[nodiscard]] Profile profile() const;
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+/// The bytes that the cpu or cuda back end is likely to hold once the scene's bodies lie in a dense pile.
+std::size_t estimate_memory(const Scene& scene);
+
+}  // namespace scree
