@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <glm/glm.hpp>
+#include <vector>
+
+#include "host/model/model.h"
+
+namespace scree::model {
+
+using Polygon = std::vector<std::uint32_t>;
+
+// Vertices are sorted by x, y and z. Each face starts at its lowest corner, and faces are sorted by their corners. So
+// neither the order of the input nor repeats in it affect the result.
+struct Hull {
+  std::vector<glm::dvec3> vertices;
+  std::vector<HullFace> faces;
+};
+
+// Throws InputError, with a message that names no field.
+Hull make_hull(const std::vector<Vec3>& points);
+
+// Qhull's facets as rings of indices into `points`, anticlockwise from outside, or nothing if Qhull fails. Facets
+// within `tolerance` of coplanar are merged. Qhull stops early, with part of the hull, at `vertex_limit` vertices.
+std::vector<Polygon> qhull_faces(const std::vector<glm::dvec3>& points, double tolerance, std::size_t vertex_limit);
+
+struct SolidMass {
+  double volume = 0;
+  glm::dvec3 centre{};
+  glm::dvec3 unit_inertia{};
+  glm::dquat principal_axes{1, 0, 0, 0};
+};
+
+SolidMass polyhedron_mass(const Hull& hull);
+
+}  // namespace scree::model

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+namespace scree::model {
+
+// Random numbers that are a function of (seed, index, channel) alone, built on the SplitMix64 mixer. Scenes depend on
+// every bit of them, so nothing here may ever change.
+class RandomStream {
+ public:
+  RandomStream(std::uint64_t seed, std::uint64_t index, std::uint64_t channel)
+      : counter_(mix(mix(mix(seed + kIncrement) + index) + channel)) {}
+
+  // Uniform over [0, count).
+  std::uint32_t below(std::uint32_t count) { return static_cast<std::uint32_t>(next() % count); }
+
+  // Uniform over [-1, 1), and exact.
+  double signed_unit() { return static_cast<double>(next() >> 11U) * 0x1p-52 - 1; }
+
+ private:
+  static constexpr std::uint64_t kIncrement = 0x9E3779B97F4A7C15;
+
+  static std::uint64_t mix(std::uint64_t bits) {
+    bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9;
+    bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EB;
+    return bits ^ (bits >> 31U);
+  }
+
+  std::uint64_t next() {
+    counter_ += kIncrement;
+    return mix(counter_);
+  }
+
+  std::uint64_t counter_;
+};
+
+}  // namespace scree::model

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+// What a scene may hold. The kernels work in float32, where the squares of these lengths, masses and inverse masses,
+// and these moments and their inverses, are all finite and normal. docs/scene.md repeats the figures.
+namespace scree::model {
+
+struct Range {
+  double least;
+  double most;
+  std::string_view unit;
+
+  [[nodiscard]] constexpr bool holds(double value) const { return value >= least && value <= most; }
+};
+
+inline constexpr double kFloatMax = std::numeric_limits<float>::max();
+
+inline constexpr Range kSize{1e-6, 1e6, " m"};
+inline constexpr Range kSizeOrZero{0, 1e6, " m"};
+inline constexpr Range kHullCoordinate{-1e6, 1e6, " m"};
+inline constexpr Range kPosition{-1e9, 1e9, " m"};
+inline constexpr Range kDistance{0, 1e9, " m"};
+inline constexpr Range kDirection{-kFloatMax, kFloatMax, ""};
+inline constexpr Range kVelocity{-kFloatMax, kFloatMax, " m/s"};
+inline constexpr Range kSpeed{0, kFloatMax, " m/s"};
+inline constexpr Range kAngularVelocity{-kFloatMax, kFloatMax, " rad/s"};
+inline constexpr Range kMass{1e-18, 1e18, " kg"};
+inline constexpr Range kInertia{1e-30, 1e30, " kg m^2"};
+inline constexpr Range kDensity{1e-9, 1e18, " kg/m^3"};
+inline constexpr Range kFriction{0, 1e6, ""};
+inline constexpr Range kRestitution{0, 1, ""};
+inline constexpr Range kDamping{0, 1e9, " per second"};
+inline constexpr Range kTimeStep{1e-9, 1e3, " s"};
+inline constexpr Range kGravity{-1e12, 1e12, " m/s^2"};
+
+inline constexpr std::uint32_t kMaxSubsteps = 1024;
+inline constexpr std::uint32_t kMaxPairs = 1U << 30U;
+inline constexpr std::size_t kMaxHullVertices = 1024;
+
+}  // namespace scree::model
