@@ -1,0 +1,45 @@
+#include "host/reference/broad_phase.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace scree::reference {
+
+Aabb bounds_of(const PosedShape& posed) {
+  Aabb box{.lower = dvec3(-INFINITY), .upper = dvec3(INFINITY)};
+  if (posed.is(ShapeType::kPlane)) return box;
+  const dmat3 axes(1);
+  for (int i = 0; i < 3; ++i) {
+    box.lower[i] = support(posed, -axes[i])[i];
+    box.upper[i] = support(posed, axes[i])[i];
+  }
+  return box;
+}
+
+void sweep(const std::vector<Aabb>& boxes, const std::function<bool(Pair)>& visit) {
+  std::vector<std::uint32_t> order(boxes.size());
+  std::iota(order.begin(), order.end(), 0U);
+  std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return boxes[i].lower.x; });
+  for (auto first = order.begin(); first != order.end(); ++first) {
+    const Aabb& box = boxes[*first];
+    for (auto second = first + 1; second != order.end() && boxes[*second].lower.x <= box.upper.x; ++second) {
+      const Aabb& other = boxes[*second];
+      const bool overlap = box.lower.y <= other.upper.y && other.lower.y <= box.upper.y &&
+                           box.lower.z <= other.upper.z && other.lower.z <= box.upper.z;
+      if (overlap && !visit({std::min(*first, *second), std::max(*first, *second)})) return;
+    }
+  }
+}
+
+std::vector<Pair> overlapping_pairs(const std::vector<Aabb>& boxes) {
+  std::vector<Pair> pairs;
+  sweep(boxes, [&](Pair pair) {
+    pairs.push_back(pair);
+    return true;
+  });
+  std::ranges::sort(pairs);
+  return pairs;
+}
+
+}  // namespace scree::reference

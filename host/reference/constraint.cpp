@@ -1,0 +1,109 @@
+#include "host/reference/constraint.h"
+
+#include <cmath>
+
+namespace scree::reference {
+namespace {
+
+// Keeps the shares equal among contacts that carry nothing.
+constexpr double kLeastLoad = 1e-30;
+
+double response_along(const Mobility& body, const dvec3& arm, const dvec3& impulse, const dvec3& direction) {
+  return dot(body.response(arm, impulse).at(arm), direction);
+}
+
+// The larger eigenvalue of the 2×2 tangent block: one step size for all directions keeps friction isotropic.
+double tangent_response(const Mobility& body, const dvec3& arm, const dvec3& normal) {
+  const dvec3 u = perpendicular(normal);
+  const dvec3 v = cross(normal, u);
+  const double uu = response_along(body, arm, u, u);
+  const double vv = response_along(body, arm, v, v);
+  return (uu + vv) / 2 + std::hypot((uu - vv) / 2, response_along(body, arm, u, v));
+}
+
+double load_of(const Contact& contact) {
+  double load = kLeastLoad;
+  for (const Contact::Point& point : contact.points) load += point.impulse.normal;
+  return load;
+}
+
+}  // namespace
+
+Constraint::Constraint(Contact& contact, const Mobility& share_of_a, const Mobility& share_of_b)
+    : contact_(&contact), a_(share_of_a), b_(share_of_b) {
+  const dvec3& n = contact.normal;
+  for (const Contact::Point& point : contact.points) {
+    responses_.push_back({.normal = response_along(a_, point.arm_a, n, n) + response_along(b_, point.arm_b, n, n),
+                          .tangent = tangent_response(a_, point.arm_a, n) + tangent_response(b_, point.arm_b, n)});
+  }
+}
+
+void Constraint::solve_friction(std::size_t point, Impulse& impulse, PairTwist& copies) const {
+  const dvec3 velocity = copies.at(contact_->points[point]);
+  const dvec3 sliding = velocity - dot(velocity, contact_->normal) * contact_->normal;
+  const dvec3 solved =
+      clamp_length(impulse.friction - sliding / responses_[point].tangent, contact_->friction * impulse.normal);
+  apply(contact_->points[point], solved - impulse.friction, copies);
+  impulse.friction = solved;
+}
+
+void Constraint::solve_normal(std::size_t point, double target, double softness, Impulse& impulse,
+                              PairTwist& copies) const {
+  const double excess = dot(copies.at(contact_->points[point]), contact_->normal) - target + softness * impulse.normal;
+  const double solved = std::max(0.0, impulse.normal - excess / (responses_[point].normal + softness));
+  apply(contact_->points[point], (solved - impulse.normal) * contact_->normal, copies);
+  impulse.normal = solved;
+}
+
+void Constraint::apply(const Contact::Point& point, const dvec3& impulse, PairTwist& copies) const {
+  copies.a += a_.response(point.arm_a, -impulse);
+  copies.b += b_.response(point.arm_b, impulse);
+}
+
+std::vector<Constraint> split_masses(const std::vector<Contact*>& contacts, const std::vector<Mobility>& mobilities,
+                                     double by_load) {
+  std::vector<double> counts(mobilities.size());
+  std::vector<double> loads(mobilities.size());
+  for (const Contact* contact : contacts) {
+    for (const std::uint32_t body : {contact->pair.a, contact->pair.b}) {
+      counts[body] += 1;
+      loads[body] += load_of(*contact);
+    }
+  }
+  std::vector<Constraint> constraints;
+  constraints.reserve(contacts.size());
+  for (Contact* contact : contacts) {
+    const auto share_of = [&](std::uint32_t body) {
+      return 1 / ((1 - by_load) / counts[body] + by_load * load_of(*contact) / loads[body]) * mobilities[body];
+    };
+    constraints.emplace_back(*contact, share_of(contact->pair.a), share_of(contact->pair.b));
+  }
+  return constraints;
+}
+
+Impulses zero_impulses(const std::vector<Constraint>& constraints) {
+  Impulses impulses;
+  for (const Constraint& constraint : constraints) impulses.emplace_back(constraint.contact().points.size());
+  return impulses;
+}
+
+std::vector<Twist> after_impulses(std::vector<Twist> twists, const std::vector<Constraint>& constraints,
+                                  const Impulses& impulses, const std::vector<Mobility>& mobilities) {
+  for (std::size_t c = 0; c < constraints.size(); ++c) {
+    const Contact& contact = constraints[c].contact();
+    const auto [a, b] = contact.pair;
+    for (std::size_t i = 0; i < contact.points.size(); ++i) {
+      const dvec3 impulse = impulses[c][i].vector(contact.normal);
+      twists[a] += mobilities[a].response(contact.points[i].arm_a, -impulse);
+      twists[b] += mobilities[b].response(contact.points[i].arm_b, impulse);
+    }
+  }
+  return twists;
+}
+
+dvec3 clamp_length(const dvec3& vector, double limit) {
+  const double size = length(vector);
+  return size > limit ? vector * (limit / size) : vector;
+}
+
+}  // namespace scree::reference

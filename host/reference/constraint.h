@@ -1,0 +1,65 @@
+#pragma once
+
+#include <vector>
+
+#include "host/reference/contact.h"
+
+// Mass splitting (Tonge et al. 2012). Each contact is solved alone against its share of its two bodies, and the
+// impulses of all contacts are then summed on the whole bodies.
+namespace scree::reference {
+
+struct PairTwist {
+  Twist a;
+  Twist b;
+
+  PairTwist(const std::vector<Twist>& all, Pair pair) : a(all[pair.a]), b(all[pair.b]) {}
+
+  // Of b relative to a.
+  [[nodiscard]] dvec3 at(const Contact::Point& point) const { return b.at(point.arm_b) - a.at(point.arm_a); }
+};
+
+// A contact with its shares of two bodies.
+class Constraint {
+ public:
+  Constraint(Contact& contact, const Mobility& share_of_a, const Mobility& share_of_b);
+
+  [[nodiscard]] Contact& contact() const { return *contact_; }
+  // The change of normal speed that a unit of normal impulse makes at a point.
+  [[nodiscard]] double normal_response(std::size_t point) const { return responses_[point].normal; }
+
+  // Each changes one part of a point's impulse, and applies the change to private copies of the two velocities.
+  // Friction opposes sliding, within its cone.
+  void solve_friction(std::size_t point, Impulse& impulse, PairTwist& copies) const;
+  // The normal impulse, which never pulls, brings the normal speed to `target` - `softness` · impulse.
+  void solve_normal(std::size_t point, double target, double softness, Impulse& impulse, PairTwist& copies) const;
+
+ private:
+  struct Response {
+    double normal = 0;
+    double tangent = 0;
+  };
+
+  void apply(const Contact::Point& point, const dvec3& impulse, PairTwist& copies) const;
+
+  Contact* contact_;
+  Mobility a_;
+  Mobility b_;
+  std::vector<Response> responses_;
+};
+
+// Shares out each body among its contacts: by count, and for the part `by_load` by their normal impulses.
+std::vector<Constraint> split_masses(const std::vector<Contact*>& contacts, const std::vector<Mobility>& mobilities,
+                                     double by_load);
+
+// Impulses by constraint, then by point.
+using Impulses = std::vector<std::vector<Impulse>>;
+
+Impulses zero_impulses(const std::vector<Constraint>& constraints);
+
+// What the impulses make of the whole bodies' twists.
+std::vector<Twist> after_impulses(std::vector<Twist> twists, const std::vector<Constraint>& constraints,
+                                  const Impulses& impulses, const std::vector<Mobility>& mobilities);
+
+dvec3 clamp_length(const dvec3& vector, double limit);
+
+}  // namespace scree::reference

@@ -1,0 +1,171 @@
+#include "host/world/engine.h"
+
+#include <chrono>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "host/reference/narrow_phase.h"
+#include "host/reference/solver.h"
+
+namespace scree::reference {
+namespace {
+
+std::array<float, 3> to_floats(const dvec3& v) {
+  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
+}
+
+Vec3 to_public(const dvec3& v) { return {v.x, v.y, v.z}; }
+
+dvec3 origin_of(const PosedShape& pose) { return pose.to_world(-pose.shape->centre); }
+
+// A state is read out as floats, so it has to be finite in those.
+bool is_finite(const RigidBody& body) {
+  const auto fits = [](const dvec3& v) { return all(lessThan(abs(v), dvec3(std::numeric_limits<float>::max()))); };
+  return fits(origin_of(body.pose)) && fits(body.velocity.linear) && fits(body.velocity.angular);
+}
+
+// A plane's bounds are all of space, so it is tested against the other body's box here.
+bool reaches_plane(const RigidBody& plane, const Aabb& box, double dt) {
+  if (!plane.pose.is(ShapeType::kPlane)) return true;
+  const dvec3 normal = plane.pose.plane_normal();
+  const dvec3 lowest = mix(box.upper, box.lower, greaterThan(normal, dvec3(0)));
+  return dot(lowest - plane.pose.centre, normal) <= dt * std::max(0.0, dot(plane.velocity.linear, normal));
+}
+
+class ReferenceEngine final : public Engine {
+ public:
+  explicit ReferenceEngine(Model model) : model_(std::move(model)) {
+    for (const ModelBody& body : model_.bodies) bodies_.push_back(make_body(model_, body));
+    profile_.stages = {{"broad phase"}, {"narrow phase"}, {"solver"}};
+  }
+
+  Stop step(std::uint64_t count) override {
+    for (std::uint64_t i = 0; i < count; ++i) {
+      if (const Stop stop = step_once(); stop.cause != Stop::Cause::kNone) return stop;
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::uint64_t steps_done() const override { return steps_done_; }
+
+  void read_motion(State& state) const override {
+    for (std::size_t i = 0; i < bodies_.size(); ++i) {
+      const RigidBody& body = bodies_[i];
+      const glm::quat orientation(body.pose.orientation);
+      state.position[i] = to_floats(origin_of(body.pose));
+      state.orientation[i] = {orientation.x, orientation.y, orientation.z, orientation.w};
+      state.velocity[i] = to_floats(body.velocity.linear);
+      state.angular_velocity[i] = to_floats(body.velocity.angular);
+    }
+  }
+
+  [[nodiscard]] std::vector<ContactPoint> contacts() const override {
+    const double substep = model_.settings.dt / model_.settings.substeps;
+    std::vector<ContactPoint> points;
+    for (const Contact& contact : contacts_) {
+      for (const Contact::Point& point : contact.points) {
+        points.push_back({.a = contact.pair.a,
+                          .b = contact.pair.b,
+                          .position = to_public(point.position),
+                          .normal = to_public(contact.normal),
+                          .separation = point.separation,
+                          .force = to_public(point.impulse.vector(contact.normal) / substep)});
+      }
+    }
+    return points;
+  }
+
+  [[nodiscard]] Profile profile() const override {
+    Profile profile = profile_;
+    profile.memory_bytes = bodies_.capacity() * sizeof(RigidBody) + contacts_.capacity() * sizeof(Contact);
+    for (const Contact& contact : contacts_) profile.memory_bytes += contact.points.capacity() * sizeof(Contact::Point);
+    return profile;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Stop step_once() {
+    Clock::time_point lap = Clock::now();
+    auto stage = profile_.stages.begin();
+    const auto end_stage = [&] {
+      const Clock::time_point start = std::exchange(lap, Clock::now());
+      (stage++)->seconds += std::chrono::duration<double>(lap - start).count();
+    };
+
+    const std::vector<Pair> pairs = find_pairs();
+    end_stage();
+    if (pairs.size() > model_.settings.max_pairs) return {Stop::Cause::kTooManyPairs, most_crowded(pairs)};
+
+    Step next(model_.settings, bodies_, find_contacts(pairs));
+    end_stage();
+
+    run_substeps(next);
+    apply_restitution(next);
+    clear_starting_overlap(next);
+    end_stage();
+    if (const auto lost = std::ranges::find_if_not(next.bodies, is_finite); lost != next.bodies.end()) {
+      return {Stop::Cause::kNonFinite, static_cast<std::uint32_t>(lost - next.bodies.begin())};
+    }
+
+    bodies_ = std::move(next.bodies);
+    contacts_ = std::move(next.contacts);
+    profile_.candidate_pairs = pairs.size();
+    ++steps_done_;
+    return {};
+  }
+
+  // Gives up at one pair more than is allowed.
+  [[nodiscard]] std::vector<Pair> find_pairs() const {
+    std::vector<Aabb> boxes;
+    for (const RigidBody& body : bodies_) boxes.push_back(swept_bounds(body, model_.settings));
+    std::vector<Pair> pairs;
+    sweep(boxes, [&](Pair pair) {
+      const RigidBody& a = bodies_[pair.a];
+      const RigidBody& b = bodies_[pair.b];
+      const double dt = model_.settings.dt;
+      if ((a.dynamic() || b.dynamic()) && reaches_plane(a, boxes[pair.b], dt) && reaches_plane(b, boxes[pair.a], dt)) {
+        pairs.push_back(pair);
+      }
+      return pairs.size() <= model_.settings.max_pairs;
+    });
+    std::ranges::sort(pairs);
+    return pairs;
+  }
+
+  // The dynamic body with the most pairs.
+  [[nodiscard]] std::uint32_t most_crowded(const std::vector<Pair>& pairs) const {
+    std::vector<std::size_t> counts(bodies_.size());
+    for (const Pair& pair : pairs) {
+      for (const std::uint32_t body : {pair.a, pair.b}) counts[body] += bodies_[body].dynamic() ? 1 : 0;
+    }
+    return static_cast<std::uint32_t>(std::ranges::max_element(counts) - counts.begin());
+  }
+
+  [[nodiscard]] std::vector<Contact> find_contacts(const std::vector<Pair>& pairs) const {
+    std::vector<Contact> found;
+    for (const Pair& pair : pairs) {
+      std::optional<Contact> contact = collide(bodies_, pair, model_.settings);
+      if (!contact) continue;
+      if (steps_done_ == 0) contact->debt = contact->overlap();
+      const auto old = std::ranges::lower_bound(contacts_, pair, {}, &Contact::pair);
+      if (old != contacts_.end() && old->pair == pair) inherit(*contact, *old);
+      found.push_back(std::move(*contact));
+    }
+    return found;
+  }
+
+  Model model_;
+  std::vector<RigidBody> bodies_;
+  std::vector<Contact> contacts_;  // sorted by pair
+  std::uint64_t steps_done_ = 0;
+  Profile profile_;
+};
+
+}  // namespace
+}  // namespace scree::reference
+
+std::unique_ptr<scree::Engine> scree::make_reference_engine(const Model& model) {
+  return std::make_unique<reference::ReferenceEngine>(model);
+}

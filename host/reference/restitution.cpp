@@ -1,0 +1,57 @@
+#include <cmath>
+#include <optional>
+
+#include "host/reference/constraint.h"
+#include "host/reference/solver.h"
+
+namespace scree::reference {
+namespace {
+
+constexpr int kSweeps = 8;
+
+// The normal speed at which a point should leave, if it struck hard enough to bounce.
+std::optional<double> rebound_speed(const Step& step, const Contact& contact, const Contact::Point& point) {
+  const double at_start = dot(PairTwist(step.start_velocities, contact.pair).at(point), contact.normal);
+  if (contact.restitution == 0 || !point.pushed || -at_start <= step.settings.bounce_threshold) return std::nullopt;
+
+  const auto fall = [&](std::uint32_t body) {
+    return step.bodies[body].dynamic() ? dot(step.settings.gravity, contact.normal) : 0;
+  };
+  const double acceleration = fall(contact.pair.b) - fall(contact.pair.a);
+  // A stored velocity belongs to the middle of the substep before, half a substep behind the position.
+  const double lag = acceleration * step.substep() / 2;
+  const double impact_squared = std::pow(at_start + lag, 2) - 2 * acceleration * std::max(point.separation, 0.0);
+  return contact.restitution * std::sqrt(std::max(impact_squared, 0.0)) - lag;
+}
+
+void bounce(const Step& step, const Constraint& constraint, PairTwist copies, std::vector<Impulse>& impulses) {
+  const Contact& contact = constraint.contact();
+  for (int sweep = 0; sweep < kSweeps; ++sweep) {
+    for (std::size_t i = 0; i < impulses.size(); ++i) {
+      if (const std::optional<double> speed = rebound_speed(step, contact, contact.points[i])) {
+        constraint.solve_normal(i, *speed, 0, impulses[i], copies);
+      }
+    }
+    for (std::size_t i = 0; i < impulses.size(); ++i) constraint.solve_friction(i, impulses[i], copies);
+  }
+}
+
+}  // namespace
+
+void apply_restitution(Step& step) {
+  std::vector<Contact*> impacts = step.all_contacts();
+  std::erase_if(impacts, [&](const Contact* contact) {
+    return std::ranges::none_of(
+        contact->points, [&](const Contact::Point& point) { return rebound_speed(step, *contact, point).has_value(); });
+  });
+  const std::vector<Constraint> constraints = split_masses(impacts, step.mobilities, 0);
+  const std::vector<Twist> before = step.velocities();
+  Impulses impulses = zero_impulses(constraints);
+  for (std::size_t c = 0; c < constraints.size(); ++c) {
+    bounce(step, constraints[c], {before, impacts[c]->pair}, impulses[c]);
+  }
+  const std::vector<Twist> after = after_impulses(before, constraints, impulses, step.mobilities);
+  for (std::size_t i = 0; i < after.size(); ++i) step.bodies[i].velocity = after[i];
+}
+
+}  // namespace scree::reference

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "host/reference/contact.h"
+
+namespace scree::reference {
+
+// What the stages of the solver share in one step. Vectors but `contacts` go by body id.
+struct Step {
+  Step(const ModelSettings& of_model, std::vector<RigidBody> at_start, std::vector<Contact> found);
+
+  [[nodiscard]] double substep() const { return settings.dt / settings.substeps; }
+  [[nodiscard]] std::vector<Twist> velocities() const;
+  [[nodiscard]] std::vector<Contact*> all_contacts();
+  // How far the motion so far has opened a point, to first order.
+  [[nodiscard]] double opening(const Contact& contact, const Contact::Point& point) const;
+
+  ModelSettings settings;
+  std::vector<RigidBody> bodies;
+  std::vector<Contact> contacts;
+  std::vector<Mobility> mobilities;  // frozen at the start
+  std::vector<Twist> start_velocities;
+  std::vector<Twist> moved;
+};
+
+// Moves the bodies through the step under gravity, damping, contact and friction.
+void run_substeps(Step& step);
+
+// Makes the impacts of the step rebound.
+void apply_restitution(Step& step);
+
+// Pays off some of the overlap that the scene began with, by moving bodies and leaving their velocities alone.
+void clear_starting_overlap(Step& step);
+
+}  // namespace scree::reference
