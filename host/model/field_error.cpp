@@ -9,12 +9,6 @@ namespace {
 
 constexpr std::size_t kLongestQuote = 80;
 
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
-
-bool is_word_character(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '-';
-}
-
 std::string entry_path(std::string_view table, std::size_t index, const std::string& name) {
   return name.empty() ? fmt::format("{}[{}]", table, index) : member_path(table, name);
 }

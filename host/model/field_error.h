@@ -36,6 +36,13 @@ class FieldError : public InputError {
   std::size_t path_length_;
 };
 
+// In UTF-8.
+inline bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+
+inline bool is_word_character(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '-';
+}
+
 // A user's text in double quotes, on one line and of bounded length.
 std::string in_quotes(std::string_view text);
 

@@ -1,0 +1,134 @@
+#include "host/scene/json_node.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "host/model/field_error.h"
+#include "scree/error.h"
+
+namespace scree::scene_file {
+namespace {
+
+struct Describe {
+  std::string operator()(std::nullptr_t) const { return "null"; }
+  std::string operator()(const std::string& text) const { return "the text " + model::in_quotes(text); }
+  std::string operator()(const Json::Array& array) const { return fmt::format("an array of {}", array.size()); }
+  std::string operator()(const Json::Object& /*object*/) const { return "an object"; }
+
+  template <class Scalar>
+  std::string operator()(Scalar value) const {
+    return fmt::format("{}", value);
+  }
+};
+
+bool is_value_in_quotes(const Json& json) {
+  const auto* text = std::get_if<std::string>(&json.value);
+  if (text == nullptr || text->empty()) return false;
+  return *text == "true" || *text == "false" || text->find_first_not_of("0123456789.eE+-") == std::string::npos;
+}
+
+}  // namespace
+
+std::string describe(const Json& json) { return std::visit(Describe{}, json.value); }
+
+std::string Node::path() const {
+  std::vector<const Node*> chain;
+  for (const Node* node = this; node->parent_ != nullptr; node = node->parent_) chain.push_back(node);
+  std::reverse(chain.begin(), chain.end());
+  std::string result;
+  for (const Node* node : chain) {
+    result =
+        node->key_ != nullptr ? model::member_path(result, *node->key_) : fmt::format("{}[{}]", result, node->index_);
+  }
+  return result;
+}
+
+void Node::fail(std::string_view problem) const {
+  throw InputError(fmt::format("{}: {}", parent_ == nullptr ? "top level" : path(), problem));
+}
+
+void Node::fail_expecting(std::string_view expected) const {
+  fail(fmt::format("expected {}, but found {}{}", expected, describe(*json_),
+                   is_value_in_quotes(*json_) ? "; write it without quotes" : ""));
+}
+
+const Json::Array& Node::array() const {
+  if (!is<Json::Array>()) fail_expecting("an array [...]");
+  return std::get<Json::Array>(json_->value);
+}
+
+const Json::Object& Node::object() const {
+  if (!is<Json::Object>()) fail_expecting("an object {...}");
+  return std::get<Json::Object>(json_->value);
+}
+
+const std::string& Node::text() const {
+  if (!is<std::string>()) fail_expecting("text in double quotes");
+  return std::get<std::string>(json_->value);
+}
+
+double Node::number() const {
+  if (is<std::uint64_t>()) return static_cast<double>(std::get<std::uint64_t>(json_->value));
+  if (!is<double>()) fail_expecting("a number");
+  return std::get<double>(json_->value);
+}
+
+std::uint64_t Node::whole_number(std::uint64_t least, std::uint64_t most) const {
+  const double* real = std::get_if<double>(&json_->value);
+  if (is<std::uint64_t>() || (real != nullptr && *real >= 0 && *real < 0x1p64 && *real == std::floor(*real))) {
+    const std::uint64_t value =
+        real != nullptr ? static_cast<std::uint64_t>(*real) : std::get<std::uint64_t>(json_->value);
+    if (value >= least && value <= most) return value;
+  }
+  fail_expecting(fmt::format("a whole number from {} to the limit of {}", least, most));
+}
+
+void Node::expect_array_of(std::size_t size, std::string_view expected) const {
+  if (!is<Json::Array>() || array().size() != size) fail_expecting(expected);
+}
+
+void Node::get(bool& out) const {
+  if (!is<bool>()) fail_expecting("true or false");
+  out = std::get<bool>(json_->value);
+}
+
+void Node::get(Vec3& out) const {
+  expect_array_of(3, "3 numbers [x, y, z]");
+  out = {Node(*this, 0).number(), Node(*this, 1).number(), Node(*this, 2).number()};
+}
+
+void Node::get(Quat& out) const {
+  expect_array_of(4, "a quaternion of 4 numbers [x, y, z, w]");
+  out = {Node(*this, 0).number(), Node(*this, 1).number(), Node(*this, 2).number(), Node(*this, 3).number()};
+}
+
+Fields::Fields(const Node& node) : node_(&node) { known_.reserve(16); }
+
+std::optional<Node> Fields::peek(std::string_view key) const {
+  for (const Json::Member& member : node_->object()) {
+    if (member.key == key) return Node(*node_, member);
+  }
+  return std::nullopt;
+}
+
+std::optional<Node> Fields::find(std::string_view key) {
+  known_.push_back(key);
+  return peek(key);
+}
+
+std::optional<Node> Fields::find_required(std::string_view key) {
+  std::optional<Node> found = find(key);
+  if (!found && missing_.empty()) missing_ = key;
+  return found;
+}
+
+void Fields::finish() const {
+  for (const Json::Member& member : node_->object()) {
+    if (std::find(known_.begin(), known_.end(), member.key) != known_.end()) continue;
+    node_->fail(unknown_word("key", member.key, known_));
+  }
+  if (!missing_.empty()) node_->fail(fmt::format("the key \"{}\" is missing; add it", missing_));
+}
+
+}  // namespace scree::scene_file

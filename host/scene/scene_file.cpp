@@ -1,0 +1,88 @@
+#include "scree/scene_file.h"
+
+#include <fmt/format.h>
+
+#include "host/model/field_error.h"
+#include "host/model/validate.h"
+#include "host/scene/json.h"
+#include "host/scene/overrides.h"
+#include "host/scene/scene_reader.h"
+#include "host/scene/scene_text.h"
+#include "scree/error.h"
+
+namespace scree {
+namespace scene_file {
+namespace {
+
+// Puts `context` before the message of any InputError.
+template <class Action>
+auto within(const std::string& context, Action action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw InputError(context + error.what());
+  }
+}
+
+Json parse_bytes(std::string_view bytes) {
+  std::string storage;
+  const std::string_view text = to_utf8(bytes, storage);
+  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
+    throw InputError(R"(the file is empty; a scene is a JSON object, such as {"version": 1, "bodies": []})");
+  }
+  return parse_json(text);
+}
+
+Scene validated_scene(const Json& document) {
+  ReadScene read = read_scene(document);
+  try {
+    model::validate(read.scene);
+  } catch (const model::FieldError& error) {
+    const auto [part, index] = error.place();
+    if (part == model::Part::kShape) throw InputError(error.message_at(read.shape_paths[index]));
+    if (part == model::Part::kMaterial) throw InputError(error.message_at(read.material_paths[index]));
+    throw;
+  }
+  return std::move(read.scene);
+}
+
+bool is_about(std::string_view message, std::string_view path) {
+  return message.starts_with(path) && message.find_first_of(":.[", path.size()) == path.size();
+}
+
+Scene overridden_scene(Json document, const std::vector<std::string>& overrides) {
+  const auto flag = [&](std::size_t i) { return "--set " + model::in_quotes(overrides[i]); };
+  std::vector<std::string> paths;
+  for (std::size_t i = 0; i < overrides.size(); ++i) {
+    paths.push_back(within(flag(i) + ": ", [&] { return apply_override(document, overrides[i]); }));
+  }
+  try {
+    return validated_scene(document);
+  } catch (const InputError& error) {
+    // The user would look for this value in the file in vain.
+    for (std::size_t i = paths.size(); i-- > 0;) {
+      if (is_about(error.what(), paths[i])) throw InputError(fmt::format("{} (from {})", error.what(), flag(i)));
+    }
+    throw;
+  }
+}
+
+}  // namespace
+}  // namespace scene_file
+
+Scene parse_scene(std::string_view json, const std::string& source, const std::vector<std::string>& overrides) {
+  Scene scene = scene_file::within(model::source_prefix(source), [&] {
+    return scene_file::overridden_scene(scene_file::parse_bytes(json), overrides);
+  });
+  scene.source = source;
+  return scene;
+}
+
+Scene load_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+  const std::string source = file.string();
+  const std::string bytes =
+      scene_file::within(model::source_prefix(source), [&] { return scene_file::read_file(file); });
+  return parse_scene(bytes, source, overrides);
+}
+
+}  // namespace scree

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace scree::scene_file {
+
+inline constexpr std::uintmax_t kMaxFileBytes = 1U << 30U;
+
+// Reads pipes too.
+std::string read_file(const std::filesystem::path& file);
+
+// From UTF-8, UTF-16 or UTF-32, dropping any byte-order mark. The result may be a view of `storage`.
+std::string_view to_utf8(std::string_view bytes, std::string& storage);
+
+}  // namespace scree::scene_file
