@@ -1,0 +1,13 @@
+find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_library(scree_frames STATIC
+  csv_writer.cpp dump_folder.cpp dump_writer.cpp manifest.cpp npz_writer.cpp output_checks.cpp output_file.cpp
+  recorder.cpp)
+target_link_libraries(scree_frames
+  PUBLIC scree_options
+  PRIVATE scree_model fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB)
+# The public API is one target.
+if(TARGET scree)
+  target_link_libraries(scree PRIVATE scree_frames)
+endif()

@@ -1,0 +1,63 @@
+#include "host/frames/dump_folder.h"
+
+#include <fmt/core.h>
+
+#include <string_view>
+
+#include "host/frames/manifest.h"
+#include "host/frames/output_file.h"
+#include "scree/error.h"
+
+namespace scree {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kFrameDigits = 6;
+
+fs::path finished_name(const fs::path& path) {
+  return path.extension() == kPartialSuffix ? path.parent_path() / path.stem() : path;
+}
+
+bool has_frame_name(const fs::path& path) {
+  const fs::path name = finished_name(path);
+  const std::string number = name.stem().string();
+  return name.extension() == ".npz" && number.size() >= kFrameDigits &&
+         number.find_first_not_of("0123456789") == std::string::npos;
+}
+
+}  // namespace
+
+fs::path DumpFolder::frame(std::uint64_t index) const {
+  return frames() / fmt::format("{:0{}}.npz", index, kFrameDigits);
+}
+
+bool DumpFolder::uses(const fs::path& path) const {
+  return path == frames() || finished_name(path) == manifest() ||
+         (path.parent_path() == frames() && has_frame_name(path));
+}
+
+std::vector<fs::path> DumpFolder::existing_frames() const {
+  std::vector<fs::path> found;
+  if (!fs::is_directory(frames())) return found;
+  for (const fs::directory_entry& entry : fs::directory_iterator(frames())) {
+    if (has_frame_name(entry.path())) found.push_back(entry.path());
+  }
+  return found;
+}
+
+void DumpFolder::check_free(bool overwrite) const {
+  if (!fs::is_directory(root_) || fs::is_empty(root_)) return;
+  const bool holds_run = is_manifest(manifest());
+  if (!holds_run && (fs::exists(manifest()) || !existing_frames().empty())) {
+    throw InputError(
+        fmt::format("{}: holds a manifest.json or frames that are not those of a scree run; choose another folder",
+                    root_.string()));
+  }
+  if (overwrite) return;
+  throw InputError(fmt::format("{}: holds {}; choose another folder, or pass --overwrite to {}", root_.string(),
+                               holds_run ? "another run" : "other files",
+                               holds_run ? "replace that run" : "write beside them"));
+}
+
+}  // namespace scree

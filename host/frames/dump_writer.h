@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "host/frames/dump_folder.h"
+#include "scree/state.h"
+
+namespace scree {
+
+// Keeps other runs out of a folder, which it makes if need be. The kernel lets go when the process dies.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  FolderLock(FolderLock&&) = delete;
+  FolderLock& operator=(FolderLock&&) = delete;
+  ~FolderLock();
+
+ private:
+  int descriptor_ = -1;
+};
+
+// The native dump: a manifest, and one .npz a frame.
+class DumpWriter {
+ public:
+  // Replaces any dump in the folder, which check_outputs() has passed.
+  DumpWriter(const std::filesystem::path& root, std::string_view manifest);
+
+  void write(const State& state);
+
+ private:
+  DumpFolder folder_;
+  FolderLock lock_;
+  std::uint64_t next_frame_ = 0;
+  std::vector<std::array<float, 3>> unit_scales_;
+};
+
+}  // namespace scree

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "scree/scene.h"
+#include "scree/world.h"
+
+namespace scree {
+
+// The text of a dump's manifest.json: all that an exporter needs besides the frames.
+std::string manifest_text(const Scene& scene, const WorldInfo& info, double frame_rate);
+
+// Tells a dump's manifest, of any version, from another program's file of the same name.
+bool is_manifest(const std::filesystem::path& file);
+
+}  // namespace scree

@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "host/frames/csv_writer.h"
+#include "host/frames/dump_writer.h"
+#include "host/frames/manifest.h"
+#include "host/frames/output_checks.h"
+#include "scree/error.h"
+#include "scree/frames.h"
+
+namespace scree {
+
+// Frame n lies in buffers[n % size]. The writer's thread owns frames `written` up to `submitted`, the caller the rest.
+struct Recorder::Impl {
+  std::optional<DumpWriter> dump;
+  std::optional<CsvWriter> csv;
+  std::array<State, 3> buffers;
+
+  std::mutex mutex;
+  std::condition_variable_any changed;
+  std::uint64_t submitted = 0;
+  std::uint64_t written = 0;
+  std::exception_ptr failure;
+
+  std::jthread writer;  // last, so that it is joined before the rest is destroyed
+
+  void write_until(const std::stop_token& stop) {
+    std::unique_lock lock(mutex);
+    while (!failure && changed.wait(lock, stop, [this] { return written < submitted; })) {
+      const State& state = buffers[written % buffers.size()];
+      lock.unlock();
+      const std::exception_ptr outcome = try_to_write(state);
+      lock.lock();
+      failure = outcome;
+      if (!failure) ++written;
+      changed.notify_all();
+    }
+  }
+
+  std::exception_ptr try_to_write(const State& state) noexcept {
+    try {
+      if (dump) dump->write(state);
+      if (csv) csv->write(state);
+      return nullptr;
+    } catch (...) {
+      return std::current_exception();
+    }
+  }
+
+  void wait_for_backlog(std::uint64_t most) {
+    std::unique_lock lock(mutex);
+    changed.wait(lock, [&] { return failure || submitted - written <= most; });
+    if (failure) std::rethrow_exception(failure);
+  }
+};
+
+Recorder::Recorder(const Scene& scene, const WorldInfo& info, const RecorderOptions& options)
+    : impl_(std::make_unique<Impl>()) {
+  if (!std::isfinite(options.frame_rate) || options.frame_rate < 0) {
+    throw InputError(fmt::format("frame_rate must be finite and at least 0, not {}", options.frame_rate));
+  }
+  check_outputs(options, scene.source);
+  if (!options.dump.empty()) {
+    const double frame_rate = options.frame_rate > 0 ? options.frame_rate : 1 / scene.settings.dt;
+    try {
+      impl_->dump.emplace(options.dump, manifest_text(scene, info, frame_rate));
+    } catch (const std::filesystem::filesystem_error& error) {
+      throw RunError(fmt::format("{}: cannot write: {}", error.path1().string(), error.code().message()));
+    }
+  }
+  if (!options.csv.empty()) impl_->csv.emplace(options.csv);
+  impl_->writer = std::jthread([impl = impl_.get()](const std::stop_token& stop) { impl->write_until(stop); });
+}
+
+Recorder::Recorder(Recorder&& other) noexcept = default;
+Recorder& Recorder::operator=(Recorder&& other) noexcept = default;
+Recorder::~Recorder() = default;
+
+State& Recorder::free_buffer() {
+  impl_->wait_for_backlog(impl_->buffers.size() - 1);
+  return impl_->buffers[impl_->submitted % impl_->buffers.size()];
+}
+
+void Recorder::submit() {
+  const State& state = impl_->buffers[impl_->submitted % impl_->buffers.size()];
+  for (const std::size_t size : {state.shape.size(), state.position.size(), state.orientation.size(),
+                                 state.velocity.size(), state.angular_velocity.size()}) {
+    if (size != state.size()) throw InputError("the arrays of a recorded State must all have the same length");
+  }
+  const std::scoped_lock lock(impl_->mutex);
+  ++impl_->submitted;
+  impl_->changed.notify_all();
+}
+
+void Recorder::throw_if_failed() const { impl_->wait_for_backlog(impl_->buffers.size()); }
+
+void Recorder::flush() { impl_->wait_for_backlog(0); }
+
+std::uint64_t Recorder::frames_written() const {
+  const std::scoped_lock lock(impl_->mutex);
+  return impl_->written;
+}
+
+FrameBytes estimate_frame_bytes(std::size_t bodies) {
+  constexpr std::uint64_t kDumpHeaders = 2200;
+  constexpr std::uint64_t kDumpRow = 2 * sizeof(std::uint32_t) + 16 * sizeof(float);
+  constexpr std::uint64_t kCsvRow = 160;
+  return {.dump = kDumpHeaders + kDumpRow * bodies, .csv = kCsvRow * bodies};
+}
+
+}  // namespace scree

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "scree/scene.h"
+#include "scree/state.h"
+#include "scree/world.h"
+
+// docs/frames.md describes the files.
+namespace scree {
+
+/// An empty path writes nothing.
+struct RecorderOptions {
+  std::filesystem::path dump{};  ///< The folder of the native dump. It is made if it is missing.
+  std::filesystem::path csv{};   ///< It is replaced. "-" is standard output.
+  double frame_rate = 0;         ///< Frames a simulated second, for the manifest; 0 means one a step.
+  /// Allows a dump folder that is not empty. An earlier dump in it is removed, and other files stay.
+  bool overwrite = false;
+  /// Files that the caller will write itself. They are checked with the rest, before anything is replaced.
+  std::vector<std::filesystem::path> other_outputs{};
+};
+
+/// Writes frames on a thread of its own. record() waits only while three frames are still unwritten.
+class Recorder {
+ public:
+  /// Throws InputError, with no file changed, if an output cannot be written or would replace another or the scene.
+  Recorder(const Scene& scene, const WorldInfo& info, const RecorderOptions& options);
+  Recorder(Recorder&& other) noexcept;
+  Recorder& operator=(Recorder&& other) noexcept;
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+  /// Writes what is queued, but cannot report a failure: call flush() first.
+  ~Recorder();
+
+  /// Each queues a frame, or throws as throw_if_failed() does.
+  void record(const World& world) {
+    world.read_state(free_buffer());
+    submit();
+  }
+  void record(const State& state) {
+    free_buffer() = state;
+    submit();
+  }
+
+  /// Throws RunError if a frame could not be written. Those before it are whole, and none follows it.
+  void throw_if_failed() const;
+  /// Waits until every queued frame is written, then does as throw_if_failed().
+  void flush();
+  [[nodiscard]] std::uint64_t frames_written() const;
+
+ private:
+  State& free_buffer();
+  void submit();
+
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+struct FrameBytes {
+  std::uint64_t dump = 0;
+  std::uint64_t csv = 0;  ///< For bodies in motion; those at rest take less.
+};
+
+/// About how much disk one frame takes.
+FrameBytes estimate_frame_bytes(std::size_t bodies);
+
+}  // namespace scree
