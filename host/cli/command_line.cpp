@@ -1,0 +1,161 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "host/cli/commands.h"
+#include "host/cli/console.h"
+#include "host/cli/frame_schedule.h"
+#include "scree/error.h"
+
+namespace scree::cli {
+namespace {
+
+constexpr const char* kMainFooter = R"(Examples:
+  scree check scenes/demo.json
+  scree run scenes/demo.json --out out/pile --fps 30
+  scree run --help
+
+Exit status: 0 done, 2 bad input or usage, 1 failure while running.)";
+
+constexpr const char* kRunFooter = R"(Frames are step 0, the steps that --every or --fps choose, and the last step.
+Nothing is written unless a flag asks for it. Ctrl-C stops after a whole step.
+
+Examples:
+  scree run scenes/demo.json --out out/pile --fps 30
+  scree run scenes/demo.json --steps 120 --csv pile.csv --every 10
+  scree run scenes/demo.json --backend cpu --threads 4 --stats stats.json
+  scree run scenes/demo.json --set settings.dt=0.01 --set 'settings.gravity=[0,0,-1.62]')";
+
+constexpr const char* kCheckFooter = R"(It takes one step to find the overlaps, and writes no file.
+
+Examples:
+  scree check scenes/demo.json
+  scree check scenes/demo.json --set settings.dt=0.005 --steps 2000 --fps 30)";
+
+// CLI11's own conversions read "010" as octal and wrap "-1" around. NaN stands for what is not a number.
+double to_number(const std::string& text) {
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  return error == std::errc() && stop == end ? value : std::numeric_limits<double>::quiet_NaN();
+}
+
+[[noreturn]] void refuse(const std::string& flag, const std::string& text, const std::string& expected) {
+  throw InputError(fmt::format("{}: expected {}, not \"{}\"", flag, expected, text));
+}
+
+template <class Count>
+auto count_between(Count least, Count most) {
+  return [least, most](const std::string& flag, const std::string& text) {
+    const double value = to_number(text);
+    const bool valid =
+        value >= static_cast<double>(least) && value <= static_cast<double>(most) && value == std::floor(value);
+    if (!valid) refuse(flag, text, fmt::format("a whole number from {} to {}", least, most));
+    return static_cast<Count>(value);
+  };
+}
+
+double to_rate(const std::string& flag, const std::string& text) {
+  const double value = to_number(text);
+  if (!std::isfinite(value) || value <= 0) refuse(flag, text, "a number above 0");
+  return value;
+}
+
+Backend to_backend(const std::string& flag, const std::string& text) {
+  for (const Backend backend : {Backend::kAuto, Backend::kCuda, Backend::kCpu, Backend::kReference}) {
+    if (text == backend_name(backend)) return backend;
+  }
+  refuse(flag, text, "auto, cuda, cpu or reference");
+}
+
+std::filesystem::path to_path(const std::string& flag, const std::string& text) {
+  // "--csv --overwrite" has lost its path; a file so named can be given as ./--overwrite.
+  if (text.empty() || text.starts_with("--")) refuse(flag, text, "a path");
+  return text;
+}
+
+// A flag given twice keeps its last value, so that a script's flags can be overridden by appending to them.
+template <class Target, class Convert>
+CLI::Option* add(CLI::App& app, const std::string& flag, const std::string& value_name, Target& target, Convert convert,
+                 const std::string& help) {
+  const auto store = [&target, flag, convert](const std::string& text) { target = convert(flag, text); };
+  return app.add_option_function<std::string>(flag, store, help)->type_name(value_name)->take_last();
+}
+
+void add_simulation_options(CLI::App& app, SimulationOptions& options) {
+  const auto store_scene = [&options](const std::string& text) { options.scene = to_path("SCENE", text); };
+  app.add_option_function<std::string>("SCENE", store_scene, "The scene, a JSON file")->type_name("")->required();
+  add(app, "--steps", "N", options.steps, count_between<std::uint64_t>(0, kMaxSteps),
+      "The step to stop at, in place of the scene's");
+  app.add_option("--set", options.overrides, "Change the scene: a dotted path and a JSON value")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  add(app, "--backend", "NAME", options.world.backend, to_backend,
+      "auto (the default: cuda if it works, else cpu), cuda, cpu or reference");
+  add(app, "--threads", "N", options.world.threads,
+      count_between<std::uint32_t>(0, std::numeric_limits<std::uint32_t>::max()),
+      "CPU threads; 0, the default, takes every core");
+  CLI::Option* every = add(app, "--every", "K", options.frames.every, count_between<std::uint64_t>(1, kMaxSteps),
+                           "A frame every K steps; 1 by default");
+  add(app, "--fps", "F", options.frames.fps, to_rate, "F frames a simulated second, each at the nearest step")
+      ->excludes(every);
+}
+
+void add_output_options(CLI::App& app, OutputOptions& outputs) {
+  CLI::Option* out =
+      add(app, "--out", "DIR", outputs.out, to_path, "Write frames as DIR/frames/*.npz, with a manifest");
+  app.add_flag("--overwrite", outputs.overwrite, "Replace an earlier run in DIR; other files there stay")->needs(out);
+  add(app, "--csv", "FILE", outputs.csv, to_path, "Write frames as CSV; - is standard output");
+  add(app, "--stats", "FILE", outputs.stats, to_path, "Write timings and the state hash as JSON; - is standard output");
+}
+
+[[noreturn]] void refuse_usage(const CLI::App& app, const CLI::ParseError& error) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  const std::vector<std::string> unknown = app.remaining(true);
+  if (chosen.empty()) {
+    const std::string cause = unknown.empty() ? "no command" : fmt::format("unknown command \"{}\"", unknown.front());
+    throw InputError(cause + "; use run, check or devices, or see `scree --help`");
+  }
+  const std::string cause = unknown.empty() ? error.what() : fmt::format("unexpected \"{}\"", unknown.front());
+  throw InputError(fmt::format("{}; see `scree {} --help`", cause, chosen.front()->get_name()));
+}
+
+}  // namespace
+
+void execute(int argc, const char* const* argv) {
+  SimulationOptions options;
+  OutputOptions outputs;
+  CLI::App app("Simulates rigid bodies by the million, with the same bits on a CUDA GPU and on CPU threads.", "scree");
+  app.set_version_flag("--version", "scree " SCREE_VERSION, "Print the version and exit");
+  app.require_subcommand(1)->footer(kMainFooter);
+
+  CLI::App& run_command = *app.add_subcommand("run", "Simulate a scene")->footer(kRunFooter);
+  add_simulation_options(run_command, options);
+  add_output_options(run_command, outputs);
+  run_command.callback([&] { run(options, outputs); });
+
+  CLI::App& check_command = *app.add_subcommand("check", "Report a scene's errors, counts, starting overlaps and costs")
+                                 ->footer(kCheckFooter);
+  add_simulation_options(check_command, options);
+  check_command.callback([&] { check(options); });
+
+  app.add_subcommand("devices", "List the back ends, and why any cannot be used")
+      ->footer("CUDA_VISIBLE_DEVICES chooses among several cards.")
+      ->callback(list_devices);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForVersion& version) {
+    print_result(fmt::format("{}\n", version.what()));
+  } catch (const CLI::Success&) {
+    print_result(app.help());
+  } catch (const CLI::ParseError& error) {
+    refuse_usage(app, error);
+  }
+}
+
+}  // namespace scree::cli

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scree/world.h"
+
+// Each command returns when it is done, and otherwise throws InputError or RunError.
+namespace scree::cli {
+
+// Which steps are frames. At most one is given.
+struct FrameOptions {
+  std::optional<std::uint64_t> every{};
+  std::optional<double> fps{};
+};
+
+// What `run` and `check` share.
+struct SimulationOptions {
+  std::filesystem::path scene;
+  std::vector<std::string> overrides;
+  std::optional<std::uint64_t> steps;
+  WorldOptions world;
+  FrameOptions frames;
+};
+
+struct OutputOptions {
+  std::filesystem::path out;
+  std::filesystem::path csv;
+  std::filesystem::path stats;
+  bool overwrite = false;
+};
+
+void run(const SimulationOptions& options, const OutputOptions& outputs);
+void check(const SimulationOptions& options);
+void list_devices();
+
+// Parses the arguments and carries out the command that they name.
+void execute(int argc, const char* const* argv);
+
+}  // namespace scree::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+// Both classes are told the time, in seconds, and read no clock.
+namespace scree::cli {
+
+// Sizes the runs of steps: long enough that waiting for a GPU costs nothing, short enough that Ctrl-C is prompt.
+class Pacer {
+ public:
+  [[nodiscard]] std::uint64_t run_length() const { return run_length_; }
+  void measured(std::uint64_t steps, double seconds);
+
+ private:
+  std::uint64_t run_length_ = 1;
+};
+
+// One line that is redrawn on a terminal, and an occasional line in a log.
+class Progress {
+ public:
+  // A width of 0 means that there is no terminal.
+  Progress(std::uint64_t last_step, int terminal_width) : last_step_(last_step), terminal_width_(terminal_width) {}
+
+  // What to print, often nothing, when `step` is reached `elapsed` after the start.
+  [[nodiscard]] std::string update(std::uint64_t step, double elapsed);
+  // What to print to leave a clean line.
+  [[nodiscard]] std::string erase() const;
+
+ private:
+  std::uint64_t last_step_;
+  int terminal_width_;
+  std::uint64_t shown_step_ = 0;
+  double shown_at_ = 0;
+  std::optional<double> seconds_per_step_;
+};
+
+}  // namespace scree::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "host/cli/commands.h"
+#include "scree/world.h"
+
+namespace scree::cli {
+
+enum class Outcome : std::uint8_t { kFinished, kInterrupted, kFailed };
+
+// How a run went, as of the step it ended at.
+struct RunReport {
+  Outcome outcome = Outcome::kFinished;
+  WorldInfo info{};
+  Summary summary{};
+  Profile profile{};
+  std::uint64_t steps = 0;
+  double time = 0;  // simulated
+  std::uint64_t frames = 0;
+  double wall_seconds = 0;  // loading and writing included
+  std::string state_hash{};
+};
+
+// For people, and for programs.
+std::string summary_text(const RunReport& report, const OutputOptions& outputs);
+std::string stats_json(const RunReport& report);
+
+}  // namespace scree::cli

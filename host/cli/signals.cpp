@@ -1,0 +1,51 @@
+#include "host/cli/signals.h"
+
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+#include <ctime>
+
+namespace scree::cli {
+namespace {
+
+// One request often arrives twice at once: `timeout` signals both the process and its group.
+constexpr std::int64_t kRepeatMilliseconds = 1000;
+
+std::atomic<int> first_signal{0};
+std::atomic<std::int64_t> first_signal_at{0};
+static_assert(std::atomic<std::int64_t>::is_always_lock_free);
+
+void on_stop_signal(int number) {
+  timespec clock{};
+  ::clock_gettime(CLOCK_MONOTONIC, &clock);
+  const std::int64_t now = std::int64_t{clock.tv_sec} * 1000 + clock.tv_nsec / 1'000'000;
+  if (first_signal == 0) {
+    first_signal_at = now;
+    first_signal = number;
+  } else if (now - first_signal_at >= kRepeatMilliseconds) {
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+  }
+}
+
+}  // namespace
+
+void turn_write_signals_into_errors() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void catch_stop_signals() {
+  struct sigaction action {};
+  action.sa_handler = on_stop_signal;
+  action.sa_flags = SA_RESTART;
+  ::sigaction(SIGINT, &action, nullptr);
+  ::sigaction(SIGTERM, &action, nullptr);
+}
+
+const char* stop_signal() {
+  if (first_signal == 0) return nullptr;
+  return first_signal == SIGINT ? "SIGINT" : "SIGTERM";
+}
+
+}  // namespace scree::cli
