@@ -82,9 +82,8 @@ std::vector<std::uint32_t> corners_used(const std::vector<Polygon>& faces) {
   return used;
 }
 
-// The normal of a face that is convex, and flat with every vertex behind it.
-std::optional<glm::dvec3> sound_normal(const Polygon& face, const std::vector<std::uint32_t>& used,
-                                       const Cloud& cloud) {
+// The normal of a face that is convex, and flat with every point behind it.
+std::optional<glm::dvec3> sound_normal(const Polygon& face, const Cloud& cloud) {
   const std::size_t n = face.size();
   const auto corner = [&](std::size_t i) { return cloud.points[face[i % n]]; };
   glm::dvec3 area{};
@@ -98,8 +97,8 @@ std::optional<glm::dvec3> sound_normal(const Polygon& face, const std::vector<st
     lowest = std::min(lowest, glm::dot(normal, corner(i)));
   }
   const double limit = lowest + 8 * cloud.tolerance;
-  const auto sticks_out = [&](std::uint32_t vertex) { return glm::dot(normal, cloud.points[vertex]) > limit; };
-  if (std::any_of(used.begin(), used.end(), sticks_out)) return std::nullopt;
+  const auto sticks_out = [&](const glm::dvec3& point) { return glm::dot(normal, point) > limit; };
+  if (std::any_of(cloud.points.begin(), cloud.points.end(), sticks_out)) return std::nullopt;
   return normal;
 }
 
@@ -118,7 +117,7 @@ std::optional<Hull> try_hull(const std::vector<glm::dvec3>& points, const Cloud&
   Hull hull;
   for (const std::uint32_t point : used) hull.vertices.push_back(points[point]);
   for (Polygon& face : faces) {
-    const std::optional<glm::dvec3> normal = sound_normal(face, used, cloud);
+    const std::optional<glm::dvec3> normal = sound_normal(face, cloud);
     if (!normal) return std::nullopt;
     for (std::uint32_t& corner : face) {
       corner = static_cast<std::uint32_t>(std::lower_bound(used.begin(), used.end(), corner) - used.begin());

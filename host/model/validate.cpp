@@ -78,8 +78,9 @@ ModelShape checked_hull(const Checker& at, const Shape& shape) {
   } catch (const InputError& error) {
     at.fail("points", error.what());
   }
-  if (hull.width < kSize.least) {
-    at.fail("points", fmt::format("the hull is {:.3g} m thick; it must be at least {:g} m", hull.width, kSize.least));
+  const double width = hull.volume > 0 ? hull.width : 0;  // a volume that underflows leaves no centre
+  if (width < kSize.least) {
+    at.fail("points", fmt::format("the hull is {:.3g} m thick; it must be at least {:g} m", width, kSize.least));
   }
   return hull;
 }

@@ -44,8 +44,8 @@ std::string Node::path() const {
   return result;
 }
 
-void Node::fail(std::string_view problem) const {
-  throw InputError(fmt::format("{}: {}", parent_ == nullptr ? "top level" : path(), problem));
+std::string Node::message(std::string_view problem) const {
+  return fmt::format("{}: {}", parent_ == nullptr ? "top level" : path(), problem);
 }
 
 void Node::fail_expecting(std::string_view expected) const {
@@ -126,7 +126,7 @@ std::optional<Node> Fields::find_required(std::string_view key) {
 void Fields::finish() const {
   for (const Json::Member& member : node_->object()) {
     if (std::find(known_.begin(), known_.end(), member.key) != known_.end()) continue;
-    node_->fail(unknown_word("key", member.key, known_));
+    throw UnknownKey(node_->message(unknown_word("key", member.key, known_)), Node(*node_, member).path());
   }
   if (!missing_.empty()) node_->fail(fmt::format("the key \"{}\" is missing; add it", missing_));
 }

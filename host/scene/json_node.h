@@ -11,6 +11,7 @@
 
 #include "host/scene/json.h"
 #include "host/scene/suggest.h"
+#include "scree/error.h"
 #include "scree/math.h"
 
 namespace scree::scene_file {
@@ -32,7 +33,8 @@ class Node {
   }
 
   [[nodiscard]] std::string path() const;
-  [[noreturn]] void fail(std::string_view problem) const;
+  [[nodiscard]] std::string message(std::string_view problem) const;
+  [[noreturn]] void fail(std::string_view problem) const { throw InputError(message(problem)); }
   [[noreturn]] void fail_expecting(std::string_view expected) const;
 
   [[nodiscard]] const Json::Array& array() const;
@@ -75,6 +77,16 @@ class Node {
   const Node* parent_ = nullptr;
   const std::string* key_ = nullptr;
   std::size_t index_ = 0;
+};
+
+// The message names the object, and path() the key in it.
+class UnknownKey : public InputError {
+ public:
+  UnknownKey(const std::string& message, std::string path) : InputError(message), path_(std::move(path)) {}
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
 };
 
 // Reads an object. The keys asked for are the known ones, and finish() refuses any other.

@@ -4,7 +4,7 @@
 
 #include "host/model/field_error.h"
 #include "host/model/validate.h"
-#include "host/scene/json.h"
+#include "host/scene/json_node.h"
 #include "host/scene/overrides.h"
 #include "host/scene/scene_reader.h"
 #include "host/scene/scene_text.h"
@@ -46,8 +46,14 @@ Scene validated_scene(const Json& document) {
   return std::move(read.scene);
 }
 
-bool is_about(std::string_view message, std::string_view path) {
-  return message.starts_with(path) && message.find_first_of(":.[", path.size()) == path.size();
+bool is_within(std::string_view path, std::string_view parent) {
+  return path.starts_with(parent) &&
+         (path.size() == parent.size() || path.find_first_of(":.[", parent.size()) == parent.size());
+}
+
+bool is_about(const InputError& error, std::string_view path) {
+  const auto* unknown = dynamic_cast<const UnknownKey*>(&error);
+  return is_within(error.what(), path) || (unknown != nullptr && is_within(path, unknown->path()));
 }
 
 Scene overridden_scene(Json document, const std::vector<std::string>& overrides) {
@@ -61,7 +67,7 @@ Scene overridden_scene(Json document, const std::vector<std::string>& overrides)
   } catch (const InputError& error) {
     // The user would look for this value in the file in vain.
     for (std::size_t i = paths.size(); i-- > 0;) {
-      if (is_about(error.what(), paths[i])) throw InputError(fmt::format("{} (from {})", error.what(), flag(i)));
+      if (is_about(error, paths[i])) throw InputError(fmt::format("{} (from {})", error.what(), flag(i)));
     }
     throw;
   }

@@ -1,0 +1,3 @@
+scree_test(model_tests
+  SOURCES build_model_test.cpp convex_hull_test.cpp cook_shape_test.cpp grid_fill_test.cpp validate_test.cpp
+  LIBRARIES scree_model)

@@ -1,0 +1,3 @@
+scree_test(scene_tests
+  SOURCES file_forms_test.cpp overrides_test.cpp scene_errors_test.cpp scene_reader_test.cpp
+  LIBRARIES scree_scene)
