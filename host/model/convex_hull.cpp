@@ -18,7 +18,8 @@ namespace {
 // The points, centred and scaled into a unit cube.
 struct Cloud {
   std::vector<glm::dvec3> points;
-  double tolerance = 0;
+  double size = 0;       // before scaling
+  double tolerance = 0;  // after scaling
 };
 
 std::vector<glm::dvec3> sorted_distinct(const std::vector<Vec3>& input) {
@@ -46,7 +47,7 @@ Cloud normalised(const std::vector<glm::dvec3>& points) {
   const double size = largest_magnitude(high - low);
   const double reach = std::max(largest_magnitude(low), largest_magnitude(high));
   // Points have often been rounded to float32 or to six digits, which moves them more the farther out they are.
-  Cloud cloud{.points = points, .tolerance = std::clamp(5e-7 * reach / size, 2e-6, 1e-4)};
+  Cloud cloud{.points = points, .size = size, .tolerance = std::clamp(5e-7 * reach / size, 2e-6, 1e-4)};
   for (glm::dvec3& p : cloud.points) p = (p - 0.5 * (low + high)) / size;
   return cloud;
 }
@@ -96,7 +97,7 @@ std::optional<glm::dvec3> sound_normal(const Polygon& face, const Cloud& cloud) 
     if (glm::dot(turn, normal) <= 0) return std::nullopt;
     lowest = std::min(lowest, glm::dot(normal, corner(i)));
   }
-  const double limit = lowest + 8 * cloud.tolerance;
+  const double limit = lowest + 4 * cloud.tolerance;
   const auto sticks_out = [&](const glm::dvec3& point) { return glm::dot(normal, point) > limit; };
   if (std::any_of(cloud.points.begin(), cloud.points.end(), sticks_out)) return std::nullopt;
   return normal;
@@ -127,23 +128,46 @@ std::optional<Hull> try_hull(const std::vector<glm::dvec3>& points, const Cloud&
   return hull;
 }
 
-}  // namespace
-
-Hull make_hull(const std::vector<Vec3>& points) {
-  const std::vector<glm::dvec3> distinct = sorted_distinct(points);
+Cloud solid_cloud(const std::vector<glm::dvec3>& distinct) {
   if (distinct.size() < 4) {
     throw InputError(fmt::format("a hull needs at least 4 distinct points, and this has {}", distinct.size()));
   }
-  const Cloud cloud = normalised(distinct);
+  Cloud cloud = normalised(distinct);
   if (!encloses_volume(cloud)) {
     throw InputError(
         "the points are coplanar, so the hull has no volume; add points off their plane, or use a thin box");
   }
+  return cloud;
+}
+
+Hull sound_hull(const std::vector<glm::dvec3>& distinct, const Cloud& cloud) {
   // On a gently curved surface, merging can leave a bent or concave face. Merging less then gives a sound hull.
   for (const double share : {1.0, 0.1, 1e-3, 1e-5, 0.0}) {
     if (std::optional<Hull> hull = try_hull(distinct, cloud, share * cloud.tolerance)) return std::move(*hull);
   }
   throw InputError("no sound hull was found; remove points that almost coincide, or round the coordinates");
+}
+
+std::vector<glm::dvec3> welded(const std::vector<glm::dvec3>& vertices, double distance) {
+  std::vector<glm::dvec3> kept;
+  for (const glm::dvec3& vertex : vertices) {
+    const auto is_close = [&](const glm::dvec3& other) { return largest_magnitude(other - vertex) < distance; };
+    if (std::none_of(kept.begin(), kept.end(), is_close)) kept.push_back(vertex);
+  }
+  return kept;
+}
+
+}  // namespace
+
+Hull make_hull(const std::vector<Vec3>& points) {
+  std::vector<glm::dvec3> distinct = sorted_distinct(points);
+  for (;;) {
+    const Cloud cloud = solid_cloud(distinct);
+    Hull hull = sound_hull(distinct, cloud);
+    // Vertices that almost coincide could become one in float32, and leave an edge with no direction.
+    distinct = welded(hull.vertices, cloud.tolerance * cloud.size);
+    if (distinct.size() == hull.vertices.size()) return hull;
+  }
 }
 
 }  // namespace model

@@ -98,6 +98,18 @@ TEST(ConvexHull, IsSoundOnAlmostFlatLenses) {
   }
 }
 
+TEST(ConvexHull, PointsThatAlmostCoincideGiveOneVertex) {
+  for (int seed = 0; seed < 200; ++seed) {
+    model::RandomStream random(seed, 2, 0);
+    std::vector<Vec3> points = sphere_surface(50);
+    for (const Vec3& p : sphere_surface(50)) {
+      points.push_back({p.x + 2e-6 * random.signed_unit(), p.y + 2e-6 * random.signed_unit(), p.z});
+    }
+    for (Vec3& p : points) p.z *= seed % 2 == 0 ? 1 : 1e-3;
+    EXPECT_LE(convex_hull(points).vertices.size(), 50) << seed;
+  }
+}
+
 TEST(ConvexHull, LimitsVerticesAndNotPoints) {
   EXPECT_EQ(convex_hull(sphere_surface(1024)).vertices.size(), 1024);
   EXPECT_EQ(convex_hull(box_surface({1, 1, 1}, 40)).vertices.size(), 8);
