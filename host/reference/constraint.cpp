@@ -47,12 +47,43 @@ void Constraint::solve_friction(std::size_t point, Impulse& impulse, PairTwist& 
   impulse.friction = solved;
 }
 
-void Constraint::solve_normal(std::size_t point, double target, double softness, Impulse& impulse,
-                              PairTwist& copies) const {
-  const double excess = dot(copies.at(contact_->points[point]), contact_->normal) - target + softness * impulse.normal;
-  const double solved = std::max(0.0, impulse.normal - excess / (responses_[point].normal + softness));
+void Constraint::solve_normal(std::size_t point, double target, Impulse& impulse, PairTwist& copies) const {
+  const double excess = dot(copies.at(contact_->points[point]), contact_->normal) - target;
+  const double solved = std::max(0.0, impulse.normal - excess / responses_[point].normal);
   apply(contact_->points[point], (solved - impulse.normal) * contact_->normal, copies);
   impulse.normal = solved;
+}
+
+// Each point proposes the change that it would make alone. All are then scaled by the one factor that minimises the
+// contact's energy along that line, short of making any impulse pull.
+void Constraint::solve_normals(const PerPoint& targets, double softness, std::vector<Impulse>& impulses,
+                               PairTwist& copies) const {
+  const auto& points = contact_->points;
+  const dvec3& normal = contact_->normal;
+  PerPoint changes{};
+  PairTwist effect;
+  double slope = 0;
+  double curvature = 0;
+  double longest = INFINITY;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const double give = softness * responses_[i].normal;
+    const double excess = dot(copies.at(points[i]), normal) - targets.at(i) + give * impulses[i].normal;
+    const double change = std::max(-impulses[i].normal, -excess / (responses_[i].normal + give));
+    apply(points[i], change * normal, effect);
+    slope += excess * change;
+    curvature += give * change * change;
+    if (change < 0) longest = std::min(longest, impulses[i].normal / -change);
+    changes.at(i) = change;
+  }
+  for (std::size_t i = 0; i < points.size(); ++i) curvature += changes.at(i) * dot(effect.at(points[i]), normal);
+  if (curvature <= 0) return;
+
+  const double scale = std::min(longest, -slope / curvature);
+  copies.a += scale * effect.a;
+  copies.b += scale * effect.b;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    impulses[i].normal = std::max(0.0, impulses[i].normal + scale * changes.at(i));
+  }
 }
 
 void Constraint::apply(const Contact::Point& point, const dvec3& impulse, PairTwist& copies) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "host/reference/contact.h"
@@ -12,11 +13,14 @@ struct PairTwist {
   Twist a;
   Twist b;
 
+  PairTwist() = default;
   PairTwist(const std::vector<Twist>& all, Pair pair) : a(all[pair.a]), b(all[pair.b]) {}
 
   // Of b relative to a.
   [[nodiscard]] dvec3 at(const Contact::Point& point) const { return b.at(point.arm_b) - a.at(point.arm_a); }
 };
+
+using PerPoint = std::array<double, 4>;
 
 // A contact with its shares of two bodies.
 class Constraint {
@@ -24,16 +28,18 @@ class Constraint {
   Constraint(Contact& contact, const Mobility& share_of_a, const Mobility& share_of_b);
 
   [[nodiscard]] Contact& contact() const { return *contact_; }
-  // The change of normal speed that a unit of normal impulse makes at a point.
-  [[nodiscard]] double normal_response(std::size_t point) const { return responses_[point].normal; }
 
-  // Each changes one part of a point's impulse, and applies the change to private copies of the two velocities.
+  // These change impulses, and apply the changes to private copies of the two velocities.
   // Friction opposes sliding, within its cone.
   void solve_friction(std::size_t point, Impulse& impulse, PairTwist& copies) const;
-  // The normal impulse, which never pulls, brings the normal speed to `target` - `softness` · impulse.
-  void solve_normal(std::size_t point, double target, double softness, Impulse& impulse, PairTwist& copies) const;
+  // A normal impulse, which never pulls, brings the normal speed up to a target.
+  void solve_normal(std::size_t point, double target, Impulse& impulse, PairTwist& copies) const;
+  // As solve_normal for all points at once, so that none is favoured and a body that lands flat stays flat.
+  // A point falls short of its target by `softness` times the speed that its own impulse makes.
+  void solve_normals(const PerPoint& targets, double softness, std::vector<Impulse>& impulses, PairTwist& copies) const;
 
  private:
+  // The change of speed that a unit of impulse makes at a point.
   struct Response {
     double normal = 0;
     double tangent = 0;

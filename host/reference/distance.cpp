@@ -7,6 +7,7 @@ namespace {
 
 // Nearer than this share of the shapes' size, GJK's direction is mostly rounding error.
 constexpr double kTouching = 1e-6;
+constexpr double kNearlySquare = 0.9999;
 
 Proximity from_plane(const PosedShape& plane, const PosedShape& other) {
   const dvec3 normal = plane.plane_normal();
@@ -15,10 +16,20 @@ Proximity from_plane(const PosedShape& plane, const PosedShape& other) {
   return {.distance = distance, .normal = normal, .on_a = lowest - distance * normal, .on_b = lowest};
 }
 
+// The searches only approach the normals of a cylinder's side, which are exactly square to its axis.
+void try_side_of(const PosedShape& posed, const Difference& difference, Estimate& best) {
+  if (!posed.is(ShapeType::kCylinder)) return;
+  const dvec3 axis = posed.orientation * dvec3(0, 0, 1);
+  const dvec3 across = best.normal - dot(best.normal, axis) * axis;
+  if (length(across) > kNearlySquare) best.offer(normalize(across), difference.furthest(normalize(across)));
+}
+
 Proximity between_convex(const PosedShape& a, const PosedShape& b) {
   const Difference difference{a, b};
   Estimate cores = gjk(difference);
   if (cores.gap < kTouching * difference.size()) cores = epa(difference, cores);
+  try_side_of(a, difference, cores);
+  try_side_of(b, difference, cores);
   return {.distance = cores.gap - rounding(*a.shape) - rounding(*b.shape),
           .normal = cores.normal,
           .on_a = a.centre + cores.witness.from_a + rounding(*a.shape) * cores.normal,

@@ -132,7 +132,12 @@ Estimate epa(const Difference& difference, Estimate best) {
     const Polytope::Face face = polytope.lowest_face();
     const Vertex furthest = difference.furthest(face.normal);
     best.offer(face.normal, furthest);
-    if (dot(furthest.point, face.normal) - face.offset <= kTolerance * difference.size()) break;
+    const double reach = dot(furthest.point, face.normal);
+    if (reach - face.offset <= kTolerance * difference.size()) {
+      // Among normals that tie, only this one is sure to have its witness on the polytope.
+      if (face.offset > 0) best = {.gap = -reach, .normal = face.normal, .witness = best.witness};
+      break;
+    }
     polytope.grow(furthest, face, kCoplanar * difference.size());
   }
   // Cores that are apart keep GJK's witness: the polytope may have stopped short of it.

@@ -60,7 +60,9 @@ Points over_segment(const std::vector<dvec3>& a, std::vector<dvec3> b, const dve
   if (std::abs(dot(b[1] - b[0], normalize(across))) > kParallelSine * length(b[1] - b[0])) return {};
   const dvec3 forward = normalize(cross(across, normal));
   b = clip(clip(b, forward, dot(a[1], forward)), -forward, -dot(a[0], forward));
-  return over_plane(b, a[0], cross(along, across), normal);
+  Points points = over_plane(b, a[0], cross(along, across), normal);
+  for (ManifoldPoint& point : points) point.on_a = a[0] + dot(point.on_a - a[0], along) / dot(along, along) * along;
+  return points;
 }
 
 Points swapped(Points points) {

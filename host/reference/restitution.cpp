@@ -29,7 +29,7 @@ void bounce(const Step& step, const Constraint& constraint, PairTwist copies, st
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
     for (std::size_t i = 0; i < impulses.size(); ++i) {
       if (const std::optional<double> speed = rebound_speed(step, contact, contact.points[i])) {
-        constraint.solve_normal(i, *speed, 0, impulses[i], copies);
+        constraint.solve_normal(i, *speed, impulses[i], copies);
       }
     }
     for (std::size_t i = 0; i < impulses.size(); ++i) constraint.solve_friction(i, impulses[i], copies);

@@ -26,12 +26,12 @@ void solve_contact(const Step& step, const Constraint& constraint, PairTwist cop
                    std::vector<Impulse>& impulses) {
   Contact& contact = constraint.contact();
   const std::size_t count = contact.points.size();
-  const auto in_order = [&](std::size_t i) { return backward ? count - 1 - i : i; };
-  for (std::size_t k = 0; k < count; ++k) constraint.solve_friction(in_order(k), impulses[in_order(k)], copies);
+  PerPoint targets{};
+  for (std::size_t i = 0; i < count; ++i) targets.at(i) = target_speed(step, contact, contact.points[i]);
+  constraint.solve_normals(targets, kRecoveryRate * step.substep() / kStiffness, impulses, copies);
   for (std::size_t k = 0; k < count; ++k) {
-    const std::size_t i = in_order(k);
-    const double softness = constraint.normal_response(i) * kRecoveryRate * step.substep() / kStiffness;
-    constraint.solve_normal(i, target_speed(step, contact, contact.points[i]), softness, impulses[i], copies);
+    const std::size_t i = backward ? count - 1 - k : k;
+    constraint.solve_friction(i, impulses[i], copies);
   }
   for (std::size_t i = 0; i < count; ++i) {
     const Impulse solved = impulses[i];

@@ -39,7 +39,7 @@ std::vector<Twist> solve_shifts(Step& step) {
       const Contact& contact = step.contacts[c];
       PairTwist copies(shifts, contact.pair);
       for (std::size_t i = 0; i < contact.points.size(); ++i) {
-        constraints[c].solve_normal(i, least_opening(step, contact, contact.points[i]), 0, pushes[c][i], copies);
+        constraints[c].solve_normal(i, least_opening(step, contact, contact.points[i]), pushes[c][i], copies);
       }
     }
     shifts = after_impulses(none, constraints, pushes, step.mobilities);
