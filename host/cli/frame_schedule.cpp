@@ -29,7 +29,9 @@ double steps_between_frames(const FrameOptions& options, double dt) {
 FrameSchedule::FrameSchedule(const FrameOptions& options, const Settings& settings)
     : last_step_(settings.steps),
       steps_per_frame_(steps_between_frames(options, settings.dt)),
-      frame_rate_(options.fps.value_or(1 / (steps_per_frame_ * settings.dt))) {}
+      frame_rate_(options.fps.value_or(1 / (steps_per_frame_ * settings.dt))) {
+  if (last_step_ > kMaxSteps) throw InputError(fmt::format("settings.steps: it must be at most {}", kMaxSteps));
+}
 
 std::uint64_t FrameSchedule::next_after(std::uint64_t step) const {
   return std::min(step_of(frames_up_to(step)), last_step_);

@@ -13,7 +13,7 @@ inline constexpr std::uint64_t kMaxSteps = 1'000'000'000'000'000;
 // Which steps are frames: step 0, the step nearest to each frame's time, and the last step.
 class FrameSchedule {
  public:
-  // Throws InputError if there would be more frames than steps.
+  // Throws InputError if there would be more frames than steps, or more steps than kMaxSteps.
   FrameSchedule(const FrameOptions& options, const Settings& settings);
 
   // The first frame after a step that is not the last.

@@ -93,6 +93,7 @@ std::vector<BodyRange> body_ranges(const Scene& scene) {
   std::vector<BodyRange> ranges;
   std::uint64_t next_id = 0;
   const auto add = [&](const Body& body, std::string_view name, std::uint64_t count) {
+    if (count == 0) return;
     const std::size_t material = body.material.value_or(scene.materials.size());
     if (ranges.empty() || ranges.back().type != body.type || ranges.back().material != material ||
         ranges.back().name != name) {

@@ -85,7 +85,7 @@ void check_file_writable(const fs::path& file, const fs::path& dump) {
 void check_files(const std::vector<fs::path>& files, const fs::path& dump, const fs::path& scene_file) {
   for (auto file = files.begin(); file != files.end(); ++file) {
     const auto is_this_file = [&](const fs::path& other) {
-      return is_same_file(destination(*file), destination(other));
+      return (other == kStandardOutput && *file == other) || is_same_file(destination(*file), destination(other));
     };
     if (fs::is_regular_file(scene_file) && is_this_file(scene_file)) refuse(*file, "is the scene itself");
     if (std::any_of(files.begin(), file, is_this_file)) refuse(*file, "is given for two outputs");
