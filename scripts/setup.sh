@@ -1,0 +1,83 @@
+# shellcheck shell=bash disable=SC2034
+# What scripts/run and scripts/test share. Source it. It prints to standard error only.
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+jobs=${SCREE_JOBS:-$(nproc)}
+unpacked=$root/build-deps
+
+# PACKAGE, or PACKAGE:COMMAND where that command from anywhere will do.
+build_packages=(g++:g++ cmake:cmake ninja-build:ninja libglm-dev nlohmann-json3-dev libcli11-dev libfmt-dev
+  libqhull-dev zlib1g-dev)
+
+say() { printf '%s\n' "$*" >&2; }
+die() { say "$(basename "$0"): $*"; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+is_present() {
+  local package=${1%%:*}
+  if [[ $1 == *:* ]]; then
+    have "${1#*:}"
+  else
+    [[ -e $unpacked/usr/share/doc/$package || $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *' installed'* ]]
+  fi
+}
+
+use_unpacked() {
+  [[ -d $unpacked/usr ]] || return 0
+  export PATH=$unpacked/usr/bin:$PATH
+  export CMAKE_PREFIX_PATH=$unpacked/usr${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+  LD_LIBRARY_PATH=$unpacked/usr/lib/$(g++ -print-multiarch)${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  export LD_LIBRARY_PATH
+}
+
+# With neither root nor sudo, apt can still fetch and verify packages, and they work from inside the checkout.
+unpack_packages() {
+  if [[ " $* " == *' g++ '* || " $* " == *' python3-venv '* ]]; then
+    die "packages are missing, and only root can install them: apt-get install $*"
+  fi
+  local state=$unpacked/apt file
+  local options=(-qq -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o Debug::NoLocking=1)
+  mkdir -p "$state/lists/partial" "$state/archives/partial"
+  apt-get "${options[@]}" update
+  apt-get "${options[@]}" install --download-only --no-install-recommends "$@"
+  for file in "$state"/archives/*.deb; do dpkg-deb --extract "$file" "$unpacked"; done
+  rm -r "$state"
+  # A -dev package links to its library, which may be one that the system already had.
+  while IFS= read -r -d '' file; do
+    ln -sf "$(realpath -m "$(dirname "${file#"$unpacked"}")/$(readlink "$file")")" "$file"
+  done < <(find "$unpacked" -name '*.so' -xtype l -print0)
+  use_unpacked
+}
+
+can_sudo() { have sudo && { sudo -n true 2>/dev/null || { [[ -t 2 ]] && sudo -v; }; }; }
+
+install_missing() {
+  local need missing=() as_root=()
+  # On another kind of system, CMake names what is missing.
+  have apt-get || return 0
+  for need in "$@"; do is_present "$need" || missing+=("${need%%:*}"); done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)) && ! can_sudo; then
+    say "Unpacking into $unpacked: ${missing[*]}"
+    unpack_packages "${missing[@]}"
+    return
+  fi
+  ((EUID == 0)) || as_root=(sudo)
+  say "Installing: ${missing[*]}"
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  # One source that is out of reach fails the update, though the others may have all that is needed.
+  "${apt[@]}" update || say "apt-get update failed; going on with the lists at hand"
+  "${apt[@]}" install --no-install-recommends --no-remove "${missing[@]}"
+} >&2 </dev/null
+
+# configure FOLDER [CMAKE OPTION]...
+configure() {
+  local folder=$1
+  shift
+  # A folder that was configured by hand keeps its generator.
+  CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$folder" --log-level=WARNING "$@" >&2 </dev/null
+}
+
+# NVIDIA's installers leave nvcc off the path.
+if ! have nvcc && [[ -x /usr/local/cuda/bin/nvcc ]]; then export PATH=$PATH:/usr/local/cuda/bin; fi
+use_unpacked
