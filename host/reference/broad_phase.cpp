@@ -1,13 +1,12 @@
 #include "host/reference/broad_phase.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 namespace scree::reference {
 
 Aabb bounds_of(const PosedShape& posed) {
-  Aabb box{.lower = dvec3(-INFINITY), .upper = dvec3(INFINITY)};
+  Aabb box{.lower = dvec3(-kInfinity), .upper = dvec3(kInfinity)};
   if (posed.is(ShapeType::kPlane)) return box;
   const dmat3 axes(1);
   for (int i = 0; i < 3; ++i) {

@@ -18,6 +18,7 @@ struct Pair {
   std::uint32_t a = 0;  // the lower index
   std::uint32_t b = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the comparison with 0 in here for a pointer.
   friend auto operator<=>(const Pair&, const Pair&) = default;
 };
 

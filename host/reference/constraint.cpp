@@ -64,7 +64,7 @@ void Constraint::solve_normals(const PerPoint& targets, double softness, std::ve
   PairTwist effect;
   double slope = 0;
   double curvature = 0;
-  double longest = INFINITY;
+  double longest = kInfinity;
   for (std::size_t i = 0; i < points.size(); ++i) {
     const double give = softness * responses_[i].normal;
     const double excess = dot(copies.at(points[i]), normal) - targets.at(i) + give * impulses[i].normal;

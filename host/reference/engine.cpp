@@ -1,7 +1,6 @@
 #include "host/world/engine.h"
 
 #include <chrono>
-#include <cmath>
 #include <limits>
 #include <utility>
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -8,7 +7,8 @@
 namespace scree::reference {
 namespace {
 
-// Only a whole circle of equally good normals, as between coaxial cylinders, uses all the iterations.
+// Only a circle of almost equally good normals, as around the axis of a cylinder, uses all the iterations. The depth is
+// then good to some millionths of the radius.
 constexpr int kMaxIterations = 1000;
 constexpr double kTolerance = 1e-11;
 constexpr double kCoplanar = 1e-13;
@@ -51,7 +51,7 @@ class Polytope {
 
   // The point of the surface nearest to a target. Coplanar triangles share a normal, so all are tried.
   [[nodiscard]] Vertex nearest_to(const dvec3& target) const {
-    Vertex best{.point = dvec3(INFINITY)};
+    Vertex best{.point = dvec3(kInfinity)};
     for (const Face& each : faces_) {
       Simplex triangle;
       for (const std::size_t i : each.corners) triangle.add({point(i) - target, vertices_[i].from_a});
@@ -73,7 +73,7 @@ class Polytope {
 
   [[nodiscard]] Face face(std::size_t a, std::size_t b, std::size_t c) const {
     const dvec3 area = cross(point(b) - point(a), point(c) - point(a));
-    if (length(area) == 0) return {.corners = {a, b, c}, .offset = INFINITY};  // never chosen, never seen
+    if (length(area) == 0) return {.corners = {a, b, c}, .offset = kInfinity};  // never chosen, never seen
     const dvec3 normal = normalize(area);
     return {.corners = {a, b, c}, .normal = normal, .offset = dot(normal, point(a))};
   }

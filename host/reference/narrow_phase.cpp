@@ -50,7 +50,7 @@ Encounter encounter_at(const PosedShape& a, PosedShape b, const dvec3& travel, d
 // Conservative advancement to the first touch, or to where the shapes are sure to miss. Without it the plane that
 // parts them at the start would stop bodies that only pass close by.
 Encounter advance(const PosedShape& a, const PosedShape& b, const dvec3& travel, Encounter now, double arrival) {
-  double receding_at = INFINITY;
+  double receding_at = kInfinity;
   for (int i = 0; i < kMaxAdvances && now.proximity.distance > arrival; ++i) {
     const double closing = -dot(travel, now.proximity.normal);
     if (closing * (1 - now.share) <= now.proximity.distance) break;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "host/model/model.h"
@@ -9,6 +10,8 @@ namespace scree::reference {
 using glm::dmat3;
 using glm::dquat;
 using glm::dvec3;
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 struct PosedShape {
   const ModelShape* shape = nullptr;

@@ -1,6 +1,5 @@
 #include "host/reference/simplex.h"
 
-#include <cmath>
 #include <optional>
 
 namespace scree::reference {
@@ -51,7 +50,7 @@ std::optional<Vertex> interior_projection(const Simplex& simplex) {
 // Tries every face. Each candidate is a point of the simplex, so rounding can only make one lose.
 Nearest nearest_to_origin(const Simplex& simplex) {
   Nearest nearest;
-  double least = INFINITY;
+  double least = kInfinity;
   for (unsigned members = 1; members < 1U << simplex.size; ++members) {
     Simplex face;
     for (std::size_t i = 0; i < simplex.size; ++i) {

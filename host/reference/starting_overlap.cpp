@@ -1,4 +1,3 @@
-#include <cmath>
 
 #include "host/reference/constraint.h"
 #include "host/reference/solver.h"
@@ -21,7 +20,7 @@ double least_opening(const Step& step, const Contact& contact, const Contact::Po
 }
 
 double least_separation(const Step& step, const Contact& contact) {
-  double least = INFINITY;
+  double least = kInfinity;
   for (const Contact::Point& point : contact.points) {
     least = std::min(least, point.separation + step.opening(contact, point));
   }

@@ -18,7 +18,7 @@ std::vector<Pair> by_brute_force(const std::vector<Aabb>& boxes) {
 
 TEST(ReferenceSweep, FindsTheBruteForcePairsAmongMixedSizes) {
   test::Random random(1);
-  std::vector<Aabb> boxes{{dvec3(-INFINITY), dvec3(INFINITY)}, {dvec3(1e6), dvec3(1e6 + 1)}};
+  std::vector<Aabb> boxes{{dvec3(-kInfinity), dvec3(kInfinity)}, {dvec3(1e6), dvec3(1e6 + 1)}};
   for (int i = 0; i < 600; ++i) {
     // Whole coordinates make many boxes tie in the sort, and many only touch.
     const dvec3 lower = round(random.in_cube(-8, 8));
