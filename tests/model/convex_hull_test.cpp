@@ -39,6 +39,14 @@ void expect_sound_hull(const std::vector<Vec3>& points, double tolerance) {
   }
 }
 
+std::vector<Vec3> shaken(std::vector<Vec3> points, double noise, std::uint64_t seed) {
+  model::RandomStream random(seed, 1, 0);
+  for (Vec3& p : points) {
+    for (double* coordinate : {&p.x, &p.y, &p.z}) *coordinate += noise * random.signed_unit();
+  }
+  return points;
+}
+
 std::string refusal(const std::vector<Vec3>& points) {
   return refusal_of([&] { convex_hull(points); });
 }
@@ -78,13 +86,9 @@ TEST(ConvexHull, FacesStayWholeAfterARotationRoundedToFloat) {
 TEST(ConvexHull, IsSoundAtEveryLevelOfNoise) {
   for (int seed = 0; seed < 120; ++seed) {
     SCOPED_TRACE(seed);
-    model::RandomStream random(seed, 1, 0);
-    const double noise = std::pow(10, -0.1 * seed);
-    for (std::vector<Vec3> points : {box_surface({0.5, 0.5, 0.5}, 5), prism(40, 0.5, 0.01)}) {
-      for (Vec3& p : points) {
-        for (double* coordinate : {&p.x, &p.y, &p.z}) *coordinate += 0.01 * noise * random.signed_unit();
-      }
-      expect_sound_hull(moved(points, some_rotation(seed)), 2e-5);
+    const double noise = std::pow(10, -2 - 0.1 * seed);
+    for (const std::vector<Vec3>& points : {box_surface({0.5, 0.5, 0.5}, 5), prism(40, 0.5, 0.01)}) {
+      expect_sound_hull(moved(shaken(points, noise, seed), some_rotation(seed)), 2e-5);
     }
   }
 }
@@ -98,15 +102,17 @@ TEST(ConvexHull, IsSoundOnAlmostFlatLenses) {
   }
 }
 
-TEST(ConvexHull, PointsThatAlmostCoincideGiveOneVertex) {
-  for (int seed = 0; seed < 200; ++seed) {
-    model::RandomStream random(seed, 2, 0);
-    std::vector<Vec3> points = sphere_surface(50);
-    for (const Vec3& p : sphere_surface(50)) {
-      points.push_back({p.x + 2e-6 * random.signed_unit(), p.y + 2e-6 * random.signed_unit(), p.z});
+TEST(ConvexHull, NoEdgeIsTooShortForFloat32) {
+  for (int seed = 0; seed < 100; ++seed) {
+    std::vector<Vec3> cone = prism(60, 1, 0);  // every point twice
+    cone.push_back({0, 0, 0.1});
+    const model::Hull hull = model::make_hull(moved(shaken(cone, 5e-6, seed), some_rotation(seed)));
+    for (const HullFace& face : hull.faces) {
+      for (std::size_t i = 0; i < face.corners.size(); ++i) {
+        const std::uint32_t next = face.corners[(i + 1) % face.corners.size()];
+        ASSERT_GT(glm::distance(hull.vertices[face.corners[i]], hull.vertices[next]), 2e-6) << seed;
+      }
     }
-    for (Vec3& p : points) p.z *= seed % 2 == 0 ? 1 : 1e-3;
-    EXPECT_LE(convex_hull(points).vertices.size(), 50) << seed;
   }
 }
 

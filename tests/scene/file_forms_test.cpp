@@ -90,8 +90,7 @@ TEST(FileForms, RefusesDeepNesting) {
   EXPECT_CONTAINS(refusal(objects + "1" + std::string(100'000, '}')), "limit of 64");
 }
 
-class SceneOnDisk : public testing::Test {
- protected:
+struct SceneOnDisk : testing::Test {
   SceneOnDisk() { std::filesystem::create_directories(folder); }
   ~SceneOnDisk() override { std::filesystem::remove_all(folder); }
 
