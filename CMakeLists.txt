@@ -12,10 +12,15 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include(cmake/compiler.cmake)
+include(cmake/simd.cmake)
+include(cmake/cuda.cmake)
 
 find_package(glm REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_subdirectory(kernels)
 
 foreach(part model scene reference world frames cli)
   add_subdirectory(host/${part})

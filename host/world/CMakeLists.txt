@@ -1,0 +1,19 @@
+# All of World but the two engines that run the kernels.
+add_library(scree_world OBJECT
+  device_image.cpp devices.cpp machine.cpp memory_estimate.cpp state_hash.cpp summary.cpp world.cpp)
+target_compile_definitions(scree_world PUBLIC SCREE_SIMD_WIDTH=${SCREE_SIMD_WIDTH})
+target_link_libraries(scree_world PUBLIC scree_model scree_reference fmt::fmt OpenMP::OpenMP_CXX)
+
+add_library(scree_cpu_engine OBJECT cpu_engine.cpp)
+target_link_libraries(scree_cpu_engine PUBLIC scree_world scree_cpu_device)
+target_compile_options(scree_cpu_engine PRIVATE ${SCREE_SIMD_FLAGS})
+
+add_library(scree STATIC)
+target_link_libraries(scree PUBLIC scree_scene PRIVATE scree_world scree_cpu_engine)
+if(SCREE_CUDA)
+  add_library(scree_cuda_engine OBJECT cuda_engine.cu)
+  target_link_libraries(scree_cuda_engine PUBLIC scree_world scree_cuda_device)
+  target_link_libraries(scree PRIVATE scree_cuda_engine)
+else()
+  target_sources(scree PRIVATE without_cuda.cpp)
+endif()

@@ -1,0 +1,31 @@
+find_program(SCREE_NVCC nvcc HINTS /usr/local/cuda/bin)
+if(SCREE_NVCC)
+  option(SCREE_CUDA "Build the cuda back end" ON)
+else()
+  option(SCREE_CUDA "Build the cuda back end" OFF)
+endif()
+if(NOT SCREE_CUDA)
+  return()
+endif()
+
+if(SCREE_NVCC AND NOT CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_COMPILER ${SCREE_NVCC})
+endif()
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+endif()
+set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
+enable_language(CUDA)
+find_package(CUDAToolkit 12 REQUIRED)
+find_package(CCCL CONFIG REQUIRED HINTS ${CUDAToolkit_LIBRARY_DIR}/cmake)
+
+# The first four keep the device's arithmetic to the CPU's bits. Without relaxed constexpr, GLM can compile a kernel to
+# nothing.
+set(SCREE_CUDA_FLAGS --fmad=false --prec-div=true --prec-sqrt=true --ftz=false --expt-relaxed-constexpr
+  -diag-suppress=20012 -Werror=cross-execution-space-call -Xcompiler=-ffp-contract=off)
+if(SCREE_WERROR)
+  list(APPEND SCREE_CUDA_FLAGS -Werror=all-warnings)
+endif()
+add_library(scree_cuda_options INTERFACE)
+target_compile_options(scree_cuda_options INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;${SCREE_CUDA_FLAGS}>")
+target_link_libraries(scree_cuda_options INTERFACE scree_options CUDA::cudart_static)

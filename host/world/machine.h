@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+// What this process may use of the machine, a container's limits included.
+namespace scree {
+
+std::uint32_t usable_cores();
+std::size_t available_memory();  // bytes
+std::string processor_name();
+
+}  // namespace scree

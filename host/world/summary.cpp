@@ -1,0 +1,54 @@
+#include "host/world/summary.h"
+
+#include <algorithm>
+
+namespace scree {
+namespace {
+
+glm::dvec3 to_vector(const std::array<float, 3>& v) { return {v[0], v[1], v[2]}; }
+
+}  // namespace
+
+EnergyMeter::EnergyMeter(const Model& model) : gravity_(model.settings.gravity) {
+  masses_.reserve(model.bodies.size());
+  for (const ModelBody& body : model.bodies)
+    masses_.push_back({static_cast<float>(body.mass), body.inertia, body.inertia_given});
+  for (const ModelShape& shape : model.shapes) frames_.push_back({shape.centre, shape.principal_axes});
+}
+
+void EnergyMeter::add_energies(const State& state, Summary& summary) const {
+  for (std::size_t i = 0; i < state.size(); ++i) {
+    const Mass& body = masses_[i];
+    const Frame& frame = frames_[state.shape[i]];
+    const std::array<float, 4>& q = state.orientation[i];
+    const glm::dquat orientation(q[3], q[0], q[1], q[2]);
+    const glm::dquat axes = body.along_shape_axes ? orientation : orientation * frame.principal_axes;
+    const glm::dvec3 spin = glm::conjugate(axes) * to_vector(state.angular_velocity[i]);
+    const glm::dvec3 velocity = to_vector(state.velocity[i]);
+    summary.kinetic_energy +=
+        0.5 * (body.mass * glm::dot(velocity, velocity) + glm::dot(glm::dvec3(body.moments) * spin, spin));
+    summary.potential_energy -=
+        body.mass * glm::dot(gravity_, to_vector(state.position[i]) + orientation * frame.centre);
+  }
+}
+
+void add_contacts(const std::vector<ContactPoint>& points, Summary& summary) {
+  std::size_t overlapping = 0;
+  double total_overlap = 0;
+  for (auto point = points.begin(); point != points.end();) {
+    const auto first = point;
+    double overlap = 0;
+    bool pushing = false;
+    for (; point != points.end() && point->a == first->a && point->b == first->b; ++point) {
+      overlap = std::max(overlap, -point->separation);
+      pushing = pushing || point->force != Vec3{};
+    }
+    summary.contacts += overlap > 0 || pushing ? 1 : 0;
+    summary.max_overlap = std::max(summary.max_overlap, overlap);
+    overlapping += overlap > 0 ? 1 : 0;
+    total_overlap += overlap;
+  }
+  summary.mean_overlap = overlapping > 0 ? total_overlap / static_cast<double>(overlapping) : 0;
+}
+
+}  // namespace scree

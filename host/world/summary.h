@@ -1,0 +1,32 @@
+#pragma once
+
+#include "host/model/model.h"
+#include "scree/world.h"
+
+namespace scree {
+
+// Keeps of a model only what energies need.
+class EnergyMeter {
+ public:
+  explicit EnergyMeter(const Model& model);
+  void add_energies(const State& state, Summary& summary) const;
+
+ private:
+  struct Mass {
+    float mass;
+    glm::vec3 moments;
+    bool along_shape_axes;
+  };
+  struct Frame {
+    glm::dvec3 centre;
+    glm::dquat principal_axes;
+  };
+
+  glm::dvec3 gravity_;
+  std::vector<Mass> masses_;   // by body
+  std::vector<Frame> frames_;  // by shape
+};
+
+void add_contacts(const std::vector<ContactPoint>& points, Summary& summary);
+
+}  // namespace scree

@@ -1,0 +1,162 @@
+#include "scree/world.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <numeric>
+
+#include "host/world/back_ends.h"
+#include "host/world/machine.h"
+#include "host/world/memory_estimate.h"
+#include "host/world/summary.h"
+#include "scree/error.h"
+
+namespace scree {
+namespace {
+
+constexpr std::uint32_t kMaxThreads = 1024;
+constexpr std::uint32_t kMaxInitialCapacity = 1U << 30U;
+
+void validate(const WorldOptions& options) {
+  if (options.threads > kMaxThreads) {
+    throw InputError(fmt::format("{} threads are too many; the most is {}", options.threads, kMaxThreads));
+  }
+  const std::uint32_t width = options.simd_width;
+  if (width > 1 && width != 4 && width != kBuiltSimdWidth) {
+    throw InputError(
+        fmt::format("this build has no SIMD width {}; use 0, 1, 4{}", width, kBuiltSimdWidth == 8 ? " or 8" : ""));
+  }
+  if (options.initial_capacity > kMaxInitialCapacity) {
+    throw InputError(fmt::format("an initial capacity of {} is too large; the most is {}", options.initial_capacity,
+                                 kMaxInitialCapacity));
+  }
+}
+
+WorldInfo choose_back_end(const WorldOptions& options) {
+  if (options.backend == Backend::kReference) return {.backend = Backend::kReference, .device = processor_name()};
+  std::string fallback_reason;
+  if (options.backend != Backend::kCpu) {
+    const DeviceInfo cuda = describe_cuda();
+    if (cuda.usable) return {.backend = Backend::kCuda, .device = cuda.name};
+    if (options.backend == Backend::kCuda) throw RunError("the cuda back end cannot run: " + cuda.detail);
+    fallback_reason = cuda.detail;
+  }
+  const DeviceInfo cpu = describe_cpu();
+  if (!cpu.usable) throw RunError("the cpu back end cannot run: " + cpu.detail);
+  return {.backend = Backend::kCpu,
+          .device = cpu.name,
+          .fallback_reason = fallback_reason,
+          .threads = options.threads > 0 ? options.threads : usable_cores(),
+          .simd_width = options.simd_width > 0 ? options.simd_width : kBuiltSimdWidth};
+}
+
+std::unique_ptr<Engine> make_engine(const Model& model, const WorldOptions& options, const WorldInfo& info) {
+  if (info.backend == Backend::kReference) return make_reference_engine(model);
+  if (info.backend == Backend::kCuda) return make_cuda_engine(model, options);
+  return make_cpu_engine(model, options.initial_capacity, info.threads, info.simd_width);
+}
+
+}  // namespace
+
+struct World::Impl {
+  WorldInfo info;
+  ModelSettings settings;
+  std::vector<std::string> names;
+  std::vector<std::uint32_t> shapes;  // by body
+  EnergyMeter energy;
+  std::unique_ptr<Engine> engine;
+  double step_seconds = 0;
+
+  Impl(const Model& model, const WorldOptions& options)
+      : info(choose_back_end(options)),
+        settings(model.settings),
+        names(model.names),
+        energy(model),
+        engine(make_engine(model, options, info)) {
+    info.substeps = settings.substeps;
+    info.bodies = model.bodies.size();
+    shapes.reserve(info.bodies);
+    for (const ModelBody& body : model.bodies) {
+      shapes.push_back(body.shape);
+      info.dynamic_bodies += body.type == BodyType::kDynamic ? 1 : 0;
+      info.static_bodies += body.type == BodyType::kStatic ? 1 : 0;
+      info.kinematic_bodies += body.type == BodyType::kKinematic ? 1 : 0;
+    }
+  }
+
+  [[nodiscard]] std::string explain(const Stop& stop) const {
+    const bool named = stop.body < names.size() && !names[stop.body].empty();
+    const std::string body =
+        named ? fmt::format("body {} (\"{}\")", stop.body, names[stop.body]) : fmt::format("body {}", stop.body);
+    const std::uint64_t step = engine->steps_done() + 1;
+    if (stop.cause == Stop::Cause::kNonFinite) {
+      return fmt::format(
+          "step {}: the state of {} is no longer finite; check its velocity, mass and size, or use a "
+          "smaller settings.dt",
+          step, body);
+    }
+    return fmt::format(
+        "step {}: more than {} pairs of bodies are within reach of each other, as around {}; spread the "
+        "bodies out, use a smaller settings.dt, or raise settings.max_pairs",
+        step, settings.max_pairs, body);
+  }
+};
+
+World::World(const Scene& scene, const WorldOptions& options) {
+  validate(options);
+  require_memory_to_load(scene);
+  impl_ = std::make_unique<Impl>(build_model(scene), options);
+}
+
+World::World(World&& other) noexcept = default;
+World& World::operator=(World&& other) noexcept = default;
+World::~World() = default;
+
+void World::step(std::uint64_t count) {
+  const auto start = std::chrono::steady_clock::now();
+  const Stop stop = impl_->engine->step(count);
+  impl_->step_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (stop.cause != Stop::Cause::kNone) throw RunError(impl_->explain(stop));
+}
+
+std::uint64_t World::steps_done() const { return impl_->engine->steps_done(); }
+
+State World::state() const {
+  State state;
+  read_state(state);
+  return state;
+}
+
+void World::read_state(State& state) const {
+  const std::size_t bodies = impl_->info.bodies;
+  state.step = steps_done();
+  state.time = static_cast<double>(state.step) * impl_->settings.dt;
+  state.id.resize(bodies);
+  std::iota(state.id.begin(), state.id.end(), 0U);
+  state.shape = impl_->shapes;
+  state.position.resize(bodies);
+  state.orientation.resize(bodies);
+  state.velocity.resize(bodies);
+  state.angular_velocity.resize(bodies);
+  impl_->engine->read_motion(state);
+}
+
+std::vector<ContactPoint> World::contacts() const { return impl_->engine->contacts(); }
+
+Summary World::summary() const {
+  Summary summary;
+  add_contacts(contacts(), summary);
+  impl_->energy.add_energies(state(), summary);
+  return summary;
+}
+
+const WorldInfo& World::info() const { return impl_->info; }
+
+Profile World::profile() const {
+  Profile profile = impl_->engine->profile();
+  profile.step_seconds = impl_->step_seconds;
+  return profile;
+}
+
+}  // namespace scree

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <chrono>
+#include <cstring>
+#include <memory>
+
+#include "kernels/device/cpu/simd.h"
+#include "kernels/device/device.h"
+
+namespace scree::kernels {
+
+// Runs kernels on OpenMP threads and SIMD lanes. device.h describes the calls.
+class CpuDevice {
+ public:
+  static constexpr Index kTile = 8;
+
+  struct Release {
+    std::size_t* held;
+    std::size_t bytes;
+    void operator()(void* memory) const;
+  };
+  using Memory = std::unique_ptr<void, Release>;
+
+  // Linux grants more memory than it has and kills the process that touches it, so we keep to a limit ourselves.
+  CpuDevice(Index threads, Index simd_width, std::size_t memory_limit)
+      : threads_(static_cast<int>(threads)), simd_width_(simd_width), memory_limit_(memory_limit) {}
+  CpuDevice(const CpuDevice&) = delete;
+  CpuDevice& operator=(const CpuDevice&) = delete;
+
+  Memory allocate(std::size_t bytes);
+  [[nodiscard]] std::size_t bytes_held() const { return bytes_held_; }
+  static void copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+  static void upload(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
+  static void download(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
+
+  void watch(const Index* halt) { halt_ = halt; }
+
+  template <class Kernel>
+  void once(const Kernel& kernel) const {
+    if (*halt_ == 0) kernel();
+  }
+
+  template <class Kernel>
+  void for_each(Count count, const Kernel& kernel) const {
+    share_unevenly(live(count), [&kernel](Index first, Index last) {
+      const Kernel own = kernel;  // so that its stores cannot alias its spans
+      for (Index i = first; i < last; ++i) own(i);
+    });
+  }
+
+  template <class Kernel>
+  void for_each_lane(Count count, const Kernel& kernel) const {
+    if (simd_width_ == kWidestSimd) {
+      share_lanes<Simd<kWidestSimd>>(count, kernel);
+    } else if (simd_width_ == 4) {
+      share_lanes<Simd<4>>(count, kernel);
+    } else {
+      share_lanes<float>(count, kernel);
+    }
+  }
+
+  void reserve(std::size_t items);
+  void scan(Span<Index> in, Span<Index> out, Count count) const;
+  void sort(Span<std::uint64_t> keys, Span<std::uint64_t> sorted, Count count, Index bits) const;
+  void sort_indices(Span<Index> keys, Span<Index> sorted, Span<Index> order, Count count, Index bits) const;
+
+  void begin_stage(Stage stage);
+  void end_stages();
+  [[nodiscard]] std::array<double, kStageCount> stage_seconds() const { return stage_seconds_; }
+
+  template <class Record>
+  void run(Index steps, const Record& record) const {
+    for (Index step = 0; step < steps && *halt_ == 0; ++step) record();
+  }
+  static void forget_recording() {}
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  // A borrowed callable, which keeps OpenMP out of the templates.
+  class Job {
+   public:
+    template <class Body>
+    Job(const Body& body)  // NOLINT(google-explicit-constructor)
+        : body_(&body),
+          call_([](const void* b, Index first, Index last) { (*static_cast<const Body*>(b))(first, last); }) {}
+    void operator()(Index first, Index last) const { call_(body_, first, last); }
+
+   private:
+    const void* body_;
+    void (*call_)(const void*, Index, Index);
+  };
+
+  template <class T, class Kernel>
+  void share_lanes(Count count, const Kernel& kernel) const {
+    share_evenly(count, [&kernel](Index first, Index last) {
+      const Kernel own = kernel;
+      for (Index i = first; i < last; i += Lanes<T>::kWidth) own.template run<T>(i);
+    });
+  }
+
+  [[nodiscard]] Index live(Count count) const { return *halt_ == 0 ? *count.live : 0; }
+  [[nodiscard]] int threads_for(Index elements, Index elements_a_thread) const;
+  void share_unevenly(Index elements, Job job) const;
+  void share_evenly(Count count, Job job) const;
+
+  int threads_;
+  Index simd_width_;
+  std::size_t memory_limit_;
+  std::size_t bytes_held_ = 0;
+  const Index* halt_ = nullptr;
+  Memory spare_order_{};
+  std::size_t reserved_ = 0;
+  std::array<double, kStageCount> stage_seconds_{};
+  std::size_t stage_ = kStageCount;
+  Clock::time_point stage_start_{};
+};
+
+}  // namespace scree::kernels

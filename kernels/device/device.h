@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "kernels/device/span.h"
+
+// What the pipeline asks of a device. CpuDevice and CudaDevice each provide:
+//
+//   kTile                        rows in a tile of the solver's storage
+//   allocate(bytes)              an owner with get(); the contents are undefined
+//   upload, download, copy       finished when they return
+//   watch(halt)                  while *halt is not 0, no kernel runs
+//   once(kernel)                 kernel()
+//   for_each(count, kernel)      kernel(i), in any order
+//   for_each_lane(count, kernel) kernel.run<Lane>(i) for the rows from i on; the count is a multiple of kTile
+//   scan(in, out, count)         out[i] = in[0] + ... + in[i - 1], for i up to and including count
+//   sort(keys, sorted, count, bits)                  by the low bits, the rest being 0; may overwrite keys
+//   sort_indices(keys, sorted, order, count, bits)   the same, stable, with sorted[i] = keys[order[i]]
+//   reserve(items)               before any scan or sort of that many items
+//   begin_stage(stage), end_stages(), stage_seconds()
+//   run(steps, record)           the launches that record() makes, `steps` times, then one wait
+//   forget_recording()           after a buffer has moved, or record() would launch something else
+namespace scree::kernels {
+
+// How many elements a launch covers. The number lives on the device, so that a recorded step can be replayed.
+struct Count {
+  const Index* live = nullptr;
+  Index most = 0;  // what the buffers hold
+  // Rising positions at which the cost of an element changes. Threads share out each part by itself.
+  const Index* splits = nullptr;
+  Index split_count = 0;
+};
+
+enum class Stage : std::uint8_t { kBroadPhase, kNarrowPhase, kPrepare, kSolve, kCommit };
+inline constexpr std::size_t kStageCount = 5;
+inline constexpr std::array<std::string_view, kStageCount> kStageNames{"broad phase", "narrow phase", "prepare",
+                                                                       "solve", "commit"};
+
+// Typed memory on a device.
+template <class T, class Device>
+class Buffer {
+ public:
+  // The contents are lost. The old memory goes first, to keep the peak low.
+  void reset(Device& device, std::size_t size) {
+    size_ = 0;
+    memory_ = {};
+    memory_ = device.allocate(std::max<std::size_t>(size, 1) * sizeof(T));
+    size_ = size;
+  }
+
+  // The contents are kept.
+  void grow(Device& device, std::size_t size) {
+    if (size <= size_) return;
+    Buffer larger;
+    larger.reset(device, size);
+    if (size_ > 0) device.copy(larger.data(), data(), size_ * sizeof(T));
+    *this = std::move(larger);
+  }
+
+  void assign(Device& device, const std::vector<T>& values) {
+    reset(device, values.size());
+    write(device, values.data(), size_);
+  }
+
+  void write(Device& device, const T* values, std::size_t count) {
+    if (count > 0) device.upload(data(), values, count * sizeof(T));
+  }
+
+  [[nodiscard]] std::vector<T> read(const Device& device, std::size_t count) const {
+    std::vector<T> values(count);
+    if (count > 0) device.download(values.data(), data(), count * sizeof(T));
+    return values;
+  }
+
+  [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] Span<T> span() const { return {data(), size_}; }
+
+ private:
+  typename Device::Memory memory_{};
+  std::size_t size_ = 0;
+};
+
+template <class Device, class... T>
+void reset_all(Device& device, std::size_t size, Buffer<T, Device>&... buffers) {
+  (buffers.reset(device, size), ...);
+}
+
+}  // namespace scree::kernels

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#ifdef __CUDACC__
+#define SCREE_HD __host__ __device__
+#define SCREE_INLINE __host__ __device__ __forceinline__
+#else
+#define SCREE_HD
+#define SCREE_INLINE __attribute__((always_inline)) inline
+#endif
+
+// Loops over a manifold's points must unroll, or their arrays leave the registers.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define SCREE_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define SCREE_UNROLL
+#else
+#define SCREE_UNROLL _Pragma("GCC unroll 8")
+#endif
+
+namespace scree::kernels {
+
+using Index = std::uint32_t;
+inline constexpr Index kNoIndex = 0xFFFFFFFFU;
+
+template <class To, class From>
+SCREE_INLINE To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+SCREE_INLINE constexpr Index round_up(Index count, Index multiple) {
+  return (count + multiple - 1) / multiple * multiple;
+}
+
+}  // namespace scree::kernels

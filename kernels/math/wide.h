@@ -1,0 +1,103 @@
+#pragma once
+
+#include "kernels/math/vector.h"
+
+// Vectors over a lane type: float on the GPU, a SIMD register on the CPU. Each lane gets a float's bits.
+namespace scree::kernels {
+
+template <class T>
+struct Wide3 {
+  T x;
+  T y;
+  T z;
+
+  friend SCREE_INLINE Wide3 operator+(const Wide3& a, const Wide3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+  friend SCREE_INLINE Wide3 operator-(const Wide3& a, const Wide3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+  friend SCREE_INLINE Wide3 operator-(const Wide3& a) { return {-a.x, -a.y, -a.z}; }
+  friend SCREE_INLINE Wide3 operator*(const Wide3& a, T s) { return {a.x * s, a.y * s, a.z * s}; }
+  friend SCREE_INLINE Wide3 operator*(const Wide3& a, const Wide3& b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+  friend SCREE_INLINE T dot(const Wide3& a, const Wide3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+  friend SCREE_INLINE Wide3 cross(const Wide3& a, const Wide3& b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+  }
+};
+
+template <class T = float>
+SCREE_INLINE Wide3<T> widen(Vec3 v) {
+  return {T(v.x), T(v.y), T(v.z)};
+}
+SCREE_INLINE Vec3 narrow(const Wide3<float>& v) { return {v.x, v.y, v.z}; }
+
+template <class T>
+struct Symmetric3 {
+  Wide3<T> diagonal;
+  Wide3<T> off;  // yz, zx, xy
+
+  friend SCREE_INLINE Symmetric3 operator+(const Symmetric3& a, const Symmetric3& b) {
+    return {a.diagonal + b.diagonal, a.off + b.off};
+  }
+  friend SCREE_INLINE Symmetric3 operator*(const Symmetric3& m, T s) { return {m.diagonal * s, m.off * s}; }
+  friend SCREE_INLINE Wide3<T> operator*(const Symmetric3& m, const Wide3<T>& v) {
+    return {m.diagonal.x * v.x + m.off.z * v.y + m.off.y * v.z, m.off.z * v.x + m.diagonal.y * v.y + m.off.x * v.z,
+            m.off.y * v.x + m.off.x * v.y + m.diagonal.z * v.z};
+  }
+};
+
+template <class T>
+struct WideQuat {
+  Wide3<T> v;
+  T w;
+
+  friend SCREE_INLINE WideQuat operator*(const WideQuat& a, const WideQuat& b) {
+    return {b.v * a.w + a.v * b.w + cross(a.v, b.v), a.w * b.w - dot(a.v, b.v)};
+  }
+
+  [[nodiscard]] SCREE_INLINE WideQuat inverse() const { return {-v, w}; }
+
+  [[nodiscard]] SCREE_INLINE WideQuat normalized() const {
+    const T scale = T(1.0F) / sqrt(dot(v, v) + w * w);
+    return {v * scale, w * scale};
+  }
+
+  [[nodiscard]] SCREE_INLINE Wide3<T> rotate(const Wide3<T>& point) const {
+    const Wide3<T> twice = cross(v, point) * T(2.0F);
+    return point + twice * w + cross(v, twice);
+  }
+};
+
+SCREE_INLINE WideQuat<float> widen(Quat q) { return {{q.x, q.y, q.z}, q.w}; }
+
+// A Twist in each lane.
+template <class T>
+struct WideTwist {
+  Wide3<T> linear;
+  T first_spare;
+  Wide3<T> angular;
+  T second_spare;
+};
+
+SCREE_INLINE WideTwist<float> widen(const Twist& t) {
+  return {widen(t.linear.xyz()), t.linear.w, widen(t.angular.xyz()), t.angular.w};
+}
+SCREE_INLINE Twist narrow(const WideTwist<float>& t) {
+  return {pack(narrow(t.linear), t.first_spare), pack(narrow(t.angular), t.second_spare)};
+}
+
+// A right-handed frame about a unit normal: cross(first, second) = normal.
+template <class T>
+struct Basis {
+  Wide3<T> normal;
+  Wide3<T> first;
+  Wide3<T> second;
+};
+
+// Branch-free, after Duff et al. 2017.
+template <class T>
+SCREE_INLINE Basis<T> basis_about(const Wide3<T>& n) {
+  const T side = sign(n.z);
+  const T scale = T(-1.0F) / (side + n.z);
+  const T mixed = n.x * n.y * scale;
+  return {n, {T(1.0F) + side * n.x * n.x * scale, side * mixed, -side * n.x}, {mixed, side + n.y * n.y * scale, -n.y}};
+}
+
+}  // namespace scree::kernels

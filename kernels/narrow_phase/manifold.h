@@ -1,0 +1,107 @@
+#pragma once
+
+#include "kernels/math/wide.h"
+#include "kernels/narrow_phase/clip.h"
+#include "kernels/state/counters.h"
+
+namespace scree::kernels {
+
+// Up to four points that share a normal. They lie in the tangent plane of the first, the deepest.
+struct alignas(16) Manifold {
+  struct Point {
+    float u;  // along the tangents of basis_about(normal)
+    float v;
+    float separation;
+  };
+
+  Vec3 normal;  // from a towards b
+  Index count;
+  Vec3 arm_a;  // from each body's centre of mass to its own surface at the first point
+  Vec3 arm_b;
+  Point points[kMaxPoints];
+};
+
+// The candidate of the highest score above `least`, or kNoIndex. A later one must win clearly, so that rounding does
+// not make the choice flicker on symmetric faces.
+template <Index kMost, class Score>
+SCREE_INLINE Index best_candidate(const Candidates<kMost>& found, float least, Score score) {
+  Index best = kNoIndex;
+  for (Index i = 0; i < found.count; ++i) {
+    const float value = score(found.points[i].point);
+    if (value > least) {
+      best = i;
+      least = value * 1.02F;
+    }
+  }
+  return best;
+}
+
+// A slight slope, for the same reason, picks among points that are equally deep.
+template <Index kMost>
+SCREE_INLINE Index deepest_candidate(const Candidates<kMost>& found, Vec3 slope) {
+  Index best = 0;
+  float least = kHuge;
+  for (Index i = 0; i < found.count; ++i) {
+    const float value = found.points[i].separation + dot(found.points[i].point, slope);
+    best = value < least ? i : best;
+    least = min(value, least);
+  }
+  return best;
+}
+
+// Keeps the deepest of one or more candidates, and the others that span the largest area with it.
+template <Index kMost>
+SCREE_INLINE Manifold reduce(Candidates<kMost>& found, Vec3 normal, const Collider& a, const Collider& b) {
+  const Basis<float> basis = basis_about(widen(normal));
+  const Vec3 first = narrow(basis.first);
+  const Vec3 second = narrow(basis.second);
+  const Candidate deepest = found.points[deepest_candidate(found, first * 3e-4F + second * 1e-4F)];
+  Manifold manifold{
+      normal, 1, deepest.point - a.position, deepest.point + normal * deepest.separation - b.position, {}};
+  manifold.points[0].separation = deepest.separation;
+  if (found.count == 1) return manifold;
+
+  for (Index i = 0; i < found.count; ++i) {
+    const Vec3 offset = found.points[i].point - deepest.point;
+    found.points[i].point = Vec3(dot(offset, first), dot(offset, second), 0);
+  }
+  const auto keep = [&](Index slot, Index i) {
+    const Vec3 flat = found.points[i].point;
+    manifold.points[slot] = {flat.x, flat.y, found.points[i].separation};
+    manifold.count = slot + 1;
+    return flat;
+  };
+  const auto area = [](Vec3 p, Vec3 q) { return p.x * q.y - p.y * q.x; };
+
+  const float apart = 0.01F * smaller_width(a, b);  // points nearer than this to a kept point or edge add nothing
+  const Index farthest = best_candidate(found, apart * apart, [](Vec3 p) { return length_squared(p); });
+  if (farthest == kNoIndex) return manifold;
+  const Vec3 p = keep(1, farthest);
+  const float least_area = apart * length(p);
+  const Index widest = best_candidate(found, least_area, [&](Vec3 x) { return abs(area(p, x)); });
+  if (widest == kNoIndex) return manifold;
+  const Vec3 q = keep(2, widest);
+  const float outward = -sign(area(p, q));
+  const Index outermost = best_candidate(found, least_area, [&](Vec3 x) {
+    return max(max(outward * area(p, x), outward * area(q - p, x - p)), outward * area(x, q));
+  });
+  if (outermost != kNoIndex) keep(3, outermost);
+  return manifold;
+}
+
+// The points no further apart than `reach`, which the separation's distance must not exceed. There may be none.
+template <Index kMost>
+SCREE_INLINE Manifold make_manifold(const Collider& a, const Collider& b, const Separation& separation, bool exact,
+                                    float reach) {
+  Candidates<kMost> found;
+  find_candidates(a, b, separation, exact, found);
+  Index kept = 0;
+  for (Index i = 0; i < found.count; ++i) {
+    found.points[kept] = found.points[i];
+    kept += found.points[i].separation <= reach ? 1 : 0;
+  }
+  found.count = kept;
+  return kept > 0 ? reduce(found, separation.normal, a, b) : Manifold{};
+}
+
+}  // namespace scree::kernels

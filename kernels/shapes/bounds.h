@@ -1,0 +1,39 @@
+#pragma once
+
+#include "kernels/shapes/collider.h"
+
+namespace scree::kernels {
+
+struct Aabb {
+  Vec3 low;
+  Vec3 high;
+};
+
+// Without short circuits, because the outcome is hard to predict.
+SCREE_INLINE bool overlap(const Aabb& a, const Aabb& b) {
+  return largest(max(a.low, b.low) - min(a.high, b.high)) <= 0;
+}
+
+// The tight bounds of any shape but a plane, about its centre.
+SCREE_INLINE Aabb bounds_about_centre(const Collider& collider) {
+  const Shape& shape = collider.shape;
+  const Mat3& axes = collider.rotation;
+  if (shape.kind == ShapeKind::kHull) {
+    Aabb bounds{Vec3(kHuge), Vec3(-kHuge)};
+    for (Index i = 0; i < shape.vertex_count; ++i) {
+      const Vec3 vertex = axes * collider.shapes->vertices[shape.first_vertex + i].xyz();
+      bounds = {min(bounds.low, vertex), max(bounds.high, vertex)};
+    }
+    return bounds;
+  }
+  Vec3 half = abs(axes[2]) * shape.size.z + shape.rounding;
+  if (shape.kind == ShapeKind::kCylinder) {
+    const Vec3 disc = axes[0] * axes[0] + axes[1] * axes[1];
+    half += Vec3(sqrt(disc.x), sqrt(disc.y), sqrt(disc.z)) * shape.size.x;
+  } else {
+    half += abs(axes[0]) * shape.size.x + abs(axes[1]) * shape.size.y;
+  }
+  return {-half, half};
+}
+
+}  // namespace scree::kernels

@@ -1,0 +1,194 @@
+#pragma once
+
+#include "kernels/solver/solver_view.h"
+
+// The hot kernels over contacts. Each works on private copies of its bodies' velocities, with a share of their masses,
+// and leaves its whole impulse in their slots.
+namespace scree::kernels {
+
+template <class T>
+SCREE_INLINE void add_impulse(Local<T>& total, const Offset<T>& at, const Wide3<T>& impulse) {
+  total = {total.lift + at.lifting(impulse.x), total.slide + at.sliding(impulse.y, impulse.z)};
+}
+
+template <class T>
+SCREE_INLINE Local<T> at_first_point(const Wide3<T>& impulse) {
+  return {{impulse.x, T(0.0F), T(0.0F)}, {impulse.y, impulse.z, T(0.0F)}};
+}
+
+// The separation with the overlap taken out that is being cleared through positions.
+template <class T>
+SCREE_INLINE T forgiven(T separation, T debt) {
+  return max(separation, min(separation + debt, T(0.0F)));
+}
+
+// Runs Pass::solve<T, points> on a lane's worth of rows.
+template <class Pass>
+struct OverRows {
+  Pass pass;
+
+  template <class T>
+  SCREE_INLINE void run(Index row) const {
+    pass.solver.rows.dispatch(row, [&](auto points) { pass.template solve<T, decltype(points)::value>(row); });
+  }
+};
+
+template <Index kTile>
+struct WarmStart {
+  SolverView<kTile> solver;
+
+  template <class T, Index kPoints>
+  SCREE_INLINE void solve(Index row) const {
+    const TiledRow<T, kTile> fields = solver.rows.template fields<T>(row, kPoints);
+    Local<T> total = at_first_point(widen<T>(Vec3(0)));
+    SCREE_UNROLL
+    for (Index j = 0; j < kPoints; ++j) {
+      const Index point = RowFields{kPoints}.point(j);
+      const Wide3<T> impulse = fields.get3(point + RowFields::kSolved);
+      fields.set(point + RowFields::kApplied, impulse);
+      fields.set(point + RowFields::kPushed, T(0.0F));
+      add_impulse(total, load_offset(fields, kPoints, j), impulse);
+    }
+    solver.put_impulse(row, Patch<T>::load(fields), total, total.lift.x + T(kTiny), T(1.0F));
+  }
+};
+
+// Shares each body's mass among its contacts, partly by count and partly by the load that each carried last.
+template <Index kTile>
+struct SplitMasses {
+  SolverView<kTile> solver;
+
+  template <class T, Index kPoints>
+  SCREE_INLINE void solve(Index row) const {
+    const TiledRow<T, kTile> fields = solver.rows.template fields<T>(row, kPoints);
+    T load(0.0F);
+    for (Index j = 0; j < kPoints; ++j) load = load + fields.get(RowFields{kPoints}.point(j) + RowFields::kSolved);
+    load = load + T(kTiny);
+    const Response<T> response =
+        Patch<T>::load(fields).response(share(row, &RowLinks::a, load), share(row, &RowLinks::b, load));
+    if constexpr (kPoints == 1) {
+      fields.set(RowFields::kResponse, response.coupling[0].x);
+      fields.set(RowFields::kResponse + 1, response.coupling[1].x);
+    } else {
+      fields.set(RowFields::kResponse, response.lift);
+      fields.set(RowFields::kResponse + 6, response.slide);
+      for (Index k = 0; k < 3; ++k) fields.set(RowFields::kResponse + 12 + 3 * k, response.coupling[k]);
+    }
+    SCREE_UNROLL
+    for (Index j = 0; j < kPoints; ++j) {
+      const Offset<T> at = load_offset(fields, kPoints, j);
+      fields.set(RowFields{kPoints}.point(j) + RowFields::kNormalMass, at.normal_mass(response));
+      fields.set(RowFields{kPoints}.point(j) + RowFields::kTangentMass, at.tangent_mass(response));
+    }
+  }
+
+ private:
+  template <class T>
+  [[nodiscard]] SCREE_INLINE InverseMass<T> share(Index row, Index RowLinks::*side, T load) const {
+    const WideTwist<T> sums = solver.rows.template gather<T>(solver.motion, row, side);
+    const T by_count = T(kSplitByCount) / max(sums.second_spare, T(1.0F));
+    const T by_load = T(1 - kSplitByCount) * (load / max(sums.first_spare, load));
+    return unpack_mass(solver.rows.template gather<T>(solver.mass, row, side), T(1.0F) / (by_count + by_load));
+  }
+};
+
+// One Jacobi pass. The first of a substep's two takes the points forward and sets their biases; the second goes back.
+template <Index kTile, bool kFirst>
+struct SolveContacts {
+  SolverView<kTile> solver;
+
+  template <class T, Index kPoints>
+  SCREE_INLINE void solve(Index row) const {
+    const TiledRow<T, kTile> fields = solver.rows.template fields<T>(row, kPoints);
+    const Patch<T> patch = Patch<T>::load(fields);
+    if constexpr (kFirst) set_biases<T, kPoints>(fields, solver.relative(solver.drift, row, patch).lift);
+    const Local<T> velocity = solver.relative(solver.motion, row, patch);
+    if constexpr (kPoints == 1) {
+      solver.template put_impulse<true>(row, patch, solve_point(fields, velocity), T(0.0F), T(0.0F));
+    } else {
+      solver.put_impulse(row, patch, solve_points<T, kPoints>(fields, velocity), T(0.0F), T(0.0F));
+    }
+  }
+
+ private:
+  // A gap may close in this substep; an overlap is pushed out at a bounded rate.
+  template <class T, Index kPoints>
+  SCREE_INLINE void set_biases(const TiledRow<T, kTile>& fields, const Wide3<T>& drift) const {
+    const StepParams* params = solver.params.readable(0, 1);
+    const T debt = fields.get(RowFields::kDebt);
+    SCREE_UNROLL
+    for (Index j = 0; j < kPoints; ++j) {
+      const Index point = RowFields{kPoints}.point(j);
+      const T moved = kPoints == 1 ? drift.x : load_offset(fields, kPoints, j).normal_part(drift);
+      const T gap = forgiven(fields.get(point + RowFields::kSeparation), debt) + moved;
+      fields.set(point + RowFields::kBias, select(gap > T(0.0F), gap * T(params->substep_rate),
+                                                  max(gap * T(params->recovery_rate), T(-kFastestRecovery))));
+    }
+  }
+
+  template <class T>
+  [[nodiscard]] SCREE_INLINE T relax_normal(const TiledRow<T, kTile>& fields, Index point, T impulse, T speed) const {
+    const T push = (speed + fields.get(point + RowFields::kBias)) * fields.get(point + RowFields::kNormalMass);
+    return max((impulse - push) * T(solver.params.readable(0, 1)->firmness), T(0.0F));
+  }
+
+  // Records a solved impulse, and returns it carried on by momentum.
+  template <class T>
+  static SCREE_INLINE Wide3<T> extrapolate(const TiledRow<T, kTile>& fields, Index point, const Wide3<T>& solved) {
+    const Wide3<T> ahead = solved + (solved - fields.get3(point + RowFields::kSolved)) * T(kMomentum);
+    const Wide3<T> applied =
+        within_cone<T>({max(ahead.x, T(0.0F)), ahead.y, ahead.z}, fields.get(RowFields::kFriction));
+    fields.set(point + RowFields::kSolved, solved);
+    fields.set(point + RowFields::kApplied, applied);
+    if constexpr (!kFirst) fields.set(point + RowFields::kPushed, fields.get(point + RowFields::kPushed) + applied.x);
+    return applied;
+  }
+
+  template <class T>
+  [[nodiscard]] SCREE_INLINE Local<T> solve_point(const TiledRow<T, kTile>& fields, const Local<T>& velocity) const {
+    constexpr Index kPoint = RowFields{1}.point(0);
+    const Wide3<T> before = fields.get3(kPoint + RowFields::kApplied);
+    const T mass = fields.get(kPoint + RowFields::kTangentMass);
+    Wide3<T> impulse =
+        within_cone<T>({before.x, before.y - velocity.slide.x * mass, before.z - velocity.slide.y * mass},
+                       fields.get(RowFields::kFriction));
+    const T speed = velocity.lift.x + (impulse.y - before.y) * fields.get(RowFields::kResponse) +
+                    (impulse.z - before.z) * fields.get(RowFields::kResponse + 1);
+    impulse.x = relax_normal(fields, kPoint, before.x, speed);
+    return at_first_point(extrapolate(fields, kPoint, impulse));
+  }
+
+  template <class T, Index kPoints>
+  [[nodiscard]] SCREE_INLINE Local<T> solve_points(const TiledRow<T, kTile>& fields, Local<T> velocity) const {
+    Wide3<T> impulses[kPoints];
+    Wide3<T> sliding = widen<T>(Vec3(0));
+    SCREE_UNROLL
+    for (Index k = 0; k < kPoints; ++k) {
+      const Index j = kFirst ? k : kPoints - 1 - k;
+      const Index point = RowFields{kPoints}.point(j);
+      impulses[j] = fields.get3(point + RowFields::kApplied);
+      const Wide3<T> added =
+          relax_friction(impulses[j], load_offset(fields, kPoints, j), velocity.slide,
+                         fields.get(point + RowFields::kTangentMass), fields.get(RowFields::kFriction));
+      velocity.slide = velocity.slide + fields.get6(RowFields::kResponse + 6) * added;
+      sliding = sliding + added;
+    }
+    velocity.lift = velocity.lift + fields.get3(RowFields::kResponse + 12) * sliding.x +
+                    fields.get3(RowFields::kResponse + 15) * sliding.y +
+                    fields.get3(RowFields::kResponse + 18) * sliding.z;
+
+    Local<T> total = at_first_point(widen<T>(Vec3(0)));
+    SCREE_UNROLL
+    for (Index k = 0; k < kPoints; ++k) {
+      const Index j = kFirst ? k : kPoints - 1 - k;
+      const Index point = RowFields{kPoints}.point(j);
+      const Offset<T> at = load_offset(fields, kPoints, j);
+      const T pushed = relax_normal(fields, point, impulses[j].x, at.normal_part(velocity.lift));
+      velocity.lift = velocity.lift + fields.get6(RowFields::kResponse) * at.lifting(pushed - impulses[j].x);
+      add_impulse(total, at, extrapolate<T>(fields, point, {pushed, impulses[j].y, impulses[j].z}));
+    }
+    return total;
+  }
+};
+
+}  // namespace scree::kernels

@@ -1,0 +1,154 @@
+#pragma once
+
+#include "kernels/solver/rows.h"
+
+// A manifold's mechanics in its own frame. Only the bodies' relative motion matters, and it splits into three numbers
+// that normal impulses act on and three that friction acts on. So a point costs a 3×3 product, not two bodies' updates.
+namespace scree::kernels {
+
+// A relative motion at the first point, or an impulse and its moment about that point.
+template <class T>
+struct Local {
+  Wide3<T> lift;   // along the normal, about the first tangent, about the second
+  Wide3<T> slide;  // along the first tangent, along the second, about the normal
+};
+
+template <class T>
+struct InverseMass {
+  T linear;
+  Symmetric3<T> angular;  // in world space
+};
+
+template <class T>
+SCREE_INLINE InverseMass<T> unpack_mass(const WideTwist<T>& record, T split) {
+  return {record.first_spare * split, Symmetric3<T>{record.linear, record.angular} * split};
+}
+
+// The relative motion that an impulse causes.
+template <class T>
+struct Response {
+  Symmetric3<T> lift;
+  Symmetric3<T> slide;
+  Wide3<T> coupling[3];  // the lift caused by each part of a sliding impulse
+
+  [[nodiscard]] SCREE_INLINE Wide3<T> lift_from(const Wide3<T>& sliding) const {
+    return coupling[0] * sliding.x + coupling[1] * sliding.y + coupling[2] * sliding.z;
+  }
+  [[nodiscard]] SCREE_INLINE Wide3<T> slide_from(const Wide3<T>& lifting) const {
+    return {dot(coupling[0], lifting), dot(coupling[1], lifting), dot(coupling[2], lifting)};
+  }
+};
+
+// A point of the manifold. Its impulses and velocities are (normal, first tangent, second tangent).
+template <class T>
+struct Offset {
+  T u;
+  T v;
+
+  [[nodiscard]] SCREE_INLINE T normal_part(const Wide3<T>& lift) const { return lift.x + lift.y * v - lift.z * u; }
+  [[nodiscard]] SCREE_INLINE Wide3<T> lifting(T impulse) const { return {impulse, impulse * v, -(impulse * u)}; }
+  [[nodiscard]] SCREE_INLINE Wide3<T> sliding(T first, T second) const {
+    return {first, second, second * u - first * v};
+  }
+
+  [[nodiscard]] SCREE_INLINE T normal_mass(const Response<T>& response) const {
+    return T(1.0F) / max(normal_part(response.lift * lifting(T(1.0F))), T(kTiny));
+  }
+
+  // One mass for both tangents, the lighter, so that friction has no favoured direction.
+  [[nodiscard]] SCREE_INLINE T tangent_mass(const Response<T>& response) const {
+    const Wide3<T> first = sliding(T(1.0F), T(0.0F));
+    const Wide3<T> second = sliding(T(0.0F), T(1.0F));
+    const Wide3<T> from_first = response.slide * first;
+    const T k11 = dot(first, from_first);
+    const T k22 = dot(second, response.slide * second);
+    const T scale = T(1.0F) / max(k11 + k22, T(kTiny));  // the squares below would leave a float's range
+    const T spread = (k11 - k22) * scale;
+    const T mixed = T(2.0F) * dot(second, from_first) * scale;
+    return T(2.0F) * scale / (T(1.0F) + sqrt(spread * spread + mixed * mixed));
+  }
+};
+
+template <class T>
+struct Patch {
+  Basis<T> basis;
+  Wide3<T> arm_a;
+  Wide3<T> arm_b;
+
+  template <class Row>
+  static SCREE_INLINE Patch load(const Row& row) {
+    return {basis_about(row.get3(RowFields::kNormal)), row.get3(RowFields::kArmA), row.get3(RowFields::kArmB)};
+  }
+
+  // Of b against a, from their velocities or their displacements.
+  [[nodiscard]] SCREE_INLINE Local<T> relative(const WideTwist<T>& a, const WideTwist<T>& b) const {
+    const Wide3<T> linear = (b.linear + cross(b.angular, arm_b)) - (a.linear + cross(a.angular, arm_a));
+    const Wide3<T> angular = b.angular - a.angular;
+    return {{dot(linear, basis.normal), dot(angular, basis.first), dot(angular, basis.second)},
+            {dot(linear, basis.first), dot(linear, basis.second), dot(angular, basis.normal)}};
+  }
+
+  [[nodiscard]] SCREE_INLINE Wide3<T> in_world(const Wide3<T>& at_point) const {
+    return basis.normal * at_point.x + basis.first * at_point.y + basis.second * at_point.z;
+  }
+
+  [[nodiscard]] SCREE_INLINE Response<T> response(const InverseMass<T>& a, const InverseMass<T>& b) const {
+    const Response<T> of_a = response(a, arm_a);
+    const Response<T> of_b = response(b, arm_b);
+    return {of_a.lift + of_b.lift,
+            of_a.slide + of_b.slide,
+            {of_a.coupling[0] + of_b.coupling[0], of_a.coupling[1] + of_b.coupling[1],
+             of_a.coupling[2] + of_b.coupling[2]}};
+  }
+
+ private:
+  [[nodiscard]] SCREE_INLINE Response<T> response(const InverseMass<T>& mass, const Wide3<T>& arm) const {
+    // The torque of each part of an impulse, and the spin that it gives.
+    const Wide3<T> lift[3] = {cross(arm, basis.normal), basis.first, basis.second};
+    const Wide3<T> slide[3] = {cross(arm, basis.first), cross(arm, basis.second), basis.normal};
+    const Wide3<T> lift_spin[3] = {mass.angular * lift[0], mass.angular * lift[1], mass.angular * lift[2]};
+    const Wide3<T> slide_spin[3] = {mass.angular * slide[0], mass.angular * slide[1], mass.angular * slide[2]};
+    Response<T> result{gram(lift, lift_spin), gram(slide, slide_spin), {}};
+    SCREE_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      result.coupling[k] = {dot(lift[0], slide_spin[k]), dot(lift[1], slide_spin[k]), dot(lift[2], slide_spin[k])};
+    }
+    result.lift.diagonal.x = result.lift.diagonal.x + mass.linear;
+    result.slide.diagonal.x = result.slide.diagonal.x + mass.linear;
+    result.slide.diagonal.y = result.slide.diagonal.y + mass.linear;
+    return result;
+  }
+
+  static SCREE_INLINE Symmetric3<T> gram(const Wide3<T>* torque, const Wide3<T>* spin) {
+    return {{dot(torque[0], spin[0]), dot(torque[1], spin[1]), dot(torque[2], spin[2])},
+            {dot(torque[1], spin[2]), dot(torque[2], spin[0]), dot(torque[0], spin[1])}};
+  }
+};
+
+template <class T, Index kTile>
+SCREE_INLINE Offset<T> load_offset(const TiledRow<T, kTile>& row, Index points, Index j) {
+  if (points == 1) return {T(0.0F), T(0.0F)};
+  const Index field = RowFields{points}.point(j) + RowFields::kOffset;
+  return {row.get(field), row.get(field + 1)};
+}
+
+// Shortens the tangential part of an impulse to what its normal part allows.
+template <class T>
+SCREE_INLINE Wide3<T> within_cone(const Wide3<T>& impulse, T friction) {
+  const T limit = friction * impulse.x;
+  const T size = sqrt(impulse.y * impulse.y + impulse.z * impulse.z);
+  const T scale = select(size > limit, limit / max(size, T(kTiny)), T(1.0F));
+  return {impulse.x, impulse.y * scale, impulse.z * scale};
+}
+
+// One relaxation of a point's friction. Returns the impulse that it added.
+template <class T>
+SCREE_INLINE Wide3<T> relax_friction(Wide3<T>& impulse, const Offset<T>& at, const Wide3<T>& slide, T mass,
+                                     T friction) {
+  const Wide3<T> before = impulse;
+  impulse = within_cone<T>(
+      {before.x, before.y - (slide.x - slide.z * at.v) * mass, before.z - (slide.y + slide.z * at.u) * mass}, friction);
+  return at.sliding(impulse.y - before.y, impulse.z - before.z);
+}
+
+}  // namespace scree::kernels

@@ -1,0 +1,179 @@
+#pragma once
+
+#include "kernels/solver/solver_view.h"
+
+// Once a step: from bodies and manifolds to the solver's records.
+namespace scree::kernels {
+
+// Over the bodies, padded to whole tiles with bodies that cannot move.
+template <Index kTile>
+struct PrepareBodies {
+  WorldView world;
+  SolverView<kTile> solver;
+
+  SCREE_HD void operator()(Index i) const {
+    const Bodies& bodies = world.bodies;
+    const bool real = i < world.counters[kBodies];
+    const Float4 inverse = real ? bodies.inverse_mass[i] : Float4{};
+    const Twist velocity = real ? bodies.velocity[i] : Twist{};
+    const Damping damping = real ? bodies.damping[i] : Damping{};
+    const Quat frame = real ? bodies.orientation[i].quat() * bodies.principal_axes[i].quat() : Quat(1, 0, 0, 0);
+    const Symmetric3<float> inertia = in_world(inverse.xyz(), frame);
+    const StepParams params = world.params[0];
+    const float kept_linear = 1 / (1 + params.substep * damping.linear);
+    const float kept_angular = 1 / (1 + params.substep * damping.angular);
+    const Vec3 fall = inverse.w > 0 ? params.gravity * params.substep : Vec3(0);
+
+    const TiledRow<float, kTile> body = solver.template body<float>(i);
+    body.set(BodyFields::kInverseMass, inverse.w);
+    body.set(BodyFields::kInverseInertia, inertia);
+    body.set(BodyFields::kFreeLinear, widen((velocity.linear.xyz() + fall) * kept_linear));
+    body.set(BodyFields::kFreeAngular, widen(velocity.angular.xyz() * kept_angular));
+    body.set(BodyFields::kDriftLinear, widen(Vec3(0)));
+    body.set(BodyFields::kDriftAngular, widen(Vec3(0)));
+    body.set(BodyFields::kTurn, widen(Quat(1, 0, 0, 0)));
+    body.set(BodyFields::kFrame, widen(frame));
+    body.set(BodyFields::kMoments, widen(inverse.w > 0 ? largest(inverse.xyz()) / inverse.xyz() : Vec3(1)));
+    body.set(BodyFields::kKeptLinear, kept_linear);
+    body.set(BodyFields::kKeptAngular, kept_angular);
+    solver.mass.set(i, {pack(narrow(inertia.diagonal), inverse.w), pack(narrow(inertia.off))});
+    solver.drift.set(i, {});
+  }
+
+ private:
+  // About the first moment, so that a ball or a cube gets exactly the same matrix in every orientation.
+  static SCREE_INLINE Symmetric3<float> in_world(Vec3 moments, Quat frame) {
+    const Mat3 axes = glm::mat3_cast(frame);
+    const auto outer = [](Vec3 a) { return Symmetric3<float>{widen(a * a), {a.y * a.z, a.z * a.x, a.x * a.y}}; };
+    return Symmetric3<float>{widen(Vec3(moments.x)), {0, 0, 0}} + outer(axes[1]) * (moments.y - moments.x) +
+           outer(axes[2]) * (moments.z - moments.x);
+  }
+};
+
+SCREE_INLINE Vec3 arm_to(const Patch<float>& patch, const Offset<float>& at) {
+  return narrow(patch.arm_a + patch.basis.first * at.u + patch.basis.second * at.v);
+}
+
+SCREE_INLINE float smaller_width(const WorldView& world, Index a, Index b) {
+  const float width_a = world.shapes.table[world.bodies.traits[a].shape].width;
+  const float width_b = world.shapes.table[world.bodies.traits[b].shape].width;
+  return width_b > 0 ? min(width_a, width_b) : width_a;
+}
+
+template <Index kTile>
+struct PrepareRows {
+  WorldView world;
+  Collisions found;
+  ContactGraph graph;
+  Rows<kTile> rows;
+
+  SCREE_HD void operator()(Index row) const {
+    rows.dispatch(row, [&](auto points) { prepare<decltype(points)::value>(row); });
+  }
+
+ private:
+  template <Index kPoints>
+  SCREE_INLINE void prepare(Index row) const {
+    const TiledRow<float, kTile> fields = rows.template fields<float>(row, kPoints);
+    const Index rank = rows.rank_of(row, kPoints);
+    if (rank == kNoIndex) {
+      for (Index field = 0; field < RowFields{kPoints}.count(); ++field) fields.set(field, 0.0F);
+      return rows.links.set(row, {0, 0, kNoIndex, kNoIndex});
+    }
+    const Index contact = graph.by_bin[rank];
+    const Index pair = graph.pair[contact];
+    const Sides sides = found.sides[pair];
+    const BodyTraits a = world.bodies.traits[sides.a];
+    const BodyTraits b = world.bodies.traits[sides.b];
+    const Index low_slot = graph.low_slot(contact);
+    const Index high_slot = graph.high_slot[contact];
+    rows.links.set(row, {sides.a, sides.b, a.has(kDynamicBody) ? (sides.a < sides.b ? low_slot : high_slot) : kNoIndex,
+                         b.has(kDynamicBody) ? (sides.a < sides.b ? high_slot : low_slot) : kNoIndex});
+
+    const Manifold manifold = found.manifold(world, pair);
+    const Patch<float> patch{basis_about(widen(manifold.normal)), widen(manifold.arm_a), widen(manifold.arm_b)};
+    const CachedContact old = world.cache.find(sides.a, sides.b);
+    const Surface surface_a = world.surfaces[a.material];
+    const Surface surface_b = world.surfaces[b.material];
+    const float friction = sqrt(surface_a.friction * surface_b.friction);
+    const float restitution = max(surface_a.restitution, surface_b.restitution);
+    fields.set(RowFields::kNormal, patch.basis.normal);
+    fields.set(RowFields::kArmA, patch.arm_a);
+    fields.set(RowFields::kArmB, patch.arm_b);
+    fields.set(RowFields::kFriction, friction);
+    fields.set(RowFields::kDebt,
+               debt<kPoints>(sides, manifold, a.has(kFreshBody) || b.has(kFreshBody) ? kHuge : old.debt));
+    fields.set(RowFields::kRestitution,
+               restitution > 0 && may_bounce<kPoints>(sides, manifold, patch) ? restitution : 0);
+
+    Vec3 carried[kPoints];
+    carry_impulses<kPoints>(old, manifold, patch, carried);
+    SCREE_UNROLL
+    for (Index j = 0; j < kPoints; ++j) {
+      const Index point = RowFields{kPoints}.point(j);
+      const Wide3<float> impulse = widen(carried[j]);
+      const Wide3<float> start = within_cone<float>({max(dot(impulse, patch.basis.normal), 0.0F),
+                                                     dot(impulse, patch.basis.first), dot(impulse, patch.basis.second)},
+                                                    friction);
+      fields.set(point + RowFields::kSeparation, manifold.points[j].separation);
+      fields.set(point + RowFields::kSolved, start);
+      if constexpr (kPoints > 1) {
+        fields.set(point + RowFields::kOffset, manifold.points[j].u);
+        fields.set(point + RowFields::kOffset + 1, manifold.points[j].v);
+      }
+    }
+  }
+
+  // Each old point gives its impulse to the nearest new one.
+  template <Index kPoints>
+  SCREE_INLINE void carry_impulses(const CachedContact& old, const Manifold& manifold, const Patch<float>& patch,
+                                   Vec3* carried) const {
+    for (Index j = 0; j < kPoints; ++j) carried[j] = Vec3(0);
+    if (!(dot(old.normal, manifold.normal) > kSameNormal)) return;
+    for (Index k = 0; k < old.points; ++k) {
+      const CachedPoint point = world.cache.points[old.first_point + k];
+      const Wide3<float> offset = widen(point.arm) - patch.arm_a;
+      const float u = dot(offset, patch.basis.first);
+      const float v = dot(offset, patch.basis.second);
+      Index nearest = 0;
+      float least = kHuge;
+      SCREE_UNROLL
+      for (Index j = 0; j < kPoints; ++j) {
+        const float squared = length_squared(Vec3(manifold.points[j].u - u, manifold.points[j].v - v, 0));
+        nearest = squared < least ? j : nearest;
+        least = min(squared, least);
+      }
+      SCREE_UNROLL
+      for (Index j = 0; j < kPoints; ++j) carried[j] += j == nearest ? point.impulse : Vec3(0);
+    }
+  }
+
+  template <Index kPoints>
+  [[nodiscard]] SCREE_INLINE float debt(Sides sides, const Manifold& manifold, float most) const {
+    if (most == 0) return 0;
+    float overlap = 0;
+    for (Index j = 0; j < kPoints; ++j) overlap = max(-manifold.points[j].separation, overlap);
+    const float owed = min(overlap, most);
+    if (owed < kLeastDebt * smaller_width(world, sides.a, sides.b)) return 0;
+    world.counters.atomic_max(kAnyDebt, 1);
+    return owed;
+  }
+
+  // A cheap test that spares resting contacts the impact pass.
+  template <Index kPoints>
+  [[nodiscard]] SCREE_INLINE bool may_bounce(Sides sides, const Manifold& manifold, const Patch<float>& patch) const {
+    const StepParams params = world.params[0];
+    const Wide3<float> lift =
+        patch.relative(widen(world.bodies.velocity[sides.a]), widen(world.bodies.velocity[sides.b])).lift;
+    const float gain = 3 * params.fall / params.dt;
+    bool fast = false;
+    for (Index j = 0; j < kPoints; ++j) {
+      const float speed = -Offset<float>{manifold.points[j].u, manifold.points[j].v}.normal_part(lift);
+      fast = fast || (speed > 0 && speed + gain > params.bounce_threshold);
+    }
+    if (fast) world.counters.atomic_max(kAnyImpact, 1);
+    return fast;
+  }
+};
+
+}  // namespace scree::kernels

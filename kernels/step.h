@@ -1,0 +1,85 @@
+#pragma once
+
+#include "kernels/broad_phase/broad_phase.h"
+#include "kernels/narrow_phase/narrow_phase.h"
+#include "kernels/solver/solver.h"
+
+namespace scree::kernels {
+
+// One step as a list of launches, and the scratch that they need. It is the same on every device.
+template <class Device>
+class Pipeline {
+ public:
+  Pipeline(Device& device, WorldBuffers<Device>& world) : device_(device), world_(world) {
+    const Index bodies = world.layout.bodies;
+    broad_phase_.size_for_bodies(device, world.layout);
+    contact_graph_.size_for_bodies(device, bodies);
+    solver_.size_for_bodies(device, bodies);
+  }
+
+  void record_step() const {
+    const WorldView world = world_.view();
+    device_.begin_stage(Stage::kBroadPhase);
+    device_.once(BeginStep{world.counters});
+    broad_phase_.record(device_, world);
+
+    device_.begin_stage(Stage::kNarrowPhase);
+    narrow_phase_.record(device_, world, broad_phase_.pairs());
+
+    device_.begin_stage(Stage::kPrepare);
+    contact_graph_.record(device_, world, narrow_phase_.collisions(), capacity_);
+    const typename Solver<Device>::Step solver(device_, solver_, world, contact_graph_.graph());
+    solver.prepare(narrow_phase_.collisions());
+
+    device_.begin_stage(Stage::kSolve);
+    for (Index left = world_.layout.substeps; left > 0; --left) solver.substep(left == 1);
+    if (world_.layout.any_restitution) solver.bounce();
+    solver.clear_starting_overlap();
+
+    device_.begin_stage(Stage::kCommit);
+    solver.commit();
+    device_.end_stages();
+  }
+
+  // Grows whatever is smaller than `wanted`. If memory runs out the state is kept, and the next call starts over.
+  void reserve(const Capacity& wanted) {
+    device_.forget_recording();
+    grow(capacity_.pairs, wanted.pairs, [&](Index pairs) {
+      broad_phase_.size_for_pairs(device_, pairs);
+      narrow_phase_.size_for_pairs(device_, pairs);
+      contact_graph_.size_for_pairs(device_, pairs);
+    });
+    grow(capacity_.manifolds, wanted.manifolds, [&](Index n) { narrow_phase_.size_for_manifolds(device_, n); });
+    grow(capacity_.contacts, wanted.contacts, [&](Index contacts) {
+      contact_graph_.size_for_contacts(device_, contacts);
+      solver_.size_for_contacts(device_, contacts);
+      world_.cache.contacts.grow(device_, contacts);
+    });
+    grow(capacity_.points, wanted.points, [&](Index n) { world_.cache.points.grow(device_, n); });
+    grow(capacity_.row_lines, wanted.row_lines, [&](Index n) { solver_.size_for_rows(device_, n); });
+    grow(capacity_.chunks, wanted.chunks, [&](Index n) { contact_graph_.size_for_chunks(device_, n); });
+  }
+
+  [[nodiscard]] const Capacity& capacity() const { return capacity_; }
+  [[nodiscard]] const BroadPhase<Device>& broad_phase() const { return broad_phase_; }
+  [[nodiscard]] const NarrowPhase<Device>& narrow_phase() const { return narrow_phase_; }
+
+ private:
+  template <class Resize>
+  static void grow(Index& capacity, Index wanted, Resize resize) {
+    if (wanted <= capacity) return;
+    capacity = 0;
+    resize(wanted);
+    capacity = wanted;
+  }
+
+  Device& device_;
+  WorldBuffers<Device>& world_;
+  Capacity capacity_;
+  BroadPhase<Device> broad_phase_;
+  NarrowPhase<Device> narrow_phase_;
+  ContactGraphBuilder<Device> contact_graph_;
+  Solver<Device> solver_;
+};
+
+}  // namespace scree::kernels
