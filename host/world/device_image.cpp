@@ -65,7 +65,7 @@ kernels::StepParams make_params(const Model& model) {
           .substep = static_cast<float>(substep),
           .substep_rate = static_cast<float>(1 / substep),
           .recovery_rate = static_cast<float>(recovery_rate),
-          .firmness = static_cast<float>(1 / (1 + recovery_rate * substep / kernels::kStiffness)),
+          .softness = static_cast<float>(recovery_rate * substep / kernels::kStiffness),
           .fall = static_cast<float>(0.5 * glm::length(settings.gravity) * settings.dt * settings.dt),
           .bounce_threshold = static_cast<float>(settings.bounce_threshold),
           .finest_cell = static_cast<float>(3 * smallest_radius),

@@ -47,15 +47,13 @@ struct ClearOverlap {
         return unpack_mass(widen(solver.mass[body]), static_cast<float>(solver.slot_ranges[body].count));
       };
       const Response<float> response = patch.response(share(links.a), share(links.b));
-      float pushes[kMaxPoints] = {};
-      for (Index k = 0; k < kImpactSweeps * points; ++k) {
-        const Index j = k % points;
+      NormalPoint<float> normals[kMaxPoints] = {idle_point(), idle_point(), idle_point(), idle_point()};
+      for (Index j = 0; j < points; ++j) {
         const Offset<float> at = load_offset(fields, points, j);
-        const float push = max(pushes[j] + (targets[j] - at.normal_part(nudge)) * at.normal_mass(response), 0.0F);
-        const Wide3<float> lifting = at.lifting(push - pushes[j]);
-        nudge = nudge + response.lift * lifting;
-        total.lift = total.lift + lifting;
-        pushes[j] = push;
+        normals[j] = {at, at.normal_response(response), -targets[j], 0};
+      }
+      for (Index sweep = 0; sweep < (points > 1 ? kLocalSweeps : 1); ++sweep) {
+        total.lift = total.lift + relax_normals<kMaxPoints>(normals, response.lift, 0.0F, nudge);
       }
     }
     solver.put_impulse(row, patch, total, 0.0F, 0.0F);

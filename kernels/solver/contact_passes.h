@@ -77,7 +77,7 @@ struct SplitMasses {
     SCREE_UNROLL
     for (Index j = 0; j < kPoints; ++j) {
       const Offset<T> at = load_offset(fields, kPoints, j);
-      fields.set(RowFields{kPoints}.point(j) + RowFields::kNormalMass, at.normal_mass(response));
+      fields.set(RowFields{kPoints}.point(j) + RowFields::kNormalResponse, at.normal_response(response));
       fields.set(RowFields{kPoints}.point(j) + RowFields::kTangentMass, at.tangent_mass(response));
     }
   }
@@ -92,7 +92,7 @@ struct SplitMasses {
   }
 };
 
-// One Jacobi pass. The first of a substep's two takes the points forward and sets their biases; the second goes back.
+// One Jacobi pass. The first of a substep's two sets the biases and takes friction forward; the second goes back.
 template <Index kTile, bool kFirst>
 struct SolveContacts {
   SolverView<kTile> solver;
@@ -126,12 +126,6 @@ struct SolveContacts {
     }
   }
 
-  template <class T>
-  [[nodiscard]] SCREE_INLINE T relax_normal(const TiledRow<T, kTile>& fields, Index point, T impulse, T speed) const {
-    const T push = (speed + fields.get(point + RowFields::kBias)) * fields.get(point + RowFields::kNormalMass);
-    return max((impulse - push) * T(solver.params.readable(0, 1)->firmness), T(0.0F));
-  }
-
   // Records a solved impulse, and returns it carried on by momentum.
   template <class T>
   static SCREE_INLINE Wide3<T> extrapolate(const TiledRow<T, kTile>& fields, Index point, const Wide3<T>& solved) {
@@ -148,47 +142,49 @@ struct SolveContacts {
   [[nodiscard]] SCREE_INLINE Local<T> solve_point(const TiledRow<T, kTile>& fields, const Local<T>& velocity) const {
     constexpr Index kPoint = RowFields{1}.point(0);
     const Wide3<T> before = fields.get3(kPoint + RowFields::kApplied);
+    const T response = fields.get(kPoint + RowFields::kNormalResponse);
+    const T speed = velocity.lift.x + fields.get(kPoint + RowFields::kBias);
+    const T pushed = max((before.x * response - speed) / (response * T(1 + softness())), T(0.0F));
     const T mass = fields.get(kPoint + RowFields::kTangentMass);
-    Wide3<T> impulse =
-        within_cone<T>({before.x, before.y - velocity.slide.x * mass, before.z - velocity.slide.y * mass},
-                       fields.get(RowFields::kFriction));
-    const T speed = velocity.lift.x + (impulse.y - before.y) * fields.get(RowFields::kResponse) +
-                    (impulse.z - before.z) * fields.get(RowFields::kResponse + 1);
-    impulse.x = relax_normal(fields, kPoint, before.x, speed);
-    return at_first_point(extrapolate(fields, kPoint, impulse));
+    const T first = velocity.slide.x + (pushed - before.x) * fields.get(RowFields::kResponse);
+    const T second = velocity.slide.y + (pushed - before.x) * fields.get(RowFields::kResponse + 1);
+    const Wide3<T> solved =
+        within_cone<T>({pushed, before.y - first * mass, before.z - second * mass}, fields.get(RowFields::kFriction));
+    return at_first_point(extrapolate(fields, kPoint, solved));
   }
 
   template <class T, Index kPoints>
   [[nodiscard]] SCREE_INLINE Local<T> solve_points(const TiledRow<T, kTile>& fields, Local<T> velocity) const {
-    Wide3<T> impulses[kPoints];
-    Wide3<T> sliding = widen<T>(Vec3(0));
+    NormalPoint<T> normals[kPoints];
     SCREE_UNROLL
-    for (Index k = 0; k < kPoints; ++k) {
-      const Index j = kFirst ? k : kPoints - 1 - k;
+    for (Index j = 0; j < kPoints; ++j) {
       const Index point = RowFields{kPoints}.point(j);
-      impulses[j] = fields.get3(point + RowFields::kApplied);
-      const Wide3<T> added =
-          relax_friction(impulses[j], load_offset(fields, kPoints, j), velocity.slide,
-                         fields.get(point + RowFields::kTangentMass), fields.get(RowFields::kFriction));
-      velocity.slide = velocity.slide + fields.get6(RowFields::kResponse + 6) * added;
-      sliding = sliding + added;
+      normals[j] = {load_offset(fields, kPoints, j), fields.get(point + RowFields::kNormalResponse),
+                    fields.get(point + RowFields::kBias), fields.get(point + RowFields::kApplied)};
     }
-    velocity.lift = velocity.lift + fields.get3(RowFields::kResponse + 12) * sliding.x +
-                    fields.get3(RowFields::kResponse + 15) * sliding.y +
-                    fields.get3(RowFields::kResponse + 18) * sliding.z;
+    const Wide3<T> lifting =
+        relax_normals<kPoints>(normals, fields.get6(RowFields::kResponse), T(softness()), velocity.lift);
+    velocity.slide = velocity.slide + Wide3<T>{dot(fields.get3(RowFields::kResponse + 12), lifting),
+                                               dot(fields.get3(RowFields::kResponse + 15), lifting),
+                                               dot(fields.get3(RowFields::kResponse + 18), lifting)};
 
     Local<T> total = at_first_point(widen<T>(Vec3(0)));
     SCREE_UNROLL
     for (Index k = 0; k < kPoints; ++k) {
       const Index j = kFirst ? k : kPoints - 1 - k;
       const Index point = RowFields{kPoints}.point(j);
-      const Offset<T> at = load_offset(fields, kPoints, j);
-      const T pushed = relax_normal(fields, point, impulses[j].x, at.normal_part(velocity.lift));
-      velocity.lift = velocity.lift + fields.get6(RowFields::kResponse) * at.lifting(pushed - impulses[j].x);
-      add_impulse(total, at, extrapolate<T>(fields, point, {pushed, impulses[j].y, impulses[j].z}));
+      Wide3<T> impulse = fields.get3(point + RowFields::kApplied);
+      impulse.x = normals[j].impulse;
+      const Wide3<T> added =
+          relax_friction(impulse, normals[j].at, velocity.slide, fields.get(point + RowFields::kTangentMass),
+                         fields.get(RowFields::kFriction));
+      velocity.slide = velocity.slide + fields.get6(RowFields::kResponse + 6) * added;
+      add_impulse(total, normals[j].at, extrapolate(fields, point, impulse));
     }
     return total;
   }
+
+  [[nodiscard]] SCREE_INLINE float softness() const { return solver.params.readable(0, 1)->softness; }
 };
 
 }  // namespace scree::kernels

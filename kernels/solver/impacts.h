@@ -59,18 +59,23 @@ struct SolveImpacts {
     const Response<float> response = patch.response(share(links.a), share(links.b));
     const float friction = fields.get(RowFields::kFriction);
     Local<float> velocity = solver.relative(solver.motion, row, patch);
-    Wide3<float> impulses[kMaxPoints] = {};
-    for (Index k = 0; k < kImpactSweeps * points; ++k) {
-      const Index j = k % points;
-      if (targets[j] == kNoBounce) continue;
+    NormalPoint<float> normals[kMaxPoints] = {idle_point(), idle_point(), idle_point(), idle_point()};
+    for (Index j = 0; j < points; ++j) {
       const Offset<float> at = load_offset(fields, points, j);
-      const Wide3<float> sliding = relax_friction(impulses[j], at, velocity.slide, at.tangent_mass(response), friction);
-      velocity = {velocity.lift + response.lift_from(sliding), velocity.slide + response.slide * sliding};
-      const float pushed =
-          max(impulses[j].x + (targets[j] - at.normal_part(velocity.lift)) * at.normal_mass(response), 0.0F);
-      const Wide3<float> lifting = at.lifting(pushed - impulses[j].x);
-      velocity = {velocity.lift + response.lift * lifting, velocity.slide + response.slide_from(lifting)};
-      impulses[j].x = pushed;
+      normals[j] = {at, at.normal_response(response), -targets[j], 0};
+    }
+    Wide3<float> impulses[kMaxPoints] = {};
+    for (Index sweep = 0; sweep < kLocalSweeps; ++sweep) {
+      const Wide3<float> lifting = relax_normals<kMaxPoints>(normals, response.lift, 0.0F, velocity.lift);
+      velocity.slide = velocity.slide + response.slide_from(lifting);
+      for (Index k = 0; k < points; ++k) {
+        const Index j = sweep % 2 == 0 ? k : points - 1 - k;
+        const Offset<float> at = normals[j].at;
+        impulses[j].x = normals[j].impulse;
+        const Wide3<float> sliding =
+            relax_friction(impulses[j], at, velocity.slide, at.tangent_mass(response), friction);
+        velocity = {velocity.lift + response.lift_from(sliding), velocity.slide + response.slide * sliding};
+      }
     }
     Local<float> total{};
     for (Index j = 0; j < points; ++j) add_impulse(total, load_offset(fields, points, j), impulses[j]);

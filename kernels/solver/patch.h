@@ -51,8 +51,8 @@ struct Offset {
     return {first, second, second * u - first * v};
   }
 
-  [[nodiscard]] SCREE_INLINE T normal_mass(const Response<T>& response) const {
-    return T(1.0F) / max(normal_part(response.lift * lifting(T(1.0F))), T(kTiny));
+  [[nodiscard]] SCREE_INLINE T normal_response(const Response<T>& response) const {
+    return max(normal_part(response.lift * lifting(T(1.0F))), T(kTiny));
   }
 
   // One mass for both tangents, the lighter, so that friction has no favoured direction.
@@ -130,25 +130,6 @@ SCREE_INLINE Offset<T> load_offset(const TiledRow<T, kTile>& row, Index points, 
   if (points == 1) return {T(0.0F), T(0.0F)};
   const Index field = RowFields{points}.point(j) + RowFields::kOffset;
   return {row.get(field), row.get(field + 1)};
-}
-
-// Shortens the tangential part of an impulse to what its normal part allows.
-template <class T>
-SCREE_INLINE Wide3<T> within_cone(const Wide3<T>& impulse, T friction) {
-  const T limit = friction * impulse.x;
-  const T size = sqrt(impulse.y * impulse.y + impulse.z * impulse.z);
-  const T scale = select(size > limit, limit / max(size, T(kTiny)), T(1.0F));
-  return {impulse.x, impulse.y * scale, impulse.z * scale};
-}
-
-// One relaxation of a point's friction. Returns the impulse that it added.
-template <class T>
-SCREE_INLINE Wide3<T> relax_friction(Wide3<T>& impulse, const Offset<T>& at, const Wide3<T>& slide, T mass,
-                                     T friction) {
-  const Wide3<T> before = impulse;
-  impulse = within_cone<T>(
-      {before.x, before.y - (slide.x - slide.z * at.v) * mass, before.z - (slide.y + slide.z * at.u) * mass}, friction);
-  return at.sliding(impulse.y - before.y, impulse.z - before.z);
 }
 
 }  // namespace scree::kernels

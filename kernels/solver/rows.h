@@ -19,7 +19,7 @@ struct RowFields {
   // Within a point. Impulses are along the normal and the two tangents.
   static constexpr Index kSeparation = 0;  // at the start of the step
   static constexpr Index kBias = 1;        // of this substep
-  static constexpr Index kNormalMass = 2;
+  static constexpr Index kNormalResponse = 2;
   static constexpr Index kTangentMass = 3;
   static constexpr Index kPushed = 4;  // the normal impulses of the substeps so far
   static constexpr Index kSolved = 5;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/solver/contact_graph.h"
-#include "kernels/solver/patch.h"
+#include "kernels/solver/relax.h"
 #include "kernels/solver/tuning.h"
 
 namespace scree::kernels {

@@ -15,7 +15,7 @@ inline constexpr float kSameNormal = 0.8F;     // the least cosine at which a co
 inline constexpr float kClearingSpeed = 2;  // widths a second, for overlap that a body starts with
 inline constexpr float kLeastDebt = 1e-4F;  // widths
 inline constexpr Index kClearingPasses = 4;
-inline constexpr Index kImpactSweeps = 8;  // over one manifold's points
+inline constexpr Index kLocalSweeps = 8;  // over one manifold's points, in the passes that run once
 
 inline constexpr float kSlowest = 1e-15F;  // m/s and rad/s; less is 0
 

@@ -11,7 +11,7 @@ struct StepParams {
   float substep;           // s
   float substep_rate;      // 1/s
   float recovery_rate;     // 1/s, of overlap
-  float firmness;          // what is left of an impulse after a contact's softness
+  float softness;          // a contact's give, as a share of its response
   float fall;              // m: how far gravity moves a resting body in a step
   float bounce_threshold;  // m/s
   float finest_cell;       // m: bounds up to this size share the grid's first level
