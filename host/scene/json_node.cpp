@@ -49,8 +49,10 @@ std::string Node::message(std::string_view problem) const {
 }
 
 void Node::fail_expecting(std::string_view expected) const {
-  fail(fmt::format("expected {}, but found {}{}", expected, describe(*json_),
-                   is_value_in_quotes(*json_) ? "; write it without quotes" : ""));
+  std::string problem = fmt::format("expected {}, but found {}", expected, describe(*json_));
+  if (is_value_in_quotes(*json_)) problem += "; write it without quotes";
+  if (is<std::nullptr_t>() && key_ != nullptr) problem += "; for a default, leave the key out";
+  fail(problem);
 }
 
 const Json::Array& Node::array() const {

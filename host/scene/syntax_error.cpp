@@ -42,10 +42,12 @@ std::string string_advice(std::string_view problem, char last) {
 
 std::string token_advice(std::string_view problem, char last) {
   if (last == '\'') return "JSON has no single quotes; use double quotes";
+  if (last == '`') return "found a Markdown code fence; remove the lines of backticks";
   if (last == '#' || contains(problem, "invalid comment")) return "a comment is written // like this, or /* this */";
   if (static_cast<unsigned char>(last) >= 0x80) {
     return "found a non-ASCII character outside quotes; replace curly quotes, dashes and spaces with plain ones";
   }
+  if (contains(problem, "invalid literal")) return model::in_quotes({&last, 1}) + " has no meaning in JSON; remove it";
   if (contains(problem, "expected end of input")) return "there is more after the end; check the brackets before this";
   if (problem == "unexpected '}'; expected string literal" || problem.starts_with("unexpected ']'; expected '['")) {
     return fmt::format("a value is missing before '{}'; remove the trailing comma", last);

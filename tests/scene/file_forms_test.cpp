@@ -73,6 +73,8 @@ TEST(FileForms, SyntaxErrorsGiveThePlaceAndTheRemedy) {
   EXPECT_CONTAINS(refusal("# ball\n{}"), "// like this");
   EXPECT_CONTAINS(refusal("{\"a\": \"b,\n}"), "add the closing quote");
   EXPECT_CONTAINS(refusal(R"({"a": "C:\scenes"})"), "write a backslash as");
+  EXPECT_CONTAINS(refusal("```json\n{}\n```"), "Markdown code fence");
+  EXPECT_CONTAINS(refusal(R"({"a": (1, 2)})"), "\"(\" has no meaning in JSON");
   EXPECT_CONTAINS(refusal("{} {}"), "more after the end");
 }
 

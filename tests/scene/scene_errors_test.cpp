@@ -46,7 +46,7 @@ TEST(SceneErrors, MissingKey) {
 TEST(SceneErrors, WrongKindOfValue) {
   EXPECT_EQ(body_refusal(R"("mass": "2.5")"),
             R"(a.json: bodies[1].mass: expected a number, but found the text "2.5"; write it without quotes)");
-  EXPECT_CONTAINS(body_refusal(R"("mass": null)"), "bodies[1].mass: expected a number, but found null");
+  EXPECT_CONTAINS(body_refusal(R"("mass": null)"), "bodies[1].mass: expected a number, but found null; for a default");
   EXPECT_CONTAINS(body_refusal(R"("position": [1, 2])"), "expected 3 numbers [x, y, z], but found an array of 2");
   EXPECT_CONTAINS(body_refusal(R"("position": [1, true, 2])"), "bodies[1].position[1]: expected a number");
   EXPECT_CONTAINS(body_refusal(R"("orientation": [0, 0, 0])"), "[x, y, z, w]");
