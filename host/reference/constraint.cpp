@@ -38,20 +38,16 @@ Constraint::Constraint(Contact& contact, const Mobility& share_of_a, const Mobil
   }
 }
 
-void Constraint::solve_friction(std::size_t point, Impulse& impulse, PairTwist& copies) const {
-  const dvec3 velocity = copies.at(contact_->points[point]);
-  const dvec3 sliding = velocity - dot(velocity, contact_->normal) * contact_->normal;
-  const dvec3 solved =
-      clamp_length(impulse.friction - sliding / responses_[point].tangent, contact_->friction * impulse.normal);
-  apply(contact_->points[point], solved - impulse.friction, copies);
-  impulse.friction = solved;
-}
-
-void Constraint::solve_normal(std::size_t point, double target, Impulse& impulse, PairTwist& copies) const {
-  const double excess = dot(copies.at(contact_->points[point]), contact_->normal) - target;
-  const double solved = std::max(0.0, impulse.normal - excess / responses_[point].normal);
-  apply(contact_->points[point], (solved - impulse.normal) * contact_->normal, copies);
-  impulse.normal = solved;
+void Constraint::solve_friction(bool backward, std::vector<Impulse>& impulses, PairTwist& copies) const {
+  for (std::size_t k = 0; k < impulses.size(); ++k) {
+    const std::size_t i = backward ? impulses.size() - 1 - k : k;
+    const dvec3 velocity = copies.at(contact_->points[i]);
+    const dvec3 sliding = velocity - dot(velocity, contact_->normal) * contact_->normal;
+    const dvec3 solved =
+        clamp_length(impulses[i].friction - sliding / responses_[i].tangent, contact_->friction * impulses[i].normal);
+    apply(contact_->points[i], solved - impulses[i].friction, copies);
+    impulses[i].friction = solved;
+  }
 }
 
 // Each point proposes the change that it would make alone. All are then scaled by the one factor that minimises the

@@ -20,6 +20,9 @@ struct PairTwist {
   [[nodiscard]] dvec3 at(const Contact::Point& point) const { return b.at(point.arm_b) - a.at(point.arm_a); }
 };
 
+// Over the points of one contact, in the stages that run once a step.
+inline constexpr int kLocalSweeps = 8;
+
 using PerPoint = std::array<double, 4>;
 
 // A contact with its shares of two bodies.
@@ -29,12 +32,11 @@ class Constraint {
 
   [[nodiscard]] Contact& contact() const { return *contact_; }
 
-  // These change impulses, and apply the changes to private copies of the two velocities.
-  // Friction opposes sliding, within its cone.
-  void solve_friction(std::size_t point, Impulse& impulse, PairTwist& copies) const;
-  // A normal impulse, which never pulls, brings the normal speed up to a target.
-  void solve_normal(std::size_t point, double target, Impulse& impulse, PairTwist& copies) const;
-  // As solve_normal for all points at once, so that none is favoured and a body that lands flat stays flat.
+  // Both change the points' impulses, and apply the changes to private copies of the two velocities.
+  // Friction opposes sliding, within its cone, at one point after another.
+  void solve_friction(bool backward, std::vector<Impulse>& impulses, PairTwist& copies) const;
+  // Normal impulses, which never pull, bring the normal speeds up to their targets. All the points move at once, so
+  // that none is favoured and a body that lands flat stays flat.
   // A point falls short of its target by `softness` times the speed that its own impulse makes.
   void solve_normals(const PerPoint& targets, double softness, std::vector<Impulse>& impulses, PairTwist& copies) const;
 

@@ -7,12 +7,12 @@
 namespace scree::reference {
 namespace {
 
-constexpr int kSweeps = 8;
+constexpr double kAnySpeed = -1e100;  // the target of a point that does not bounce
 
 // The normal speed at which a point should leave, if it struck hard enough to bounce.
 std::optional<double> rebound_speed(const Step& step, const Contact& contact, const Contact::Point& point) {
   const double at_start = dot(PairTwist(step.start_velocities, contact.pair).at(point), contact.normal);
-  if (contact.restitution == 0 || !point.pushed || -at_start <= step.settings.bounce_threshold) return std::nullopt;
+  if (contact.restitution == 0 || !point.pushed || at_start >= 0) return std::nullopt;
 
   const auto fall = [&](std::uint32_t body) {
     return step.bodies[body].dynamic() ? dot(step.settings.gravity, contact.normal) : 0;
@@ -20,19 +20,21 @@ std::optional<double> rebound_speed(const Step& step, const Contact& contact, co
   const double acceleration = fall(contact.pair.b) - fall(contact.pair.a);
   // A stored velocity belongs to the middle of the substep before, half a substep behind the position.
   const double lag = acceleration * step.substep() / 2;
-  const double impact_squared = std::pow(at_start + lag, 2) - 2 * acceleration * std::max(point.separation, 0.0);
-  return contact.restitution * std::sqrt(std::max(impact_squared, 0.0)) - lag;
+  const double impact =
+      std::sqrt(std::max(std::pow(at_start + lag, 2) + 2 * acceleration * step.opening(contact, point), 0.0));
+  if (impact <= step.settings.bounce_threshold) return std::nullopt;
+  return contact.restitution * impact - lag;
 }
 
 void bounce(const Step& step, const Constraint& constraint, PairTwist copies, std::vector<Impulse>& impulses) {
   const Contact& contact = constraint.contact();
-  for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    for (std::size_t i = 0; i < impulses.size(); ++i) {
-      if (const std::optional<double> speed = rebound_speed(step, contact, contact.points[i])) {
-        constraint.solve_normal(i, *speed, impulses[i], copies);
-      }
-    }
-    for (std::size_t i = 0; i < impulses.size(); ++i) constraint.solve_friction(i, impulses[i], copies);
+  PerPoint targets{};
+  for (std::size_t i = 0; i < impulses.size(); ++i) {
+    targets.at(i) = rebound_speed(step, contact, contact.points[i]).value_or(kAnySpeed);
+  }
+  for (int sweep = 0; sweep < kLocalSweeps; ++sweep) {
+    constraint.solve_normals(targets, 0, impulses, copies);
+    constraint.solve_friction(sweep % 2 == 1, impulses, copies);
   }
 }
 

@@ -10,7 +10,7 @@ namespace {
 constexpr int kPasses = 2;
 constexpr double kMomentum = 0.7;
 constexpr double kStiffness = 3;
-constexpr double kRecoveryRate = 12;     // 1/s
+constexpr double kRecovery = 0.2;        // the share of an overlap that is pushed out in a step
 constexpr double kMaxRecoverySpeed = 3;  // m/s
 constexpr double kSplitByLoad = 0.25;
 
@@ -18,7 +18,8 @@ constexpr double kSplitByLoad = 0.25;
 double target_speed(const Step& step, const Contact& contact, const Contact::Point& point) {
   const double seen = std::max(point.separation, std::min(point.separation + contact.debt, 0.0));
   const double separation = seen + step.opening(contact, point);
-  return separation > 0 ? -separation / step.substep() : std::min(-kRecoveryRate * separation, kMaxRecoverySpeed);
+  if (separation > 0) return -separation / step.substep();
+  return std::min(-kRecovery * separation / step.settings.dt, kMaxRecoverySpeed);
 }
 
 // Solves one contact from its extrapolated impulses, then extrapolates them again.
@@ -28,11 +29,8 @@ void solve_contact(const Step& step, const Constraint& constraint, PairTwist cop
   const std::size_t count = contact.points.size();
   PerPoint targets{};
   for (std::size_t i = 0; i < count; ++i) targets.at(i) = target_speed(step, contact, contact.points[i]);
-  constraint.solve_normals(targets, kRecoveryRate * step.substep() / kStiffness, impulses, copies);
-  for (std::size_t k = 0; k < count; ++k) {
-    const std::size_t i = backward ? count - 1 - k : k;
-    constraint.solve_friction(i, impulses[i], copies);
-  }
+  constraint.solve_normals(targets, kRecovery / step.settings.substeps / kStiffness, impulses, copies);
+  constraint.solve_friction(backward, impulses, copies);
   for (std::size_t i = 0; i < count; ++i) {
     const Impulse solved = impulses[i];
     const Impulse before = std::exchange(contact.points[i].impulse, solved);

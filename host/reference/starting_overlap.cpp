@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kPasses = 4;
 constexpr double kWidthsPerSecond = 2;
-constexpr double kForgivenShare = 1e-6;  // of a width: ends a debt that only shrinks by a ratio
+constexpr double kForgivenShare = 1e-4;  // of a width: ends a debt that only shrinks by a ratio
 
 double width_of(const Step& step, const Contact& contact) {
   return smaller_width(*step.bodies[contact.pair.a].pose.shape, *step.bodies[contact.pair.b].pose.shape);
@@ -37,9 +37,11 @@ std::vector<Twist> solve_shifts(Step& step) {
     for (std::size_t c = 0; c < constraints.size(); ++c) {
       const Contact& contact = step.contacts[c];
       PairTwist copies(shifts, contact.pair);
+      PerPoint targets{};
       for (std::size_t i = 0; i < contact.points.size(); ++i) {
-        constraints[c].solve_normal(i, least_opening(step, contact, contact.points[i]), pushes[c][i], copies);
+        targets.at(i) = least_opening(step, contact, contact.points[i]);
       }
+      for (int sweep = 0; sweep < kLocalSweeps; ++sweep) constraints[c].solve_normals(targets, 0, pushes[c], copies);
     }
     shifts = after_impulses(none, constraints, pushes, step.mobilities);
   }

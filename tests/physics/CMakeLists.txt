@@ -1,7 +1,3 @@
-if(NOT TARGET scree)
-  return()
-endif()
-
 scree_test(physics_test
   SOURCES harness.cpp agreement_test.cpp flight_test.cpp friction_test.cpp impact_test.cpp rest_test.cpp
   LIBRARIES scree glm::glm)
