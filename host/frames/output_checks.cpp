@@ -29,14 +29,15 @@ namespace fs = std::filesystem;
 }
 
 // Where writing to the path would lead, even through a link to a file that is not there yet.
-fs::path destination(const fs::path& path) {
+fs::path destination(fs::path path) {
   if (path == kStandardOutput) return "/dev/stdout";
+  // exists() throws on a loop of links.
+  while (!fs::exists(path) && fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
   if (fs::exists(path)) {
     std::error_code nameless;  // as a pipe is
     const fs::path real = fs::canonical(path, nameless);
     return nameless ? path : real;
   }
-  if (fs::is_symlink(path)) return destination(path.parent_path() / fs::read_symlink(path));
   const fs::path real = fs::weakly_canonical(fs::absolute(path));
   return real.has_filename() ? real : real.parent_path();
 }
