@@ -5,13 +5,11 @@ find_package(nlohmann_json REQUIRED)
 add_library(scree_cli_parts STATIC console.cpp frame_schedule.cpp pacing.cpp text.cpp)
 target_link_libraries(scree_cli_parts PUBLIC scree_options PRIVATE fmt::fmt)
 
-if(TARGET scree)
-  add_executable(scree_cli
-    check.cpp command_line.cpp devices.cpp main.cpp run.cpp run_report.cpp setup.cpp signals.cpp stats.cpp)
-  target_link_libraries(scree_cli
-    PRIVATE scree scree_cli_parts CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-  set_source_files_properties(command_line.cpp PROPERTIES
-    COMPILE_DEFINITIONS SCREE_VERSION="${PROJECT_VERSION}"
-    COMPILE_OPTIONS -O1)
-  set_target_properties(scree_cli PROPERTIES OUTPUT_NAME scree RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-endif()
+add_executable(scree_cli
+  check.cpp command_line.cpp devices.cpp main.cpp run.cpp run_report.cpp setup.cpp signals.cpp stats.cpp)
+target_link_libraries(scree_cli
+  PRIVATE scree scree_cli_parts CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+set_source_files_properties(command_line.cpp PROPERTIES
+  COMPILE_DEFINITIONS SCREE_VERSION="${PROJECT_VERSION}"
+  COMPILE_OPTIONS -O1)
+set_target_properties(scree_cli PROPERTIES OUTPUT_NAME scree RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -8,6 +8,4 @@ target_link_libraries(scree_frames
   PUBLIC scree_options
   PRIVATE scree_model fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB)
 # The public API is one target.
-if(TARGET scree)
-  target_link_libraries(scree PRIVATE scree_frames)
-endif()
+target_link_libraries(scree PRIVATE scree_frames)
