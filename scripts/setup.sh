@@ -14,11 +14,10 @@ die() { say "$(basename "$0"): $*"; exit 1; }
 have() { command -v "$1" >/dev/null; }
 
 is_present() {
-  local package=${1%%:*}
   if [[ $1 == *:* ]]; then
     have "${1#*:}"
   else
-    [[ -e $unpacked/usr/share/doc/$package || $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *' installed'* ]]
+    [[ -e $unpacked/$1.done || $(dpkg-query -W -f '${Status}' "$1" 2>/dev/null) == *' installed'* ]]
   fi
 }
 
@@ -35,6 +34,7 @@ unpack_packages() {
   if [[ " $* " == *' g++ '* || " $* " == *' python3-venv '* ]]; then
     die "packages are missing, and only root can install them: apt-get install $*"
   fi
+  say "Unpacking into $unpacked: $*"
   local state=$unpacked/apt file
   local options=(-qq -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o Debug::NoLocking=1)
   mkdir -p "$state/lists/partial" "$state/archives/partial"
@@ -43,9 +43,11 @@ unpack_packages() {
   for file in "$state"/archives/*.deb; do dpkg-deb --extract "$file" "$unpacked"; done
   rm -r "$state"
   # A -dev package links to its library, which may be one that the system already had.
-  while IFS= read -r -d '' file; do
+  find "$unpacked" -name '*.so' -xtype l -print0 | while IFS= read -r -d '' file; do
     ln -sf "$(realpath -m "$(dirname "${file#"$unpacked"}")/$(readlink "$file")")" "$file"
-  done < <(find "$unpacked" -name '*.so' -xtype l -print0)
+  done
+  # Last, so that an interrupted unpacking is done again.
+  for file in "$@"; do touch "$unpacked/$file.done"; done
   use_unpacked
 }
 
@@ -58,7 +60,6 @@ install_missing() {
   for need in "$@"; do is_present "$need" || missing+=("${need%%:*}"); done
   ((${#missing[@]})) || return 0
   if ((EUID != 0)) && ! can_sudo; then
-    say "Unpacking into $unpacked: ${missing[*]}"
     unpack_packages "${missing[@]}"
     return
   fi
