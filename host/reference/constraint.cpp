@@ -8,19 +8,6 @@ namespace {
 // Keeps the shares equal among contacts that carry nothing.
 constexpr double kLeastLoad = 1e-30;
 
-double response_along(const Mobility& body, const dvec3& arm, const dvec3& impulse, const dvec3& direction) {
-  return dot(body.response(arm, impulse).at(arm), direction);
-}
-
-// The larger eigenvalue of the 2×2 tangent block: one step size for all directions keeps friction isotropic.
-double tangent_response(const Mobility& body, const dvec3& arm, const dvec3& normal) {
-  const dvec3 u = perpendicular(normal);
-  const dvec3 v = cross(normal, u);
-  const double uu = response_along(body, arm, u, u);
-  const double vv = response_along(body, arm, v, v);
-  return (uu + vv) / 2 + std::hypot((uu - vv) / 2, response_along(body, arm, u, v));
-}
-
 double load_of(const Contact& contact) {
   double load = kLeastLoad;
   for (const Contact::Point& point : contact.points) load += point.impulse.normal;
@@ -32,9 +19,19 @@ double load_of(const Contact& contact) {
 Constraint::Constraint(Contact& contact, const Mobility& share_of_a, const Mobility& share_of_b)
     : contact_(&contact), a_(share_of_a), b_(share_of_b) {
   const dvec3& n = contact.normal;
+  const dvec3 u = perpendicular(n);
+  const dvec3 v = cross(n, u);
   for (const Contact::Point& point : contact.points) {
-    responses_.push_back({.normal = response_along(a_, point.arm_a, n, n) + response_along(b_, point.arm_b, n, n),
-                          .tangent = tangent_response(a_, point.arm_a, n) + tangent_response(b_, point.arm_b, n)});
+    const auto response = [&](const dvec3& impulse, const dvec3& direction) {
+      PairTwist effect;
+      apply(point, impulse, effect);
+      return dot(effect.at(point), direction);
+    };
+    // The larger eigenvalue of the 2×2 tangent block: one step size for all directions keeps friction isotropic.
+    const double uu = response(u, u);
+    const double vv = response(v, v);
+    responses_.push_back(
+        {.normal = response(n, n), .tangent = (uu + vv) / 2 + std::hypot((uu - vv) / 2, response(u, v))});
   }
 }
 

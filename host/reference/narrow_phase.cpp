@@ -8,7 +8,7 @@ namespace scree::reference {
 namespace {
 
 constexpr double kSkinShare = 0.02;     // of a body's width
-constexpr double kArrivalShare = 1e-3;  // of a pair's skin
+constexpr double kArrivalShare = 1e-3;  // of the smaller width
 constexpr int kMaxAdvances = 30;
 constexpr double kSameNormalCosine = 0.8;
 
@@ -49,14 +49,18 @@ Encounter encounter_at(const PosedShape& a, PosedShape b, const dvec3& travel, d
 
 // Conservative advancement to the first touch, or to where the shapes are sure to miss. Without it the plane that
 // parts them at the start would stop bodies that only pass close by.
-Encounter advance(const PosedShape& a, const PosedShape& b, const dvec3& travel, Encounter now, double arrival) {
+Encounter advance(const PosedShape& a, const PosedShape& b, const dvec3& travel) {
+  const double arrival = kArrivalShare * smaller_width(*a.shape, *b.shape);
+  Encounter now = encounter_at(a, b, travel, 0);
   double receding_at = kInfinity;
   for (int i = 0; i < kMaxAdvances && now.proximity.distance > arrival; ++i) {
     const double closing = -dot(travel, now.proximity.normal);
     if (closing * (1 - now.share) <= now.proximity.distance) break;
+    const double stride = (now.proximity.distance - arrival / 2) / closing;
+    // Head on, the plane will not change.
+    if (stride * length(cross(travel, now.proximity.normal)) < arrival) break;
     // Once a pose beyond the closest approach is known, bisect: a plane from there would cut through b's start.
-    const double share =
-        std::isinf(receding_at) ? now.share + now.proximity.distance / closing : (now.share + receding_at) / 2;
+    const double share = std::isinf(receding_at) ? now.share + stride : (now.share + receding_at) / 2;
     const Encounter next = encounter_at(a, b, travel, share);
     if (dot(travel, next.proximity.normal) > 0) {
       receding_at = share;
@@ -80,14 +84,12 @@ std::optional<Contact> collide(const std::vector<RigidBody>& bodies, Pair pair, 
   const RigidBody& a = bodies[pair.a];
   const RigidBody& b = bodies[pair.b];
   const double dt = settings.dt;
-  const double at_rest = pair_skin(a, b, settings);
   const dvec3 travel = dt * (b.velocity.linear - a.velocity.linear);
-  Encounter met = encounter_at(a.pose, b.pose, travel, 0);
-  if (length(travel) > at_rest) met = advance(a.pose, b.pose, travel, met, kArrivalShare * at_rest);
+  const Encounter met = advance(a.pose, b.pose, travel);
 
   const dvec3 normal = met.proximity.normal;
   const double closed = -met.share * dot(travel, normal);
-  const double margin = at_rest + closing_travel(a, b, normal, dt) + swing(a, dt) + swing(b, dt);
+  const double margin = pair_skin(a, b, settings) + closing_travel(a, b, normal, dt) + swing(a, dt) + swing(b, dt);
   const Manifold manifold = build_manifold(a.pose, met.b, met.proximity, margin - closed);
   if (manifold.points.empty()) return std::nullopt;
 

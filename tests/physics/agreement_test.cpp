@@ -50,22 +50,34 @@ TEST_P(Agreement, ASpinningBallBouncesAlongTheGround) {
   expect_agreement(scene, 70, kRounding);
 }
 
-TEST_P(Agreement, EveryShapeStrikesEveryShape) {
+void expect_impacts_agree(double dt, const Bounds& bounds) {
   Random random(2);
+  const auto most_steps = static_cast<std::uint64_t>(1 / dt);
   for (const ShapeType first : kConvexTypes) {
     for (const ShapeType second : kConvexTypes) {
       SCOPED_TRACE(testing::Message() << type_name(first) << " and " << type_name(second));
       Scene scene = empty_scene({});
+      scene.settings.dt = dt;
       add(scene, random.shape(first, 0.5, 0.7), {.orientation = quat(random.rotation())}, {.restitution = 0.5});
       add(scene, random.shape(second, 0.5, 0.7),
           {.position = {3, 0.2, 0.1}, .orientation = quat(random.rotation()), .velocity = {-3, 0, 0}});
-      // The comparison is made just after the first impact, before a second can magnify the difference.
-      World reference = start(scene, Backend::kReference);
-      while (reference.steps_done() < 60 && length(frame_of(reference)[0].velocity) == 0) reference.step();
-      ASSERT_LT(reference.steps_done(), 60U);
-      expect_agreement(scene, reference.steps_done() + 1, kResiduals);
+      World reference = Agreement::start(scene, Backend::kReference);
+      while (reference.steps_done() < most_steps && length(frame_of(reference)[0].velocity) == 0) reference.step();
+      ASSERT_LT(reference.steps_done(), most_steps);
+      // From just before the impact to just after it, so that neither a long approach nor a second impact adds error.
+      scene.bodies[1].position.x -= 3 * dt * (static_cast<double>(reference.steps_done()) - 3);
+      expect_agreement(scene, 4, bounds);
     }
   }
+}
+
+// In so short a step only the deepest point is struck, and that is the same for both.
+TEST_P(Agreement, EveryShapeStrikesEveryShapeAtOnePoint) { expect_impacts_agree(1e-3, kRounding); }
+
+// Here the bodies turn by up to 0.06 rad in the step of the impact, which brings in neighbouring points, and those are
+// a choice. The bounds are 3% of a body's size and of the spin that it takes.
+TEST_P(Agreement, EveryShapeStrikesEveryShapeInALongStep) {
+  expect_impacts_agree(1.0 / 60, {.position = 0.015, .velocity = 0.12});
 }
 
 TEST_P(Agreement, ABoxSlidesAndTurns) {
@@ -81,7 +93,8 @@ TEST_P(Agreement, ABoxTopplesOverItsEdge) {
   add(scene, Shape::box({0.3, 0.5, 1}),
       {.position = {0, 0, std::cos(lean) + 0.3 * std::sin(lean)}, .orientation = turn({0, 1, 0}, lean)});
   expect_agreement(scene, 45, kResiduals);
-  expect_agreement(scene, 180, kResiduals);
+  // Friction goes point by point, so the landing twists the box a little, and to either side by the points' order.
+  expect_agreement(scene, 180, {.position = 2 * kResiduals.position, .velocity = kRounding.velocity});
 }
 
 TEST_P(Agreement, ASmallStackSinksAlike) {
