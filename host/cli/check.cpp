@@ -95,7 +95,6 @@ std::string describe_overlaps(const Scene& scene, const std::vector<ContactPoint
 void check(const SimulationOptions& options) {
   const Scene scene = load(options);
   const FrameSchedule schedule(options.frames, scene.settings);
-  print_note(warn_of_memory(scene, options.world.backend));
   std::string report = describe_size(scene, schedule) + warn_of_uneven_frames(schedule);
   try {
     World world(scene, options.world);

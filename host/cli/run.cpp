@@ -127,7 +127,6 @@ class Run {
 void run(const SimulationOptions& options, const OutputOptions& outputs) {
   const Clock::time_point started = Clock::now();
   const Scene scene = load(options);
-  print_note(warn_of_memory(scene, options.world.backend));
   Run(scene, options, outputs, started).carry_out();
 }
 

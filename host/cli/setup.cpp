@@ -1,27 +1,13 @@
 #include "host/cli/setup.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <cmath>
-#include <fstream>
 
 #include "host/cli/text.h"
 #include "scree/scene_file.h"
 
 namespace scree::cli {
-namespace {
-
-double host_memory_bytes() {
-  const double installed =
-      static_cast<double>(::sysconf(_SC_PHYS_PAGES)) * static_cast<double>(::sysconf(_SC_PAGESIZE));
-  double container_limit = 0;
-  std::ifstream limit_file("/sys/fs/cgroup/memory.max");
-  return limit_file >> container_limit ? std::min(installed, container_limit) : installed;
-}
-
-}  // namespace
 
 Scene load(const SimulationOptions& options) {
   Scene scene = load_scene(options.scene, options.overrides);
@@ -53,14 +39,6 @@ std::string warn_of_uneven_frames(const FrameSchedule& schedule) {
   return row("warning",
              fmt::format("frames will be {:.0f} or {:.0f} steps apart; --set settings.dt={} makes them even",
                          std::floor(steps), std::ceil(steps), 1 / (schedule.frame_rate() * std::ceil(steps))));
-}
-
-std::string warn_of_memory(const Scene& scene, Backend asked_for) {
-  const auto needed = static_cast<double>(estimate_memory(scene));
-  const double present = host_memory_bytes();
-  if (asked_for == Backend::kCuda || needed <= present) return {};
-  return row("warning", fmt::format("a dense pile of these bodies takes about {} of memory, and this machine has {}",
-                                    bytes_text(needed), bytes_text(present)));
 }
 
 }  // namespace scree::cli

@@ -15,9 +15,7 @@ Scene load(const SimulationOptions& options);
 std::string describe_backend(const WorldInfo& info, Backend asked_for);
 std::string describe_steps(const Settings& settings, const WorldInfo& info);
 
-// Each is empty if there is nothing to warn of.
+// Empty if they are even.
 std::string warn_of_uneven_frames(const FrameSchedule& schedule);
-// Linux lends memory that it has not got and later kills the borrower, with no chance of a message then.
-std::string warn_of_memory(const Scene& scene, Backend asked_for);
 
 }  // namespace scree::cli
