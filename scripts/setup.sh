@@ -79,6 +79,4 @@ configure() {
   CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$folder" --log-level=WARNING "$@" >&2 </dev/null
 }
 
-# NVIDIA's installers leave nvcc off the path.
-if ! have nvcc && [[ -x /usr/local/cuda/bin/nvcc ]]; then export PATH=$PATH:/usr/local/cuda/bin; fi
 use_unpacked
