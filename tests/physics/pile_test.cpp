@@ -101,11 +101,10 @@ TEST_P(Agreement, APileSettlesToTheSameStatistics) {
   };
   const Summary found = settled(GetParam());
   const Summary expected = settled(Backend::kReference);
-  // The packing, as the height of the centre of mass, and the count of contacts vary by some per cent from seed to
-  // seed.
-  EXPECT_NEAR(found.potential_energy / expected.potential_energy, 1, 0.06);
-  EXPECT_NEAR(static_cast<double>(found.contacts) / static_cast<double>(expected.contacts), 1, 0.12);
-  EXPECT_NEAR(found.mean_overlap / expected.mean_overlap, 1, 0.35);
+  // From seed to seed the height of the centre of mass varies by about 8%, the contacts by 12% and the overlap by 16%.
+  EXPECT_NEAR(found.potential_energy / expected.potential_energy, 1, 0.1);
+  EXPECT_NEAR(static_cast<double>(found.contacts) / static_cast<double>(expected.contacts), 1, 0.15);
+  EXPECT_NEAR(found.mean_overlap / expected.mean_overlap, 1, 0.3);
 }
 
 }  // namespace
