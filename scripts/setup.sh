@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034
-# What scripts/run and scripts/test share. Source it. It prints to standard error only.
+# What the scripts share. Source it. It prints to standard error only.
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 jobs=${SCREE_JOBS:-$(nproc)}
@@ -79,4 +79,6 @@ configure() {
   CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$folder" --log-level=WARNING "$@" >&2 </dev/null
 }
 
+# NVIDIA's installers leave the toolkit off the path.
+if ! have nvcc && [[ -x /usr/local/cuda/bin/nvcc ]]; then export PATH=$PATH:/usr/local/cuda/bin; fi
 use_unpacked
