@@ -1,13 +1,15 @@
-# Dumps are read with NumPy. scripts/test names an interpreter that has it; otherwise the first one found is taken.
+# Dumps are read with NumPy. scripts/test names an interpreter that has it; otherwise python3 is taken if it
+# has it, and else the system's.
 set(SCREE_PYTHON "" CACHE STRING "A Python interpreter with NumPy, for the tests")
-set(python python3)
-foreach(candidate IN ITEMS ${SCREE_PYTHON} python3 /usr/bin/python3)
-  execute_process(COMMAND ${candidate} -c "import numpy" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+set(python ${SCREE_PYTHON})
+if(NOT python)
+  execute_process(COMMAND python3 -c "import numpy" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
   if(status EQUAL 0)
-    set(python ${candidate})
-    break()
+    set(python python3)
+  else()
+    set(python /usr/bin/python3)
   endif()
-endforeach()
+endif()
 
 find_package(nlohmann_json REQUIRED)
 add_library(scree_file_testing STATIC file_testing.cpp process.cpp)
