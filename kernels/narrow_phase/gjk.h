@@ -31,21 +31,34 @@ SCREE_INLINE Simplex nearest_of(const SimplexPoint& p, const SimplexPoint& q) {
   const float from_q = dot(q.difference, edge);
   if (!(from_p > 0) || !(from_q > 0)) return nearest_of(from_p > 0 ? q : p);
   const Vec3 near = from_p < from_q ? p.difference : q.difference;
-  const Vec3 normal = direction_or(cross(cross(edge, near), edge), Vec3(1, 0, 0));
+  const Vec3 normal = direction_or(cross(cross(edge, near), edge), Vec3(0));
   const float share = from_p / (from_p + from_q);
   return {{p, q, q}, 2, normal, max(dot(normal, near), 0.0F), p.on_a + (q.on_a - p.on_a) * share};
 }
 
+// Beside a much larger shape, some points lie far off and carry large rounding errors. So normals are made from a
+// triangle's shorter edges, and heights are measured from the nearest corner.
+SCREE_INLINE Vec3 nearer(Vec3 p, Vec3 q) { return length_squared(p) < length_squared(q) ? p : q; }
+
+SCREE_INLINE Vec3 area_vector(Vec3 p, Vec3 q, Vec3 r) {
+  const Vec3 pq = q - p;
+  const Vec3 qr = r - q;
+  const Vec3 rp = p - r;
+  return length_squared(pq) > length_squared(rp) ? cross(qr, rp) : cross(pq, qr);
+}
+
+// Positive if the origin lies on the side from which the corners run clockwise.
+SCREE_INLINE float side_of_origin(Vec3 p, Vec3 q, Vec3 r) { return dot(area_vector(p, q, r), nearer(nearer(p, q), r)); }
+
 // `newest` was found beyond the edge (p, q), so that edge by itself cannot be the answer.
 SCREE_INLINE Simplex nearest_of(const SimplexPoint& newest, const SimplexPoint& p, const SimplexPoint& q) {
-  const Vec3 to_p = p.difference - newest.difference;
-  const Vec3 to_q = q.difference - newest.difference;
-  const Vec3 up = direction_or(cross(to_p, to_q), Vec3(0));
-  const float weight_q = dot(cross(newest.difference, to_p), up);
-  const float weight_p = dot(cross(to_q, newest.difference), up);
-  const float weight_newest = dot(cross(p.difference, q.difference - p.difference), up);
+  const Vec3 up = direction_or(area_vector(newest.difference, p.difference, q.difference), Vec3(0));
+  const auto weight_across = [&](Vec3 from, Vec3 to) { return dot(cross(nearer(from, to), to - from), up); };
+  const float weight_q = weight_across(newest.difference, p.difference);
+  const float weight_p = weight_across(q.difference, newest.difference);
+  const float weight_newest = weight_across(p.difference, q.difference);
   if (weight_p > 0 && weight_q > 0 && weight_newest >= 0) {
-    const float height = dot(up, newest.difference);
+    const float height = dot(up, nearer(nearer(newest.difference, p.difference), q.difference));
     const float scale = 1 / (weight_p + weight_q + weight_newest);
     const Vec3 on_a =
         newest.on_a + (p.on_a - newest.on_a) * (weight_p * scale) + (q.on_a - newest.on_a) * (weight_q * scale);
@@ -58,22 +71,32 @@ SCREE_INLINE Simplex nearest_of(const SimplexPoint& newest, const SimplexPoint& 
   return second.distance < first.distance ? second : first;
 }
 
-// The distance is 0 if the grown simplex holds the origin.
-SCREE_INLINE Simplex grown(const Simplex& simplex, const SimplexPoint& newest) {
+// The distance is 0 if the grown simplex holds the origin. A flat tetrahedron can seem to, so with `apart`, which says
+// that some plane has already parted the cores, its sides are then searched all the same.
+SCREE_INLINE Simplex grown(const Simplex& simplex, const SimplexPoint& newest, bool apart) {
   if (simplex.size == 1) return nearest_of(newest, simplex.points[0]);
+  Index sides = 1;  // a bit for each that faces the origin
+  if (simplex.size == 3) {
+    const Vec3 p = simplex.points[0].difference;
+    const Vec3 q = simplex.points[1].difference;
+    const Vec3 r = simplex.points[2].difference;
+    // The origin and the newest point lie on the same side of the old triangle.
+    const float way = sign(dot(area_vector(p, q, r), simplex.normal));
+    const auto faces_origin = [&](Vec3 from, Vec3 to) {
+      return !(way * side_of_origin(newest.difference, from, to) < 0);
+    };
+    sides = (faces_origin(p, q) ? 1 : 0) | (faces_origin(q, r) ? 2 : 0) | (faces_origin(r, p) ? 4 : 0);
+    if (sides == 0 && apart) sides = 7;
+  }
   Simplex best = simplex;
-  best.distance = 0;
-  bool outside = false;
+  best.distance = sides == 0 ? 0 : kHuge;
   SimplexPoint p = simplex.points[0];
   SimplexPoint q = simplex.points[1];
   SimplexPoint opposite = simplex.points[2];
-  for (Index side = 0; side < (simplex.size == 2 ? 1U : 3U); ++side) {
-    const Vec3 up = cross(p.difference - newest.difference, q.difference - newest.difference);
-    const bool within = sign(dot(up, opposite.difference - newest.difference)) * dot(up, newest.difference) < 0;
-    if (simplex.size == 2 || !within) {
-      const Simplex face = nearest_of(newest, p, q);
-      if (!outside || face.distance < best.distance) best = face;
-      outside = true;
+  for (; sides != 0; sides >>= 1U) {
+    if ((sides & 1U) != 0) {
+      const Simplex side = nearest_of(newest, p, q);
+      if (side.distance < best.distance) best = side;
     }
     const SimplexPoint first = p;
     p = q;
@@ -90,17 +113,17 @@ SCREE_HD inline Separation gjk(const Collider& a, const Collider& b, Vec3 shift,
   const float tolerance = 1e-6F * a.shape.bounding_radius;
   Simplex simplex{};
   simplex.normal = guess;
+  bool apart = false;
   for (int round = 0; round < kMostRounds; ++round) {
     const Vec3 on_a = a.support(simplex.normal);
     const SimplexPoint newest{b.support(-simplex.normal) + shift - on_a, on_a};
     const float lower_bound = dot(newest.difference, simplex.normal);
     if (lower_bound > enough) return {simplex.normal, lower_bound, on_a};
     if (round > 0 && simplex.distance - lower_bound <= tolerance) break;
-    const Simplex next = round == 0 ? nearest_of(newest) : grown(simplex, newest);
-    // A flat tetrahedron can seem to hold the origin although a plane has just shown that it cannot.
-    if (next.distance == 0 && lower_bound > 0) break;
+    apart = apart || lower_bound > 4 * tolerance;
+    const Simplex next = round == 0 ? nearest_of(newest) : grown(simplex, newest, apart);
     // The direction can improve while the distance, in floats, does not; so only a clear rise ends the search.
-    if (round > 0 && next.distance > simplex.distance + 4 * tolerance) break;
+    if (round > 0 && next.distance > simplex.distance + 4 * tolerance + 2e-7F * b.shape.bounding_radius) break;
     const bool stalled = round > 0 && next.normal == simplex.normal;
     simplex = next;
     if (stalled || simplex.distance == 0) break;

@@ -1,0 +1,198 @@
+#include "kernels/broad_phase/broad_phase.h"
+
+#include <gtest/gtest.h>
+
+#include "host/reference/narrow_phase.h"
+#include "host/world/upload.h"
+#include "kernels/device/cpu/cpu_device.h"
+#include "tests/support/random_shapes.h"
+
+namespace scree {
+namespace {
+
+using kernels::GridEntry;
+using kernels::Index;
+using Pairs = std::vector<std::pair<Index, Index>>;
+
+// The broad phase by itself.
+class Search {
+ public:
+  explicit Search(const DeviceImage& image) : world_(upload(device_, image)) {
+    phase_.size_for_bodies(device_, world_.layout);
+    record();
+    if (counter(kernels::kPairs) == 0) return;
+    phase_.size_for_pairs(device_, counter(kernels::kPairs));
+    record();
+  }
+
+  [[nodiscard]] Pairs pairs() const {
+    Pairs pairs;
+    const kernels::PairKeys keys = world_.view().keys;
+    for (Index i = 0; i < counter(kernels::kPairs); ++i)
+      pairs.emplace_back(keys.low(phase_.pairs()[i]), keys.high(phase_.pairs()[i]));
+    return pairs;
+  }
+
+  [[nodiscard]] Pairs brute_force() const {
+    Pairs pairs;
+    for (Index a = 0; a < world_.layout.bodies; ++a) {
+      for (Index b = a + 1; b < world_.layout.bodies; ++b) {
+        if (may_touch(a, b)) pairs.emplace_back(a, b);
+      }
+    }
+    return pairs;
+  }
+
+  [[nodiscard]] std::size_t pair_tests() const {
+    const kernels::PairSearch search{world_.view(), phase_.grid()};
+    std::size_t tests = std::size_t{world_.layout.planes} * counter(kernels::kGridEntries);
+    for (Index i = 0; i < counter(kernels::kGridEntries); ++i) {
+      search.candidates(search.grid.sorted[i], [&](const GridEntry& /*other*/, bool /*ours*/) { return ++tests > 0; });
+    }
+    return tests;
+  }
+
+  [[nodiscard]] GridEntry entry(Index body) const { return phase_.grid().by_body[body]; }
+  [[nodiscard]] std::size_t bytes() const { return device_.bytes_held(); }
+
+ private:
+  void record() {
+    world_.counters.span().set(kernels::kHalt, kernels::kRunning);
+    device_.once(kernels::BeginStep{world_.counters.span()});
+    phase_.record(device_, world_.view());
+  }
+
+  [[nodiscard]] Index counter(kernels::Counter which) const { return world_.counters.span()[which]; }
+
+  // Planes come first in these scenes, and stand still.
+  [[nodiscard]] bool may_touch(Index a, Index b) const {
+    const kernels::BodyTraits of_a = world_.bodies.traits.span()[a];
+    const kernels::BodyTraits of_b = world_.bodies.traits.span()[b];
+    if (of_a.world != of_b.world || !(of_a.has(kernels::kDynamicBody) || of_b.has(kernels::kDynamicBody))) return false;
+    const GridEntry one = entry(a);
+    const GridEntry other = entry(b);
+    if (one.body != kernels::kNoIndex)
+      return all(lessThanEqual(one.low, other.high)) && all(lessThanEqual(other.low, one.high));
+    const kernels::GridPlane plane = phase_.grid().planes[a];
+    const glm::dvec3 lowest = mix(other.high, other.low, greaterThan(plane.normal, glm::vec3(0)));
+    return dot(lowest - glm::dvec3(plane.origin), glm::dvec3(plane.normal)) <= 0;
+  }
+
+  kernels::CpuDevice device_{2, 4, std::size_t{1} << 32U};
+  kernels::WorldBuffers<kernels::CpuDevice> world_;
+  kernels::BroadPhase<kernels::CpuDevice> phase_;
+};
+
+Vec3 vec(const glm::dvec3& v) { return {v.x, v.y, v.z}; }
+DeviceImage image_of(const Scene& scene) { return make_device_image(build_model(scene)); }
+
+// Every shape and type of body, with sizes over three decades, some of them fast.
+Scene jumble(std::uint64_t seed) {
+  test::Random random(seed);
+  Scene scene;
+  scene.add(Body{.type = BodyType::kStatic, .shape = scene.add(random.shape(ShapeType::kPlane))});
+  for (std::size_t i = 0; i < 600; ++i) {
+    const double size = std::pow(10.0, i % 40 == 0 ? random.uniform(0, 1) : random.uniform(-2, 0));
+    const glm::dquat turn = random.rotation();
+    Body body{.type = i % 7 == 0 ? BodyType::kStatic : (i % 11 == 0 ? BodyType::kKinematic : BodyType::kDynamic),
+              .shape = scene.add(random.shape(test::kConvexTypes.at(i % 5), 0.2 * size, size)),
+              .position = vec(random.in_cube(-4, 4)),
+              .orientation = {turn.x, turn.y, turn.z, turn.w}};
+    if (body.type != BodyType::kStatic) {
+      body.velocity = vec(random.direction() * (i % 13 == 0 ? 300.0 : 2.0));
+      body.angular_velocity = vec(random.in_cube(-3, 3));
+    }
+    scene.add(body);
+  }
+  return scene;
+}
+
+TEST(BroadPhase, FindsTheBruteForcePairsForAnyMixOfSizes) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    DeviceImage image = image_of(jumble(seed));
+    image.layout.hash_bits = 4 + 2 * static_cast<Index>(seed);
+    const Search search(image);
+    EXPECT_GT(search.pairs().size(), 1000);
+    EXPECT_EQ(search.pairs(), search.brute_force()) << seed;
+  }
+}
+
+TEST(BroadPhase, KeepsWorldsApart) {
+  DeviceImage image = image_of(jumble(9));
+  for (std::size_t i = 0; i < image.traits.size(); ++i) image.traits[i].world = static_cast<Index>(i % 3) * 500000;
+  image.layout.hash_bits = 5;
+  const Search search(image);
+  EXPECT_EQ(search.pairs(), search.brute_force());
+}
+
+TEST(BroadPhase, BoundsHoldEachShapeOverItsTravelAndLieWithinTheReferences) {
+  const Model model = build_model(jumble(7));
+  const Search search(make_device_image(model));
+  constexpr double kRounding = 1e-5;
+  for (Index i = 1; i < model.bodies.size(); ++i) {
+    reference::RigidBody body = reference::make_body(model, model.bodies[i]);
+    const glm::dvec3 low(search.entry(i).low);
+    const glm::dvec3 high(search.entry(i).high);
+    const reference::Aabb outer = reference::swept_bounds(body, model.settings);
+    EXPECT_TRUE(all(lessThan(outer.lower, low + kRounding)) && all(lessThan(high - kRounding, outer.upper))) << i;
+    for (int end = 0; end < 2; ++end) {
+      const reference::Aabb inner = reference::bounds_of(body.pose);
+      EXPECT_TRUE(all(lessThan(low - kRounding, inner.lower)) && all(lessThan(inner.upper, high + kRounding))) << i;
+      body.pose.centre += body.velocity.linear * model.settings.dt;
+      body.pose.orientation = reference::turned(body.pose.orientation, body.velocity.angular * model.settings.dt);
+    }
+  }
+}
+
+TEST(BroadPhase, SpheresOnCellBordersInSixteenSlotsGiveEachPairOnce) {
+  Scene scene;
+  scene.settings.gravity = {};
+  const std::uint32_t ball = scene.add(Shape::sphere(0.5));
+  test::Random random(3);
+  for (int i = 0; i < 2000; ++i) scene.add(Body{.shape = ball, .position = vec(random.in_cube(-6, 6))});
+  // A low corner lies a radius and a skin from the centre, and a cell is two of those wide.
+  for (std::size_t i = 0; i < 2000; i += 3) {
+    const double cell = 1.04 * (i % 2 == 0 ? 1.00001 : 1);
+    scene.bodies[i].position = vec(round(random.in_cube(-5, 5)) * cell + 0.52);
+  }
+  DeviceImage image = image_of(scene);
+  image.layout.hash_bits = 4;
+  const Search search(image);
+  EXPECT_GT(search.pairs().size(), 5000);
+  EXPECT_EQ(search.pairs(), search.brute_force());
+}
+
+TEST(BroadPhase, FarOutWhereFloatsAreCoarserThanBodiesPairsAreStillExact) {
+  Scene scene;
+  const std::uint32_t grain = scene.add(Shape::sphere(0.01));
+  test::Random random(4);
+  for (const double far : {3e4, -1e6, 9e8}) {
+    for (int i = 0; i < 100; ++i) scene.add(Body{.shape = grain, .position = vec(far + random.in_cube(-0.1, 0.1))});
+  }
+  const Search search(image_of(scene));
+  EXPECT_EQ(search.pairs(), search.brute_force());
+}
+
+TEST(BroadPhase, ABoulderAPlaneAndAStrayCostGrainsLittle) {
+  Scene grains;
+  grains.settings.dt = 1.0 / 600;
+  grains.grid_fills.push_back({.body = {.position = {-0.12, -0.12, 0.005}},
+                               .shapes = {grains.add(Shape::sphere(0.005))},
+                               .count = {25, 25, 16},
+                               .spacing = {0.0102, 0.0102, 0.0102},
+                               .jitter = {3e-4, 3e-4, 3e-4}});
+  Scene mixed = grains;
+  mixed.add(Body{.type = BodyType::kStatic, .shape = mixed.add(Shape::plane({0, 0, 1}))});
+  mixed.add(Body{.shape = mixed.add(Shape::sphere(5)), .position = {0, 0, 5.16}});
+  mixed.add(Body{.shape = 0, .position = {1e6, 0, 1}});
+
+  const Search alone(image_of(grains));
+  const Search together(image_of(mixed));
+  EXPECT_EQ(together.pairs(), together.brute_force());
+  EXPECT_LT(alone.pair_tests(), 50 * 10000);
+  EXPECT_LT(together.pair_tests(), 3 * alone.pair_tests());
+  EXPECT_LT(together.bytes(), 3 * alone.bytes());
+}
+
+}  // namespace
+}  // namespace scree

@@ -1,0 +1,75 @@
+#include "tests/kernels/pair_bench.h"
+
+#include "kernels/narrow_phase/collide.h"
+
+namespace scree::test {
+namespace {
+
+using kernels::PairClass;
+
+template <class T>
+kernels::Span<const T> span_of(const std::vector<T>& values) {
+  return {values.data(), values.size()};
+}
+
+}  // namespace
+
+PairBench::PairBench(const Shape& first, const Shape& second)
+    : models_{cook_shape(first), cook_shape(second)}, image_(make_shape_image(models_)) {
+  a.shape = &models_.front();
+  b.shape = &models_.back();
+}
+
+void PairBench::pose(const glm::dquat& turn_a, const glm::dvec3& offset, const glm::dquat& turn_b) {
+  a.orientation = turn_a;
+  b.centre = offset;
+  b.orientation = turn_b;
+}
+
+void PairBench::bring_to(double distance) {
+  const reference::Proximity now = exact();
+  b.centre += now.normal * (distance - now.distance);
+}
+
+kernels::Shapes PairBench::shapes() const {
+  return {span_of(image_.table), span_of(image_.vertices), span_of(image_.face_planes), span_of(image_.face_corners),
+          span_of(image_.corners)};
+}
+
+kernels::Collider PairBench::collider(const kernels::Shapes& shapes, const PosedShape& posed) const {
+  return place(shapes, image_.table[&posed == &a ? 0 : 1], glm::quat(posed.orientation), posed.centre);
+}
+
+kernels::Separation PairBench::separation(const glm::dvec3& hint) const {
+  const kernels::Shapes tables = shapes();
+  const kernels::Collider first = collider(tables, a);
+  const kernels::Collider second = collider(tables, b);
+  switch (class_of(first.shape.kind, second.shape.kind)) {
+    case PairClass::kSpheres:
+      return kernels::separate_spheres(first.shape.rounding, second.shape.rounding, second.position);
+    case PairClass::kRound:
+      return separate_round(first, second);
+    case PairClass::kPlane:
+      return separate_from_plane(first, second);
+    case PairClass::kSphereAndSolid:
+      return separate_sphere_and_solid(first, second);
+    case PairClass::kBoxes:
+      return separate_boxes(first, second, kernels::kHuge);
+    case PairClass::kConvex:
+      break;
+  }
+  kernels::Separation shallow{};
+  return separate_shallow(first, second, hint, kernels::kHuge, shallow) ? shallow
+                                                                        : separate_deep(first, second).separation;
+}
+
+kernels::Manifold PairBench::manifold(float reach) const {
+  const kernels::Shapes tables = shapes();
+  const bool boxes = a.is(ShapeType::kBox) && b.is(ShapeType::kBox);
+  const kernels::Collider first = collider(tables, a);
+  const kernels::Collider second = collider(tables, b);
+  return boxes ? kernels::make_manifold<8>(first, second, separation(), false, reach)
+               : kernels::make_manifold<32>(first, second, separation(), true, reach);
+}
+
+}  // namespace scree::test

@@ -1,0 +1,96 @@
+#include <gtest/gtest.h>
+
+#include "scree/devices.h"
+#include "scree/world.h"
+#include "tests/support/random_shapes.h"
+
+namespace scree {
+namespace {
+
+constexpr std::uint64_t kSteps = 25;
+
+// Every class of pair, bouncing, starting overlap, a kinematic paddle, and a tray with more contacts than one chunk.
+// There are enough bodies for every kernel to be shared among threads.
+Scene busy_scene() {
+  test::Random random(1);
+  Scene scene;
+  const std::uint32_t lively = scene.add(Material{.friction = 0.3, .restitution = 0.6});
+  scene.add(Body{.type = BodyType::kStatic, .shape = scene.add(Shape::plane({0, 0, 1})), .material = lively});
+  scene.add(Body{.shape = scene.add(Shape::box({5, 5, 0.2})), .position = {0, 0, 0.25}, .velocity = {0, 0, -2}});
+  scene.add(Body{.type = BodyType::kKinematic,
+                 .shape = scene.add(Shape::box({4, 0.2, 0.5})),
+                 .position = {0, 0, 1},
+                 .angular_velocity = {0, 0, 1}});
+  GridFill fill{.body = {.position = {-4.5, -4.5, 0.75}, .velocity = {0, 0, -1}},
+                .count = {14, 14, 3},
+                .spacing = {0.7, 0.7, 0.7},
+                .jitter = {0.1, 0.1, 0.1},
+                .random_rotation = true};
+  for (const ShapeType type : test::kConvexTypes) fill.shapes.push_back(scene.add(random.shape(type, 0.25, 0.4)));
+  scene.grid_fills.push_back(fill);
+  return scene;
+}
+
+std::uint64_t hash_with(const WorldOptions& options, std::uint64_t batch = kSteps) {
+  World world(busy_scene(), options);
+  while (world.steps_done() < kSteps) world.step(batch);
+  return state_hash(world.state());
+}
+
+std::uint64_t plain_hash() { return hash_with({.backend = Backend::kCpu, .threads = 1, .initial_capacity = 200000}); }
+
+TEST(SameBits, ForAnyThreadCount) {
+  const std::uint64_t expected = plain_hash();
+  for (const std::uint32_t threads : {2U, 5U}) {
+    EXPECT_EQ(hash_with({.backend = Backend::kCpu, .threads = threads}), expected) << threads;
+  }
+}
+
+TEST(SameBits, ForAnySimdWidth) {
+  const std::uint64_t expected = plain_hash();
+  for (const std::uint32_t width : {1U, 4U}) {
+    EXPECT_EQ(hash_with({.backend = Backend::kCpu, .threads = 1, .simd_width = width}), expected) << width;
+  }
+}
+
+TEST(SameBits, FromBuffersOfOneElementAndStepByStep) {
+  const std::uint64_t expected = plain_hash();
+  EXPECT_EQ(hash_with({.backend = Backend::kCpu, .threads = 1, .initial_capacity = 1}), expected);
+  EXPECT_EQ(hash_with({.backend = Backend::kCpu, .threads = 1}, 1), expected);
+}
+
+TEST(SameBits, OnCudaWithAndWithoutGraphs) {
+  const DeviceInfo cuda = devices().front();
+  if (!cuda.usable) GTEST_SKIP() << cuda.detail;
+  const std::uint64_t expected = plain_hash();
+  EXPECT_EQ(hash_with({.backend = Backend::kCuda}), expected);
+  EXPECT_EQ(hash_with({.backend = Backend::kCuda, .initial_capacity = 1}), expected);
+  EXPECT_EQ(hash_with({.backend = Backend::kCuda, .cuda_graphs = false}), expected);
+}
+
+// Far bodies switch on the passes for bouncing and for starting overlap, and change the grid and the tiles.
+TEST(SameBits, WhateverHappensElsewhere) {
+  Scene alone = busy_scene();
+  alone.materials[0].restitution = 0;
+  alone.grid_fills[0].count = {3, 3, 3};
+  alone.grid_fills[0].spacing = {2, 2, 2};
+  alone.grid_fills[0].body.position = {-2, -2, 2.5};
+  alone.settings.substeps = 8;
+  Scene crowded = alone;
+  GridFill far = busy_scene().grid_fills[0];
+  far.count = {4, 4, 4};
+  far.body.position.x = 100;
+  far.body.material = crowded.add(Material{.restitution = 0.9});
+  crowded.grid_fills.push_back(far);
+
+  World first(alone, {.backend = Backend::kCpu});
+  World second(crowded, {.backend = Backend::kCpu});
+  first.step(90);
+  second.step(90);
+  State part = second.state();
+  part.id.resize(first.info().bodies);
+  EXPECT_EQ(state_hash(part), state_hash(first.state()));
+}
+
+}  // namespace
+}  // namespace scree
