@@ -38,11 +38,15 @@ RigidBody make_body(const Model& model, const ModelBody& body) {
           .angular_damping = body.angular_damping};
 }
 
+dmat3 inertia_power(const RigidBody& body, double power) {
+  const dmat3 axes = mat3_cast(body.pose.orientation * body.principal_axes);
+  const dvec3 moments = pow(body.inertia, dvec3(power));
+  return dmat3(axes[0] * moments.x, axes[1] * moments.y, axes[2] * moments.z) * transpose(axes);
+}
+
 Mobility mobility_of(const RigidBody& body) {
   if (!body.dynamic()) return {};
-  const dmat3 axes = mat3_cast(body.pose.orientation * body.principal_axes);
-  const dmat3 scaled(axes[0] / body.inertia.x, axes[1] / body.inertia.y, axes[2] / body.inertia.z);
-  return {.inverse_mass = 1 / body.mass, .inverse_inertia = scaled * transpose(axes)};
+  return {.inverse_mass = 1 / body.mass, .inverse_inertia = inertia_power(body, -1)};
 }
 
 dquat turned(const dquat& orientation, const dvec3& rotation) {

@@ -52,6 +52,9 @@ RigidBody make_body(const Model& model, const ModelBody& body);
 
 Mobility mobility_of(const RigidBody& body);
 
+// A dynamic body's inertia in world space, raised to a power.
+dmat3 inertia_power(const RigidBody& body, double power);
+
 // Turns an orientation about a rotation vector in world space.
 dquat turned(const dquat& orientation, const dvec3& rotation);
 

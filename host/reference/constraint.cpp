@@ -1,6 +1,7 @@
 #include "host/reference/constraint.h"
 
 #include <cmath>
+#include <utility>
 
 namespace scree::reference {
 namespace {
@@ -35,16 +36,37 @@ Constraint::Constraint(Contact& contact, const Mobility& share_of_a, const Mobil
   }
 }
 
-void Constraint::solve_friction(bool backward, std::vector<Impulse>& impulses, PairTwist& copies) const {
-  for (std::size_t k = 0; k < impulses.size(); ++k) {
-    const std::size_t i = backward ? impulses.size() - 1 - k : k;
-    const dvec3 velocity = copies.at(contact_->points[i]);
+// As solve_normals, once the impulses are back within their cones. A scale of at most 1 keeps them there. A lone point
+// simply takes what it proposes.
+void Constraint::solve_friction(std::vector<Impulse>& impulses, PairTwist& copies) const {
+  const auto& points = contact_->points;
+  const auto in_cone = [&](std::size_t i, const dvec3& friction) {
+    return clamp_length(friction, contact_->friction * impulses[i].normal);
+  };
+  const auto proposal = [&](std::size_t i) {
+    const dvec3 velocity = copies.at(points[i]);
     const dvec3 sliding = velocity - dot(velocity, contact_->normal) * contact_->normal;
-    const dvec3 solved =
-        clamp_length(impulses[i].friction - sliding / responses_[i].tangent, contact_->friction * impulses[i].normal);
-    apply(contact_->points[i], solved - impulses[i].friction, copies);
-    impulses[i].friction = solved;
+    return in_cone(i, impulses[i].friction - sliding / responses_[i].tangent);
+  };
+  const auto take = [&](std::size_t i, const dvec3& friction) {
+    apply(points[i], friction - std::exchange(impulses[i].friction, friction), copies);
+  };
+  if (points.size() == 1) return take(0, proposal(0));
+  for (std::size_t i = 0; i < points.size(); ++i) take(i, in_cone(i, impulses[i].friction));
+
+  std::vector<dvec3> changes;
+  PairTwist effect;
+  double slope = 0;
+  double curvature = 0;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    changes.push_back(proposal(i) - impulses[i].friction);
+    apply(points[i], changes[i], effect);
+    slope += dot(copies.at(points[i]), changes[i]);
   }
+  for (std::size_t i = 0; i < points.size(); ++i) curvature += dot(effect.at(points[i]), changes[i]);
+  if (curvature <= 0) return;
+  const double scale = std::clamp(-slope / curvature, 0.0, 1.0);
+  for (std::size_t i = 0; i < points.size(); ++i) take(i, impulses[i].friction + scale * changes[i]);
 }
 
 // Each point proposes the change that it would make alone. All are then scaled by the one factor that minimises the

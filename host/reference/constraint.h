@@ -33,8 +33,8 @@ class Constraint {
   [[nodiscard]] Contact& contact() const { return *contact_; }
 
   // Both change the points' impulses, and apply the changes to private copies of the two velocities.
-  // Friction opposes sliding, within its cone, at one point after another.
-  void solve_friction(bool backward, std::vector<Impulse>& impulses, PairTwist& copies) const;
+  // Friction opposes sliding, within its cone.
+  void solve_friction(std::vector<Impulse>& impulses, PairTwist& copies) const;
   // Normal impulses, which never pull, bring the normal speeds up to their targets. All the points move at once, so
   // that none is favoured and a body that lands flat stays flat.
   // A point falls short of its target by `softness` times the speed that its own impulse makes.

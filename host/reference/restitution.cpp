@@ -34,7 +34,7 @@ void bounce(const Step& step, const Constraint& constraint, PairTwist copies, st
   }
   for (int sweep = 0; sweep < kLocalSweeps; ++sweep) {
     constraint.solve_normals(targets, 0, impulses, copies);
-    constraint.solve_friction(sweep % 2 == 1, impulses, copies);
+    constraint.solve_friction(impulses, copies);
   }
 }
 
@@ -52,8 +52,7 @@ void apply_restitution(Step& step) {
   for (std::size_t c = 0; c < constraints.size(); ++c) {
     bounce(step, constraints[c], {before, impacts[c]->pair}, impulses[c]);
   }
-  const std::vector<Twist> after = after_impulses(before, constraints, impulses, step.mobilities);
-  for (std::size_t i = 0; i < after.size(); ++i) step.bodies[i].velocity = after[i];
+  step.set_velocities(after_impulses(before, constraints, impulses, step.mobilities));
 }
 
 }  // namespace scree::reference

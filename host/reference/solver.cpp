@@ -23,14 +23,13 @@ double target_speed(const Step& step, const Contact& contact, const Contact::Poi
 }
 
 // Solves one contact from its extrapolated impulses, then extrapolates them again.
-void solve_contact(const Step& step, const Constraint& constraint, PairTwist copies, bool backward,
-                   std::vector<Impulse>& impulses) {
+void solve_contact(const Step& step, const Constraint& constraint, PairTwist copies, std::vector<Impulse>& impulses) {
   Contact& contact = constraint.contact();
   const std::size_t count = contact.points.size();
   PerPoint targets{};
   for (std::size_t i = 0; i < count; ++i) targets.at(i) = target_speed(step, contact, contact.points[i]);
   constraint.solve_normals(targets, kRecovery / step.settings.substeps / kStiffness, impulses, copies);
-  constraint.solve_friction(backward, impulses, copies);
+  constraint.solve_friction(impulses, copies);
   for (std::size_t i = 0; i < count; ++i) {
     const Impulse solved = impulses[i];
     const Impulse before = std::exchange(contact.points[i].impulse, solved);
@@ -48,17 +47,17 @@ std::vector<Twist> free_velocities(const Step& step) {
     const RigidBody& body = step.bodies[i];
     if (!body.dynamic()) continue;
     velocities[i].linear = (body.velocity.linear + h * step.settings.gravity) / (1 + h * body.linear_damping);
-    velocities[i].angular = body.velocity.angular / (1 + h * body.angular_damping);
+    velocities[i].angular /= (1 + h * body.angular_damping);
   }
   return velocities;
 }
 
 void move_bodies(Step& step, const std::vector<Twist>& velocities) {
   const double h = step.substep();
+  step.set_velocities(velocities);
   for (std::size_t i = 0; i < velocities.size(); ++i) {
     RigidBody& body = step.bodies[i];
-    body.velocity = velocities[i];
-    step.moved[i] += h * body.velocity;
+    step.moved[i] += h * velocities[i];
     body.pose.centre += h * body.velocity.linear;
     if (body.dynamic()) {
       spin_freely(body, h);
@@ -71,7 +70,7 @@ void move_bodies(Step& step, const std::vector<Twist>& velocities) {
 }  // namespace
 
 Step::Step(const ModelSettings& of_model, std::vector<RigidBody> at_start, std::vector<Contact> found)
-    : settings(of_model), bodies(std::move(at_start)), contacts(std::move(found)), moved(bodies.size()) {
+    : settings(of_model), bodies(std::move(at_start)), contacts(std::move(found)), start(bodies), moved(bodies.size()) {
   for (const RigidBody& body : bodies) {
     mobilities.push_back(mobility_of(body));
     start_velocities.push_back(body.velocity);
@@ -81,7 +80,19 @@ Step::Step(const ModelSettings& of_model, std::vector<RigidBody> at_start, std::
 std::vector<Twist> Step::velocities() const {
   std::vector<Twist> all(bodies.size());
   std::ranges::transform(bodies, all.begin(), &RigidBody::velocity);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (start[i].dynamic())
+      all[i].angular = inertia_power(start[i], -0.5) * inertia_power(bodies[i], 0.5) * all[i].angular;
+  }
   return all;
+}
+
+void Step::set_velocities(const std::vector<Twist>& all) {
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (!start[i].dynamic()) continue;
+    bodies[i].velocity = {all[i].linear,
+                          inertia_power(bodies[i], -0.5) * inertia_power(start[i], 0.5) * all[i].angular};
+  }
 }
 
 std::vector<Contact*> Step::all_contacts() {
@@ -106,7 +117,7 @@ void run_substeps(Step& step) {
     std::vector<Twist> velocities = after_impulses(free, constraints, extrapolated, step.mobilities);
     for (int pass = 0; pass < kPasses; ++pass) {
       for (std::size_t c = 0; c < constraints.size(); ++c) {
-        solve_contact(step, constraints[c], {velocities, step.contacts[c].pair}, pass % 2 == 1, extrapolated[c]);
+        solve_contact(step, constraints[c], {velocities, step.contacts[c].pair}, extrapolated[c]);
       }
       velocities = after_impulses(free, constraints, extrapolated, step.mobilities);
     }

@@ -11,7 +11,10 @@ struct Step {
   Step(const ModelSettings& of_model, std::vector<RigidBody> at_start, std::vector<Contact> found);
 
   [[nodiscard]] double substep() const { return settings.dt / settings.substeps; }
+  // The solver's bodies keep the inertia that they had at the start, while the true ones turn. These two convert the
+  // spin between them so that both have the same energy.
   [[nodiscard]] std::vector<Twist> velocities() const;
+  void set_velocities(const std::vector<Twist>& all);
   [[nodiscard]] std::vector<Contact*> all_contacts();
   // How far the motion so far has opened a point, to first order.
   [[nodiscard]] double opening(const Contact& contact, const Contact::Point& point) const;
@@ -20,6 +23,7 @@ struct Step {
   std::vector<RigidBody> bodies;
   std::vector<Contact> contacts;
   std::vector<Mobility> mobilities;  // frozen at the start
+  std::vector<RigidBody> start;
   std::vector<Twist> start_velocities;
   std::vector<Twist> moved;
 };

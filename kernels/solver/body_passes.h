@@ -1,6 +1,5 @@
 #pragma once
 
-#include "kernels/solver/free_rotation.h"
 #include "kernels/solver/solver_view.h"
 
 // The kernels over bodies. Each adds up the impulses that a contact pass left in a body's slots.
@@ -81,14 +80,14 @@ struct Integrate {
     body.set(BodyFields::kDriftLinear, drift.linear);
     body.set(BodyFields::kDriftAngular, drift.angular);
     store_twists(solver.drift, i, drift);
-    const Spin<T> spin = rotate_freely<T>({body.get4(BodyFields::kTurn), angular}, body.get4(BodyFields::kFrame),
-                                          body.get3(BodyFields::kMoments), h);
-    body.set(BodyFields::kTurn, spin.turn);
-    if (last) return store_twists<T>(solver.motion, i, {linear, zero, spin.velocity, zero});
+    Rotor<T> rotor = solver.template rotor<T>(i);
+    const Wide3<T> spin = rotor.advance(angular, h);
+    body.set(BodyFields::kTurn, rotor.turn);
+    if (last) return store_twists<T>(solver.motion, i, {linear, zero, spin, zero});
 
     const T falling = select(body.get(BodyFields::kInverseMass) > zero, h, zero);
     const Wide3<T> free_linear = (linear + widen<T>(params->gravity) * falling) * body.get(BodyFields::kKeptLinear);
-    const Wide3<T> free_angular = spin.velocity * body.get(BodyFields::kKeptAngular);
+    const Wide3<T> free_angular = spin * body.get(BodyFields::kKeptAngular);
     body.set(BodyFields::kFreeLinear, free_linear);
     body.set(BodyFields::kFreeAngular, free_angular);
     store_twists<T>(solver.motion, i, {free_linear + change.linear, zero, free_angular + change.angular, zero});

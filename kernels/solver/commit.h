@@ -15,7 +15,8 @@ struct NextState {
 template <Index kTile>
 SCREE_INLINE NextState next_state(const WorldView& world, const SolverView<kTile>& solver, Index i) {
   Vec3 shift = solver.drift[i].linear.xyz();
-  WideQuat<float> turn = solver.template body<float>(i).get4(BodyFields::kTurn);
+  const Rotor<float> rotor = solver.template rotor<float>(i);
+  WideQuat<float> turn = rotor.turn_in_world();
   if (world.counters[kAnyDebt] != 0) {
     const Twist nudge = solver.nudge[i];
     shift += nudge.linear.xyz();
@@ -28,7 +29,8 @@ SCREE_INLINE NextState next_state(const WorldView& world, const SolverView<kTile
   // Adding 0 makes every zero positive, so that the bits do not depend on which passes had work in other worlds.
   return {world.bodies.position[i].xyz() + shift + 0.0F,
           turned ? Quat(flushed(after.w, kSlowest), flushed(narrow(after.v), kSlowest)) : before,
-          flushed(motion.linear.xyz(), kSlowest), flushed(motion.angular.xyz(), kSlowest)};
+          flushed(motion.linear.xyz(), kSlowest),
+          flushed(narrow(rotor.true_spin(widen(motion.angular.xyz()))), kSlowest)};
 }
 
 template <Index kTile>

@@ -92,7 +92,7 @@ struct SplitMasses {
   }
 };
 
-// One Jacobi pass. The first of a substep's two sets the biases and takes friction forward; the second goes back.
+// One Jacobi pass. The first of a substep's two sets the biases.
 template <Index kTile, bool kFirst>
 struct SolveContacts {
   SolverView<kTile> solver;
@@ -168,18 +168,21 @@ struct SolveContacts {
                                                dot(fields.get3(RowFields::kResponse + 15), lifting),
                                                dot(fields.get3(RowFields::kResponse + 18), lifting)};
 
+    FrictionPoint<T> tangents[kPoints];
+    SCREE_UNROLL
+    for (Index j = 0; j < kPoints; ++j) {
+      const Index point = RowFields{kPoints}.point(j);
+      tangents[j] = {normals[j].at, fields.get(point + RowFields::kTangentMass),
+                     fields.get3(point + RowFields::kApplied)};
+      tangents[j].impulse.x = normals[j].impulse;
+    }
+    relax_friction<kPoints>(tangents, fields.get6(RowFields::kResponse + 6), fields.get(RowFields::kFriction),
+                            velocity.slide);
+
     Local<T> total = at_first_point(widen<T>(Vec3(0)));
     SCREE_UNROLL
-    for (Index k = 0; k < kPoints; ++k) {
-      const Index j = kFirst ? k : kPoints - 1 - k;
-      const Index point = RowFields{kPoints}.point(j);
-      Wide3<T> impulse = fields.get3(point + RowFields::kApplied);
-      impulse.x = normals[j].impulse;
-      const Wide3<T> added =
-          relax_friction(impulse, normals[j].at, velocity.slide, fields.get(point + RowFields::kTangentMass),
-                         fields.get(RowFields::kFriction));
-      velocity.slide = velocity.slide + fields.get6(RowFields::kResponse + 6) * added;
-      add_impulse(total, normals[j].at, extrapolate(fields, point, impulse));
+    for (Index j = 0; j < kPoints; ++j) {
+      add_impulse(total, tangents[j].at, extrapolate(fields, RowFields{kPoints}.point(j), tangents[j].impulse));
     }
     return total;
   }

@@ -2,47 +2,66 @@
 
 #include "kernels/math/wide.h"
 
+// Contacts act on a body as it stood at the start of the step, while the true body turns. The solver's spin and the
+// true spin are related so that both bodies have the same energy; else a rod that is struck while it turns gains some.
 namespace scree::kernels {
 
 template <class T>
-struct Spin {
-  WideQuat<T> turn;   // since the start of the step, in world space
-  Wide3<T> velocity;  // rad/s, in world space
-};
+struct Rotor {
+  WideQuat<T> frame;      // the principal axes at the start of the step
+  Wide3<T> root_moments;  // the square roots of the principal moments, scaled so that the least is 1
+  WideQuat<T> turn;       // since the start of the step, within `frame`
 
-// Torque-free rotation for a time h: the implicit midpoint rule on Euler's equations, with a Cayley rotation about the
-// midpoint velocity. Together they keep both the energy and the angular momentum. `frame` holds the principal axes at
-// the start of the step. Equal moments leave the velocity exactly as it was.
-template <class T>
-SCREE_INLINE Spin<T> rotate_freely(const Spin<T>& spin, const WideQuat<T>& frame, const Wide3<T>& moments, T h) {
-  const T one(1.0F);
-  const T speed_squared = dot(spin.velocity, spin.velocity);
-  // A Cayley rotation turns by 2·atan(x), so the half step is stretched by the series of tan(x)/x.
-  const T x_squared = min(speed_squared * h * h * T(0.25F), T(2.0F));
-  const T half =
-      T(0.5F) * h * (one + x_squared * (T(1.0F / 3) + x_squared * (T(2.0F / 15) + x_squared * T(17.0F / 315))));
+  // Torque-free rotation for a time h: the implicit midpoint rule on Euler's equations, with a Cayley rotation about
+  // the midpoint velocity. Together they keep both energy and angular momentum. Takes and returns the solver's spin.
+  SCREE_INLINE Wide3<T> advance(const Wide3<T>& spin, T h) {
+    const Wide3<T> weighted = frame.inverse().rotate(spin) * root_moments;
+    const Wide3<T> local = unweighted(turn.inverse().rotate(weighted));
+    const T speed_squared = dot(local, local);
+    // A Cayley rotation turns by 2·atan(x), so the half step is stretched by the series of tan(x)/x.
+    const T xx = min(speed_squared * h * h * T(0.25F), T(2.0F));
+    const T half = T(0.5F) * h * (T(1.0F) + xx * (T(1.0F / 3) + xx * (T(2.0F / 15) + xx * T(17.0F / 315))));
 
-  const WideQuat<T> before = spin.turn * frame;
-  const Wide3<T> local = before.inverse().rotate(spin.velocity);
-  Wide3<T> rates{(moments.y - moments.z) / moments.x, (moments.z - moments.x) / moments.y,
-                 (moments.x - moments.y) / moments.z};
-  // Past half a radian the iteration would not settle, and the wobble is slowed instead.
-  const Wide3<T> squares = rates * rates;
-  const T wobble = half * sqrt(speed_squared * max(max(squares.x, squares.y), squares.z));
-  rates = rates * (half / max(T(2.0F) * wobble, one));
-  Wide3<T> middle = local;
-  SCREE_UNROLL
-  for (int round = 0; round < 3; ++round) {
-    middle = local + rates * Wide3<T>{middle.y * middle.z, middle.z * middle.x, middle.x * middle.y};
+    const Wide3<T> middle = midpoint(local, speed_squared, half);
+    turn = (turn * WideQuat<T>{middle * half, T(1.0F)}).normalized();
+    const Wide3<T> end = (middle + (middle - local)) * root_moments;
+    const T energy = dot(end, end);
+    const T rescale = select(energy > T(kTiny), sqrt(dot(weighted, weighted) / max(energy, T(kTiny))), T(1.0F));
+    return changed(spin, unweighted(turn.rotate(end * rescale) - weighted));
   }
-  const Wide3<T> end = middle + (middle - local);
-  const T energy = dot(moments * end, end);
-  const T rescale = select(energy > T(kTiny), sqrt(dot(moments * local, local) / max(energy, T(kTiny))), one);
-  const Wide3<T> half_change = (end * rescale - local) * T(0.5F);
 
-  const Wide3<T> axis = spin.velocity + before.rotate(half_change);
-  const WideQuat<T> turn = (WideQuat<T>{axis * half, one} * spin.turn).normalized();
-  return {turn, axis + (turn * frame).rotate(half_change)};
-}
+  [[nodiscard]] SCREE_INLINE Wide3<T> true_spin(const Wide3<T>& spin) const {
+    const Wide3<T> local = frame.inverse().rotate(spin);
+    return changed(spin, turn.rotate(unweighted(turn.inverse().rotate(local * root_moments))) - local);
+  }
+
+  [[nodiscard]] SCREE_INLINE WideQuat<T> turn_in_world() const { return {frame.rotate(turn.v), turn.w}; }
+
+ private:
+  [[nodiscard]] SCREE_INLINE Wide3<T> unweighted(const Wide3<T>& v) const {
+    return v * Wide3<T>{T(1.0F) / root_moments.x, T(1.0F) / root_moments.y, T(1.0F) / root_moments.z};
+  }
+
+  // With equal moments the change is only rounding, and is left out.
+  [[nodiscard]] SCREE_INLINE Wide3<T> changed(const Wide3<T>& spin, const Wide3<T>& local_change) const {
+    const T uneven = select(max(max(root_moments.x, root_moments.y), root_moments.z) > T(1.0F), T(1.0F), T(0.0F));
+    return spin + frame.rotate(local_change) * uneven;
+  }
+
+  [[nodiscard]] SCREE_INLINE Wide3<T> midpoint(const Wide3<T>& local, T speed_squared, T half) const {
+    const Wide3<T> moments = root_moments * root_moments;
+    Wide3<T> rates = unweighted(unweighted({moments.y - moments.z, moments.z - moments.x, moments.x - moments.y}));
+    // Past half a radian the iteration would not settle, and the wobble is slowed instead.
+    const Wide3<T> squares = rates * rates;
+    const T wobble = half * sqrt(speed_squared * max(max(squares.x, squares.y), squares.z));
+    rates = rates * (half / max(T(2.0F) * wobble, T(1.0F)));
+    Wide3<T> middle = local;
+    SCREE_UNROLL
+    for (int round = 0; round < 3; ++round) {
+      middle = local + rates * Wide3<T>{middle.y * middle.z, middle.z * middle.x, middle.x * middle.y};
+    }
+    return middle;
+  }
+};
 
 }  // namespace scree::kernels

@@ -60,25 +60,21 @@ struct SolveImpacts {
     const float friction = fields.get(RowFields::kFriction);
     Local<float> velocity = solver.relative(solver.motion, row, patch);
     NormalPoint<float> normals[kMaxPoints] = {idle_point(), idle_point(), idle_point(), idle_point()};
+    FrictionPoint<float> tangents[kMaxPoints] = {};
     for (Index j = 0; j < points; ++j) {
       const Offset<float> at = load_offset(fields, points, j);
       normals[j] = {at, at.normal_response(response), -targets[j], 0};
+      tangents[j] = {at, at.tangent_mass(response), {}};
     }
-    Wide3<float> impulses[kMaxPoints] = {};
+    Local<float> total{};
     for (Index sweep = 0; sweep < kLocalSweeps; ++sweep) {
       const Wide3<float> lifting = relax_normals<kMaxPoints>(normals, response.lift, 0.0F, velocity.lift);
       velocity.slide = velocity.slide + response.slide_from(lifting);
-      for (Index k = 0; k < points; ++k) {
-        const Index j = sweep % 2 == 0 ? k : points - 1 - k;
-        const Offset<float> at = normals[j].at;
-        impulses[j].x = normals[j].impulse;
-        const Wide3<float> sliding =
-            relax_friction(impulses[j], at, velocity.slide, at.tangent_mass(response), friction);
-        velocity = {velocity.lift + response.lift_from(sliding), velocity.slide + response.slide * sliding};
-      }
+      for (Index j = 0; j < kMaxPoints; ++j) tangents[j].impulse.x = normals[j].impulse;
+      const Wide3<float> sliding = relax_friction<kMaxPoints>(tangents, response.slide, friction, velocity.slide);
+      velocity.lift = velocity.lift + response.lift_from(sliding);
+      total = {total.lift + lifting, total.slide + sliding};
     }
-    Local<float> total{};
-    for (Index j = 0; j < points; ++j) add_impulse(total, load_offset(fields, points, j), impulses[j]);
     return total;
   }
 };

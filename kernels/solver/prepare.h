@@ -33,7 +33,8 @@ struct PrepareBodies {
     body.set(BodyFields::kDriftAngular, widen(Vec3(0)));
     body.set(BodyFields::kTurn, widen(Quat(1, 0, 0, 0)));
     body.set(BodyFields::kFrame, widen(frame));
-    body.set(BodyFields::kMoments, widen(inverse.w > 0 ? largest(inverse.xyz()) / inverse.xyz() : Vec3(1)));
+    const Vec3 moments = inverse.w > 0 ? largest(inverse.xyz()) / inverse.xyz() : Vec3(1);
+    body.set(BodyFields::kRootMoments, Wide3<float>{sqrt(moments.x), sqrt(moments.y), sqrt(moments.z)});
     body.set(BodyFields::kKeptLinear, kept_linear);
     body.set(BodyFields::kKeptAngular, kept_angular);
     solver.mass.set(i, {pack(narrow(inertia.diagonal), inverse.w), pack(narrow(inertia.off))});

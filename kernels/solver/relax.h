@@ -53,14 +53,47 @@ SCREE_INLINE Wide3<T> within_cone(const Wide3<T>& impulse, T friction) {
   return {impulse.x, impulse.y * scale, impulse.z * scale};
 }
 
-// Returns the impulse that it added.
 template <class T>
-SCREE_INLINE Wide3<T> relax_friction(Wide3<T>& impulse, const Offset<T>& at, const Wide3<T>& slide, T mass,
-                                     T friction) {
-  const Wide3<T> before = impulse;
-  impulse = within_cone<T>(
-      {before.x, before.y - (slide.x - slide.z * at.v) * mass, before.z - (slide.y + slide.z * at.u) * mass}, friction);
-  return at.sliding(impulse.y - before.y, impulse.z - before.z);
+struct FrictionPoint {
+  Offset<T> at;
+  T mass;
+  Wide3<T> impulse;
+};
+
+// First brings the impulses within their cones, which may have shrunk. Then all the points move at once, as in
+// relax_normals, and by no more than they propose, which keeps them there. Returns the impulse that it added.
+template <Index kPoints, class T>
+SCREE_INLINE Wide3<T> relax_friction(FrictionPoint<T>* points, const Symmetric3<T>& response, T friction,
+                                     Wide3<T>& slide) {
+  const T zero(0.0F);
+  Wide3<T> cut{zero, zero, zero};
+  SCREE_UNROLL
+  for (Index j = 0; j < kPoints; ++j) {
+    const Wide3<T> inside = within_cone(points[j].impulse, friction);
+    cut = cut + points[j].at.sliding(inside.y - points[j].impulse.y, inside.z - points[j].impulse.z);
+    points[j].impulse = inside;
+  }
+  slide = slide + response * cut;
+
+  Wide3<T> changes[kPoints];
+  Wide3<T> added{zero, zero, zero};
+  SCREE_UNROLL
+  for (Index j = 0; j < kPoints; ++j) {
+    const FrictionPoint<T>& point = points[j];
+    const Wide3<T> stopping{point.impulse.x, point.impulse.y - (slide.x - slide.z * point.at.v) * point.mass,
+                            point.impulse.z - (slide.y + slide.z * point.at.u) * point.mass};
+    changes[j] = within_cone(stopping, friction) - point.impulse;
+    added = added + point.at.sliding(changes[j].y, changes[j].z);
+  }
+  const Wide3<T> effect = response * added;
+  const T scale = min(max(-dot(added, slide), zero) / max(dot(added, effect), T(kTiny)), T(1.0F));
+  SCREE_UNROLL
+  for (Index j = 0; j < kPoints; ++j) {
+    points[j].impulse.y = points[j].impulse.y + changes[j].y * scale;
+    points[j].impulse.z = points[j].impulse.z + changes[j].z * scale;
+  }
+  slide = slide + effect * scale;
+  return cut + added * scale;
 }
 
 // A place holder that never pushes, for code that takes any manifold as four points.

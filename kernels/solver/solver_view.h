@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/solver/contact_graph.h"
+#include "kernels/solver/free_rotation.h"
 #include "kernels/solver/relax.h"
 #include "kernels/solver/tuning.h"
 
@@ -14,9 +15,9 @@ struct BodyFields {
   static constexpr Index kFreeAngular = 10;
   static constexpr Index kDriftLinear = 13;  // since the start of the step
   static constexpr Index kDriftAngular = 16;
-  static constexpr Index kTurn = 19;        // the rotation since the start of the step
-  static constexpr Index kFrame = 23;       // of the principal axes, at the start of the step
-  static constexpr Index kMoments = 27;     // principal, scaled so that the least is 1
+  static constexpr Index kTurn = 19;  // these three are a Rotor
+  static constexpr Index kFrame = 23;
+  static constexpr Index kRootMoments = 27;
   static constexpr Index kKeptLinear = 30;  // the share of a velocity that damping leaves in a substep
   static constexpr Index kKeptAngular = 31;
   static constexpr Index kCount = 32;
@@ -39,6 +40,12 @@ struct SolverView {
   template <class T>
   [[nodiscard]] SCREE_INLINE TiledRow<T, kTile> body(Index i) const {
     return {body_pool, 0, BodyFields::kCount, i};
+  }
+
+  template <class T>
+  [[nodiscard]] SCREE_INLINE Rotor<T> rotor(Index i) const {
+    const TiledRow<T, kTile> fields = body<T>(i);
+    return {fields.get4(BodyFields::kFrame), fields.get3(BodyFields::kRootMoments), fields.get4(BodyFields::kTurn)};
   }
 
   template <class T>

@@ -61,17 +61,15 @@ TEST(Basis, IsOrthonormalAndRightHanded) {
 }
 
 TEST(FreeRotation, KeepsTheEnergyOfANeedleAtAnySpeed) {
-  const Wide3<float> moments{1000, 990, 1};
-  const WideQuat<float> frame{{0, 0, 0}, 1};
-  const auto energy = [&](const Spin<float>& spin) {
-    const Wide3<float> local = spin.turn.inverse().rotate(spin.velocity);
-    return dot(moments * local, local);
-  };
+  const Wide3<float> roots{32, 31, 1};
+  const WideQuat<float> upright{{0, 0, 0}, 1};
   for (const float speed : {1.0F, 100.0F, 1e4F}) {
-    Spin<float> spin{frame, Wide3<float>{0.3F, 0.2F, 1} * speed};
-    const float before = energy(spin);
-    for (int i = 0; i < 1000; ++i) spin = rotate_freely(spin, frame, moments, 0.002F);
-    EXPECT_NEAR(energy(spin) / before, 1, 1e-3) << speed;
+    Rotor<float> rotor{upright, roots, upright};
+    Wide3<float> spin = Wide3<float>{0.3F, 0.2F, 1} * speed;
+    const float before = dot(spin * roots, spin * roots);
+    for (int i = 0; i < 1000; ++i) spin = rotor.advance(spin, 0.002F);
+    const Wide3<float> after = rotor.turn.inverse().rotate(rotor.true_spin(spin)) * roots;
+    EXPECT_NEAR(dot(after, after) / before, 1, 1e-3) << speed;
   }
 }
 

@@ -1,7 +1,7 @@
 #include "tests/physics/harness.h"
 
 // Short runs against the reference, which follows the same scheme in double precision. Where the two must find the
-// same contact points, only rounding parts them. Where a manifold leaves a choice of points or of their order, two
+// same contact points, only rounding parts them. Where a manifold leaves a choice of points, two
 // passes a substep leave different residuals, and the bounds are a small share of the motion instead.
 namespace scree::test {
 namespace {
@@ -93,8 +93,7 @@ TEST_P(Agreement, ABoxTopplesOverItsEdge) {
   add(scene, Shape::box({0.3, 0.5, 1}),
       {.position = {0, 0, std::cos(lean) + 0.3 * std::sin(lean)}, .orientation = turn({0, 1, 0}, lean)});
   expect_agreement(scene, 45, kResiduals);
-  // Friction goes point by point, so the landing twists the box a little, and to either side by the points' order.
-  expect_agreement(scene, 180, {.position = 2 * kResiduals.position, .velocity = kRounding.velocity});
+  expect_agreement(scene, 180, kResiduals);
 }
 
 TEST_P(Agreement, ASmallStackSinksAlike) {

@@ -126,6 +126,22 @@ TEST_P(Physics, AnImplodingCloudKeepsItsMomentaAndLosesEnergy) {
   EXPECT_LT(last.energy / first.energy, 0.4);
 }
 
+// The blow comes late in a step in which the rod turns by 0.2 rad, and sets it spinning fast about its own axis.
+TEST_P(Physics, ARodStruckWhileTurningGainsNoEnergy) {
+  Scene scene = ground_scene();
+  add(scene, Shape::box({0.02, 0.02, 0.5}),
+      {.position = {0, 0, 1.5},
+       .orientation = {0.10501, 0.44306, -0.28103, -0.8448},
+       .velocity = {1.8286, 1.1602, -0.8353},
+       .angular_velocity = {8.1735, -7.2097, 7.6022}});
+  World world = start(scene);
+  const double at_start = total_energy(world);
+  for (int i = 0; i < 30; ++i) {
+    world.step();
+    ASSERT_LT(total_energy(world), 1.001 * at_start) << i;
+  }
+}
+
 TEST_P(Physics, FastBodiesDoNotPassThroughAThinWall) {
   for (const Shape& shape : {Shape::sphere(0.04), cube(0.04), Shape::capsule(0.04, 0.04), Shape::cylinder(0.04, 0.04),
                              box_hull({0.04, 0.04, 0.04})}) {
