@@ -6,12 +6,12 @@ namespace {
 constexpr Index kLastMark = kStageCount + 1;
 constexpr Index kOpenStage = kStageCount + 2;
 
-// Fills the input of a CUB call from its count to its capacity. After a halt the count may be past the capacity.
+// Fills a sort's keys from their count to their capacity. After a halt the count may be past the capacity.
 template <class T>
-__global__ void pad(const Index* halt, const Index* live, Index capacity, T* values, T padding) {
-  const Index first = *halt == 0 ? *live : 0;
+__global__ void pad(const Index* halt, const Index* live, Index capacity, T* keys) {
+  const Index first = *halt == 0 ? *live : capacity;
   for (Index i = first + blockIdx.x * blockDim.x + threadIdx.x; i < capacity; i += gridDim.x * blockDim.x) {
-    values[i] = padding;
+    keys[i] = ~T{0};
   }
 }
 
@@ -56,9 +56,7 @@ void CudaDevice::transfer(void* to, const void* from, std::size_t bytes, cudaMem
   cuda::check(cudaStreamSynchronize(stream_.get()), "copying");
 }
 
-Index CudaDevice::blocks_for(Index elements) const {
-  return std::min(round_up(elements, kBlock) / kBlock, most_blocks_);
-}
+Index CudaDevice::blocks_for(Index elements) const { return std::min((elements - 1) / kBlock + 1, most_blocks_); }
 
 void CudaDevice::reserve(std::size_t items) {
   if (items <= sequence_.size()) return;
@@ -69,24 +67,23 @@ void CudaDevice::reserve(std::size_t items) {
   cuda::fill_sequence(sequence_.data(), items, stream_.get());
 }
 
+// What lies past the count changes only the sums past it, so the input needs no padding.
 void CudaDevice::scan(Span<Index> in, Span<Index> out, Count count) const {
   cuda::check(cudaMemsetAsync(out.data(), 0, sizeof(Index), stream_.get()), "scanning");
-  if (count.most == 0) return;
-  pad<<<blocks_for(count.most), kBlock, 0, stream_.get()>>>(halt_, count.live, count.most, in.data(), 0U);
-  cuda::check(cudaGetLastError(), "launching a kernel");
-  cuda::inclusive_sum(workspace(), in.data(), out.data() + 1, count.most);
+  if (count.most > 0) cuda::inclusive_sum(workspace(), in.data(), out.data() + 1, count.most);
 }
 
 void CudaDevice::sort(Span<std::uint64_t> keys, Span<std::uint64_t> sorted, Count count, Index bits) const {
-  pad<<<blocks_for(count.most), kBlock, 0, stream_.get()>>>(halt_, count.live, count.most, keys.data(),
-                                                            ~std::uint64_t{0});
+  if (count.most == 0) return;
+  pad<<<blocks_for(count.most), kBlock, 0, stream_.get()>>>(halt_, count.live, count.most, keys.data());
   cuda::check(cudaGetLastError(), "launching a kernel");
   cuda::sort_keys(workspace(), keys.data(), sorted.data(), count.most, bits);
 }
 
 // The sort is stable, so the padding stays behind real keys of the same bits.
 void CudaDevice::sort_indices(Span<Index> keys, Span<Index> sorted, Span<Index> order, Count count, Index bits) const {
-  pad<<<blocks_for(count.most), kBlock, 0, stream_.get()>>>(halt_, count.live, count.most, keys.data(), kNoIndex);
+  if (count.most == 0) return;
+  pad<<<blocks_for(count.most), kBlock, 0, stream_.get()>>>(halt_, count.live, count.most, keys.data());
   cuda::check(cudaGetLastError(), "launching a kernel");
   cuda::sort_pairs(workspace(), keys.data(), sorted.data(), sequence_.data(), order.data(), count.most, bits);
 }
@@ -110,6 +107,7 @@ void CudaDevice::capture(const std::function<void()>& record) {
     record();
   } catch (...) {
     if (cudaStreamEndCapture(stream_.get(), &graph) == cudaSuccess) Destroy{}(graph);
+    cudaGetLastError();  // a spoilt capture must not fail the next launch
     throw;
   }
   cuda::check(cudaStreamEndCapture(stream_.get(), &graph), "recording a step");
@@ -120,6 +118,7 @@ void CudaDevice::capture(const std::function<void()>& record) {
 }
 
 void CudaDevice::run(Index steps, const std::function<void()>& record) {
+  cudaGetLastError();  // launches report through it, and the program around us may have left an error there
   if (use_graphs_ && !graph_) capture(record);
   for (Index step = 0; step < steps; ++step) {
     if (use_graphs_) {

@@ -35,14 +35,16 @@ void run_sort(Workspace& w, const std::uint32_t* keys, std::uint32_t* sorted_key
 }  // namespace
 
 void check(cudaError_t result, const char* doing) {
-  if (result != cudaSuccess)
-    throw RunError(std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(result));
+  if (result == cudaSuccess) return;
+  cudaGetLastError();  // or the next launch would report it again
+  throw RunError(std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(result));
 }
 
 void* allocate(std::size_t bytes) {
   try {
     return thrust::device_malloc(bytes).get();
   } catch (const std::bad_alloc&) {
+    check(cudaGetLastError(), "allocating");  // Thrust calls every failure bad_alloc, but a dead device's error stays
     throw RunError("out of GPU memory: " + std::to_string((bytes >> 20U) + 1) +
                    " MB more are needed; use fewer bodies, a larger card or the cpu back end");
   }
