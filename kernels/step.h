@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "kernels/broad_phase/broad_phase.h"
 #include "kernels/narrow_phase/narrow_phase.h"
 #include "kernels/solver/solver.h"
@@ -22,22 +24,27 @@ class Pipeline {
     device_.begin_stage(Stage::kBroadPhase);
     device_.once(BeginStep{world.counters});
     broad_phase_.record(device_, world);
+    after_stage_(Stage::kBroadPhase);
 
     device_.begin_stage(Stage::kNarrowPhase);
     narrow_phase_.record(device_, world, broad_phase_.pairs());
+    after_stage_(Stage::kNarrowPhase);
 
     device_.begin_stage(Stage::kPrepare);
     contact_graph_.record(device_, world, narrow_phase_.collisions(), capacity_);
     const typename Solver<Device>::Step solver(device_, solver_, world, contact_graph_.graph());
     solver.prepare(narrow_phase_.collisions());
+    after_stage_(Stage::kPrepare);
 
     device_.begin_stage(Stage::kSolve);
     for (Index left = world_.layout.substeps; left > 0; --left) solver.substep(left == 1);
     if (world_.layout.any_restitution) solver.bounce();
     solver.clear_starting_overlap();
+    after_stage_(Stage::kSolve);
 
     device_.begin_stage(Stage::kCommit);
     solver.commit();
+    after_stage_(Stage::kCommit);
     device_.end_stages();
   }
 
@@ -60,6 +67,13 @@ class Pipeline {
     grow(capacity_.chunks, wanted.chunks, [&](Index n) { contact_graph_.size_for_chunks(device_, n); });
   }
 
+  // For tools that compare devices stage by stage. The hook may read the device only if no graph is being recorded.
+  void after_each_stage(std::function<void(Stage)> hook) { after_stage_ = std::move(hook); }
+
+  [[nodiscard]] WorldView world() const { return world_.view(); }
+  [[nodiscard]] SolverView<Device::kTile> solver_view() const {
+    return typename Solver<Device>::Step(device_, solver_, world(), contact_graph_.graph()).view();
+  }
   [[nodiscard]] const Capacity& capacity() const { return capacity_; }
   [[nodiscard]] const BroadPhase<Device>& broad_phase() const { return broad_phase_; }
   [[nodiscard]] const NarrowPhase<Device>& narrow_phase() const { return narrow_phase_; }
@@ -80,6 +94,7 @@ class Pipeline {
   NarrowPhase<Device> narrow_phase_;
   ContactGraphBuilder<Device> contact_graph_;
   Solver<Device> solver_;
+  std::function<void(Stage)> after_stage_ = [](Stage) {};
 };
 
 }  // namespace scree::kernels

@@ -74,6 +74,9 @@ class KernelEngine final : public Engine {
     return profile;
   }
 
+  [[nodiscard]] Device& device() { return device_; }
+  [[nodiscard]] kernels::Pipeline<Device>& pipeline() { return pipeline_; }
+
  private:
   using Index = kernels::Index;
 

@@ -47,6 +47,8 @@ class Solver {
                   buffers.nudge_.span()},
           every_(counts(kRows, kPaddedBodies, kChunks)) {}
 
+    [[nodiscard]] const SolverView<kTile>& view() const { return solver_; }
+
     void prepare(const Collisions& found) const {
       device_.for_each(every_.bodies, PrepareBodies<kTile>{world_, solver_});
       device_.for_each(every_.rows, PrepareRows<kTile>{world_, found, graph_, solver_.rows});
