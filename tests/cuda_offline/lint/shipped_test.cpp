@@ -1,0 +1,72 @@
+// Lints the device code inside the library that ships.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "tests/cuda_offline/lint/lint.h"
+#include "tests/cuda_offline/ptx/fatbin.h"
+
+namespace scree::ptx {
+namespace {
+
+using testing::IsEmpty;
+
+// Registers, bytes of stack and bytes of spills. A kernel is held to the first row that is part of its name. With 64
+// registers half of a multiprocessor's threads can be resident, and with 128 a quarter. Raise one only with a reason.
+std::vector<Resources> budgets() {
+  return {
+      {"CollideDeep", 240, 3072, 0},  // EPA's polytope
+      {"Collide<", 240, 1792, 0},     // the faces being clipped
+      {"OverRows", 128, 0, 0},        // a whole manifold in registers
+      {"ClearOverlap", 128, 0, 0},    // the same
+      {"SolveImpacts", 128, 256, 0},  // a manifold's points in an array; most steps skip it
+      {"", 64, 0, 0},
+  };
+}
+
+std::vector<std::string> ptx_of(std::initializer_list<const char*> archives) {
+  std::vector<std::string> texts;
+  for (const char* archive : archives) {
+    const std::vector<std::string> found = ptx_in(read_file(archive));
+    EXPECT_FALSE(found.empty()) << archive;
+    texts.insert(texts.end(), found.begin(), found.end());
+  }
+  return texts;
+}
+
+// CUB has an empty kernel on purpose, and tunes its own registers.
+std::vector<std::string> own_ptx() { return ptx_of({SCREE_ENGINE_ARCHIVE, SCREE_DEVICE_ARCHIVE}); }
+
+constexpr auto kArchives = {SCREE_ENGINE_ARCHIVE, SCREE_DEVICE_ARCHIVE, SCREE_CUB_ARCHIVE};
+
+TEST(ShippedCode, HoldsSm90CodeAndPtxForTuringOnward) {
+  for (const char* archive : kArchives) {
+    const std::string bytes = read_file(archive);
+    const std::vector<Image> images = images_in(bytes);
+    const auto count = [&](bool is_ptx, std::uint32_t architecture) {
+      return std::ranges::count_if(
+          images, [&](const Image& image) { return image.is_ptx == is_ptx && image.architecture == architecture; });
+    };
+    EXPECT_GT(count(true, 75), 0);
+    EXPECT_EQ(count(false, 90), count(true, 75));
+  }
+}
+
+TEST(ShippedCode, HasNoInexactInstruction) {
+  for (const std::string& text : ptx_of(kArchives)) EXPECT_THAT(inexact_instructions(parse(text)), IsEmpty());
+}
+
+TEST(ShippedCode, HasNoKernelCompiledToNothing) {
+  for (const std::string& text : own_ptx()) EXPECT_THAT(empty_kernels(parse(text)), IsEmpty());
+}
+
+TEST(ShippedCode, KeepsToItsBudgetsOnSm90) {
+  std::vector<Resources> used;
+  for (const std::string& text : own_ptx()) std::ranges::move(assemble(text), std::back_inserter(used));
+  fmt::print("registers  stack  spills\n");
+  for (const Resources& k : used)
+    fmt::print("{:9} {:6} {:7}  {}\n", k.registers, k.stack_bytes, k.spill_bytes, k.kernel);
+  for (const std::string& fault : over_budget(used, budgets())) ADD_FAILURE() << fault;
+}
+
+}  // namespace
+}  // namespace scree::ptx
