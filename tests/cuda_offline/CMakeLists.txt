@@ -1,0 +1,118 @@
+# The checks of the cuda back end that need no GPU, and the programs of scripts/gpu-check. See docs/gpu.md.
+if(SCREE_SANITIZE)
+  return()
+endif()
+
+# The test's own object comes first at the link, so its checked copies of the kernels' inline functions are the ones kept.
+scree_test(checked_test LABEL cuda-offline
+  SOURCES checked/scenes_test.cpp checked/planted_test.cpp checked/checked_device.cpp checked/monitor.cpp
+  LIBRARIES scree glm::glm fmt::fmt)
+target_compile_definitions(checked_test PRIVATE SCREE_CHECKED)
+
+if(NOT SCREE_CUDA)
+  return()
+endif()
+
+add_library(scree_ptx STATIC
+  ptx/bit_ops.cpp ptx/decoder.cpp ptx/fatbin.cpp ptx/float_ops.cpp ptx/integer_ops.cpp ptx/machine.cpp ptx/memory.cpp
+  ptx/move_ops.cpp ptx/parser.cpp ptx/symbols.cpp ptx/tokens.cpp ptx/translator.cpp
+  lint/instructions.cpp lint/resources.cpp)
+target_link_libraries(scree_ptx PUBLIC scree_options fmt::fmt)
+target_include_directories(scree_ptx SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+find_program(SCREE_PTXAS ptxas HINTS ${CUDAToolkit_BIN_DIR} REQUIRED)
+target_compile_definitions(scree_ptx PRIVATE SCREE_PTXAS="${SCREE_PTXAS}")
+target_compile_options(scree_ptx PRIVATE -O2)
+
+# It takes the place of the runtime library, CUB and Thrust; all else is what ships. If the product makes a runtime call
+# that it lacks, the link fails: add the call to runtime/.
+add_library(scree_emulator OBJECT
+  runtime/launches.cpp runtime/memory.cpp runtime/runtime.cpp runtime/streams.cpp library/stand_ins.cpp
+  gpu_check/plant.cpp)
+target_link_libraries(scree_emulator PUBLIC scree_ptx)
+target_compile_options(scree_emulator PRIVATE -O1)
+set(library_source ${PROJECT_SOURCE_DIR}/kernels/device/cuda/library.cu)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${library_source})
+file(STRINGS ${library_source} library_includes REGEX "^#include <(cub|thrust)/")
+foreach(line ${library_includes})
+  string(REGEX REPLACE "#include <(.*)>" "\\1" header ${line})
+  file(CONFIGURE OUTPUT include/${header} CONTENT "#include \"tests/cuda_offline/library/stand_ins.h\"\n")
+endforeach()
+target_include_directories(scree_emulator BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
+
+function(link_to_emulator program)
+  target_link_libraries(${program} PRIVATE scree_emulator)
+  set_target_properties(${program} PROPERTIES CUDA_RUNTIME_LIBRARY None)
+endfunction()
+
+add_library(scree_probes OBJECT runtime/probes.cu)
+add_library(scree_planted OBJECT planted/kernels.cu)
+target_link_libraries(scree_probes PRIVATE scree_cuda_options)
+target_link_libraries(scree_planted PRIVATE scree_cuda_options glm::glm)
+add_library(scree_contracted OBJECT planted/contracted.cu)
+list(TRANSFORM SCREE_CUDA_FLAGS REPLACE --fmad=false --fmad=true OUTPUT_VARIABLE contracted_flags)
+target_compile_options(scree_contracted PRIVATE ${contracted_flags})
+target_link_libraries(scree_contracted PRIVATE scree_options glm::glm)
+
+scree_test(emulator_test LABEL cuda-offline
+  SOURCES ptx/translator_test.cpp runtime/runtime_test.cpp lint/lint_test.cpp lint/shipped_test.cpp
+  LIBRARIES scree_probes)
+link_to_emulator(emulator_test)
+target_compile_definitions(emulator_test PRIVATE
+  SCREE_ENGINE_ARCHIVE="$<TARGET_FILE:scree>" SCREE_DEVICE_ARCHIVE="$<TARGET_FILE:scree_cuda_device>"
+  SCREE_CUB_ARCHIVE="$<TARGET_FILE:scree_cuda_library>")
+add_dependencies(emulator_test scree scree_cuda_library)
+
+scree_test(planted_test LABEL cuda-offline
+  SOURCES planted/planted_test.cpp LIBRARIES scree_planted scree_contracted scree_cuda_device)
+link_to_emulator(planted_test)
+target_compile_definitions(planted_test PRIVATE
+  SCREE_PLANTED_OBJECT="$<TARGET_OBJECTS:scree_planted>" SCREE_CONTRACTED_OBJECT="$<TARGET_OBJECTS:scree_contracted>")
+
+add_library(scree_compare STATIC gpu_check/compare.cpp gpu_check/stages.cpp)
+target_link_libraries(scree_compare PUBLIC scree scree_options fmt::fmt PRIVATE scree_cuda_device)
+target_compile_definitions(scree_compare PRIVATE SCREE_SIMD_WIDTH=${SCREE_SIMD_WIDTH})
+target_compile_options(scree_compare PRIVATE -O1)
+
+scree_test(emulated_test LABEL cuda-offline
+  SOURCES emulated_test.cpp gpu_check/compare_test.cpp LIBRARIES scree_compare)
+link_to_emulator(emulated_test)
+
+# What gpu-check runs on a GPU.
+find_package(CLI11 REQUIRED)
+add_executable(side_by_side gpu_check/main.cpp)
+target_link_libraries(side_by_side PRIVATE scree_compare CLI11::CLI11)
+target_compile_options(side_by_side PRIVATE -O1)
+scree_test(cuda_library_test LABEL gpu SOURCES gpu_check/device_test.cpp LIBRARIES scree scree_cuda_device)
+
+set(programs scree_cli side_by_side cuda_library_test)
+foreach(part world physics)
+  get_directory_property(tests DIRECTORY ${PROJECT_SOURCE_DIR}/tests/${part} BUILDSYSTEM_TARGETS)
+  foreach(test ${tests})
+    get_target_property(type ${test} TYPE)
+    if(type STREQUAL EXECUTABLE)
+      list(APPEND programs ${test})
+    endif()
+  endforeach()
+endforeach()
+add_custom_target(gpu_check_programs)
+add_dependencies(gpu_check_programs ${programs})
+list(TRANSFORM programs REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE files)
+list(JOIN files "\n" lines)
+file(GENERATE OUTPUT gpu_check_programs.txt CONTENT "${lines}\n")
+
+# The same objects, linked to the emulator, so that gpu-check itself is tested.
+foreach(program scree_cli side_by_side cuda_library_test)
+  add_executable(emulated_${program} $<TARGET_OBJECTS:${program}>)
+  get_target_property(libraries ${program} LINK_LIBRARIES)
+  list(TRANSFORM libraries REPLACE ".+" "$<TARGET_NAME_IF_EXISTS:\\0>")  # other folders' header-only packages do not
+  target_link_libraries(emulated_${program} PRIVATE ${libraries})
+  link_to_emulator(emulated_${program})
+  list(APPEND emulated_files $<TARGET_FILE:emulated_${program}>)
+endforeach()
+
+set(rehearse ${CMAKE_CURRENT_SOURCE_DIR}/gpu_check/rehearse)
+add_test(NAME GpuCheck.FailsWithoutAGpu COMMAND ${rehearse} without-gpu ${files})
+add_test(NAME GpuCheck.PassesOnTheEmulatorAndSaysSo COMMAND ${rehearse} emulated ${emulated_files})
+add_test(NAME GpuCheck.NamesAPlantedDifferenceAndGoesOn COMMAND ${rehearse} planted ${emulated_files})
+set_tests_properties(GpuCheck.FailsWithoutAGpu GpuCheck.PassesOnTheEmulatorAndSaysSo
+  GpuCheck.NamesAPlantedDifferenceAndGoesOn PROPERTIES LABELS cuda-offline)

@@ -1,0 +1,146 @@
+// The shipped cuda back end, its host code and its PTX, on the stand-in runtime.
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "scree/devices.h"
+#include "scree/error.h"
+#include "tests/cuda_offline/gpu_check/compare.h"
+#include "tests/cuda_offline/runtime/emulator.h"
+#include "tests/cuda_offline/small_scenes.h"
+
+namespace scree::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::ThrowsMessage;
+
+// Returns the kernels that wrote nothing in any scene. A launch alone shows little: a graph launches them all.
+std::vector<std::string> expect_cpu_bits(const std::vector<Scene>& scenes, const WorldOptions& options, int poison) {
+  emulator::reset({.poison = static_cast<std::byte>(poison)});
+  for (const Scene& scene : scenes) {
+    SCOPED_TRACE(scene.source);
+    EXPECT_EQ(side_by_side::compare(scene, options).difference.value_or(""), "");
+    EXPECT_THAT(emulator::complaints(), IsEmpty());
+    EXPECT_EQ(emulator::live_objects(), 0);
+  }
+  std::vector<std::string> idle;
+  for (const emulator::KernelUse& kernel : emulator::kernels()) {
+    if (kernel.global_writes == 0) idle.push_back(kernel.name);
+  }
+  return idle;
+}
+
+std::uint64_t cpu_hash(const Scene& scene, std::uint64_t steps) {
+  World world(scene, {.backend = Backend::kCpu});
+  world.step(steps);
+  return state_hash(world.state());
+}
+
+TEST(Emulated, SmallScenesGiveTheCpusBitsAndEveryKernelWork) {
+  EXPECT_THAT(expect_cpu_bits(small_scenes(), {}, 0xFF), IsEmpty()) << "add a scene to " << small_scene_folder();
+}
+
+TEST(Emulated, TheyDoFromBuffersOfCapacityOne) {
+  expect_cpu_bits(small_scenes(), {.initial_capacity = 1}, 0x7F);
+  EXPECT_GT(emulator::counts().captures, 2 * small_scenes().size());
+}
+
+TEST(Emulated, TheyDoWithoutGraphs) {
+  expect_cpu_bits(small_scenes(), {.cuda_graphs = false}, 0x80);
+  EXPECT_EQ(emulator::counts().captures, 0);
+}
+
+TEST(Emulated, AKernelWithoutASceneIsNoticed) {
+  EXPECT_THAT(expect_cpu_bits({small_scene("empty")}, {}, 0xFF), Contains(HasSubstr("Collide")));
+}
+
+TEST(Emulated, AStepIsOneGraphAndARunOfStepsWaitsNoMoreThanOne) {
+  emulator::reset();
+  World world(small_scene("empty"), {.backend = Backend::kCuda});
+  world.step(8);
+  const emulator::Counts before = emulator::counts();
+  world.step(1);
+  const emulator::Counts between = emulator::counts();
+  world.step(10);
+  const emulator::Counts after = emulator::counts();
+  EXPECT_EQ(after.graph_launches - between.graph_launches, 10);
+  EXPECT_EQ(after.waits - between.waits, between.waits - before.waits);
+  EXPECT_EQ(after.captures, before.captures);
+  EXPECT_EQ(after.allocations, before.allocations);
+}
+
+TEST(Emulated, EachStageIsCharged) {
+  emulator::reset();
+  World world(small_scene("empty"), {.backend = Backend::kCuda});
+  world.step(2);
+  const std::vector<StageTime> stages = world.profile().stages;
+  ASSERT_FALSE(stages.empty());
+  for (const StageTime& stage : stages) EXPECT_GT(stage.seconds, 0) << stage.name;
+}
+
+Scene three_cubes() {
+  return parse_scene(R"({"settings": {"substeps": 1}, "fills": [{"type": "grid", "count": [1, 1, 3], "spacing": 0.99,
+                         "shape": {"type": "box", "half_extents": [0.5, 0.5, 0.5]}}]})");
+}
+
+TEST(Emulated, AnyAllocationMayFailWithAClearErrorAndNothingLostOrLeaked) {
+  const Scene scene = three_cubes();
+  const WorldOptions options{.backend = Backend::kCuda, .initial_capacity = 1};
+  const std::uint64_t expected = cpu_hash(scene, 2);
+  emulator::reset();
+  World(scene, options).step(2);
+  const std::uint64_t allocations = emulator::counts().allocations;
+  for (std::uint64_t failing = 0; failing < allocations; ++failing) {
+    SCOPED_TRACE(failing);
+    emulator::fail_allocation(failing);
+    std::optional<World> world;
+    const auto run = [&] {
+      if (!world) world.emplace(scene, options);
+      world->step(2 - world->steps_done());
+    };
+    ASSERT_THAT(run, ThrowsMessage<RunError>(HasSubstr("out of GPU memory")));
+    if (world) {
+      run();
+      ASSERT_EQ(state_hash(world->state()), expected);
+    }
+    world.reset();
+    ASSERT_EQ(emulator::live_objects(), 0);
+  }
+}
+
+// The steps behind the one that stops still pass through the queue, and must spoil nothing.
+TEST(Emulated, ARunStopsAsItDoesOnTheCpu) {
+  for (const char* name : {"stops_crowded", "stops_non_finite"}) {
+    emulator::reset();
+    std::map<Backend, std::pair<std::string, std::uint64_t>> outcomes;
+    for (const Backend backend : {Backend::kCpu, Backend::kCuda}) {
+      World world(small_scene(name), {.backend = backend});
+      try {
+        world.step(30);
+        ADD_FAILURE() << "it did not stop";
+      } catch (const RunError& error) {
+        outcomes[backend] = {error.what(), state_hash(world.state())};
+      }
+    }
+    EXPECT_EQ(outcomes[Backend::kCuda], outcomes[Backend::kCpu]);
+  }
+}
+
+TEST(Emulated, AutoFallsBackAndCudaRefusesWithoutAUsableCard) {
+  for (const auto& [options, why] : {std::pair{emulator::Options{.has_driver = false}, "no NVIDIA driver"},
+                                     std::pair{emulator::Options{.has_kernel_image = false}, "no kernel image"}}) {
+    emulator::reset(options);
+    const World world(three_cubes());
+    EXPECT_EQ(world.info().backend, Backend::kCpu);
+    EXPECT_THAT(world.info().fallback_reason, HasSubstr(why));
+    EXPECT_THAT([] { World(three_cubes(), {.backend = Backend::kCuda}); }, ThrowsMessage<RunError>(HasSubstr(why)));
+  }
+  emulator::reset();
+  EXPECT_EQ(World(three_cubes()).info().device, "PTX emulator (not a GPU)");
+}
+
+}  // namespace
+}  // namespace scree::test

@@ -1,0 +1,103 @@
+// What only a GPU can show of CudaDevice: CUB's own kernels, inside a graph, at sizes on both sides of its single tile.
+// The same tests run under emulation, which holds the stand-ins to the same contract.
+#include <gmock/gmock.h>
+
+#include <numeric>
+#include <optional>
+#include <random>
+
+#include "kernels/device/cuda/cuda_device.h"
+#include "scree/devices.h"
+#include "scree/error.h"
+
+namespace scree::kernels {
+namespace {
+
+class CudaLibrary : public testing::TestWithParam<Index> {
+ protected:
+  template <class T>
+  using Array = Buffer<T, CudaDevice>;
+
+  void SetUp() override {
+    const DeviceInfo cuda = devices().front();
+    if (!cuda.usable) GTEST_SKIP() << "cuda is not usable: " << cuda.detail;
+    device_.emplace(true);
+    counters_.assign(*device_, {0, 0});
+    device_->watch(counters_.data());
+    device_->reserve(capacity());
+  }
+
+  static Index capacity() { return GetParam(); }
+  [[nodiscard]] Count count() const { return {counters_.data() + 1, capacity()}; }
+
+  // Replays one graph on fresh random values below 2^bits, of which all, some and then none are live.
+  template <class T, class Check>
+  void for_each_count(Index bits, const std::function<void(Span<T>)>& record, Check check) {
+    Array<T> input;
+    input.reset(*device_, capacity());
+    std::mt19937_64 random(capacity());
+    for (const Index live : {capacity(), capacity() / 3, 0U}) {
+      std::vector<T> values(capacity());
+      for (T& value : values) value = static_cast<T>(random() >> (64 - bits));
+      input.write(*device_, values.data(), values.size());
+      counters_.write(*device_, std::array{0U, live}.data(), 2);
+      device_->run(1, [&] { record(input.span()); });
+      values.resize(live);
+      check(values);
+    }
+  }
+
+  std::optional<CudaDevice> device_;
+  Array<Index> counters_;
+};
+
+TEST_P(CudaLibrary, Scans) {
+  Array<Index> sums;
+  sums.reset(*device_, capacity() + 1);
+  for_each_count<Index>(
+      8, [&](Span<Index> values) { device_->scan(values, sums.span(), count()); },
+      [&](const std::vector<Index>& values) {
+        std::vector<Index> expected(values.size() + 1);
+        std::partial_sum(values.begin(), values.end(), expected.begin() + 1);
+        EXPECT_EQ(sums.read(*device_, expected.size()), expected);
+      });
+}
+
+TEST_P(CudaLibrary, SortsWideKeys) {
+  Array<std::uint64_t> sorted;
+  sorted.reset(*device_, capacity());
+  for_each_count<std::uint64_t>(
+      42, [&](Span<std::uint64_t> keys) { device_->sort(keys, sorted.span(), count(), 42); },
+      [&](std::vector<std::uint64_t> keys) {
+        std::ranges::sort(keys);
+        EXPECT_EQ(sorted.read(*device_, keys.size()), keys);
+      });
+}
+
+// With so few bits, many keys tie with each other and with the padding.
+TEST_P(CudaLibrary, SortsIndicesStably) {
+  Array<Index> sorted;
+  Array<Index> order;
+  reset_all(*device_, capacity(), sorted, order);
+  for_each_count<Index>(
+      2, [&](Span<Index> keys) { device_->sort_indices(keys, sorted.span(), order.span(), count(), 2); },
+      [&](const std::vector<Index>& keys) {
+        std::vector<Index> expected(keys.size());
+        std::iota(expected.begin(), expected.end(), 0);
+        std::stable_sort(expected.begin(), expected.end(), [&](Index a, Index b) { return keys[a] < keys[b]; });
+        EXPECT_EQ(order.read(*device_, keys.size()), expected);
+      });
+}
+
+TEST_P(CudaLibrary, GoesOnAfterRunningOutOfMemory) {
+  EXPECT_THAT([&] { device_->allocate(std::size_t{1} << 44U); },
+              testing::ThrowsMessage<RunError>(testing::HasSubstr("out of GPU memory")));
+  EXPECT_NO_THROW(device_->run(1, [&] { device_->end_stages(); }));
+}
+
+// gpu-check runs the tests that have "cuda" in their names.
+INSTANTIATE_TEST_SUITE_P(, CudaLibrary, testing::Values(1, 1000, 300001),
+                         [](const auto& size) { return "cuda_" + std::to_string(size.param); });
+
+}  // namespace
+}  // namespace scree::kernels

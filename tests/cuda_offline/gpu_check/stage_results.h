@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "host/world/kernel_engine.h"
+
+namespace scree::side_by_side {
+
+// One array that a stage makes, in a form that is the same on every device: untiled, and without what is unused.
+struct Result {
+  kernels::Stage stage;
+  std::string name;
+  std::vector<std::vector<std::uint32_t>> elements{};
+
+  void add(const void* element, std::size_t bytes) {
+    elements.emplace_back(bytes / sizeof(std::uint32_t));
+    if (bytes > 0) std::memcpy(elements.back().data(), element, bytes);
+  }
+};
+
+// Collects the results of each stage of an engine's last step. The queues of deep pairs and of chunks are left out:
+// atomics fill them, in any order.
+template <class Device>
+class StageResults {
+ public:
+  // The engine must be of this device, and must not use graphs.
+  explicit StageResults(Engine& engine) : engine_(static_cast<KernelEngine<Device>&>(engine)) {
+    engine_.pipeline().after_each_stage([this](Stage stage) { collect(stage); });
+  }
+
+  [[nodiscard]] const std::vector<Result>& results() const { return results_; }
+
+ private:
+  using Index = kernels::Index;
+  using Stage = kernels::Stage;
+  static constexpr Index kTile = Device::kTile;
+
+  void collect(Stage stage) {
+    stage_ = stage;
+    const auto& pipeline = engine_.pipeline();
+    const kernels::WorldView world = pipeline.world();
+    counters_ = read(world.counters);
+    if (stage == Stage::kBroadPhase) results_.clear();
+    if (counters_[kernels::kHalt] != kernels::kRunning) return;
+    switch (stage) {
+      case Stage::kBroadPhase:
+        return add("pair", pipeline.broad_phase().pairs(), counters_[kernels::kPairs]);
+      case Stage::kNarrowPhase:
+        add_collisions(pipeline.narrow_phase().collisions());
+        return clear(pipeline.solver_view().rows.pool);
+      case Stage::kPrepare:
+      case Stage::kSolve:
+        return add_solver(pipeline.solver_view());
+      case Stage::kCommit:
+        return add_state(world);
+    }
+  }
+
+  void add_collisions(const kernels::Collisions& found) {
+    const Index pairs = counters_[kernels::kPairs];
+    add("sides of pair", found.sides, pairs);
+    add("point count of pair", found.point_count, pairs);
+    const auto points = read(found.point_count);
+    const auto places = read(found.manifold_index);
+    const auto manifolds = read(found.manifolds);
+    Result& result = start("manifold of pair");
+    for (Index pair = 0; pair < pairs; ++pair) {
+      const bool stored = points[pair] > 0 && places[pair] < manifolds.size();
+      const std::size_t bytes = offsetof(kernels::Manifold, points) + points[pair] * sizeof(kernels::Manifold::Point);
+      result.add(manifolds.data() + (stored ? places[pair] : 0), stored ? std::min(bytes, sizeof manifolds[0]) : 0);
+    }
+  }
+
+  void add_solver(const kernels::SolverView<kTile>& solver) {
+    const Index bodies = counters_[kernels::kBodies];
+    add("slots of body", solver.slot_ranges, bodies);
+    std::vector<float> pool = read(solver.rows.pool);
+    const kernels::Rows<kTile> rows{{counters_.data(), counters_.size()}, {pool.data(), pool.size()}, {}};
+    Result& result = start("row");
+    for (Index row = 0; row < counters_[kernels::kRows]; ++row) {
+      const Index points = rows.points_of(row);
+      if (rows.rank_of(row, points) == kernels::kNoIndex) continue;
+      add_fields(result, rows.template fields<float>(row, points), kernels::RowFields{points}.count());
+    }
+    pool = read(solver.body_pool);
+    Result& records = start("record of body");
+    for (Index i = 0; i < bodies; ++i) {
+      constexpr Index kFields = kernels::BodyFields::kCount;
+      add_fields(records, {{pool.data(), pool.size()}, 0, kFields, i}, kFields);
+    }
+    add("motion of body", solver.motion, bodies);
+    if (stage_ == Stage::kSolve && counters_[kernels::kAnyDebt] != 0) add("nudge of body", solver.nudge, bodies);
+  }
+
+  void add_state(const kernels::WorldView& world) {
+    const Index bodies = counters_[kernels::kBodies];
+    add("position of body", world.bodies.position, bodies);
+    add("orientation of body", world.bodies.orientation, bodies);
+    add("velocity of body", world.bodies.velocity, bodies);
+    add("cached contact", world.cache.contacts, counters_[kernels::kCachedContacts]);
+    add("cached point", world.cache.points, counters_[kernels::kCachedPoints],
+        offsetof(kernels::CachedPoint, impulse) + sizeof(kernels::Vec3));
+  }
+
+  static void add_fields(Result& result, const kernels::TiledRow<float, kTile>& row, Index count) {
+    std::vector<float> fields(count);
+    for (Index field = 0; field < count; ++field) fields[field] = row.get(field);
+    result.add(fields.data(), count * sizeof(float));
+  }
+
+  // `bytes` leaves out the padding at the end of a T.
+  template <class T>
+  void add(const char* name, kernels::Span<T> span, Index count, std::size_t bytes = sizeof(T)) {
+    Result& result = start(name);
+    for (const auto& value : read(kernels::Span<T>(span.data(), count))) {
+      result.add(&value, bytes);
+    }
+  }
+
+  Result& start(const char* name) { return results_.emplace_back(Result{stage_, name}); }
+
+  template <class T>
+  std::vector<std::remove_const_t<T>> read(kernels::Span<T> span) {
+    std::vector<std::remove_const_t<T>> values(span.size());
+    if (!values.empty()) engine_.device().download(values.data(), span.data(), values.size() * sizeof(T));
+    return values;
+  }
+
+  // So that fields which a stage does not write are alike too.
+  void clear(kernels::Span<float> span) {
+    const std::vector<float> zeros(span.size());
+    engine_.device().upload(span.data(), zeros.data(), zeros.size() * sizeof(float));
+  }
+
+  KernelEngine<Device>& engine_;
+  Stage stage_{};
+  std::vector<Index> counters_;
+  std::vector<Result> results_;
+};
+
+}  // namespace scree::side_by_side
