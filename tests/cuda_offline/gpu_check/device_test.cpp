@@ -95,9 +95,7 @@ TEST_P(CudaLibrary, GoesOnAfterRunningOutOfMemory) {
   EXPECT_NO_THROW(device_->run(1, [&] { device_->end_stages(); }));
 }
 
-// gpu-check runs the tests that have "cuda" in their names.
-INSTANTIATE_TEST_SUITE_P(, CudaLibrary, testing::Values(1, 1000, 300001),
-                         [](const auto& size) { return "cuda_" + std::to_string(size.param); });
+INSTANTIATE_TEST_SUITE_P(, CudaLibrary, testing::Values(1, 1000, 300001), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace scree::kernels

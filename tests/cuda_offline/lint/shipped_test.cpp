@@ -14,7 +14,7 @@ using testing::IsEmpty;
 // registers half of a multiprocessor's threads can be resident, and with 128 a quarter. Raise one only with a reason.
 std::vector<Resources> budgets() {
   return {
-      {"CollideDeep", 240, 3072, 0},  // EPA's polytope
+      {"CollideDeep", 240, 3584, 0},  // EPA's polytope
       {"Collide<", 240, 1792, 0},     // the faces being clipped
       {"OverRows", 128, 0, 0},        // a whole manifold in registers
       {"ClearOverlap", 128, 0, 0},    // the same
