@@ -59,6 +59,7 @@ struct alignas(16) GridPlane {
   Vec3 normal;
   float tilt;  // rad, in the step
   Index world;
+  Index spare[3] = {};  // nvcc stores a record that has padding a byte at a time
 };
 
 struct Grid {

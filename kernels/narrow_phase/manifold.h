@@ -19,6 +19,7 @@ struct alignas(16) Manifold {
   Vec3 arm_a;  // from each body's centre of mass to its own surface at the first point
   Vec3 arm_b;
   Point points[kMaxPoints];
+  float spare[2] = {};  // nvcc stores a record that has padding a byte at a time
 };
 
 // The candidate of the highest score above `least`, or kNoIndex. A later one must win clearly, so that rounding does

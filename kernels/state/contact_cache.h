@@ -17,7 +17,8 @@ struct alignas(16) CachedContact {
 struct alignas(16) CachedPoint {
   Vec3 arm;  // from a's centre of mass to its surface
   float separation;
-  Vec3 impulse;  // on b, in the last substep
+  Vec3 impulse;     // on b, in the last substep
+  float spare = 0;  // nvcc stores a record that has padding a byte at a time
 };
 
 // The contacts of the last step, ordered by their lower id, then their higher. They are state: they warm start both

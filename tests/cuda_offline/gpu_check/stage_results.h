@@ -68,8 +68,7 @@ class StageResults {
     Result& result = start("manifold of pair");
     for (Index pair = 0; pair < pairs; ++pair) {
       const bool stored = points[pair] > 0 && places[pair] < manifolds.size();
-      const std::size_t bytes = offsetof(kernels::Manifold, points) + points[pair] * sizeof(kernels::Manifold::Point);
-      result.add(manifolds.data() + (stored ? places[pair] : 0), stored ? std::min(bytes, sizeof manifolds[0]) : 0);
+      result.add(manifolds.data() + (stored ? places[pair] : 0), stored ? sizeof(kernels::Manifold) : 0);
     }
   }
 
@@ -100,8 +99,7 @@ class StageResults {
     add("orientation of body", world.bodies.orientation, bodies);
     add("velocity of body", world.bodies.velocity, bodies);
     add("cached contact", world.cache.contacts, counters_[kernels::kCachedContacts]);
-    add("cached point", world.cache.points, counters_[kernels::kCachedPoints],
-        offsetof(kernels::CachedPoint, impulse) + sizeof(kernels::Vec3));
+    add("cached point", world.cache.points, counters_[kernels::kCachedPoints]);
   }
 
   static void add_fields(Result& result, const kernels::TiledRow<float, kTile>& row, Index count) {
@@ -110,12 +108,11 @@ class StageResults {
     result.add(fields.data(), count * sizeof(float));
   }
 
-  // `bytes` leaves out the padding at the end of a T.
   template <class T>
-  void add(const char* name, kernels::Span<T> span, Index count, std::size_t bytes = sizeof(T)) {
+  void add(const char* name, kernels::Span<T> span, Index count) {
     Result& result = start(name);
     for (const auto& value : read(kernels::Span<T>(span.data(), count))) {
-      result.add(&value, bytes);
+      result.add(&value, sizeof value);
     }
   }
 

@@ -24,6 +24,8 @@ bool is_inexact(const Opcode& opcode) {
   if (opcode.has({"approx", "ftz", "full", "f64", "f16", "f16x2", "bf16", "bf16x2", "tf32"})) return true;
   if (!opcode.has({"f32", "f32x2"})) return false;
   if (opcode.has({"fma", "mad", "atom", "red", "redux", "rz", "rm", "rp"})) return true;
+  // nvcc makes these of a plain comparison, but they treat -0 and NaN as x86 does not.
+  if (opcode.has({"min", "max", "sat"})) return true;
   return opcode.has({"add", "sub", "mul"}) && !opcode.has({"rn"});
 }
 
@@ -62,6 +64,19 @@ std::vector<std::string> inexact_instructions(const Module& module) {
     for (const auto& [opcode, count] : counts) {
       faults.push_back(fmt::format("{} x {} in {}", count, opcode, demangle(function.name)));
     }
+  }
+  return faults;
+}
+
+std::vector<std::string> bytewise_stores(const Module& module) {
+  constexpr std::size_t kFewestInARecord = 8;
+  std::vector<std::string> faults;
+  for (const Function& function : module.functions) {
+    std::size_t stores = 0;
+    for_each_instruction(function, [&](const Instruction& instruction) {
+      stores += instruction.opcode == "st.global.u8" || instruction.opcode == "st.global.b8" ? 1 : 0;
+    });
+    if (stores >= kFewestInARecord) faults.push_back(fmt::format("{} in {}", stores, demangle(function.name)));
   }
   return faults;
 }

@@ -11,8 +11,12 @@
 // Each check gives a line for every fault that it finds.
 namespace scree::ptx {
 
-// Instructions whose bits a CPU cannot match: approximate, flushing, fused or fusable, float atomics, and doubles.
+// Instructions whose bits a CPU cannot match: approximate, flushing, fused or fusable, float atomics, min and max,
+// and doubles.
 std::vector<std::string> inexact_instructions(const Module& module);
+
+// Kernels that store a record a byte at a time, as nvcc does when the record has padding.
+std::vector<std::string> bytewise_stores(const Module& module);
 
 // Kernels that write no memory but their own stack, as when nvcc drops a body that calls a host function.
 std::vector<std::string> empty_kernels(const Module& module);

@@ -59,6 +59,12 @@ TEST(ShippedCode, HasNoKernelCompiledToNothing) {
   for (const std::string& text : own_ptx()) EXPECT_THAT(empty_kernels(parse(text)), IsEmpty());
 }
 
+TEST(ShippedCode, StoresNoRecordAByteAtATime) {
+  for (const std::string& text : own_ptx()) {
+    EXPECT_THAT(bytewise_stores(parse(text)), IsEmpty()) << "fill the record's padding with a member";
+  }
+}
+
 TEST(ShippedCode, KeepsToItsBudgetsOnSm90) {
   std::vector<Resources> used;
   for (const std::string& text : own_ptx()) std::ranges::move(assemble(text), std::back_inserter(used));

@@ -8,6 +8,7 @@ template void CudaDevice::for_each(Count, const planted::Copy&) const;
 template void CudaDevice::for_each(Count, const planted::AddArgument&) const;
 template void CudaDevice::for_each(Count, const planted::AddFromMemory&) const;
 template void CudaDevice::for_each(Count, const planted::OnlyOnTheHost&) const;
+template void CudaDevice::for_each(Count, const planted::StorePadded&) const;
 template void CudaDevice::for_each(Count, const planted::LargeStack&) const;
 
 }  // namespace scree::kernels

@@ -51,6 +51,18 @@ struct OnlyOnTheHost {
   }
 };
 
+struct alignas(16) Padded {
+  kernels::Vec3 vector;
+  Index number;
+  float last;
+};
+
+struct StorePadded {
+  Span<Padded> records;
+
+  SCREE_HD void operator()(Index i) const { records.set(i, {kernels::Vec3(static_cast<float>(i)), i, 1}); }
+};
+
 struct LargeStack {
   Span<Index> values;
 

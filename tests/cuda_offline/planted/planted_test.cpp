@@ -137,6 +137,10 @@ TEST(PlantedInTheLint, AKernelCompiledToNothing) {
   EXPECT_THAT(ptx::empty_kernels(ptx::parse(ptx_of(SCREE_PLANTED_OBJECT))), ElementsAre(HasSubstr("OnlyOnTheHost")));
 }
 
+TEST(PlantedInTheLint, ARecordWithPadding) {
+  EXPECT_THAT(ptx::bytewise_stores(ptx::parse(ptx_of(SCREE_PLANTED_OBJECT))), ElementsAre(HasSubstr("StorePadded")));
+}
+
 TEST(PlantedInTheLint, AStackOverBudget) {
   const std::vector<ptx::Resources> budgets{{"", 64, 0, 0}};
   EXPECT_THAT(ptx::over_budget(ptx::assemble(ptx_of(SCREE_PLANTED_OBJECT)), budgets),
