@@ -31,7 +31,7 @@ struct BodyCounts {
 BodyCounts count_bodies(const Scene& scene) {
   BodyCounts counts;
   for (const Body& body : scene.bodies) ++counts[body.type];
-  for (const GridFill& fill : scene.grid_fills) {
+  for (const Fill& fill : scene.fills) {
     counts[fill.body.type] += std::uint64_t{fill.count[0]} * fill.count[1] * fill.count[2];
   }
   return counts;

@@ -103,7 +103,7 @@ std::vector<BodyRange> body_ranges(const Scene& scene) {
     next_id += count;
   };
   for (const Body& body : scene.bodies) add(body, body.name, 1);
-  for (const GridFill& fill : scene.grid_fills) {
+  for (const Fill& fill : scene.fills) {
     add(fill.body, "", std::uint64_t{fill.count[0]} * fill.count[1] * fill.count[2]);
   }
   return ranges;

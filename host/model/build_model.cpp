@@ -34,14 +34,14 @@ ModelBody make_body(const Scene& scene, const Body& body, const Placement& place
 
 std::vector<ModelBody> make_bodies(const Scene& scene, const std::vector<ModelShape>& shapes) {
   std::size_t total = scene.bodies.size();
-  for (const GridFill& fill : scene.grid_fills) total += body_count(fill);
+  for (const Fill& fill : scene.fills) total += body_count(fill);
   std::vector<ModelBody> bodies;
   bodies.reserve(total);
   const auto add = [&](const Body& body, const Placement& placement) {
     bodies.push_back(make_body(scene, body, placement, shapes[placement.shape]));
   };
   for (const Body& body : scene.bodies) add(body, {body.shape, to_glm(body.position), unit(body.orientation)});
-  for (const GridFill& fill : scene.grid_fills) {
+  for (const Fill& fill : scene.fills) {
     for (std::uint32_t i = 0; i < body_count(fill); ++i) add(fill.body, place_in_grid(fill, i));
   }
   return bodies;
@@ -68,6 +68,14 @@ ModelSettings make_settings(const Settings& settings, const Model& model) {
       .substeps = settings.substeps ? *settings.substeps : default_substeps(model, g * settings.dt * settings.dt),
       .bounce_threshold = settings.bounce_threshold.value_or(2 * g * settings.dt),
       .max_pairs = settings.max_pairs.value_or(default_max_pairs(model.bodies.size())),
+      .sleep = settings.sleep,
+      .sleep_speed = settings.sleep_speed,
+      .continuous = settings.continuous,
+      .contact_model = settings.contact_model,
+      .integrator = settings.integrator,
+      .wind = to_glm(settings.wind),
+      .drag = settings.drag,
+      .quadratic_drag = settings.quadratic_drag,
   };
 }
 

@@ -45,9 +45,9 @@ glm::dvec3 random_offset(RandomStream random) {
 
 }  // namespace
 
-std::uint32_t body_count(const GridFill& fill) { return fill.count[0] * fill.count[1] * fill.count[2]; }
+std::uint32_t body_count(const Fill& fill) { return fill.count[0] * fill.count[1] * fill.count[2]; }
 
-Placement place_in_grid(const GridFill& fill, std::uint32_t index) {
+Placement place_in_grid(const Fill& fill, std::uint32_t index) {
   const std::uint32_t row = index / fill.count[0];
   const glm::uvec3 cell(index % fill.count[0], row % fill.count[1], row / fill.count[1]);
   const glm::dvec3 offset = random_offset({fill.seed, index, kJitterChannel}) * to_glm(fill.jitter);

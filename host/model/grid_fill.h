@@ -16,7 +16,7 @@ struct Placement {
 };
 
 // These take a valid fill.
-std::uint32_t body_count(const GridFill& fill);
-Placement place_in_grid(const GridFill& fill, std::uint32_t index);
+std::uint32_t body_count(const Fill& fill);
+Placement place_in_grid(const Fill& fill, std::uint32_t index);
 
 }  // namespace scree::model

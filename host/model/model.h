@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <glm/glm.hpp>
 #include <glm/gtc/quaternion.hpp>
 #include <string>
@@ -17,19 +18,39 @@ struct HullFace {
   std::vector<std::uint32_t> corners;  // anticlockwise from outside
 };
 
+// A convex shape within a compound. Both are centred on their centres of mass.
+struct ModelPart {
+  std::uint32_t shape = 0;
+  glm::dvec3 centre{};
+  glm::dquat orientation{1, 0, 0, 0};  // unit
+};
+
+inline constexpr std::uint32_t kOpenEdge = 0xFFFFFFFF;
+
+struct MeshTriangle {
+  Triangle corners{};
+  // For the edge from each corner to the next, the far vertex of the triangle on its other side, or kOpenEdge. Where
+  // more than two triangles share an edge, it is that of the one which continues this triangle most nearly flat.
+  Triangle beyond{};
+};
+
 // Geometry has the axes of the shape's own frame, with the origin moved to the centre of mass.
 struct ModelShape {
-  ShapeType type = ShapeType::kSphere;
+  ShapeType type = ShapeType::kSphere;  // a heightfield becomes a mesh
   double radius = 0;
   double half_height = 0;
   glm::dvec3 half_extents{};
-  glm::dvec3 normal{};  // unit
-  std::vector<glm::dvec3> vertices;
+  glm::dvec3 normal{};               // unit
+  std::vector<glm::dvec3> vertices;  // of a hull or a mesh
   std::vector<HullFace> faces;
+  std::vector<MeshTriangle> triangles;  // welded; none is degenerate or repeated
+  std::vector<ModelPart> parts;
 
-  glm::dvec3 centre{};         // the centre of mass in the shape's own frame; zero but for hulls
+  glm::dvec3 centre{};         // the centre of mass in the shape's own frame; zero but for hulls and compounds
   double bounding_radius = 0;  // about the centre of mass; 0 for a plane
-  double width = 0;            // twice the distance from the centre of mass to the nearest surface; 0 for a plane
+  // Twice the distance from the centre of mass to the nearest surface. A compound has its narrowest part's, and a
+  // plane or a mesh 0.
+  double width = 0;
   double volume = 0;
   glm::dvec3 unit_inertia{};              // principal moments for 1 kg
   glm::dquat principal_axes{1, 0, 0, 0};  // turns the principal frame into the shape's frame
@@ -44,10 +65,54 @@ struct ModelBody {
   glm::dquat orientation{1, 0, 0, 0};  // unit, of the shape's frame
   glm::dvec3 velocity{};
   glm::dvec3 angular_velocity{};
-  double mass = 0;       // 0 unless dynamic
+  double mass = 0;       // 0 unless dynamic or a particle
   glm::dvec3 inertia{};  // principal moments; 0 unless dynamic
   double linear_damping = 0;
   double angular_damping = 0;
+  double scale = 1;  // the centre, mass and inertia above have it applied
+  std::uint32_t group = 1;
+  std::uint32_t mask = 0xFFFFFFFF;
+  std::array<bool, 3> lock_position{};
+  std::array<bool, 3> lock_rotation{};
+  glm::dvec3 surface_velocity{};
+
+  [[nodiscard]] bool has_mass() const { return type == BodyType::kDynamic || type == BodyType::kParticle; }
+};
+
+struct ModelRegion {
+  std::uint32_t shape = 0;
+  glm::dvec3 position{};
+  glm::dquat orientation{1, 0, 0, 0};  // unit
+};
+
+struct ModelEmitter {
+  ModelRegion region;
+  std::uint32_t first_id = 0;
+  std::uint32_t count = 0;
+  double rate = 0;
+  double start = 0;
+  std::uint64_t seed = 0;
+  // Its n-th body, with the centre at the origin. It owns all that it needs, and may outlive the model.
+  std::function<ModelBody(std::uint32_t n)> body;
+  // For each of its shapes, the body of the least scale that it can make. Solver settings must suit these too.
+  std::vector<ModelBody> smallest;
+};
+
+struct ModelSink {
+  ModelRegion region;
+  double start = 0;
+};
+
+// Between particles. `b` is kAnchored for a spring that ends at `anchor`.
+struct ModelSpring {
+  static constexpr std::uint32_t kAnchored = 0xFFFFFFFF;
+
+  std::uint32_t a = 0;
+  std::uint32_t b = kAnchored;
+  glm::dvec3 anchor{};
+  double stiffness = 0;
+  double damping = 0;
+  double rest_length = 0;
 };
 
 struct ModelSettings {
@@ -56,6 +121,14 @@ struct ModelSettings {
   std::uint32_t substeps = 0;
   double bounce_threshold = 0;
   std::uint32_t max_pairs = 0;
+  bool sleep = false;
+  std::optional<double> sleep_speed{};
+  bool continuous = true;
+  ContactModel contact_model = ContactModel::kImpulse;
+  Integrator integrator = Integrator::kSemiImplicitEuler;
+  glm::dvec3 wind{};
+  double drag = 0;
+  double quadratic_drag = 0;
 };
 
 struct Model {
@@ -64,6 +137,10 @@ struct Model {
   std::vector<ModelShape> shapes;   // as the scene's
   std::vector<ModelBody> bodies;    // by id
   std::vector<std::string> names;   // of the listed bodies, by id
+  std::vector<ModelEmitter> emitters;
+  std::vector<ModelSink> sinks;
+  std::vector<Attractor> attractors;
+  std::vector<ModelSpring> springs;  // the scene's, then those of the weaves
 };
 
 // Throws InputError, naming the field as a path into the scene.

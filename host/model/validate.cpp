@@ -161,8 +161,8 @@ void check_body_count(const Scene& scene) {
   }
   // In doubles, because the product of three counts can overflow 64 bits.
   auto total = static_cast<double>(scene.bodies.size());
-  for (std::size_t i = 0; i < scene.grid_fills.size(); ++i) {
-    const auto& count = scene.grid_fills[i].count;
+  for (std::size_t i = 0; i < scene.fills.size(); ++i) {
+    const auto& count = scene.fills[i].count;
     total += static_cast<double>(count[0]) * count[1] * count[2];
     if (total <= static_cast<double>(kMaxBodies)) continue;
     throw FieldError(scene, {Part::kFill, i}, "count",
@@ -170,7 +170,7 @@ void check_body_count(const Scene& scene) {
   }
 }
 
-void check_fill(const Checker& at, const GridFill& fill, const std::vector<ModelShape>& shapes) {
+void check_fill(const Checker& at, const Fill& fill, const std::vector<ModelShape>& shapes) {
   check_body(at, fill.body);
   if (fill.shapes.empty()) at.fail("shapes", "a fill needs at least one shape");
   for (const std::uint32_t shape : fill.shapes) check_body_with_shape(at, fill.body, shape, shapes);
@@ -215,8 +215,8 @@ std::vector<ModelShape> validate(const Scene& scene) {
     check_body_with_shape(at, scene.bodies[i], scene.bodies[i].shape, shapes);
   }
   check_names_differ(scene);
-  for (std::size_t i = 0; i < scene.grid_fills.size(); ++i) {
-    check_fill({scene, {Part::kFill, i}}, scene.grid_fills[i], shapes);
+  for (std::size_t i = 0; i < scene.fills.size(); ++i) {
+    check_fill({scene, {Part::kFill, i}}, scene.fills[i], shapes);
   }
   return shapes;
 }

@@ -99,12 +99,12 @@ std::vector<std::uint32_t> read_fill_shapes(Fields& fields, Tables& tables) {
   return {};
 }
 
-GridFill read_fill(const Node& node, Tables& tables) {
+Fill read_fill(const Node& node, Tables& tables) {
   Fields fields(node);
   if (const auto type = fields.find_required("type"); type && type->text() != "grid") {
     type->fail(unknown_word("fill type", type->text(), {"grid"}) + R"( (its bodies' type is "body_type"))");
   }
-  GridFill fill{.body = read_body_fields(fields, "body_type", tables), .shapes = read_fill_shapes(fields, tables)};
+  Fill fill{.body = read_body_fields(fields, "body_type", tables), .shapes = read_fill_shapes(fields, tables)};
   if (const auto count = fields.find_required("count")) {
     count->expect_array_of(3, "3 whole numbers [nx, ny, nz]");
     for (std::size_t axis = 0; axis < 3; ++axis) fill.count[axis] = count_in(Node(*count, axis), 0, kMaxBodies);
@@ -140,7 +140,7 @@ ReadScene read_scene(const Json& document) {
   if (materials) tables.materials.read_named(*materials);
   if (shapes) tables.shapes.read_named(*shapes);
   if (bodies) scene.bodies = read_each(*bodies, [&](const Node& body) { return read_body(body, tables); });
-  if (fills) scene.grid_fills = read_each(*fills, [&](const Node& fill) { return read_fill(fill, tables); });
+  if (fills) scene.fills = read_each(*fills, [&](const Node& fill) { return read_fill(fill, tables); });
   return result;
 }
 

@@ -32,6 +32,7 @@ class Engine {
   // Fills the poses and velocities of a state whose arrays are already sized.
   virtual void read_motion(State& state) const = 0;
   [[nodiscard]] virtual std::vector<ContactPoint> contacts() const = 0;
+  [[nodiscard]] virtual Flows flows() const { return {}; }
   // All but step_seconds.
   [[nodiscard]] virtual Profile profile() const = 0;
 };

@@ -18,7 +18,7 @@ constexpr double kBytesASolid = 4000;
 // The model, its image, and their copy on the device, which all exist for a moment.
 constexpr double kBytesToLoad = sizeof(ModelBody) + 2 * 120;
 
-double body_count(const GridFill& fill) { return static_cast<double>(fill.count[0]) * fill.count[1] * fill.count[2]; }
+double body_count(const Fill& fill) { return static_cast<double>(fill.count[0]) * fill.count[1] * fill.count[2]; }
 
 double pile_bytes(const Scene& scene, std::uint32_t shape) {
   return shape < scene.shapes.size() && scene.shapes[shape].type == ShapeType::kSphere ? kBytesASphere : kBytesASolid;
@@ -29,7 +29,7 @@ double pile_bytes(const Scene& scene, std::uint32_t shape) {
 std::size_t estimate_memory(const Scene& scene) {
   double bytes = 0;
   for (const Body& body : scene.bodies) bytes += pile_bytes(scene, body.shape);
-  for (const GridFill& fill : scene.grid_fills) {
+  for (const Fill& fill : scene.fills) {
     for (const std::uint32_t shape : fill.shapes) {
       bytes += body_count(fill) / static_cast<double>(fill.shapes.size()) * pile_bytes(scene, shape);
     }
@@ -39,7 +39,7 @@ std::size_t estimate_memory(const Scene& scene) {
 
 void require_memory_to_load(const Scene& scene) {
   auto bodies = static_cast<double>(scene.bodies.size());
-  for (const GridFill& fill : scene.grid_fills) bodies += body_count(fill);
+  for (const Fill& fill : scene.fills) bodies += body_count(fill);
   if (bodies > kMaxBodies) return;  // validation refuses that, as bad input
   const auto available = static_cast<double>(available_memory());
   if (bodies * kBytesToLoad > available) {

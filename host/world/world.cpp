@@ -135,6 +135,7 @@ void World::read_state(State& state) const {
   state.id.resize(bodies);
   std::iota(state.id.begin(), state.id.end(), 0U);
   state.shape = impl_->shapes;
+  state.scale.assign(bodies, 1);
   state.position.resize(bodies);
   state.orientation.resize(bodies);
   state.velocity.resize(bodies);
@@ -150,6 +151,8 @@ Summary World::summary() const {
   impl_->energy.add_energies(state(), summary);
   return summary;
 }
+
+Flows World::flows() const { return impl_->engine->flows(); }
 
 const WorldInfo& World::info() const { return impl_->info; }
 

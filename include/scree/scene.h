@@ -14,6 +14,15 @@ namespace scree {
 /// The most bodies that a scene may hold, generated ones included.
 inline constexpr std::uint64_t kMaxBodies = 1U << 26U;
 
+/// How particles move under gravity, drag, attractors and springs.
+enum class Integrator : std::uint8_t { kSemiImplicitEuler, kExplicitEuler, kVelocityVerlet, kRk4, kImplicitEuler };
+
+enum class ContactModel : std::uint8_t {
+  kImpulse,
+  kLinear,  ///< A penalty: spring and dashpot.
+  kHertz,   ///< A penalty: Hertz-Mindlin.
+};
+
 struct Settings {
   double dt = 1.0 / 60;  ///< s
   std::uint64_t steps = 600;
@@ -27,6 +36,14 @@ struct Settings {
   double angular_damping = 0;  ///< 1/s, for bodies that give none
   /// A step with more candidate pairs is refused, which bounds memory. By default 2^20 + 128 for each body.
   std::optional<std::uint32_t> max_pairs{};
+  /// m/s. Bodies that stay slower may sleep. By default 0.005·√(|gravity|·width), for each body.
+  std::optional<double> sleep_speed{};
+  bool continuous = true;  ///< Does a step again if a blow sent a body past what was searched for it.
+  ContactModel contact_model = ContactModel::kImpulse;
+  Integrator integrator = Integrator::kSemiImplicitEuler;
+  Vec3 wind{};                ///< m/s
+  double drag = 0;            ///< N·s/m: a particle feels this times its velocity against the wind,
+  double quadratic_drag = 0;  ///< N·s²/m²: and this times the square.
 };
 
 struct Material {
@@ -34,19 +51,53 @@ struct Material {
   double density = 1000;   ///< kg/m³
   double friction = 0.5;   ///< A pair takes the geometric mean.
   double restitution = 0;  ///< A pair takes the larger.
+  /// The largest torques against rolling and spinning, over the normal force and the pair's effective radius. A pair
+  /// takes the larger.
+  double rolling_resistance = 0;
+  double spinning_resistance = 0;
+  double cohesion = 0;  ///< J/m², the surface energy. A pair takes the geometric mean.
+  // Of the penalty models.
+  double stiffness = 1e5;           ///< N/m, linear. A pair takes the harmonic mean.
+  std::optional<double> damping{};  ///< N·s/m, linear. By default from the pair's restitution.
+  double youngs_modulus = 1e7;      ///< Pa, Hertz
+  double poisson_ratio = 0.3;       ///< Hertz
 };
 
-enum class ShapeType : std::uint8_t { kSphere, kCapsule, kBox, kCylinder, kHull, kPlane };
+enum class ShapeType : std::uint8_t {
+  kSphere,
+  kCapsule,
+  kBox,
+  kCylinder,
+  kHull,
+  kPlane,
+  kMesh,
+  kHeightfield,
+  kCompound
+};
+
+/// A convex shape within a compound.
+struct ShapePart {
+  std::uint32_t shape = 0;  ///< Index into Scene::shapes.
+  Vec3 position{};
+  Quat orientation{};
+};
+
+using Triangle = std::array<std::uint32_t, 3>;
 
 /// Only the fields of its type are read.
 struct Shape {
   std::string name{};
   ShapeType type = ShapeType::kSphere;
-  double radius = 0;           ///< sphere, capsule, cylinder
-  double half_height = 0;      ///< capsule (without its caps) and cylinder, along local z
-  Vec3 half_extents{};         ///< box
-  Vec3 normal{0, 0, 1};        ///< plane, pointing out of the solid side
-  std::vector<Vec3> points{};  ///< hull
+  double radius = 0;                  ///< sphere, capsule, cylinder
+  double half_height = 0;             ///< capsule (without its caps) and cylinder, along local z
+  Vec3 half_extents{};                ///< box
+  Vec3 normal{0, 0, 1};               ///< plane, pointing out of the solid side
+  std::vector<Vec3> points{};         ///< hull; a mesh's vertices
+  std::vector<Triangle> triangles{};  ///< mesh
+  /// heightfield: rows along y of heights along x, on a grid that is centred on the origin
+  std::vector<std::vector<double>> heights{};
+  std::array<double, 2> spacing{1, 1};  ///< heightfield
+  std::vector<ShapePart> parts{};       ///< compound
 
   static Shape sphere(double radius) { return {.type = ShapeType::kSphere, .radius = radius}; }
   static Shape capsule(double radius, double half_height) {
@@ -58,9 +109,23 @@ struct Shape {
   }
   static Shape hull(std::vector<Vec3> points) { return {.type = ShapeType::kHull, .points = std::move(points)}; }
   static Shape plane(Vec3 normal) { return {.type = ShapeType::kPlane, .normal = normal}; }
+  static Shape mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles) {
+    return {.type = ShapeType::kMesh, .points = std::move(vertices), .triangles = std::move(triangles)};
+  }
+  static Shape heightfield(std::vector<std::vector<double>> heights, std::array<double, 2> spacing) {
+    return {.type = ShapeType::kHeightfield, .heights = std::move(heights), .spacing = spacing};
+  }
+  static Shape compound(std::vector<ShapePart> parts) {
+    return {.type = ShapeType::kCompound, .parts = std::move(parts)};
+  }
 };
 
-enum class BodyType : std::uint8_t { kDynamic, kStatic, kKinematic };
+enum class BodyType : std::uint8_t {
+  kDynamic,
+  kStatic,
+  kKinematic,
+  kParticle,  ///< A sphere that never turns, and that feels drag, attractors and springs.
+};
 
 struct Body {
   std::string name{};
@@ -75,28 +140,126 @@ struct Body {
   std::optional<Vec3> inertia{};            ///< Principal moments along the shape's axes, kg·m².
   std::optional<double> linear_damping{};   ///< 1/s
   std::optional<double> angular_damping{};  ///< 1/s
+  double scale = 1;                         ///< Of the shape, about its own origin.
+  /// Bits. Two bodies collide only if each one's group shares a bit with the other's mask.
+  std::uint32_t group = 1;
+  std::uint32_t mask = 0xFFFFFFFF;
+  std::array<bool, 3> lock_position{};  ///< Along the world's axes.
+  std::array<bool, 3> lock_rotation{};  ///< About the world's axes.
+  Vec3 surface_velocity{};              ///< m/s, in the shape's frame: a conveyor's belt.
 };
 
-/// Bodies on a grid, with x running fastest. The same seed gives the same bodies on every machine.
-struct GridFill {
+/// A box, a cylinder, a sphere, a closed mesh or the solid side of a plane. Each use says which it takes.
+struct Region {
+  std::uint32_t shape = 0;  ///< Index into Scene::shapes.
+  Vec3 position{};
+  Quat orientation{};
+};
+
+enum class SizeLaw : std::uint8_t { kFixed, kUniform, kLogNormal, kTable };
+
+/// How generated bodies' scales are drawn, by number. Each multiplies Body::scale.
+struct Sizes {
+  SizeLaw law = SizeLaw::kFixed;
+  double min = 1;                 ///< uniform, log-normal
+  double max = 1;                 ///< uniform, log-normal
+  double median = 1;              ///< log-normal
+  double sigma = 0;               ///< log-normal: the standard deviation of the scale's logarithm
+  std::vector<double> scales{};   ///< table
+  std::vector<double> weights{};  ///< table
+};
+
+/// Springs between the particles of a grid, which make a rope, a cloth or a jelly.
+struct Weave {
+  double stiffness = 0;  ///< N/m, to the next particle along each axis
+  double shear = 0;      ///< N/m, across the diagonals
+  double bend = 0;       ///< N/m, to the next but one
+  double damping = 0;    ///< N·s/m, of each spring
+};
+
+enum class FillType : std::uint8_t {
+  kGrid,    ///< A body at each point of a grid, with x running fastest.
+  kVolume,  ///< Bodies at random in a region, without overlap.
+};
+
+/// Generates bodies. Only the fields of its type are read. The same seed gives the same bodies on every machine.
+struct Fill {
+  FillType type = FillType::kGrid;
   /// What the bodies share. Its position is that of the first grid point; its name and shape are not read.
   Body body{};
-  std::vector<std::uint32_t> shapes{};  ///< Each body takes one of these at random.
-  std::array<std::uint32_t, 3> count{1, 1, 1};
-  Vec3 spacing{};
-  Vec3 jitter{};  ///< The largest random offset along each axis.
+  std::vector<std::uint32_t> shapes{};          ///< Each body takes one of these at random.
+  std::array<std::uint32_t, 3> count{1, 1, 1};  ///< grid
+  Vec3 spacing{};                               ///< grid
+  Vec3 jitter{};                                ///< grid: the largest random offset along each axis
   bool random_rotation = false;
   std::uint64_t seed = 0;
+  std::vector<double> weights{};  ///< Of the shapes. By default they are equal.
+  Sizes sizes{};
+  Region region{};                                     ///< volume
+  std::uint32_t bodies = 0;                            ///< volume: how many
+  std::optional<Weave> weave{};                        ///< grid
+  std::vector<std::array<std::uint32_t, 3>> pinned{};  ///< grid: points whose bodies are locked in place
+
+  /// How many bodies it makes. It saturates at 2^63.
+  [[nodiscard]] std::uint64_t size() const {
+    if (type == FillType::kVolume) return bodies;
+    const std::uint64_t layer = std::uint64_t{count[0]} * count[1];
+    constexpr std::uint64_t kMost = std::uint64_t{1} << 63U;
+    return count[2] > 0 && layer > kMost / count[2] ? kMost : layer * count[2];
+  }
 };
 
-/// A body's id is its index in `bodies`. The bodies of the fills follow, in order.
+/// Adds bodies during a run, with their centres at random free places of a box, a cylinder or a sphere.
+struct Emitter {
+  std::string name{};
+  Body body{};  ///< What the bodies share. Its name, shape and position are not read.
+  std::vector<std::uint32_t> shapes{};
+  std::vector<double> weights{};
+  Sizes sizes{};
+  bool random_rotation = false;
+  std::uint64_t seed = 0;
+  Region region{};
+  std::uint32_t count = 0;  ///< In all.
+  double rate = 0;          ///< Bodies a second. It falls behind while the region is full.
+  double start = 0;         ///< s
+};
+
+/// Removes each dynamic body or particle whose centre ends a step in a box, a cylinder, a sphere or behind a plane.
+struct Sink {
+  std::string name{};
+  Region region{};
+  double start = 0;  ///< s
+};
+
+/// Gives particles the acceleration strength·r / (r² + softening²)^(3/2) towards a point.
+struct Attractor {
+  Vec3 position{};
+  double strength = 0;   ///< m³/s²; negative repels
+  double softening = 0;  ///< m
+};
+
+/// Joins a particle to another, or to a fixed point.
+struct Spring {
+  std::uint32_t a = 0;               ///< A body's id.
+  std::optional<std::uint32_t> b{};  ///< Without it, the spring ends at `anchor`.
+  Vec3 anchor{};
+  double stiffness = 0;                 ///< N/m
+  double damping = 0;                   ///< N·s/m
+  std::optional<double> rest_length{};  ///< m. By default the length at the start.
+};
+
+/// A body's id is its index in `bodies`. The bodies of the fills follow, then `count` ids for each emitter.
 struct Scene {
   std::string source{};  ///< The file it came from, which errors name.
   Settings settings{};
   std::vector<Material> materials{};
   std::vector<Shape> shapes{};
   std::vector<Body> bodies{};
-  std::vector<GridFill> grid_fills{};
+  std::vector<Fill> fills{};
+  std::vector<Emitter> emitters{};
+  std::vector<Sink> sinks{};
+  std::vector<Attractor> attractors{};
+  std::vector<Spring> springs{};
 
   /// Each returns the index of what it added.
   std::uint32_t add(Material material) { return append(materials, std::move(material)); }

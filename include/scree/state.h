@@ -9,7 +9,7 @@
 
 namespace scree {
 
-/// Every body at one step, static ones too, by rising id. All the arrays have the same length.
+/// Every body that exists at one step, static ones too, by rising id. All the arrays have the same length.
 struct State {
   std::uint64_t step = 0;
   double time = 0;  ///< s
@@ -19,6 +19,7 @@ struct State {
   std::vector<std::array<float, 4>> orientation;       ///< x, y, z, w
   std::vector<std::array<float, 3>> velocity;          ///< Of the centre of mass, in world space.
   std::vector<std::array<float, 3>> angular_velocity;  ///< rad/s, in world space
+  std::vector<float> scale;
 
   [[nodiscard]] std::size_t size() const { return id.size(); }
 };
@@ -33,7 +34,7 @@ struct ContactPoint {
   Vec3 position{};        ///< Midway between the two surfaces.
   Vec3 normal{};          ///< From a towards b.
   double separation = 0;  ///< m. Negative where the bodies overlap, positive where they may yet meet in the step.
-  Vec3 force{};           ///< N, on b in the step's last substep, friction included.
+  Vec3 force{};           ///< N, on b: the mean over the step, with friction, bounces and cohesion.
 };
 
 }  // namespace scree

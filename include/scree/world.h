@@ -32,7 +32,7 @@ struct WorldOptions {
   bool cuda_graphs = true;  ///< Off launches each kernel by itself, for debuggers.
 };
 
-/// What was chosen when a world was made.
+/// What was chosen when a world was made. The counts are those at the start.
 struct WorldInfo {
   Backend backend = Backend::kCpu;  ///< Never kAuto.
   std::string device{};             ///< The name of the processor or the card.
@@ -44,6 +44,7 @@ struct WorldInfo {
   std::size_t dynamic_bodies = 0;
   std::size_t static_bodies = 0;
   std::size_t kinematic_bodies = 0;
+  std::size_t particles = 0;
 };
 
 /// Figures of the last step. Two bodies are in contact if they overlap or push on each other.
@@ -53,6 +54,14 @@ struct Summary {
   double max_overlap = 0;       ///< m
   double kinetic_energy = 0;    ///< J, of the dynamic bodies
   double potential_energy = 0;  ///< J, zero at the origin
+  std::size_t bodies = 0;       ///< That exist now, of every type.
+  std::size_t sleeping = 0;
+};
+
+/// Bodies in and out since the start.
+struct Flows {
+  std::vector<std::uint64_t> emitted{};  ///< By emitter.
+  std::vector<std::uint64_t> removed{};  ///< By sink.
 };
 
 struct StageTime {
@@ -67,6 +76,7 @@ struct Profile {
   std::size_t memory_bytes = 0;       ///< Held now by the back end's buffers.
   std::uint64_t candidate_pairs = 0;  ///< From the broad phase of the last step.
   std::uint64_t epa_fallbacks = 0;    ///< Deep pairs that outgrew EPA's polytope and were finished by descent.
+  std::uint64_t steps_redone = 0;     ///< How often a step was begun again to keep a struck body from tunnelling.
 };
 
 /// A running simulation. It may be moved between threads, but not used from two at once.
@@ -90,6 +100,7 @@ class World {
   /// The contact points of the last step, ordered by a, then b. There are none before the first step.
   [[nodiscard]] std::vector<ContactPoint> contacts() const;
   [[nodiscard]] Summary summary() const;
+  [[nodiscard]] Flows flows() const;
   [[nodiscard]] const WorldInfo& info() const;
   [[nodiscard]] Profile profile() const;
 

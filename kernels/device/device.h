@@ -13,7 +13,7 @@
 //   kTile                        rows in a tile of the solver's storage
 //   allocate(bytes)              an owner with get(); the contents are undefined
 //   upload, download, copy       finished when they return
-//   watch(halt)                  while *halt is not 0, no kernel runs, and scans and sorts leave their outputs undefined
+//   watch(halt)                  while *halt is not 0, no kernel runs, and scans and sorts give undefined results
 //   once(kernel)                 kernel()
 //   for_each(count, kernel)      kernel(i), in any order
 //   for_each_lane(count, kernel) kernel.run<Lane>(i) for the rows from i on; the count is a multiple of kTile

@@ -130,9 +130,9 @@ TEST(Manifest, GivesEachBodysTypeMaterialAndName) {
   scene.add(Body{.name = "=\"<a>\",\n\\ \xFF", .type = BodyType::kKinematic});
   scene.add(Body{});
   scene.add(Body{.material = rock});
-  scene.grid_fills.push_back({.body = {.material = rock}, .count = {2, 3, 4}});
-  scene.grid_fills.push_back({.body = {.type = BodyType::kStatic}, .count = {0, 1, 1}});
-  scene.grid_fills.push_back({.body = {.name = "not read"}, .count = {5, 1, 1}});
+  scene.fills.push_back({.body = {.material = rock}, .count = {2, 3, 4}});
+  scene.fills.push_back({.body = {.type = BodyType::kStatic}, .count = {0, 1, 1}});
+  scene.fills.push_back({.body = {.name = "not read"}, .count = {5, 1, 1}});
   const json manifest = manifest_of(scene);
   EXPECT_EQ(manifest["materials"], json::parse(R"([
       {"name": "rock", "density": 2600, "friction": 0.5, "restitution": 0},

@@ -176,11 +176,11 @@ TEST(BroadPhase, FarOutWhereFloatsAreCoarserThanBodiesPairsAreStillExact) {
 TEST(BroadPhase, ABoulderAPlaneAndAStrayCostGrainsLittle) {
   Scene grains;
   grains.settings.dt = 1.0 / 600;
-  grains.grid_fills.push_back({.body = {.position = {-0.12, -0.12, 0.005}},
-                               .shapes = {grains.add(Shape::sphere(0.005))},
-                               .count = {25, 25, 16},
-                               .spacing = {0.0102, 0.0102, 0.0102},
-                               .jitter = {3e-4, 3e-4, 3e-4}});
+  grains.fills.push_back({.body = {.position = {-0.12, -0.12, 0.005}},
+                          .shapes = {grains.add(Shape::sphere(0.005))},
+                          .count = {25, 25, 16},
+                          .spacing = {0.0102, 0.0102, 0.0102},
+                          .jitter = {3e-4, 3e-4, 3e-4}});
   Scene mixed = grains;
   mixed.add(Body{.type = BodyType::kStatic, .shape = mixed.add(Shape::plane({0, 0, 1}))});
   mixed.add(Body{.shape = mixed.add(Shape::sphere(5)), .position = {0, 0, 5.16}});

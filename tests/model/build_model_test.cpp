@@ -70,7 +70,7 @@ TEST(BuildModel, SubstepsFollowTheSmallestDynamicBody) {
   EXPECT_EQ(substeps(scene_with(Shape::sphere(1e-5))), 64);
   Scene scene = scene_with(Shape::sphere(0.005), {.type = BodyType::kStatic});
   EXPECT_EQ(substeps(scene), 8);
-  scene.grid_fills.push_back({.shapes = {0}});
+  scene.fills.push_back({.shapes = {0}});
   EXPECT_EQ(substeps(scene), 32);
 }
 

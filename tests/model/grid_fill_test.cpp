@@ -7,12 +7,12 @@
 namespace scree::test {
 namespace {
 
-Model filled(const std::vector<GridFill>& fills, const std::vector<Body>& listed = {}) {
+Model filled(const std::vector<Fill>& fills, const std::vector<Body>& listed = {}) {
   return build_model(
-      {.shapes = {Shape::sphere(1), Shape::sphere(2), Shape::sphere(3)}, .bodies = listed, .grid_fills = fills});
+      {.shapes = {Shape::sphere(1), Shape::sphere(2), Shape::sphere(3)}, .bodies = listed, .fills = fills});
 }
 
-GridFill tumbled(const std::array<std::uint32_t, 3>& count, double spacing, std::uint64_t seed) {
+Fill tumbled(const std::array<std::uint32_t, 3>& count, double spacing, std::uint64_t seed) {
   return {.shapes = {0, 1, 2},
           .count = count,
           .spacing = {spacing, spacing, spacing},
@@ -27,7 +27,7 @@ void expect_body(const ModelBody& body, std::uint32_t shape, const glm::dvec3& c
   EXPECT_EQ(body.orientation, orientation);
 }
 
-TEST(GridFill, FollowsTheListedBodiesWithXFastest) {
+TEST(Fill, FollowsTheListedBodiesWithXFastest) {
   const Body shared{.position = {10, 20, 30}, .orientation = {2, 0, 0, 0}, .velocity = {1, 0, 0}, .mass = 5};
   const Model model = filled({{.body = shared, .shapes = {1}, .count = {2, 3, 4}, .spacing = {1, 2, 3}},
                               {.shapes = {0}, .count = {9, 0, 9}},
@@ -45,7 +45,7 @@ TEST(GridFill, FollowsTheListedBodiesWithXFastest) {
 }
 
 // Users' scenes depend on these values. If this fails, mend the generator and leave the values.
-TEST(GridFill, SeedGivesTheSameBodiesInEveryRelease) {
+TEST(Fill, SeedGivesTheSameBodiesInEveryRelease) {
   const Model model = filled({tumbled({2, 3, 4}, 2, 7)});
   expect_body(model.bodies[0], 2, {-0.04542676415652652, 0.027867127428210847, 0.1519088517375064},
               {-0.3181081263183753, -0.2265003780662933, 0.9153216605119647, -0.09844316382389573});
@@ -55,8 +55,8 @@ TEST(GridFill, SeedGivesTheSameBodiesInEveryRelease) {
               {0.9697006572667528, 0.2129267256027969, 0.10289600038998703, -0.061280159303339216});
 }
 
-TEST(GridFill, RandomChoicesAreIndependent) {
-  GridFill fill = tumbled({1, 1, 1}, 0, 7);
+TEST(Fill, RandomChoicesAreIndependent) {
+  Fill fill = tumbled({1, 1, 1}, 0, 7);
   const ModelBody body = filled({fill}).bodies[0];
   fill.random_rotation = false;
   expect_body(filled({fill}).bodies[0], body.shape, body.centre, {1, 0, 0, 0});
@@ -64,7 +64,7 @@ TEST(GridFill, RandomChoicesAreIndependent) {
 }
 
 // Each tolerance is about four standard errors.
-TEST(GridFill, ShapesJitterAndRotationsAreUniform) {
+TEST(Fill, ShapesJitterAndRotationsAreUniform) {
   constexpr double kCount = 64'000;
   glm::dvec3 shares{};
   glm::dvec3 mean{};

@@ -21,8 +21,8 @@ std::string refusal(const Shape& shape, const Body& body = {}) {
   return refusal(Scene{.shapes = {shape}, .bodies = {body}});
 }
 std::string refusal(const Body& body) { return refusal(Shape::sphere(1), body); }
-std::string refusal(const GridFill& fill) {
-  return refusal(Scene{.shapes = {Shape::sphere(1), Shape::plane({0, 0, 1})}, .grid_fills = {fill}});
+std::string refusal(const Fill& fill) {
+  return refusal(Scene{.shapes = {Shape::sphere(1), Shape::plane({0, 0, 1})}, .fills = {fill}});
 }
 
 TEST(Validate, MessageHasSourcePathValueAndRange) {
@@ -83,15 +83,15 @@ TEST(Validate, DerivedMassAndInertiaMustFitFloat32) {
 }
 
 TEST(Validate, Fills) {
-  EXPECT_CONTAINS(refusal(GridFill{}), "fills[0].shapes: a fill needs at least one shape");
-  EXPECT_CONTAINS(refusal(GridFill{.shapes = {0, 2}}), "fills[0].shapes: index 2");
-  EXPECT_CONTAINS(refusal(GridFill{.shapes = {0, 1}}), "fills[0].body_type: a plane cannot be dynamic");
-  EXPECT_CONTAINS(refusal(GridFill{.body = {.mass = 0}, .shapes = {0}}), "fills[0].mass:");
-  EXPECT_CONTAINS(refusal(GridFill{.shapes = {0}, .spacing = {1, -1, 1}}), "fills[0].spacing[1]:");
-  EXPECT_CONTAINS(refusal(GridFill{.shapes = {0}, .jitter = {kNan, 0, 0}}), "fills[0].jitter[0]:");
-  EXPECT_CONTAINS(refusal(GridFill{.shapes = {0}, .count = {3, 1, 1}, .spacing = {1e9, 0, 0}}), "reaches outside");
+  EXPECT_CONTAINS(refusal(Fill{}), "fills[0].shapes: a fill needs at least one shape");
+  EXPECT_CONTAINS(refusal(Fill{.shapes = {0, 2}}), "fills[0].shapes: index 2");
+  EXPECT_CONTAINS(refusal(Fill{.shapes = {0, 1}}), "fills[0].body_type: a plane cannot be dynamic");
+  EXPECT_CONTAINS(refusal(Fill{.body = {.mass = 0}, .shapes = {0}}), "fills[0].mass:");
+  EXPECT_CONTAINS(refusal(Fill{.shapes = {0}, .spacing = {1, -1, 1}}), "fills[0].spacing[1]:");
+  EXPECT_CONTAINS(refusal(Fill{.shapes = {0}, .jitter = {kNan, 0, 0}}), "fills[0].jitter[0]:");
+  EXPECT_CONTAINS(refusal(Fill{.shapes = {0}, .count = {3, 1, 1}, .spacing = {1e9, 0, 0}}), "reaches outside");
   // The product of these is zero in 64 bits.
-  EXPECT_CONTAINS(refusal(GridFill{.shapes = {0}, .count = {1U << 22U, 1U << 21U, 1U << 21U}}), "limit is 67108864");
+  EXPECT_CONTAINS(refusal(Fill{.shapes = {0}, .count = {1U << 22U, 1U << 21U, 1U << 21U}}), "limit is 67108864");
 }
 
 TEST(Validate, AcceptsUnusualButSoundValues) {

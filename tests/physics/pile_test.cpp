@@ -9,17 +9,17 @@ constexpr std::size_t kBinBodies = 5;
 Scene mixed_pile(const Material& material) {
   Random random(5);
   Scene scene = bin_scene(1.5, material);
-  GridFill fill{.body = {.material = scene.add(material), .position = {-1.16, -1.16, 0.4}},
-                .count = {5, 5, 6},
-                .spacing = {0.58, 0.58, 0.58},
-                .jitter = {0.02, 0.02, 0.02},
-                .random_rotation = true,
-                .seed = 3};
+  Fill fill{.body = {.material = scene.add(material), .position = {-1.16, -1.16, 0.4}},
+            .count = {5, 5, 6},
+            .spacing = {0.58, 0.58, 0.58},
+            .jitter = {0.02, 0.02, 0.02},
+            .random_rotation = true,
+            .seed = 3};
   for (const Shape& shape : {Shape::sphere(0.22), Shape::capsule(0.14, 0.12), Shape::box({0.18, 0.15, 0.12}),
                              Shape::cylinder(0.2, 0.16), random.shape(ShapeType::kHull, 0.24, 0.26)}) {
     fill.shapes.push_back(scene.add(shape));
   }
-  scene.grid_fills.push_back(fill);
+  scene.fills.push_back(fill);
   return scene;
 }
 
@@ -46,12 +46,12 @@ double rms_speed(const Frame& frame) {
 TEST_P(Physics, CentimetreGrainsSettle) {
   Scene scene = bin_scene(0.033);
   scene.settings.dt = 1.0 / 600;
-  scene.grid_fills.push_back({.body = {.position = {-0.025, -0.025, 0.007}},
-                              .shapes = {scene.add(Shape::sphere(0.005))},
-                              .count = {5, 5, 20},
-                              .spacing = {0.0125, 0.0125, 0.0115},
-                              .jitter = {1e-3, 1e-3, 5e-4},
-                              .seed = 9});
+  scene.fills.push_back({.body = {.position = {-0.025, -0.025, 0.007}},
+                         .shapes = {scene.add(Shape::sphere(0.005))},
+                         .count = {5, 5, 20},
+                         .spacing = {0.0125, 0.0125, 0.0115},
+                         .jitter = {1e-3, 1e-3, 5e-4},
+                         .seed = 9});
   const Frame end = after(scene, 1200);
   double nearest = 1;
   for (std::size_t a = kBinBodies; a < end.size(); ++a) {

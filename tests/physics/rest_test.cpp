@@ -100,10 +100,10 @@ TEST_P(Physics, ABoxOnALedgeStaysOnlyIfItsCentreIsOverIt) {
 TEST_P(Physics, ASlabLandsDeadOnManyStuds) {
   Scene scene = empty_scene();
   const auto slab = add(scene, Shape::box({0.6, 0.6, 0.04}), {.position = {0, 0, 0.13}, .mass = 15.0});
-  scene.grid_fills.push_back({.body = {.type = BodyType::kStatic, .position = {-0.55, -0.55, 0}},
-                              .shapes = {scene.add(Shape::sphere(0.03))},
-                              .count = {12, 12, 1},
-                              .spacing = {0.1, 0.1, 0.1}});
+  scene.fills.push_back({.body = {.type = BodyType::kStatic, .position = {-0.55, -0.55, 0}},
+                         .shapes = {scene.add(Shape::sphere(0.03))},
+                         .count = {12, 12, 1},
+                         .spacing = {0.1, 0.1, 0.1}});
   const std::vector<Motion> path = track(scene, slab, 90);
   for (const Motion& now : path) ASSERT_LT(now.velocity.z, 0.1);
   EXPECT_NEAR(path.back().position.z, 0.07, 2e-3);

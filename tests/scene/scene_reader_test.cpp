@@ -93,11 +93,11 @@ TEST(SceneReader, ReadsFills) {
       {"type": "grid", "body_type": "static", "shapes": [{"type": "sphere", "radius": 2}, "a"], "count": [1, 1, 1],
        "spacing": [1, 2, 3], "jitter": 1, "position": [4, 5, 6], "random_rotation": true,
        "seed": 18446744073709551615}]})");
-  const GridFill& plain = scene.grid_fills.at(0);
+  const Fill& plain = scene.fills.at(0);
   EXPECT_EQ(plain.count, (std::array<std::uint32_t, 3>{2, 3, 4}));
   EXPECT_EQ(plain.spacing, (Vec3{2.5, 2.5, 2.5}));
   EXPECT_FALSE(plain.random_rotation);
-  const GridFill& full = scene.grid_fills.at(1);
+  const Fill& full = scene.fills.at(1);
   EXPECT_EQ(full.body.type, BodyType::kStatic);
   EXPECT_EQ(full.shapes, (std::vector<std::uint32_t>{1, 0}));
   EXPECT_EQ(full.spacing, (Vec3{1, 2, 3}));

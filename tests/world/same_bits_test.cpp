@@ -21,13 +21,13 @@ Scene busy_scene() {
                  .shape = scene.add(Shape::box({4, 0.2, 0.5})),
                  .position = {0, 0, 1},
                  .angular_velocity = {0, 0, 1}});
-  GridFill fill{.body = {.position = {-4.5, -4.5, 0.75}, .velocity = {0, 0, -1}},
-                .count = {14, 14, 3},
-                .spacing = {0.7, 0.7, 0.7},
-                .jitter = {0.1, 0.1, 0.1},
-                .random_rotation = true};
+  Fill fill{.body = {.position = {-4.5, -4.5, 0.75}, .velocity = {0, 0, -1}},
+            .count = {14, 14, 3},
+            .spacing = {0.7, 0.7, 0.7},
+            .jitter = {0.1, 0.1, 0.1},
+            .random_rotation = true};
   for (const ShapeType type : test::kConvexTypes) fill.shapes.push_back(scene.add(random.shape(type, 0.25, 0.4)));
-  scene.grid_fills.push_back(fill);
+  scene.fills.push_back(fill);
   return scene;
 }
 
@@ -72,16 +72,16 @@ TEST(SameBits, OnCudaWithAndWithoutGraphs) {
 TEST(SameBits, WhateverHappensElsewhere) {
   Scene alone = busy_scene();
   alone.materials[0].restitution = 0;
-  alone.grid_fills[0].count = {3, 3, 3};
-  alone.grid_fills[0].spacing = {2, 2, 2};
-  alone.grid_fills[0].body.position = {-2, -2, 2.5};
+  alone.fills[0].count = {3, 3, 3};
+  alone.fills[0].spacing = {2, 2, 2};
+  alone.fills[0].body.position = {-2, -2, 2.5};
   alone.settings.substeps = 8;
   Scene crowded = alone;
-  GridFill far = busy_scene().grid_fills[0];
+  Fill far = busy_scene().fills[0];
   far.count = {4, 4, 4};
   far.body.position.x = 100;
   far.body.material = crowded.add(Material{.restitution = 0.9});
-  crowded.grid_fills.push_back(far);
+  crowded.fills.push_back(far);
 
   World first(alone, {.backend = Backend::kCpu});
   World second(crowded, {.backend = Backend::kCpu});
