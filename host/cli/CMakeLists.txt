@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # The parts that need no world, which the tests call directly.
-add_library(scree_cli_parts STATIC console.cpp frame_schedule.cpp pacing.cpp text.cpp)
+add_library(scree_cli_parts STATIC census.cpp console.cpp frame_schedule.cpp pacing.cpp text.cpp)
 target_link_libraries(scree_cli_parts PUBLIC scree_options PRIVATE fmt::fmt)
 
 add_executable(scree_cli

@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <numeric>
+#include <cmath>
+#include <tuple>
 
+#include "host/cli/census.h"
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/setup.h"
@@ -18,33 +19,18 @@ constexpr std::size_t kWorstPairsShown = 5;
 // Bodies placed to touch overlap by the rounding of their coordinates, which grows with distance from the origin.
 constexpr double kRoundingDepth = 1e-6;
 
-struct BodyCounts {
-  std::array<std::uint64_t, 3> by_type{};
-
-  std::uint64_t& operator[](BodyType type) { return by_type.at(static_cast<std::size_t>(type)); }
-  [[nodiscard]] std::uint64_t total() const {
-    return std::accumulate(by_type.begin(), by_type.end(), std::uint64_t{0});
-  }
-};
-
-// From the scene, not a world, so that a scene too large for this machine is counted too.
-BodyCounts count_bodies(const Scene& scene) {
-  BodyCounts counts;
-  for (const Body& body : scene.bodies) ++counts[body.type];
-  for (const Fill& fill : scene.fills) {
-    counts[fill.body.type] += std::uint64_t{fill.count[0]} * fill.count[1] * fill.count[2];
-  }
-  return counts;
+std::string describe_bodies(const Census& census) {
+  const std::uint64_t particles = census.of(BodyType::kParticle);
+  return row("bodies", fmt::format("{}: {} dynamic, {} static, {} kinematic{}", count_text(census.bodies()),
+                                   count_text(census.of(BodyType::kDynamic)), count_text(census.of(BodyType::kStatic)),
+                                   count_text(census.of(BodyType::kKinematic)),
+                                   particles > 0 ? ", " + count_text(particles, "particle", "particles") : ""));
 }
 
 std::string describe_size(const Scene& scene, const FrameSchedule& schedule) {
-  BodyCounts counts = count_bodies(scene);
-  const FrameBytes frame = estimate_frame_bytes(counts.total());
+  const FrameBytes frame = estimate_frame_bytes(static_cast<std::size_t>(std::round(mean_bodies(scene))));
   const auto frames = static_cast<double>(schedule.frame_count());
-  return row("scene", scene.source) +
-         row("bodies", fmt::format("{}: {} dynamic, {} static, {} kinematic", count_text(counts.total()),
-                                   count_text(counts[BodyType::kDynamic]), count_text(counts[BodyType::kStatic]),
-                                   count_text(counts[BodyType::kKinematic]))) +
+  return row("scene", scene.source) + describe_bodies(take_census(scene)) + describe_extras(scene) +
          row("shapes", count_text(scene.shapes.size())) + row("materials", count_text(scene.materials.size())) +
          row("memory",
              fmt::format("about {} as a dense pile", bytes_text(static_cast<double>(estimate_memory(scene))))) +
@@ -59,21 +45,23 @@ bool overlaps(const ContactPoint& point) {
   return -point.separation > kRoundingDepth * std::max({1.0, std::abs(at.x), std::abs(at.y), std::abs(at.z)});
 }
 
-// The deepest point of each pair that overlaps, deepest first.
-std::vector<ContactPoint> overlapping_pairs(const std::vector<ContactPoint>& points) {
-  std::vector<ContactPoint> pairs;
-  for (const ContactPoint& point : points) {
-    if (!overlaps(point)) continue;
-    if (pairs.empty() || pairs.back().a != point.a || pairs.back().b != point.b) pairs.push_back(point);
-    if (point.separation < pairs.back().separation) pairs.back() = point;
-  }
+// The deepest point of each pair that overlaps, deepest first. A mesh or a compound may touch a body in many places.
+std::vector<ContactPoint> overlapping_pairs(std::vector<ContactPoint> pairs) {
+  std::erase_if(pairs, [](const ContactPoint& point) { return !overlaps(point); });
+  std::stable_sort(pairs.begin(), pairs.end(), [](const ContactPoint& x, const ContactPoint& y) {
+    return std::tie(x.a, x.b, x.separation) < std::tie(y.a, y.b, y.separation);
+  });
+  const auto same_pair = [](const ContactPoint& x, const ContactPoint& y) { return x.a == y.a && x.b == y.b; };
+  pairs.erase(std::unique(pairs.begin(), pairs.end(), same_pair), pairs.end());
   std::stable_sort(pairs.begin(), pairs.end(),
                    [](const ContactPoint& x, const ContactPoint& y) { return x.separation < y.separation; });
   return pairs;
 }
 
 std::string body_text(const Scene& scene, std::uint32_t id) {
-  if (id >= scene.bodies.size()) return fmt::format("body {} (of a fill)", id);
+  if (id >= scene.bodies.size()) {
+    return fmt::format("body {} (of {})", id, id < take_census(scene).bodies() ? "a fill" : "an emitter");
+  }
   const std::string& name = scene.bodies[id].name;
   return name.empty() ? fmt::format("body {}", id) : fmt::format("body {} {}", id, quoted_text(name));
 }

@@ -27,6 +27,7 @@ Nothing is written unless a flag asks for it. Ctrl-C stops after a whole step.
 Examples:
   scree run scenes/demo.json --out out/pile --fps 30
   scree run scenes/demo.json --steps 120 --csv pile.csv --every 10
+  scree run scenes/demo.json --series totals.csv --out out/forces --contacts --fps 10
   scree run scenes/demo.json --backend cpu --threads 4 --stats stats.json
   scree run scenes/demo.json --set settings.dt=0.01 --set 'settings.gravity=[0,0,-1.62]')";
 
@@ -109,7 +110,11 @@ void add_output_options(CLI::App& app, OutputOptions& outputs) {
   CLI::Option* out =
       add(app, "--out", "DIR", outputs.out, to_path, "Write frames as DIR/frames/*.npz, with a manifest");
   app.add_flag("--overwrite", outputs.overwrite, "Replace an earlier run in DIR; other files there stay")->needs(out);
+  app.add_flag("--contacts", outputs.contacts, "Put the contact points and their forces in each frame in DIR")
+      ->needs(out);
   add(app, "--csv", "FILE", outputs.csv, to_path, "Write frames as CSV; - is standard output");
+  add(app, "--series", "FILE", outputs.series, to_path,
+      "Write a CSV row a frame: energy, flows, forces on named bodies; - is standard output");
   add(app, "--stats", "FILE", outputs.stats, to_path, "Write timings and the state hash as JSON; - is standard output");
 }
 
@@ -129,7 +134,7 @@ void add_output_options(CLI::App& app, OutputOptions& outputs) {
 void execute(int argc, const char* const* argv) {
   SimulationOptions options;
   OutputOptions outputs;
-  CLI::App app("Simulates rigid bodies by the million, with the same bits on a CUDA GPU and on CPU threads.", "scree");
+  CLI::App app("Simulates rigid bodies and particles, with the same bits on a CUDA GPU and on CPU threads.", "scree");
   app.set_version_flag("--version", "scree " SCREE_VERSION, "Print the version and exit");
   app.require_subcommand(1)->footer(kMainFooter);
 

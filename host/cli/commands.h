@@ -29,7 +29,9 @@ struct SimulationOptions {
 struct OutputOptions {
   std::filesystem::path out;
   std::filesystem::path csv;
+  std::filesystem::path series;
   std::filesystem::path stats;
+  bool contacts = false;
   bool overwrite = false;
 };
 

@@ -5,6 +5,7 @@
 #include <exception>
 #include <functional>
 
+#include "host/cli/census.h"
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/pacing.h"
@@ -29,20 +30,26 @@ class Run {
       : outputs_(outputs),
         started_(started),
         last_step_(scene.settings.steps),
-        wants_frames_(!outputs.out.empty() || !outputs.csv.empty()),
+        triangles_(take_census(scene).triangles),
+        wants_frames_(!outputs.out.empty() || !outputs.csv.empty() || !outputs.series.empty()),
         schedule_(options.frames, scene.settings),
         world_(scene, options.world),
         recorder_(scene, world_.info(),
                   {.dump = outputs.out,
                    .csv = outputs.csv,
+                   .series = outputs.series,
+                   .contacts = outputs.contacts,
                    .frame_rate = schedule_.frame_rate(),
                    .overwrite = outputs.overwrite,
                    .other_outputs = {outputs.stats}}),
         progress_(last_step_, terminal_width()) {
     const WorldInfo& info = world_.info();
-    print_note(row("scene", fmt::format("{}, {}", scene.source, count_text(info.bodies, "body", "bodies"))) +
-               describe_steps(scene.settings, info) + describe_backend(info, options.world.backend) +
-               (wants_frames_ ? warn_of_uneven_frames(schedule_) : ""));
+    const std::string particles =
+        info.particles > 0 ? ", with " + count_text(info.particles, "particle", "particles") : "";
+    print_note(
+        row("scene", fmt::format("{}, {}{}", scene.source, count_text(info.bodies, "body", "bodies"), particles)) +
+        describe_extras(scene) + describe_steps(scene.settings, info) + describe_backend(info, options.world.backend) +
+        (wants_frames_ ? warn_of_uneven_frames(schedule_) : ""));
   }
 
   // However the stepping ends, all that can still be saved is saved before the first failure is thrown.
@@ -100,7 +107,9 @@ class Run {
     const RunReport report{.outcome = outcome(),
                            .info = world_.info(),
                            .summary = world_.summary(),
+                           .flows = world_.flows(),
                            .profile = world_.profile(),
+                           .triangles = triangles_,
                            .steps = state.step,
                            .time = state.time,
                            .frames = recorder_.frames_written(),
@@ -113,6 +122,7 @@ class Run {
   const OutputOptions& outputs_;
   Clock::time_point started_;
   std::uint64_t last_step_;
+  std::uint64_t triangles_;
   bool wants_frames_;
   FrameSchedule schedule_;
   World world_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "host/cli/text.h"
 
 namespace scree::cli {
@@ -22,25 +24,45 @@ std::string describe_time(const RunReport& report) {
   return text;
 }
 
-std::string describe_frames(std::uint64_t frames, const std::filesystem::path& path) {
+// Nothing for a run in which no body came, went or slept.
+std::string describe_bodies(const RunReport& report) {
+  std::string details;
+  const auto add = [&details](const std::vector<std::uint64_t>& counts, const char* what) {
+    if (counts.empty()) return;
+    details +=
+        fmt::format(", {} {}", count_text(std::accumulate(counts.begin(), counts.end(), std::uint64_t{0})), what);
+  };
+  if (report.summary.sleeping > 0) add({report.summary.sleeping}, "asleep");
+  add(report.flows.emitted, "emitted");
+  add(report.flows.removed, "removed");
+  return details.empty() ? "" : row("bodies", count_text(report.summary.bodies) + " now" + details);
+}
+
+std::string describe_redone(std::uint64_t steps) {
+  return steps == 0 ? ""
+                    : row("redone", count_text(steps, "step", "steps") + ", to keep struck bodies from tunnelling");
+}
+
+std::string describe_output(const std::string& what, const std::filesystem::path& path) {
   if (path.empty()) return {};
-  return row("wrote", fmt::format("{} to {}", count_text(frames, "frame", "frames"),
-                                  path == "-" ? "standard output" : path.string()));
+  return row("wrote", fmt::format("{} to {}", what, path == "-" ? "standard output" : path.string()));
 }
 
 }  // namespace
 
 std::string summary_text(const RunReport& report, const OutputOptions& outputs) {
   const Summary& summary = report.summary;
+  const std::string frames = count_text(report.frames, "frame", "frames");
   return row(report.outcome == Outcome::kFinished ? "finished" : "stopped",
              fmt::format("at step {} ({} simulated)", count_text(report.steps), duration_text(report.time))) +
-         row("contacts", count_text(summary.contacts)) +
+         describe_bodies(report) + row("contacts", count_text(summary.contacts)) +
          row("overlap",
              fmt::format("{} mean, {} worst", length_text(summary.mean_overlap), length_text(summary.max_overlap))) +
          row("energy", fmt::format("{} J kinetic, {} J potential", figure_text(summary.kinetic_energy),
                                    figure_text(summary.potential_energy))) +
-         describe_time(report) + row("state hash", report.state_hash) + describe_frames(report.frames, outputs.out) +
-         describe_frames(report.frames, outputs.csv);
+         describe_redone(report.profile.steps_redone) + describe_time(report) + row("state hash", report.state_hash) +
+         describe_output(frames, outputs.out) + describe_output(frames, outputs.csv) +
+         describe_output(count_text(report.frames, "row", "rows"), outputs.series);
 }
 
 }  // namespace scree::cli

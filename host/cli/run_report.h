@@ -15,7 +15,9 @@ struct RunReport {
   Outcome outcome = Outcome::kFinished;
   WorldInfo info{};
   Summary summary{};
+  Flows flows{};
   Profile profile{};
+  std::uint64_t triangles = 0;
   std::uint64_t steps = 0;
   double time = 0;  // simulated
   std::uint64_t frames = 0;

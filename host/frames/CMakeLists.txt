@@ -2,8 +2,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(scree_frames STATIC
-  csv_writer.cpp dump_folder.cpp dump_writer.cpp manifest.cpp npz_writer.cpp output_checks.cpp output_file.cpp
-  recorder.cpp)
+  csv_writer.cpp dump_folder.cpp dump_writer.cpp manifest.cpp manifest_shapes.cpp npz_writer.cpp output_checks.cpp
+  output_file.cpp recorder.cpp series_writer.cpp)
 target_link_libraries(scree_frames
   PUBLIC scree_options
   PRIVATE scree_model fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB)

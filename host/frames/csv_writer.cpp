@@ -4,8 +4,6 @@
 #include <charconv>
 #include <cstddef>
 
-#include "scree/error.h"
-
 namespace scree {
 namespace {
 
@@ -44,13 +42,7 @@ CsvWriter::CsvWriter(const std::filesystem::path& path) : file_(path), buffer_(k
 }
 
 void CsvWriter::write(const State& state) {
-  const std::uint64_t whole_frames = file_.size();
-  try {
-    write_rows(state);
-  } catch (const RunError&) {
-    file_.cut_to(whole_frames);
-    throw;
-  }
+  file_.append_whole([&] { write_rows(state); });
 }
 
 void CsvWriter::write_rows(const State& state) {

@@ -11,6 +11,28 @@
 #include "scree/error.h"
 
 namespace scree {
+namespace {
+
+std::uint32_t stored(std::uint32_t id) { return id; }
+float stored(double value) { return static_cast<float>(value); }
+std::array<float, 3> stored(const Vec3& v) { return {stored(v.x), stored(v.y), stored(v.z)}; }
+
+void add_contacts(NpzWriter& npz, const std::vector<ContactPoint>& points) {
+  const auto add = [&](std::string_view name, auto field) {
+    std::vector<decltype(stored(ContactPoint{}.*field))> column;
+    column.reserve(points.size());
+    for (const ContactPoint& point : points) column.push_back(stored(point.*field));
+    npz.add(name, column);
+  };
+  add("contact_a", &ContactPoint::a);
+  add("contact_b", &ContactPoint::b);
+  add("contact_position", &ContactPoint::position);
+  add("contact_normal", &ContactPoint::normal);
+  add("contact_separation", &ContactPoint::separation);
+  add("contact_force", &ContactPoint::force);
+}
+
+}  // namespace
 
 FolderLock::FolderLock(const std::filesystem::path& folder) {
   std::filesystem::create_directories(folder);
@@ -26,15 +48,18 @@ FolderLock::~FolderLock() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
-DumpWriter::DumpWriter(const std::filesystem::path& root, std::string_view manifest) : folder_(root), lock_(root) {
+DumpWriter::DumpWriter(const std::filesystem::path& root, std::string_view manifest, bool with_contacts)
+    : folder_(root), lock_(root), with_contacts_(with_contacts) {
   // The old frames go first, so that no moment has them under the new manifest.
   for (const std::filesystem::path& frame : folder_.existing_frames()) std::filesystem::remove(frame);
   write_whole(folder_.manifest(), [manifest](OutputFile& file) { file.write(manifest); });
   std::filesystem::create_directory(folder_.frames());
 }
 
-void DumpWriter::write(const State& state) {
-  unit_scales_.resize(state.size(), {1, 1, 1});
+void DumpWriter::write(const Snapshot& snapshot) {
+  const State& state = snapshot.state;
+  scales_.assign(state.size(), {1, 1, 1});
+  for (std::size_t i = 0; i < state.scale.size(); ++i) scales_[i].fill(state.scale[i]);
   write_whole(folder_.frame(next_frame_), [&](OutputFile& file) {
     NpzWriter npz(file);
     npz.add_scalar("step", state.step);
@@ -43,9 +68,10 @@ void DumpWriter::write(const State& state) {
     npz.add("shape", state.shape);
     npz.add("position", state.position);
     npz.add("orientation", state.orientation);
-    npz.add("scale", unit_scales_);
+    npz.add("scale", scales_);
     npz.add("velocity", state.velocity);
     npz.add("angular_velocity", state.angular_velocity);
+    if (with_contacts_) add_contacts(npz, snapshot.contacts);
     npz.finish();
   });
   ++next_frame_;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "host/frames/dump_folder.h"
-#include "scree/state.h"
+#include "scree/frames.h"
 
 namespace scree {
 
@@ -29,15 +29,16 @@ class FolderLock {
 class DumpWriter {
  public:
   // Replaces any dump in the folder, which check_outputs() has passed.
-  DumpWriter(const std::filesystem::path& root, std::string_view manifest);
+  DumpWriter(const std::filesystem::path& root, std::string_view manifest, bool with_contacts);
 
-  void write(const State& state);
+  void write(const Snapshot& snapshot);
 
  private:
   DumpFolder folder_;
   FolderLock lock_;
+  bool with_contacts_;
   std::uint64_t next_frame_ = 0;
-  std::vector<std::array<float, 3>> unit_scales_;
+  std::vector<std::array<float, 3>> scales_;
 };
 
 }  // namespace scree

@@ -1,25 +1,25 @@
 #include "host/frames/manifest.h"
 
-#include <cmath>
+#include <array>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
-#include "scree/geometry.h"
+#include "host/frames/manifest_json.h"
 
 namespace scree {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using manifest::append;
+using manifest::Json;
+using manifest::one_line;
+using manifest::to_array;
 
 constexpr std::string_view kFormat = "scree-frames";
 constexpr int kVersion = 1;
 
-Json to_array(const Vec3& v) { return Json::array({v.x, v.y, v.z}); }
-
-Json unit_array(const Vec3& v) {
-  const double length = std::hypot(v.x, v.y, v.z);
-  return to_array({v.x / length, v.y / length, v.z / length});
-}
+// Each in the order of its enum.
+constexpr std::array kBodyTypes{"dynamic", "static", "kinematic", "particle"};
+constexpr std::array kContactModels{"impulse", "linear", "hertz"};
+constexpr std::array kIntegrators{"semi_implicit_euler", "explicit_euler", "velocity_verlet", "rk4", "implicit_euler"};
 
 Json describe(const Settings& settings, const WorldInfo& info) {
   Json json{{"dt", settings.dt},
@@ -28,47 +28,31 @@ Json describe(const Settings& settings, const WorldInfo& info) {
             {"sleep", settings.sleep},
             {"substeps", info.substeps},
             {"linear_damping", settings.linear_damping},
-            {"angular_damping", settings.angular_damping}};
+            {"angular_damping", settings.angular_damping},
+            {"continuous", settings.continuous},
+            {"contact_model", kContactModels.at(static_cast<std::size_t>(settings.contact_model))},
+            {"integrator", kIntegrators.at(static_cast<std::size_t>(settings.integrator))},
+            {"wind", to_array(settings.wind)},
+            {"drag", settings.drag},
+            {"quadratic_drag", settings.quadratic_drag}};
   if (settings.bounce_threshold) json["bounce_threshold"] = *settings.bounce_threshold;
+  if (settings.sleep_speed) json["sleep_speed"] = *settings.sleep_speed;
   return json;
 }
 
-Json describe(const Material& material) {
-  return {{"name", material.name},
-          {"density", material.density},
-          {"friction", material.friction},
-          {"restitution", material.restitution}};
-}
-
-Json hull_geometry(const Shape& shape) {
-  const Polyhedron hull = convex_hull(shape.points);
-  Json vertices = Json::array();
-  for (const Vec3& vertex : hull.vertices) vertices.push_back(to_array(vertex));
-  return {{"type", "hull"}, {"vertices", vertices}, {"faces", hull.faces}};
-}
-
-Json geometry(const Shape& shape) {
-  switch (shape.type) {
-    case ShapeType::kSphere:
-      return {{"type", "sphere"}, {"radius", shape.radius}};
-    case ShapeType::kCapsule:
-      return {{"type", "capsule"}, {"radius", shape.radius}, {"half_height", shape.half_height}};
-    case ShapeType::kBox:
-      return {{"type", "box"}, {"half_extents", to_array(shape.half_extents)}};
-    case ShapeType::kCylinder:
-      return {{"type", "cylinder"}, {"radius", shape.radius}, {"half_height", shape.half_height}};
-    case ShapeType::kPlane:
-      return {{"type", "plane"}, {"normal", unit_array(shape.normal)}};
-    case ShapeType::kHull:
-      break;
-  }
-  return hull_geometry(shape);
-}
-
-Json describe(const Shape& shape) {
-  Json json{{"name", shape.name}};
-  json.update(geometry(shape));
-  return json;
+void append(std::string& text, const Material& material) {
+  Json json{{"name", material.name},
+            {"density", material.density},
+            {"friction", material.friction},
+            {"restitution", material.restitution},
+            {"rolling_resistance", material.rolling_resistance},
+            {"spinning_resistance", material.spinning_resistance},
+            {"cohesion", material.cohesion},
+            {"stiffness", material.stiffness},
+            {"youngs_modulus", material.youngs_modulus},
+            {"poisson_ratio", material.poisson_ratio}};
+  if (material.damping) json["damping"] = *material.damping;
+  text += one_line(json);
 }
 
 // Bodies of consecutive ids that differ in nothing but what the frames hold.
@@ -78,49 +62,49 @@ struct BodyRange {
   BodyType type = BodyType::kDynamic;
   std::size_t material = 0;
   std::string_view name;
+  std::optional<std::size_t> emitter;
 };
 
-Json describe(const BodyRange& range) {
-  const char* moving = range.type == BodyType::kDynamic ? "dynamic" : "kinematic";
-  return {{"first_id", range.first_id},
-          {"count", range.count},
-          {"type", range.type == BodyType::kStatic ? "static" : moving},
-          {"material", range.material},
-          {"name", range.name}};
+void append(std::string& text, const BodyRange& range) {
+  Json json{{"first_id", range.first_id},
+            {"count", range.count},
+            {"type", kBodyTypes.at(static_cast<std::size_t>(range.type))},
+            {"material", range.material},
+            {"name", range.name}};
+  if (range.emitter) json["emitter"] = *range.emitter;
+  text += one_line(json);
 }
 
 std::vector<BodyRange> body_ranges(const Scene& scene) {
   std::vector<BodyRange> ranges;
   std::uint64_t next_id = 0;
-  const auto add = [&](const Body& body, std::string_view name, std::uint64_t count) {
+  const auto add = [&](const Body& body, std::string_view name, std::uint64_t count,
+                       std::optional<std::size_t> emitter = {}) {
     if (count == 0) return;
     const std::size_t material = body.material.value_or(scene.materials.size());
-    if (ranges.empty() || ranges.back().type != body.type || ranges.back().material != material ||
+    if (ranges.empty() || emitter || ranges.back().type != body.type || ranges.back().material != material ||
         ranges.back().name != name) {
-      ranges.push_back({.first_id = next_id, .type = body.type, .material = material, .name = name});
+      ranges.push_back(
+          {.first_id = next_id, .type = body.type, .material = material, .name = name, .emitter = emitter});
     }
     ranges.back().count += count;
     next_id += count;
   };
   for (const Body& body : scene.bodies) add(body, body.name, 1);
-  for (const Fill& fill : scene.fills) {
-    add(fill.body, "", std::uint64_t{fill.count[0]} * fill.count[1] * fill.count[2]);
-  }
+  for (const Fill& fill : scene.fills) add(fill.body, "", fill.size());
+  for (std::size_t i = 0; i < scene.emitters.size(); ++i) add(scene.emitters[i].body, "", scene.emitters[i].count, i);
   return ranges;
 }
 
-// A name set through the C++ API need not be UTF-8, which JSON must be.
-std::string one_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 // An item a line: readable, and without a tree of the whole table in memory.
 template <class Item>
-std::string table(const std::vector<Item>& items) {
-  std::string text = "[";
+void append(std::string& text, const std::vector<Item>& items) {
+  text += '[';
   for (const Item& item : items) {
     text += &item == items.data() ? "\n    " : ",\n    ";
-    text += one_line(describe(item));
+    append(text, item);
   }
-  return text + "\n  ]";
+  text += "\n  ]";
 }
 
 }  // namespace
@@ -129,16 +113,17 @@ std::string manifest_text(const Scene& scene, const WorldInfo& info, double fram
   std::vector<Material> materials = scene.materials;
   materials.emplace_back();
   std::string text = "{\n  \"format\": " + one_line(kFormat);
-  const auto add = [&text](const std::string& key, const std::string& value) {
-    text.append(",\n  \"").append(key).append("\": ").append(value);
+  const auto key = [&text](std::string_view name) -> std::string& {
+    return text.append(",\n  \"").append(name).append("\": ");
   };
-  add("version", one_line(kVersion));
-  add("frame_rate", one_line(frame_rate));
-  add("settings", one_line(describe(scene.settings, info)));
-  add("materials", table(materials));
-  add("shapes", table(scene.shapes));
-  add("bodies", table(body_ranges(scene)));
-  return text + "\n}\n";
+  key("version") += one_line(kVersion);
+  key("frame_rate") += one_line(frame_rate);
+  key("settings") += one_line(describe(scene.settings, info));
+  append(key("materials"), materials);
+  append(key("shapes"), scene.shapes);
+  append(key("bodies"), body_ranges(scene));
+  text += "\n}\n";
+  return text;
 }
 
 bool is_manifest(const std::filesystem::path& file) {

@@ -111,7 +111,7 @@ void check_dump(const RecorderOptions& options, const std::vector<fs::path>& fil
 
 void check_outputs(const RecorderOptions& options, const fs::path& scene_file) {
   std::vector<fs::path> files = options.other_outputs;
-  files.push_back(options.csv);
+  files.insert(files.end(), {options.csv, options.series});
   std::erase(files, fs::path());
   if (options.dump == kStandardOutput) refuse(options.dump, "frames need a folder, not standard output");
   try {

@@ -56,6 +56,16 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
+void OutputFile::append_whole(const std::function<void()>& writes) {
+  const std::uint64_t before = size_;
+  try {
+    writes();
+  } catch (const RunError&) {
+    cut_to(before);
+    throw;
+  }
+}
+
 bool OutputFile::cut_to(std::uint64_t size) {
   // Standard output may be a file that held something before we started.
   if (path_ == kStandardOutput || ::ftruncate(descriptor_, static_cast<off_t>(size)) != 0) return false;

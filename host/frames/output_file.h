@@ -21,14 +21,16 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view bytes);
-  // Cuts the file back to an earlier size(). False for what cannot be cut, such as a pipe.
-  bool cut_to(std::uint64_t size);
+  // If `writes` throws, cuts off what it wrote, unless the file cannot be cut, as a pipe cannot.
+  void append_whole(const std::function<void()>& writes);
   // Network file systems may report a full disk only here.
   void close();
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
  private:
+  bool cut_to(std::uint64_t size);
+
   std::filesystem::path path_;
   int descriptor_ = -1;
   std::uint64_t size_ = 0;

@@ -12,6 +12,7 @@
 #include "host/frames/dump_writer.h"
 #include "host/frames/manifest.h"
 #include "host/frames/output_checks.h"
+#include "host/frames/series_writer.h"
 #include "scree/error.h"
 #include "scree/frames.h"
 
@@ -21,7 +22,9 @@ namespace scree {
 struct Recorder::Impl {
   std::optional<DumpWriter> dump;
   std::optional<CsvWriter> csv;
-  std::array<State, 3> buffers;
+  std::optional<SeriesWriter> series;
+  bool dumps_contacts = false;
+  std::array<Snapshot, 3> buffers;
 
   std::mutex mutex;
   std::condition_variable_any changed;
@@ -34,9 +37,9 @@ struct Recorder::Impl {
   void write_until(const std::stop_token& stop) {
     std::unique_lock lock(mutex);
     while (!failure && changed.wait(lock, stop, [this] { return written < submitted; })) {
-      const State& state = buffers[written % buffers.size()];
+      const Snapshot& snapshot = buffers[written % buffers.size()];
       lock.unlock();
-      const std::exception_ptr outcome = try_to_write(state);
+      const std::exception_ptr outcome = try_to_write(snapshot);
       lock.lock();
       failure = outcome;
       if (!failure) ++written;
@@ -44,10 +47,11 @@ struct Recorder::Impl {
     }
   }
 
-  std::exception_ptr try_to_write(const State& state) noexcept {
+  std::exception_ptr try_to_write(const Snapshot& snapshot) noexcept {
     try {
-      if (dump) dump->write(state);
-      if (csv) csv->write(state);
+      if (dump) dump->write(snapshot);
+      if (csv) csv->write(snapshot.state);
+      if (series) series->write(snapshot);
       return nullptr;
     } catch (...) {
       return std::current_exception();
@@ -66,16 +70,19 @@ Recorder::Recorder(const Scene& scene, const WorldInfo& info, const RecorderOpti
   if (!std::isfinite(options.frame_rate) || options.frame_rate < 0) {
     throw InputError(fmt::format("frame_rate must be finite and at least 0, not {}", options.frame_rate));
   }
+  if (options.contacts && options.dump.empty()) throw InputError("contacts are written in the dump; give it a folder");
+  impl_->dumps_contacts = options.contacts;
   check_outputs(options, scene.source);
   if (!options.dump.empty()) {
     const double frame_rate = options.frame_rate > 0 ? options.frame_rate : 1 / scene.settings.dt;
     try {
-      impl_->dump.emplace(options.dump, manifest_text(scene, info, frame_rate));
+      impl_->dump.emplace(options.dump, manifest_text(scene, info, frame_rate), options.contacts);
     } catch (const std::filesystem::filesystem_error& error) {
       throw RunError(fmt::format("{}: cannot write: {}", error.path1().string(), error.code().message()));
     }
   }
   if (!options.csv.empty()) impl_->csv.emplace(options.csv);
+  if (!options.series.empty()) impl_->series.emplace(options.series, scene);
   impl_->writer = std::jthread([impl = impl_.get()](const std::stop_token& stop) { impl->write_until(stop); });
 }
 
@@ -83,15 +90,32 @@ Recorder::Recorder(Recorder&& other) noexcept = default;
 Recorder& Recorder::operator=(Recorder&& other) noexcept = default;
 Recorder::~Recorder() = default;
 
-State& Recorder::free_buffer() {
+void Recorder::record(const State& state) {
+  if (wants_contacts() || wants_totals()) {
+    throw InputError("a State is not enough for contacts or a series; record a World or a Snapshot");
+  }
+  free_buffer().state = state;
+  submit();
+}
+
+bool Recorder::wants_contacts() const {
+  return impl_->dumps_contacts || (impl_->series && impl_->series->has_forces());
+}
+
+bool Recorder::wants_totals() const { return impl_->series.has_value(); }
+
+Snapshot& Recorder::free_buffer() {
   impl_->wait_for_backlog(impl_->buffers.size() - 1);
   return impl_->buffers[impl_->submitted % impl_->buffers.size()];
 }
 
 void Recorder::submit() {
-  const State& state = impl_->buffers[impl_->submitted % impl_->buffers.size()];
+  const Snapshot& snapshot = impl_->buffers[impl_->submitted % impl_->buffers.size()];
+  const State& state = snapshot.state;
+  if (impl_->series) impl_->series->check(snapshot.flows);
+  const std::size_t scales = state.scale.empty() ? state.size() : state.scale.size();
   for (const std::size_t size : {state.shape.size(), state.position.size(), state.orientation.size(),
-                                 state.velocity.size(), state.angular_velocity.size()}) {
+                                 state.velocity.size(), state.angular_velocity.size(), scales}) {
     if (size != state.size()) throw InputError("the arrays of a recorded State must all have the same length");
   }
   const std::scoped_lock lock(impl_->mutex);

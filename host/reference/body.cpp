@@ -26,7 +26,10 @@ dvec3 midpoint_spin(const dvec3& inertia, const dvec3& start, double time) {
 
 RigidBody make_body(const Model& model, const ModelBody& body) {
   const Material& material = model.materials[body.material];
-  return {.pose = {.shape = &model.shapes[body.shape], .centre = body.centre, .orientation = body.orientation},
+  const auto own =
+      body.scale == 1 ? nullptr : std::make_shared<ModelShape>(scaled(model.shapes[body.shape], body.scale));
+  const ModelShape& shape = own ? *own : model.shapes[body.shape];
+  return {.pose = {.shape = &shape, .centre = body.centre, .orientation = body.orientation},
           .velocity = {.linear = body.velocity, .angular = body.angular_velocity},
           .type = body.type,
           .mass = body.mass,
@@ -35,7 +38,9 @@ RigidBody make_body(const Model& model, const ModelBody& body) {
           .friction = material.friction,
           .restitution = material.restitution,
           .linear_damping = body.linear_damping,
-          .angular_damping = body.angular_damping};
+          .angular_damping = body.angular_damping,
+          .scaled_shape = own,
+          .tree = shape.type == ShapeType::kMesh ? std::make_shared<TriangleTree>(shape) : nullptr};
 }
 
 dmat3 inertia_power(const RigidBody& body, double power) {

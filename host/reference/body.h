@@ -1,6 +1,8 @@
 #pragma once
 
-#include "host/reference/shape.h"
+#include <memory>
+
+#include "host/reference/triangle_tree.h"
 
 namespace scree::reference {
 
@@ -43,11 +45,13 @@ struct RigidBody {
   double restitution = 0;
   double linear_damping = 0;
   double angular_damping = 0;
+  std::shared_ptr<const ModelShape> scaled_shape{};  // what the pose points at, unless the scale is 1
+  std::shared_ptr<const TriangleTree> tree{};        // of a mesh
 
   [[nodiscard]] bool dynamic() const { return type == BodyType::kDynamic; }
 };
 
-// The body points at its shape in the model.
+// The body may point at its shape in the model.
 RigidBody make_body(const Model& model, const ModelBody& body);
 
 Mobility mobility_of(const RigidBody& body);

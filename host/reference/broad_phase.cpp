@@ -23,10 +23,7 @@ void sweep(const std::vector<Aabb>& boxes, const std::function<bool(Pair)>& visi
   for (auto first = order.begin(); first != order.end(); ++first) {
     const Aabb& box = boxes[*first];
     for (auto second = first + 1; second != order.end() && boxes[*second].lower.x <= box.upper.x; ++second) {
-      const Aabb& other = boxes[*second];
-      const bool overlap = box.lower.y <= other.upper.y && other.lower.y <= box.upper.y &&
-                           box.lower.z <= other.upper.z && other.lower.z <= box.upper.z;
-      if (overlap && !visit({std::min(*first, *second), std::max(*first, *second)})) return;
+      if (overlap(box, boxes[*second]) && !visit({std::min(*first, *second), std::max(*first, *second)})) return;
     }
   }
 }

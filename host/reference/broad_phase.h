@@ -14,6 +14,11 @@ struct Aabb {
   dvec3 upper{};
 };
 
+// Touching counts.
+inline bool overlap(const Aabb& a, const Aabb& b) {
+  return all(lessThanEqual(a.lower, b.upper)) && all(lessThanEqual(b.lower, a.upper));
+}
+
 struct Pair {
   std::uint32_t a = 0;  // the lower index
   std::uint32_t b = 0;

@@ -147,6 +147,15 @@ std::vector<Twist> after_impulses(std::vector<Twist> twists, const std::vector<C
   return twists;
 }
 
+void count_as_delivered(const std::vector<Constraint>& constraints, const Impulses& impulses) {
+  for (std::size_t c = 0; c < constraints.size(); ++c) {
+    Contact& contact = constraints[c].contact();
+    for (std::size_t i = 0; i < contact.points.size(); ++i) {
+      contact.points[i].delivered += impulses[c][i].vector(contact.normal);
+    }
+  }
+}
+
 dvec3 clamp_length(const dvec3& vector, double limit) {
   const double size = length(vector);
   return size > limit ? vector * (limit / size) : vector;

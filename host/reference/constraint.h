@@ -68,6 +68,9 @@ Impulses zero_impulses(const std::vector<Constraint>& constraints);
 std::vector<Twist> after_impulses(std::vector<Twist> twists, const std::vector<Constraint>& constraints,
                                   const Impulses& impulses, const std::vector<Mobility>& mobilities);
 
+// Adds impulses that the bodies were given to their points' totals.
+void count_as_delivered(const std::vector<Constraint>& constraints, const Impulses& impulses);
+
 dvec3 clamp_length(const dvec3& vector, double limit);
 
 }  // namespace scree::reference

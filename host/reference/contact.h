@@ -16,7 +16,7 @@ struct Impulse {
   [[nodiscard]] dvec3 vector(const dvec3& direction) const { return normal * direction + friction; }
 };
 
-// One pair of bodies that may touch in a step.
+// Where a pair of bodies may touch in a step, along one normal.
 struct Contact {
   struct Point {
     dvec3 arm_a{};  // from each centre of mass to that body's own surface
@@ -24,6 +24,7 @@ struct Contact {
     dvec3 position{};       // at the step's start
     double separation = 0;  // at the step's start
     Impulse impulse{};      // of the latest substep
+    dvec3 delivered{};      // to b in all of this step, with the bounce
     bool pushed = false;    // in any substep of this step
   };
 

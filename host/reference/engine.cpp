@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "host/reference/coverage.h"
 #include "host/reference/narrow_phase.h"
 #include "host/reference/solver.h"
 
@@ -32,6 +33,10 @@ bool reaches_plane(const RigidBody& plane, const Aabb& box, double dt) {
   return dot(lowest - plane.pose.centre, normal) <= dt * std::max(0.0, dot(plane.velocity.linear, normal));
 }
 
+bool may_collide(const ModelBody& a, const ModelBody& b) {
+  return (a.has_mass() || b.has_mass()) && (a.group & b.mask) != 0 && (b.group & a.mask) != 0;
+}
+
 class ReferenceEngine final : public Engine {
  public:
   explicit ReferenceEngine(Model model) : model_(std::move(model)) {
@@ -49,18 +54,24 @@ class ReferenceEngine final : public Engine {
   [[nodiscard]] std::uint64_t steps_done() const override { return steps_done_; }
 
   void read_motion(State& state) const override {
-    for (std::size_t i = 0; i < bodies_.size(); ++i) {
-      const RigidBody& body = bodies_[i];
+    State fresh;
+    fresh.step = state.step;
+    fresh.time = state.time;
+    state = fresh;  // a copy, which keeps the arrays' memory
+    for (std::uint32_t id = 0; id < bodies_.size(); ++id) {
+      const RigidBody& body = bodies_[id];
       const glm::quat orientation(body.pose.orientation);
-      state.position[i] = to_floats(origin_of(body.pose));
-      state.orientation[i] = {orientation.x, orientation.y, orientation.z, orientation.w};
-      state.velocity[i] = to_floats(body.velocity.linear);
-      state.angular_velocity[i] = to_floats(body.velocity.angular);
+      state.id.push_back(id);
+      state.shape.push_back(model_.bodies[id].shape);
+      state.position.push_back(to_floats(origin_of(body.pose)));
+      state.orientation.push_back({orientation.x, orientation.y, orientation.z, orientation.w});
+      state.velocity.push_back(to_floats(body.velocity.linear));
+      state.angular_velocity.push_back(to_floats(body.velocity.angular));
+      state.scale.push_back(static_cast<float>(model_.bodies[id].scale));
     }
   }
 
   [[nodiscard]] std::vector<ContactPoint> contacts() const override {
-    const double substep = model_.settings.dt / model_.settings.substeps;
     std::vector<ContactPoint> points;
     for (const Contact& contact : contacts_) {
       for (const Contact::Point& point : contact.points) {
@@ -69,7 +80,7 @@ class ReferenceEngine final : public Engine {
                           .position = to_public(point.position),
                           .normal = to_public(contact.normal),
                           .separation = point.separation,
-                          .force = to_public(point.impulse.vector(contact.normal) / substep)});
+                          .force = to_public(point.delivered / model_.settings.dt)});
       }
     }
     return points;
@@ -124,7 +135,8 @@ class ReferenceEngine final : public Engine {
       const RigidBody& a = bodies_[pair.a];
       const RigidBody& b = bodies_[pair.b];
       const double dt = model_.settings.dt;
-      if ((a.dynamic() || b.dynamic()) && reaches_plane(a, boxes[pair.b], dt) && reaches_plane(b, boxes[pair.a], dt)) {
+      if (may_collide(model_.bodies[pair.a], model_.bodies[pair.b]) && reaches_plane(a, boxes[pair.b], dt) &&
+          reaches_plane(b, boxes[pair.a], dt)) {
         pairs.push_back(pair);
       }
       return pairs.size() <= model_.settings.max_pairs;
@@ -145,12 +157,14 @@ class ReferenceEngine final : public Engine {
   [[nodiscard]] std::vector<Contact> find_contacts(const std::vector<Pair>& pairs) const {
     std::vector<Contact> found;
     for (const Pair& pair : pairs) {
-      std::optional<Contact> contact = collide(bodies_, pair, model_.settings);
-      if (!contact) continue;
-      if (steps_done_ == 0) contact->debt = contact->overlap();
-      const auto old = std::ranges::lower_bound(contacts_, pair, {}, &Contact::pair);
-      if (old != contacts_.end() && old->pair == pair) inherit(*contact, *old);
-      found.push_back(std::move(*contact));
+      std::vector<Contact> of_pair = collide(bodies_, pair, model_.settings);
+      if (of_pair.empty()) continue;
+      auto old = std::ranges::lower_bound(contacts_, pair, {}, &Contact::pair);
+      for (; old != contacts_.end() && old->pair == pair; ++old) inherit(of_pair, *old);
+      for (Contact& contact : of_pair) {
+        if (steps_done_ == 0) contact.debt = contact.overlap();
+        found.push_back(std::move(contact));
+      }
     }
     return found;
   }
@@ -166,5 +180,6 @@ class ReferenceEngine final : public Engine {
 }  // namespace scree::reference
 
 std::unique_ptr<scree::Engine> scree::make_reference_engine(const Model& model) {
+  reference::require_covered(model);
   return std::make_unique<reference::ReferenceEngine>(model);
 }

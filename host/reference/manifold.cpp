@@ -6,8 +6,6 @@
 namespace scree::reference {
 namespace {
 
-using Points = std::vector<ManifoldPoint>;
-
 // Shares of the smaller shape's width.
 constexpr double kClipSlack = 1e-6;  // so that rounding does not cut edges that line up
 constexpr double kSameDepth = 1e-4;  // so that rounding does not change the points of a resting body
@@ -15,33 +13,6 @@ constexpr double kSamePlace = 1e-3;
 
 constexpr double kParallelSine = 0.05;
 constexpr double kEdgeOnCosine = 0.1;
-
-// Keeps the part of a point, segment or polygon where dot(x, outward) <= limit.
-std::vector<dvec3> clip(const std::vector<dvec3>& corners, const dvec3& outward, double limit) {
-  std::vector<dvec3> kept;
-  for (std::size_t i = 0; i < corners.size(); ++i) {
-    const dvec3& from = corners[i];
-    const dvec3& to = corners[(i + 1) % corners.size()];
-    const double from_height = dot(from, outward) - limit;
-    const double to_height = dot(to, outward) - limit;
-    const bool way_back = corners.size() == 2 && i == 1;
-    if (from_height <= 0) kept.push_back(from);
-    if ((from_height <= 0) != (to_height <= 0) && !way_back) {
-      kept.push_back(mix(from, to, from_height / (from_height - to_height)));
-    }
-  }
-  return kept;
-}
-
-// Pairs each corner, as a point of b, with the point of a's plane that lies along the normal from it.
-Points over_plane(const std::vector<dvec3>& corners, const dvec3& origin, const dvec3& plane, const dvec3& normal) {
-  Points points;
-  for (const dvec3& corner : corners) {
-    const double separation = dot(corner - origin, plane) / dot(normal, plane);
-    points.push_back({.on_a = corner - separation * normal, .on_b = corner, .separation = separation});
-  }
-  return points;
-}
 
 Points over_polygon(const Feature& polygon, std::vector<dvec3> corners, const dvec3& normal, double slack) {
   for (std::size_t i = 0; i < polygon.corners.size(); ++i) {
@@ -65,12 +36,46 @@ Points over_segment(const std::vector<dvec3>& a, std::vector<dvec3> b, const dve
   return points;
 }
 
+// The first point whose score is within `tie` of the highest.
+template <class Score>
+ManifoldPoint best_of(const Points& points, double tie, Score score) {
+  const double highest = score(*std::ranges::max_element(points, {}, score));
+  const auto first = std::ranges::find_if(points, [&](const ManifoldPoint& p) { return score(p) >= highest - tie; });
+  return first == points.end() ? points.front() : *first;
+}
+
+}  // namespace
+
+std::vector<dvec3> clip(const std::vector<dvec3>& corners, const dvec3& outward, double limit) {
+  std::vector<dvec3> kept;
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    const dvec3& from = corners[i];
+    const dvec3& to = corners[(i + 1) % corners.size()];
+    const double from_height = dot(from, outward) - limit;
+    const double to_height = dot(to, outward) - limit;
+    const bool way_back = corners.size() == 2 && i == 1;
+    if (from_height <= 0) kept.push_back(from);
+    if ((from_height <= 0) != (to_height <= 0) && !way_back) {
+      kept.push_back(mix(from, to, from_height / (from_height - to_height)));
+    }
+  }
+  return kept;
+}
+
+Points over_plane(const std::vector<dvec3>& corners, const dvec3& origin, const dvec3& plane, const dvec3& normal) {
+  Points points;
+  for (const dvec3& corner : corners) {
+    const double separation = dot(corner - origin, plane) / dot(normal, plane);
+    points.push_back({.on_a = corner - separation * normal, .on_b = corner, .separation = separation});
+  }
+  return points;
+}
+
 Points swapped(Points points) {
   for (ManifoldPoint& point : points) std::swap(point.on_a, point.on_b);
   return points;
 }
 
-// Where the two facing features overlap, as seen along the normal.
 Points clip_features(const PosedShape& a, const PosedShape& b, const dvec3& normal, double slack) {
   if (a.is(ShapeType::kSphere) || b.is(ShapeType::kSphere)) return {};
   if (a.is(ShapeType::kPlane)) return over_plane(facing_feature(b, -normal).corners, a.centre, normal, normal);
@@ -86,15 +91,6 @@ Points clip_features(const PosedShape& a, const PosedShape& b, const dvec3& norm
                             : swapped(over_polygon(of_b, of_a.corners, -normal, slack));
 }
 
-// The first point whose score is within `tie` of the highest.
-template <class Score>
-ManifoldPoint best_of(const Points& points, double tie, Score score) {
-  const double highest = score(*std::ranges::max_element(points, {}, score));
-  const auto first = std::ranges::find_if(points, [&](const ManifoldPoint& p) { return score(p) >= highest - tie; });
-  return first == points.end() ? points.front() : *first;
-}
-
-// The deepest point, the one furthest from it, and the furthest on either side of the line through those two.
 Points reduce(const Points& points, const dvec3& normal, double width) {
   const double tie = kSameDepth * width;
   const ManifoldPoint first = best_of(points, tie, [](const ManifoldPoint& p) { return -p.separation; });
@@ -111,8 +107,6 @@ Points reduce(const Points& points, const dvec3& normal, double width) {
   }
   return kept;
 }
-
-}  // namespace
 
 Manifold build_manifold(const PosedShape& a, const PosedShape& b, const Proximity& proximity, double margin) {
   if (proximity.distance > margin) return {.normal = proximity.normal};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "host/reference/contact.h"
 
@@ -9,10 +9,11 @@ namespace scree::reference {
 // A box that holds whatever the body may touch in a step.
 Aabb swept_bounds(const RigidBody& body, const ModelSettings& settings);
 
-// The points at which two bodies may touch in a step, if there are any.
-std::optional<Contact> collide(const std::vector<RigidBody>& bodies, Pair pair, const ModelSettings& settings);
+// The points at which two bodies may touch in a step, if there are any. A mesh may give several contacts.
+std::vector<Contact> collide(const std::vector<RigidBody>& bodies, Pair pair, const ModelSettings& settings);
 
-// Hands on the debt, and the impulses as a warm start, from the same pair's contact of the step before.
-void inherit(Contact& contact, const Contact& old);
+// Hands on a debt of the step before to the same pair's contacts, of which there must be one. The impulses go, as a
+// warm start, to the one whose normal is nearest.
+void inherit(std::vector<Contact>& contacts, const Contact& old);
 
 }  // namespace scree::reference

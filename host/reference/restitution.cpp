@@ -52,6 +52,7 @@ void apply_restitution(Step& step) {
   for (std::size_t c = 0; c < constraints.size(); ++c) {
     bounce(step, constraints[c], {before, impacts[c]->pair}, impulses[c]);
   }
+  count_as_delivered(constraints, impulses);
   step.set_velocities(after_impulses(before, constraints, impulses, step.mobilities));
 }
 

@@ -32,6 +32,7 @@ dvec3 local_core_support(const ModelShape& shape, const dvec3& direction) {
     case ShapeType::kBox:
       return shape.half_extents * dvec3(side(direction.x), side(direction.y), side(direction.z));
     case ShapeType::kHull:
+    case ShapeType::kMesh:
       return shape.vertices[furthest_vertex(shape, direction)];
     default:
       return {0, 0, 0};
@@ -95,13 +96,21 @@ Feature local_feature(const ModelShape& shape, const dvec3& direction) {
 
 }  // namespace
 
+ModelShape scaled(ModelShape shape, double scale) {
+  for (double* size : {&shape.radius, &shape.half_height, &shape.bounding_radius, &shape.width}) *size *= scale;
+  shape.half_extents *= scale;
+  shape.centre *= scale;
+  for (dvec3& vertex : shape.vertices) vertex *= scale;
+  return shape;
+}
+
 double rounding(const ModelShape& shape) {
   return shape.type == ShapeType::kSphere || shape.type == ShapeType::kCapsule ? shape.radius : 0;
 }
 
 double smaller_width(const ModelShape& a, const ModelShape& b) {
-  if (a.type == ShapeType::kPlane) return b.width;
-  if (b.type == ShapeType::kPlane) return a.width;
+  if (a.width == 0) return b.width;
+  if (b.width == 0) return a.width;
   return std::min(a.width, b.width);
 }
 

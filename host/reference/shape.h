@@ -23,10 +23,13 @@ struct PosedShape {
   [[nodiscard]] dvec3 plane_normal() const { return orientation * shape->normal; }
 };
 
+// Scales the geometry. Masses come from the model's bodies.
+ModelShape scaled(ModelShape shape, double scale);
+
 // A sphere is a point and a capsule a segment, the core, thickened by this much. Other shapes are their own cores.
 double rounding(const ModelShape& shape);
 
-// The width of the thinner shape. Planes do not count.
+// The width of the thinner shape. Planes and meshes, which have none, do not count.
 double smaller_width(const ModelShape& a, const ModelShape& b);
 
 // The point of the core that lies furthest along a direction, as an offset from the centre. Not for planes.

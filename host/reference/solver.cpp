@@ -121,6 +121,7 @@ void run_substeps(Step& step) {
       }
       velocities = after_impulses(free, constraints, extrapolated, step.mobilities);
     }
+    count_as_delivered(constraints, extrapolated);
     move_bodies(step, velocities);
   }
 }

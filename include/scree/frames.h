@@ -17,11 +17,22 @@ namespace scree {
 struct RecorderOptions {
   std::filesystem::path dump{};  ///< The folder of the native dump. It is made if it is missing.
   std::filesystem::path csv{};   ///< It is replaced. "-" is standard output.
-  double frame_rate = 0;         ///< Frames a simulated second, for the manifest; 0 means one a step.
+  /// A CSV row for each frame, of energy, contacts, bodies in and out, and the force on each named body. As `csv`.
+  std::filesystem::path series{};
+  bool contacts = false;  ///< Puts the contact points in each frame of the dump.
+  double frame_rate = 0;  ///< Frames a simulated second, for the manifest; 0 means one a step.
   /// Allows a dump folder that is not empty. An earlier dump in it is removed, and other files stay.
   bool overwrite = false;
   /// Files that the caller will write itself. They are checked with the rest, before anything is replaced.
   std::vector<std::filesystem::path> other_outputs{};
+};
+
+/// All that is recorded of one step.
+struct Snapshot {
+  State state{};                         ///< If its `scale` is empty, every scale is 1.
+  std::vector<ContactPoint> contacts{};  ///< For `contacts`, and for the forces of `series`.
+  Summary summary{};                     ///< For `series`.
+  Flows flows{};                         ///< For `series`.
 };
 
 /// Writes frames on a thread of its own. record() waits only while three frames are still unwritten.
@@ -38,13 +49,21 @@ class Recorder {
 
   /// Each queues a frame, or throws as throw_if_failed() does.
   void record(const World& world) {
-    world.read_state(free_buffer());
+    Snapshot& snapshot = free_buffer();
+    world.read_state(snapshot.state);
+    if (wants_contacts()) snapshot.contacts = world.contacts();
+    if (wants_totals()) {
+      snapshot.summary = world.summary();
+      snapshot.flows = world.flows();
+    }
     submit();
   }
-  void record(const State& state) {
-    free_buffer() = state;
+  void record(const Snapshot& snapshot) {
+    free_buffer() = snapshot;
     submit();
   }
+  /// Throws InputError if `contacts` or `series` was asked for, as they need more.
+  void record(const State& state);
 
   /// Throws RunError if a frame could not be written. Those before it are whole, and none follows it.
   void throw_if_failed() const;
@@ -53,7 +72,9 @@ class Recorder {
   [[nodiscard]] std::uint64_t frames_written() const;
 
  private:
-  State& free_buffer();
+  [[nodiscard]] bool wants_contacts() const;
+  [[nodiscard]] bool wants_totals() const;
+  Snapshot& free_buffer();
   void submit();
 
   struct Impl;
@@ -65,7 +86,7 @@ struct FrameBytes {
   std::uint64_t csv = 0;  ///< For bodies in motion; those at rest take less.
 };
 
-/// About how much disk one frame takes.
+/// About how much disk one frame takes, without contacts.
 FrameBytes estimate_frame_bytes(std::size_t bodies);
 
 }  // namespace scree

@@ -24,11 +24,12 @@ TEST_F(RunFailure, ANonFiniteStateLeavesTheFramesUpToTheLastGoodStep) {
   // Float32 ends at 3.4e38 m, which the ball passes in the fourth step.
   const Exit exit = scree(
       endless("--set settings.dt=1 --set settings.gravity=[0,0,0] --set bodies.ball.velocity=[0,0,1e38] --backend cpu "
-              "--every 2 --out run --csv a.csv --stats s.json"));
+              "--every 2 --out run --csv a.csv --series b.csv --stats s.json"));
   expect_failure(exit, "ball");
   EXPECT_THAT(exit.err, HasSubstr("step 4"));
   EXPECT_THAT(csv_steps("a.csv"), testing::ElementsAre(0, 2, 3));
   EXPECT_THAT(dump_steps("run"), testing::ElementsAre(0, 2, 3));
+  EXPECT_EQ(csv_rows(folder.read("b.csv")).at(2).at(0), 3);
   EXPECT_EQ(read_json("s.json")["outcome"], "failed");
 }
 
@@ -70,6 +71,14 @@ TEST_F(RunFailure, ACsvThatOutgrowsItsRoomEndsWithAWholeFrame) {
   expect_failure(Process(limited).wait(), "a.csv: cannot write: File too large");
   EXPECT_GT(csv_steps("a.csv").size(), 3);
   EXPECT_EQ(read_json("s.json")["frames"], csv_steps("a.csv").size());
+}
+
+TEST_F(RunFailure, ASeriesThatOutgrowsItsRoomEndsWithAWholeRow) {
+  Launch limited = launch(endless("--series a.csv --stats s.json"));
+  limited.max_file_bytes = 5000;
+  expect_failure(Process(limited).wait(), "a.csv: cannot write: File too large");
+  EXPECT_THAT(folder.read("a.csv"), testing::EndsWith("\n"));
+  EXPECT_EQ(read_json("s.json")["frames"], csv_rows(folder.read("a.csv")).size());
 }
 
 TEST_F(RunFailure, AFrameThatDoesNotFitStopsTheRunLongBeforeTheNext) {

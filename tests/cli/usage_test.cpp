@@ -32,6 +32,7 @@ TEST_F(Usage, MistakesInTheCommandAreNamed) {
   expect_refused("run scene.json other.json", "unexpected \"other.json\"");
   expect_refused("run scene.json --every 2 --fps 30", "excludes");
   expect_refused("run scene.json --overwrite", "--out");
+  expect_refused("run scene.json --contacts", "--out");
   expect_refused("run scene.json --csv --overwrite --out run", "--csv");
 }
 
@@ -51,6 +52,7 @@ TEST_F(Usage, BadInputTouchesNoOutput) {
   expect_refused(run + "scene.json --set settings.dt=-1", "settings.dt");
   expect_refused(run + "scene.json --stats missing/s.json", "missing/s.json");
   expect_refused(run + "scene.json --stats a.csv", "two outputs");
+  expect_refused(run + "scene.json --series s.json", "two outputs");
   expect_refused(run + "scene.json --csv ./scene.json", "the scene itself");
   expect_refused(run + "missing.json", "missing.json");
   expect_refused("run scene.json --out run --csv a.csv", "--overwrite");

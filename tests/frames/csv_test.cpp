@@ -29,7 +29,8 @@ TEST(Csv, ReplacesItsFileWithTheHeaderAndTheShortestDigits) {
                         .position = {{0.1F, -2, 1e-45F}},
                         .orientation = {{0, -0.0F, 0, 1}},
                         .velocity = {{3.4028235e38F, 1.0F / 3, 100}},
-                        .angular_velocity = {{4, 5, 6}}});
+                        .angular_velocity = {{4, 5, 6}},
+                        .scale = {}});
   recorder.flush();
   EXPECT_EQ(folder.read("a.csv"),
             "step,id,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n"

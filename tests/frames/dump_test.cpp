@@ -31,12 +31,6 @@ json arrays_of(const State& state) {
           {"angular_velocity", array_of("float32", {n, 3}, state.angular_velocity)}};
 }
 
-json manifest_of(const Scene& scene, double frame_rate = 0) {
-  const Folder folder;
-  Recorder(scene, {.substeps = 12}, {.dump = folder.path(), .frame_rate = frame_rate}).flush();
-  return json::parse(folder.read("manifest.json"));
-}
-
 TEST(Dump, NumPyReadsBackEveryArrayExactly) {
   const Folder folder;
   Recorder recorder({}, {}, {.dump = folder / "new/run"});
@@ -85,64 +79,40 @@ TEST(Dump, AWritersFailureSurfacesAndSticks) {
   EXPECT_FALSE(exists(folder / "frames/000001.npz.tmp"));
 }
 
-TEST(Manifest, HoldsTheFormatTheRateAndTheSettings) {
-  Scene scene;
-  scene.settings = {.dt = 0.01, .steps = 70, .gravity = {0, -2, 0}};
-  const json manifest = manifest_of(scene, 25);
-  EXPECT_EQ(manifest["format"], "scree-frames");
-  EXPECT_EQ(manifest["version"], 1);
-  EXPECT_EQ(manifest["frame_rate"], 25);
-  EXPECT_EQ(manifest["settings"], json::parse(R"({"dt": 0.01, "steps": 70, "gravity": [0, -2, 0], "sleep": true,
-      "substeps": 12, "linear_damping": 0, "angular_damping": 0})"));
-  EXPECT_EQ(manifest_of(scene)["frame_rate"], 100);
+TEST(Dump, HoldsEachBodysScaleAlongEveryAxis) {
+  const Folder folder;
+  Recorder recorder({}, {}, {.dump = folder.path()});
+  State state = random_state(0, 2);
+  state.scale = {0.5F, 3};
+  recorder.record(state);
+  recorder.record(random_state(1, 1));
+  state.scale.pop_back();
+  EXPECT_THROW(recorder.record(state), InputError);
+  recorder.flush();
+  const json frames = read_with_numpy(folder.path());
+  EXPECT_EQ(frames[0]["scale"]["values"], json::parse("[[0.5, 0.5, 0.5], [3, 3, 3]]"));
+  EXPECT_EQ(frames[1]["scale"]["values"], json::parse("[[1, 1, 1]]"));
 }
 
-TEST(Manifest, HoldsEveryShapesGeometry) {
-  Scene scene;
-  scene.shapes = {Shape::sphere(1), Shape::capsule(1, 2), Shape::box({1, 2, 3}), Shape::cylinder(3, 4),
-                  Shape::plane({0, 5, 0})};
-  scene.shapes[0].name = "ball";
-  EXPECT_EQ(manifest_of(scene)["shapes"], json::parse(R"([
-      {"name": "ball", "type": "sphere", "radius": 1},
-      {"name": "", "type": "capsule", "radius": 1, "half_height": 2},
-      {"name": "", "type": "box", "half_extents": [1, 2, 3]},
-      {"name": "", "type": "cylinder", "radius": 3, "half_height": 4},
-      {"name": "", "type": "plane", "normal": [0, 1, 0]}])"));
-}
-
-TEST(Manifest, HoldsAHullAsFacesInTheShapesOwnFrame) {
-  Scene scene;
-  scene.add(Shape::hull({{5, 0, 0}, {7, 0, 0}, {7, 2, 0}, {5, 2, 0}, {6, 1, 3}, {6, 1, 1}}));
-  const json hull = manifest_of(scene)["shapes"][0];
-  using Point = std::array<double, 3>;
-  EXPECT_THAT(
-      hull["vertices"].get<std::vector<Point>>(),
-      testing::UnorderedElementsAre(Point{5, 0, 0}, Point{7, 0, 0}, Point{7, 2, 0}, Point{5, 2, 0}, Point{6, 1, 3}));
-  std::vector<std::size_t> corners;
-  for (const json& face : hull["faces"]) corners.push_back(face.size());
-  EXPECT_THAT(corners, testing::UnorderedElementsAre(3, 3, 3, 3, 4));
-}
-
-TEST(Manifest, GivesEachBodysTypeMaterialAndName) {
-  Scene scene;
-  const std::uint32_t rock = scene.add(Material{.name = "rock", .density = 2600});
-  scene.add(Body{.type = BodyType::kStatic});
-  scene.add(Body{.name = "=\"<a>\",\n\\ \xFF", .type = BodyType::kKinematic});
-  scene.add(Body{});
-  scene.add(Body{.material = rock});
-  scene.fills.push_back({.body = {.material = rock}, .count = {2, 3, 4}});
-  scene.fills.push_back({.body = {.type = BodyType::kStatic}, .count = {0, 1, 1}});
-  scene.fills.push_back({.body = {.name = "not read"}, .count = {5, 1, 1}});
-  const json manifest = manifest_of(scene);
-  EXPECT_EQ(manifest["materials"], json::parse(R"([
-      {"name": "rock", "density": 2600, "friction": 0.5, "restitution": 0},
-      {"name": "", "density": 1000, "friction": 0.5, "restitution": 0}])"));
-  EXPECT_EQ(manifest["bodies"], json::parse(R"([
-      {"first_id": 0, "count": 1, "type": "static", "material": 1, "name": ""},
-      {"first_id": 1, "count": 1, "type": "kinematic", "material": 1, "name": "=\"<a>\",\n\\ \ufffd"},
-      {"first_id": 2, "count": 1, "type": "dynamic", "material": 1, "name": ""},
-      {"first_id": 3, "count": 25, "type": "dynamic", "material": 0, "name": ""},
-      {"first_id": 28, "count": 5, "type": "dynamic", "material": 1, "name": ""}])"));
+TEST(Dump, HoldsContactsWhenAsked) {
+  EXPECT_THROW(Recorder({}, {}, {.contacts = true}), InputError);
+  const Folder folder;
+  Recorder recorder({}, {}, {.dump = folder.path(), .contacts = true});
+  recorder.record(Snapshot{});
+  recorder.record(Snapshot{
+      .contacts = {
+          {.a = 3, .b = 8, .position = {1, 2, 3}, .normal = {0, 1, 0}, .separation = -0.5, .force = {4, 5, 6}}}});
+  recorder.flush();
+  const json frames = read_with_numpy(folder.path());
+  EXPECT_EQ(frames[0]["contact_force"], array_of("float32", {0, 3}, json::array()));
+  json expected = arrays_of({});
+  expected["contact_a"] = array_of("uint32", {1}, json::array({3}));
+  expected["contact_b"] = array_of("uint32", {1}, json::array({8}));
+  expected["contact_position"] = array_of("float32", {1, 3}, json::parse("[[1, 2, 3]]"));
+  expected["contact_normal"] = array_of("float32", {1, 3}, json::parse("[[0, 1, 0]]"));
+  expected["contact_separation"] = array_of("float32", {1}, json::array({-0.5}));
+  expected["contact_force"] = array_of("float32", {1, 3}, json::parse("[[4, 5, 6]]"));
+  EXPECT_EQ(frames[1], expected);
 }
 
 }  // namespace

@@ -38,6 +38,7 @@ class Outputs : public testing::Test {
   void expect_file_refused(const fs::path& file, const std::string& cause) const {
     expect_refused({.dump = folder / "run", .csv = folder / "old.csv", .overwrite = true, .other_outputs = {file}},
                    cause);
+    expect_refused({.dump = folder / "run", .csv = folder / "old.csv", .series = file, .overwrite = true}, cause);
     if (cause != "two outputs") expect_refused({.dump = folder / "run", .csv = file, .overwrite = true}, cause);
   }
 

@@ -1,3 +1,3 @@
 scree_test(reference_test
-  SOURCES broad_phase_test.cpp distance_test.cpp engine_test.cpp manifold_test.cpp
+  SOURCES broad_phase_test.cpp distance_test.cpp engine_test.cpp features_test.cpp manifold_test.cpp mesh_test.cpp
   LIBRARIES scree_reference scree_model)

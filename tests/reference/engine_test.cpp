@@ -1,5 +1,7 @@
 #include "host/world/engine.h"
 
+#include <optional>
+
 #include "host/reference/narrow_phase.h"
 #include "tests/reference/shape_pairs.h"
 
@@ -12,7 +14,9 @@ Model balls(const std::vector<Body>& bodies) {
 }
 
 std::optional<Contact> collide_first_two(const Model& model) {
-  return collide({make_body(model, model.bodies[0]), make_body(model, model.bodies[1])}, {0, 1}, model.settings);
+  const std::vector<Contact> found =
+      collide({make_body(model, model.bodies[0]), make_body(model, model.bodies[1])}, {0, 1}, model.settings);
+  return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
 TEST(ReferenceSpin, KeepsEnergyAndMomentumAtAnySpeed) {
@@ -86,8 +90,6 @@ TEST(ReferenceEngine, StaysAtItsLastFiniteStep) {
   EXPECT_EQ(engine->steps_done(), 3U);
 
   State state;
-  state.position = state.velocity = state.angular_velocity = std::vector<std::array<float, 3>>(3);
-  state.orientation.resize(3);
   engine->read_motion(state);
   EXPECT_FLOAT_EQ(state.position[1][0], 3e38F);
 }

@@ -1,0 +1,39 @@
+#include "host/reference/coverage.h"
+
+#include <string>
+
+#include "scree/error.h"
+
+namespace scree::reference {
+namespace {
+
+[[noreturn]] void refuse(const std::string& place, const std::string& feature) {
+  throw InputError(place + ": the reference back end does not cover " + feature + "; use the cpu or cuda back end");
+}
+
+// Null if all is covered.
+const char* uncovered_feature(const Model& model, const ModelBody& body) {
+  constexpr std::array<bool, 3> kFree{};
+  const Material& material = model.materials[body.material];
+  if (body.type == BodyType::kParticle) return "particles";
+  if (model.shapes[body.shape].type == ShapeType::kCompound) return "compounds";
+  if (body.lock_position != kFree || body.lock_rotation != kFree) return "axis locks";
+  if (body.surface_velocity != glm::dvec3(0)) return "surface_velocity";
+  if (material.rolling_resistance > 0) return "rolling_resistance";
+  if (material.spinning_resistance > 0) return "spinning_resistance";
+  return material.cohesion > 0 ? "cohesion" : nullptr;
+}
+
+}  // namespace
+
+void require_covered(const Model& model) {
+  if (model.settings.contact_model != ContactModel::kImpulse)
+    refuse("settings.contact_model", "penalty contact models");
+  if (!model.emitters.empty()) refuse("emitters[0]", "emitters");
+  if (!model.sinks.empty()) refuse("sinks[0]", "sinks");
+  for (std::size_t id = 0; id < model.bodies.size(); ++id) {
+    if (const char* feature = uncovered_feature(model, model.bodies[id])) refuse("body " + std::to_string(id), feature);
+  }
+}
+
+}  // namespace scree::reference

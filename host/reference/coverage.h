@@ -1,0 +1,10 @@
+#pragma once
+
+#include "host/model/model.h"
+
+namespace scree::reference {
+
+// Throws InputError, naming the first thing in a model that the reference does not simulate.
+void require_covered(const Model& model);
+
+}  // namespace scree::reference

@@ -1,0 +1,133 @@
+#include "host/reference/facet.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/reference/approach.h"
+
+namespace scree::reference {
+namespace {
+
+constexpr double kLevelSine = 1e-5;
+constexpr double kAlongRidgeSine = 0.1;
+
+// Shares of the body's width.
+constexpr double kSeamSlack = 1e-6;  // so that no point slips between two triangles
+constexpr double kFoldSlack =
+    0.02;  // so that a body that has sunk into a floor still meets the ramp that rises from it
+
+bool rises(const dvec3& offset, const dvec3& normal) { return dot(offset, normal) > kLevelSine * length(offset); }
+
+// A triangle as a hull of two faces around a centre of the caller's choice. Only the other shape's width counts.
+ModelShape flat_hull(const std::array<dvec3, 3>& corners, const dvec3& normal, const dvec3& centre) {
+  ModelShape hull;
+  hull.type = ShapeType::kHull;
+  hull.width = kInfinity;
+  hull.faces = {{normal, {0, 1, 2}}, {-normal, {2, 1, 0}}};
+  for (const dvec3& corner : corners) {
+    hull.vertices.push_back(corner - centre);
+    hull.bounding_radius = std::max(hull.bounding_radius, distance(corner, centre));
+  }
+  return hull;
+}
+
+}  // namespace
+
+Facet::Facet(const RigidBody& mesh, const MeshTriangle& triangle, const std::vector<MeshTriangle>& nearby,
+             const RigidBody& body)
+    : mesh_(mesh), nearby_(nearby), body_(body), triangle_(triangle) {
+  std::ranges::transform(triangle.corners, corners_.begin(), [this](std::uint32_t index) { return vertex(index); });
+  wound_ = normalize(cross(corners_[1] - corners_[0], corners_[2] - corners_[0]));
+  normal_ = dot(body.pose.centre - corners_[0], wound_) < 0 ? -wound_ : wound_;
+}
+
+Manifold Facet::collide(const ModelSettings& settings) const {
+  // Centred on the body, the triangle has the velocity that the mesh has there.
+  const dvec3& centre = body_.pose.centre;
+  const ModelShape hull = flat_hull(corners_, wound_, centre);
+  const RigidBody flat{.pose = {.shape = &hull, .centre = centre},
+                       .velocity = {mesh_.velocity.at(centre - mesh_.pose.centre), mesh_.velocity.angular},
+                       .type = mesh_.type};
+  const dvec3 travel = settings.dt * (body_.velocity.linear - flat.velocity.linear);
+  const Encounter met = advance(flat.pose, body_.pose, travel);
+  const dvec3& found = met.proximity.normal;
+  if (is_exposed(found)) return manifold_of(flat, body_, met, settings);
+
+  const std::optional<dvec3> ridge = ridge_normal(found);
+  const double slack = kSeamSlack * body_.pose.shape->width;
+  Manifold manifold = ridge ? rewound({*ridge, clip_features(flat.pose, met.b, *ridge, slack)}, met.shift)
+                            : collide_face(flat.pose, travel, found);
+  const double reach = reach_along(flat, body_, manifold.normal, settings);
+  std::erase_if(manifold.points, [&](const ManifoldPoint& point) { return point.separation > reach; });
+  return manifold;
+}
+
+dvec3 Facet::vertex(std::uint32_t index) const { return mesh_.pose.to_world(mesh_.pose.shape->vertices[index]); }
+
+Facet::Edge Facet::edge(std::size_t index) const {
+  const dvec3& from = corners_.at(index);
+  const dvec3 along = normalize(corners_.at((index + 1) % 3) - from);
+  const dvec3 outward = cross(along, wound_);
+  const dvec3 onward = triangle_.beyond.at(index) == kOpenEdge ? -outward : vertex(triangle_.beyond.at(index)) - from;
+  return {from, along, outward, normalize(dot(onward, outward) * normal_ - dot(onward, normal_) * outward)};
+}
+
+// Whether the mesh really faces this way at the corner, edge or face that lies furthest along a normal: no triangle
+// that shares it rises above it.
+bool Facet::is_exposed(const dvec3& normal) const {
+  const dvec3 top = std::ranges::max(corners_, {}, [&](const dvec3& corner) { return dot(corner, normal); });
+  std::vector<std::uint32_t> touched;
+  for (std::size_t i = 0; i < 3; ++i) {
+    if (!rises(top - corners_.at(i), normal)) touched.push_back(triangle_.corners.at(i));
+  }
+  return std::ranges::none_of(nearby_, [&](const MeshTriangle& other) {
+    return std::ranges::all_of(touched, [&](std::uint32_t i) { return std::ranges::count(other.corners, i) > 0; }) &&
+           std::ranges::any_of(other.corners, [&](std::uint32_t i) { return rises(vertex(i) - top, normal); });
+  });
+}
+
+// A body that lies along a ridge is never quite level with it, yet every length of the ridge must bear it.
+std::optional<dvec3> Facet::ridge_normal(const dvec3& near) const {
+  for (std::size_t i = 0; i < 3; ++i) {
+    const Edge side = edge(i);
+    if (std::abs(dot(near, side.along)) > kAlongRidgeSine) continue;
+    const dvec3 square = normalize(near - dot(near, side.along) * side.along);
+    if (rises(square, side.outward) && is_exposed(square)) return square;
+  }
+  return std::nullopt;
+}
+
+// The part of the body's facing feature, and its lowest point, that lie over the triangle.
+Points Facet::points_over_face(const PosedShape& posed, const dvec3& found) const {
+  const double width = posed.shape->width;
+  std::vector<dvec3> kept;
+  for (std::vector<dvec3> part : {facing_feature(posed, -normal_).corners, {support(posed, -normal_)}}) {
+    for (std::size_t i = 0; i < 3; ++i) {
+      const Edge side = edge(i);
+      const bool concave = rises(side.beyond, -side.outward);
+      part = clip(part, side.outward, dot(side.from, side.outward) + (concave ? kFoldSlack : kSeamSlack) * width);
+    }
+    kept.insert(kept.end(), part.begin(), part.end());
+  }
+  // A body that lies on the face beyond a ridge only hangs over this one, and must be free to slide back.
+  for (std::size_t i = 0; i < 3; ++i) {
+    const Edge side = edge(i);
+    if (!rises(side.beyond, side.outward) || dot(found, side.beyond) <= dot(found, normal_)) continue;
+    std::erase_if(kept, [&](const dvec3& point) { return dot(point - side.from, side.outward) > 0; });
+  }
+  return over_plane(kept, corners_[0], normal_, normal_);
+}
+
+// The body is taken to where it meets the triangle's plane, which is the same place for all of a flat floor.
+Manifold Facet::collide_face(const PosedShape& flat, const dvec3& travel, const dvec3& found) const {
+  const bool reaches_under = rises(signed_distance(flat, body_.pose).normal, -normal_);
+  if (reaches_under) return {.normal = normal_};
+  const double height = dot(support(body_.pose, -normal_) - corners_[0], normal_);
+  const double descent = -dot(travel, normal_);
+  const dvec3 shift = height > 0 && descent > height ? height / descent * travel : dvec3(0);
+  PosedShape landed = body_.pose;
+  landed.centre += shift;
+  return rewound({normal_, points_over_face(landed, found)}, shift);
+}
+
+}  // namespace scree::reference
