@@ -2,7 +2,7 @@
 #include <cmath>
 #include <limits>
 
-#include "host/model/body_mass.h"
+#include "host/model/body_mix.h"
 #include "host/model/grid_fill.h"
 #include "host/model/model.h"
 #include "host/model/ranges.h"
@@ -13,50 +13,76 @@ namespace scree {
 namespace model {
 namespace {
 
-ModelBody make_body(const Scene& scene, const Body& body, const Placement& placement, const ModelShape& shape) {
-  const bool dynamic = body.type == BodyType::kDynamic;
-  const BodyMass mass = dynamic ? body_mass(scene, body, shape) : BodyMass{};
-  return {
-      .type = body.type,
-      .inertia_given = dynamic && body.inertia.has_value(),
-      .shape = placement.shape,
-      .material = body.material.value_or(static_cast<std::uint32_t>(scene.materials.size())),
-      .centre = placement.position + placement.orientation * shape.centre,
-      .orientation = placement.orientation,
-      .velocity = to_glm(body.velocity),
-      .angular_velocity = to_glm(body.angular_velocity),
-      .mass = mass.mass,
-      .inertia = mass.inertia,
-      .linear_damping = dynamic ? body.linear_damping.value_or(scene.settings.linear_damping) : 0,
-      .angular_damping = dynamic ? body.angular_damping.value_or(scene.settings.angular_damping) : 0,
-  };
+ModelRegion make_region(const Region& region) {
+  return {region.shape, to_glm(region.position), unit(region.orientation)};
 }
 
-std::vector<ModelBody> make_bodies(const Scene& scene, const std::vector<ModelShape>& shapes) {
+void add_bodies(const Scene& scene, Model& model) {
   std::size_t total = scene.bodies.size();
-  for (const Fill& fill : scene.fills) total += body_count(fill);
-  std::vector<ModelBody> bodies;
-  bodies.reserve(total);
-  const auto add = [&](const Body& body, const Placement& placement) {
-    bodies.push_back(make_body(scene, body, placement, shapes[placement.shape]));
-  };
-  for (const Body& body : scene.bodies) add(body, {body.shape, to_glm(body.position), unit(body.orientation)});
-  for (const Fill& fill : scene.fills) {
-    for (std::uint32_t i = 0; i < body_count(fill); ++i) add(fill.body, place_in_grid(fill, i));
+  for (const Fill& fill : scene.fills) total += fill.size();
+  model.bodies.reserve(total);
+  for (const Body& body : scene.bodies) {
+    const Prototype prototype(scene, body, body.shape, model.shapes[body.shape]);
+    model.bodies.push_back(prototype.at({to_glm(body.position), unit(body.orientation), body.scale}));
   }
-  return bodies;
+  for (const Fill& fill : scene.fills) add_grid(fill, BodyMix(scene, fill, model.shapes), model);
+}
+
+// The scene's come before those of the weaves, but need the positions of the fills' bodies.
+void add_springs(const Scene& scene, Model& model) {
+  for (const Spring& spring : scene.springs) {
+    const glm::dvec3 end = spring.b ? model.bodies[*spring.b].centre : to_glm(spring.anchor);
+    model.springs.push_back({
+        .a = spring.a,
+        .b = spring.b.value_or(ModelSpring::kAnchored),
+        .anchor = spring.b ? glm::dvec3() : end,
+        .stiffness = spring.stiffness,
+        .damping = spring.damping,
+        .rest_length = spring.rest_length.value_or(glm::distance(model.bodies[spring.a].centre, end)),
+    });
+  }
+  std::size_t first_id = scene.bodies.size();
+  for (const Fill& fill : scene.fills) {
+    add_weave(fill, static_cast<std::uint32_t>(first_id), model);
+    first_id += fill.size();
+  }
+}
+
+void add_flows(const Scene& scene, Model& model) {
+  auto next_id = static_cast<std::uint32_t>(model.bodies.size());
+  for (const Emitter& emitter : scene.emitters) {
+    const BodyMix mix(scene, emitter, model.shapes);
+    model.emitters.push_back({
+        .region = make_region(emitter.region),
+        .first_id = next_id,
+        .count = emitter.count,
+        .rate = emitter.rate,
+        .start = emitter.start,
+        .seed = emitter.seed,
+        .body = [mix](std::uint32_t n) { return mix.centred(n); },
+        .smallest = mix.smallest(),
+    });
+    next_id += emitter.count;
+  }
+  for (const Sink& sink : scene.sinks) model.sinks.push_back({make_region(sink.region), sink.start});
 }
 
 // Overlap under a load grows with the square of the substep, so this holds it to a share of the smallest body.
 std::uint32_t default_substeps(const Model& model, double fall_per_step) {
   double width = std::numeric_limits<double>::infinity();
-  for (const ModelBody& body : model.bodies) {
-    if (body.type == BodyType::kDynamic) width = std::min(width, model.shapes[body.shape].width);
-  }
+  const auto include = [&](const std::vector<ModelBody>& bodies) {
+    for (const ModelBody& body : bodies) {
+      if (body.has_mass()) width = std::min(width, model.shapes[body.shape].width * body.scale);
+    }
+  };
+  include(model.bodies);
+  for (const ModelEmitter& emitter : model.emitters) include(emitter.smallest);
   return static_cast<std::uint32_t>(std::clamp(std::ceil(60 * std::sqrt(fall_per_step / width)), 8.0, 64.0));
 }
 
-std::uint32_t default_max_pairs(std::uint64_t bodies) {
+std::uint32_t default_max_pairs(const Model& model) {
+  std::uint64_t bodies = model.bodies.size();
+  for (const ModelEmitter& emitter : model.emitters) bodies += emitter.count;
   return static_cast<std::uint32_t>(std::min<std::uint64_t>((1U << 20U) + 128 * bodies, kMaxPairs));
 }
 
@@ -67,7 +93,7 @@ ModelSettings make_settings(const Settings& settings, const Model& model) {
       .gravity = to_glm(settings.gravity),
       .substeps = settings.substeps ? *settings.substeps : default_substeps(model, g * settings.dt * settings.dt),
       .bounce_threshold = settings.bounce_threshold.value_or(2 * g * settings.dt),
-      .max_pairs = settings.max_pairs.value_or(default_max_pairs(model.bodies.size())),
+      .max_pairs = settings.max_pairs.value_or(default_max_pairs(model)),
       .sleep = settings.sleep,
       .sleep_speed = settings.sleep_speed,
       .continuous = settings.continuous,
@@ -85,9 +111,13 @@ ModelSettings make_settings(const Settings& settings, const Model& model) {
 Model build_model(const Scene& scene) {
   Model result;
   result.shapes = model::validate(scene);
+  model::cook_meshes(scene, result.shapes);
   result.materials = scene.materials;
   result.materials.emplace_back();
-  result.bodies = model::make_bodies(scene, result.shapes);
+  result.attractors = scene.attractors;
+  model::add_bodies(scene, result);
+  model::add_springs(scene, result);
+  model::add_flows(scene, result);
   result.settings = model::make_settings(scene.settings, result);
   result.names.reserve(scene.bodies.size());
   for (const Body& body : scene.bodies) result.names.push_back(body.name);

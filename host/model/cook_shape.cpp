@@ -3,8 +3,9 @@
 #include <limits>
 #include <numbers>
 
-#include "host/model/hull.h"
+#include "host/model/mesh.h"
 #include "host/model/model.h"
+#include "host/model/solid_mass.h"
 #include "host/model/vectors.h"
 
 namespace scree {
@@ -46,15 +47,19 @@ void cook_box(ModelShape& shape) {
   shape.width = 2 * std::min({h.x, h.y, h.z});
 }
 
+void set_mass(ModelShape& shape, const model::SolidMass& mass) {
+  shape.centre = mass.centre;
+  shape.volume = mass.volume;
+  shape.unit_inertia = mass.unit_inertia;
+  shape.principal_axes = mass.principal_axes;
+}
+
 void cook_hull(ModelShape& shape, const std::vector<Vec3>& points) {
   model::Hull hull = model::make_hull(points);
   const model::SolidMass mass = model::polyhedron_mass(hull);
   shape.vertices = std::move(hull.vertices);
   shape.faces = std::move(hull.faces);
-  shape.centre = mass.centre;
-  shape.volume = mass.volume;
-  shape.unit_inertia = mass.unit_inertia;
-  shape.principal_axes = mass.principal_axes;
+  set_mass(shape, mass);
   for (glm::dvec3& vertex : shape.vertices) {
     vertex -= mass.centre;
     shape.bounding_radius = std::max(shape.bounding_radius, glm::length(vertex));
@@ -65,9 +70,25 @@ void cook_hull(ModelShape& shape, const std::vector<Vec3>& points) {
   }
 }
 
+void cook_compound(ModelShape& shape, const std::vector<ShapePart>& parts, const std::vector<ModelShape>& shapes) {
+  for (const ShapePart& part : parts) {
+    const glm::dquat orientation = model::unit(part.orientation);
+    shape.parts.push_back(
+        {part.shape, model::to_glm(part.position) + orientation * shapes.at(part.shape).centre, orientation});
+  }
+  set_mass(shape, model::union_mass(shape.parts, shapes));
+  shape.width = std::numeric_limits<double>::infinity();
+  for (ModelPart& part : shape.parts) {
+    part.centre -= shape.centre;
+    shape.bounding_radius =
+        std::max(shape.bounding_radius, glm::length(part.centre) + shapes[part.shape].bounding_radius);
+    shape.width = std::min(shape.width, shapes[part.shape].width);
+  }
+}
+
 }  // namespace
 
-ModelShape cook_shape(const Shape& shape) {
+ModelShape cook_shape(const Shape& shape, const std::vector<ModelShape>& shapes) {
   ModelShape cooked;
   cooked.type = shape.type;
   switch (shape.type) {
@@ -94,6 +115,13 @@ ModelShape cook_shape(const Shape& shape) {
       break;
     case ShapeType::kPlane:
       cooked.normal = model::unit(model::to_glm(shape.normal));
+      break;
+    case ShapeType::kMesh:
+      return model::cook_mesh(shape);
+    case ShapeType::kHeightfield:
+      return model::cook_mesh(model::heightfield_mesh(shape));
+    case ShapeType::kCompound:
+      cook_compound(cooked, shape.parts, shapes);
       break;
   }
   return cooked;

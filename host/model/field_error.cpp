@@ -23,6 +23,14 @@ std::string path_of(const Scene& scene, Place place) {
       return fmt::format("bodies[{}]", place.index);
     case Part::kFill:
       return fmt::format("fills[{}]", place.index);
+    case Part::kEmitter:
+      return fmt::format("emitters[{}]", place.index);
+    case Part::kSink:
+      return fmt::format("sinks[{}]", place.index);
+    case Part::kAttractor:
+      return fmt::format("attractors[{}]", place.index);
+    case Part::kSpring:
+      return fmt::format("springs[{}]", place.index);
     case Part::kSettings:
       break;
   }

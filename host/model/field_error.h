@@ -10,7 +10,7 @@
 
 namespace scree::model {
 
-enum class Part : std::uint8_t { kSettings, kMaterial, kShape, kBody, kFill };
+enum class Part : std::uint8_t { kSettings, kMaterial, kShape, kBody, kFill, kEmitter, kSink, kAttractor, kSpring };
 
 struct Place {
   Part part = Part::kSettings;

@@ -1,63 +1,80 @@
 #include "host/model/grid_fill.h"
 
-#include <cmath>
-
-#include "host/model/random_stream.h"
-#include "host/model/vectors.h"
-
 namespace scree::model {
 namespace {
 
-// A stream for each, so that turning one on leaves the others as they were.
-constexpr std::uint64_t kShapeChannel = 0;
-constexpr std::uint64_t kJitterChannel = 1;
-constexpr std::uint64_t kRotationChannel = 2;
+glm::ivec3 grid_size(const Fill& fill) { return {fill.count[0], fill.count[1], fill.count[2]}; }
 
-struct DiscPoint {
-  double x;
-  double y;
-  double radius_squared;
+glm::ivec3 point_of(const Fill& fill, std::uint32_t index) {
+  const std::uint32_t row = index / fill.count[0];
+  return {index % fill.count[0], row % fill.count[1], row / fill.count[1]};
+}
+
+std::uint32_t index_of(const Fill& fill, const glm::uvec3& point) {
+  return point.x + fill.count[0] * (point.y + fill.count[1] * point.z);
+}
+
+// From a grid point to one of a higher id.
+struct Thread {
+  glm::ivec3 step;
+  double stiffness;
 };
 
-DiscPoint in_unit_disc(RandomStream& random) {
-  for (;;) {
-    const double x = random.signed_unit();
-    const double y = random.signed_unit();
-    const double radius_squared = x * x + y * y;
-    if (radius_squared > 0 && radius_squared < 1) return {x, y, radius_squared};
+std::vector<Thread> threads_of(const Fill& fill) {
+  if (fill.type != FillType::kGrid || !fill.weave) return {};
+  std::vector<Thread> threads;
+  for (const glm::ivec3 axis : {glm::ivec3(1, 0, 0), {0, 1, 0}, {0, 0, 1}}) {
+    threads.push_back({axis, fill.weave->stiffness});
+    threads.push_back({2 * axis, fill.weave->bend});
   }
-}
-
-// Marsaglia's uniform point on the 3-sphere, which needs no trigonometry.
-glm::dquat random_rotation(RandomStream random) {
-  const DiscPoint a = in_unit_disc(random);
-  const DiscPoint b = in_unit_disc(random);
-  const double scale = std::sqrt((1 - a.radius_squared) / b.radius_squared);
-  return {b.y * scale, a.x, a.y, b.x * scale};
-}
-
-glm::dvec3 random_offset(RandomStream random) {
-  const double x = random.signed_unit();
-  const double y = random.signed_unit();
-  const double z = random.signed_unit();
-  return {x, y, z};
+  for (const glm::ivec3 diagonal : {glm::ivec3(1, 1, 0), {-1, 1, 0}, {1, 0, 1}, {-1, 0, 1}, {0, 1, 1}, {0, -1, 1}}) {
+    threads.push_back({diagonal, fill.weave->shear});
+  }
+  std::erase_if(threads, [](const Thread& thread) { return thread.stiffness == 0; });
+  return threads;
 }
 
 }  // namespace
 
-std::uint32_t body_count(const Fill& fill) { return fill.count[0] * fill.count[1] * fill.count[2]; }
+void add_grid(const Fill& fill, const BodyMix& mix, Model& model) {
+  const std::size_t first_id = model.bodies.size();
+  for (std::uint32_t i = 0; i < fill.size(); ++i) {
+    const glm::dvec3 offset = RandomStream(fill.seed, i, kPositionChannel).in_cube() * to_glm(fill.jitter);
+    model.bodies.push_back(
+        mix.at(i, to_glm(fill.body.position) + glm::dvec3(point_of(fill, i)) * to_glm(fill.spacing) + offset));
+  }
+  for (const auto& [x, y, z] : fill.pinned) {
+    ModelBody& body = model.bodies[first_id + index_of(fill, {x, y, z})];
+    body.lock_position = {true, true, true};
+    body.velocity = {};
+  }
+}
 
-Placement place_in_grid(const Fill& fill, std::uint32_t index) {
-  const std::uint32_t row = index / fill.count[0];
-  const glm::uvec3 cell(index % fill.count[0], row % fill.count[1], row / fill.count[1]);
-  const glm::dvec3 offset = random_offset({fill.seed, index, kJitterChannel}) * to_glm(fill.jitter);
-  const auto choices = static_cast<std::uint32_t>(fill.shapes.size());
-  return {
-      .shape = fill.shapes[RandomStream(fill.seed, index, kShapeChannel).below(choices)],
-      .position = to_glm(fill.body.position) + glm::dvec3(cell) * to_glm(fill.spacing) + offset,
-      .orientation =
-          fill.random_rotation ? random_rotation({fill.seed, index, kRotationChannel}) : unit(fill.body.orientation),
-  };
+std::uint64_t weave_size(const Fill& fill) {
+  std::uint64_t total = 0;
+  for (const Thread& thread : threads_of(fill)) {
+    const glm::u64vec3 starts(glm::max(grid_size(fill) - glm::abs(thread.step), 0));
+    total += starts.x * starts.y * starts.z;
+  }
+  return total;
+}
+
+void add_weave(const Fill& fill, std::uint32_t first_id, Model& model) {
+  const std::vector<Thread> threads = threads_of(fill);
+  if (threads.empty()) return;
+  for (std::uint32_t i = 0; i < fill.size(); ++i) {
+    for (const Thread& thread : threads) {
+      const glm::ivec3 end = point_of(fill, i) + thread.step;
+      if (glm::clamp(end, glm::ivec3(0), grid_size(fill) - 1) != end) continue;
+      const std::uint32_t a = first_id + i;
+      const std::uint32_t b = first_id + index_of(fill, end);
+      model.springs.push_back({.a = a,
+                               .b = b,
+                               .stiffness = thread.stiffness,
+                               .damping = fill.weave->damping,
+                               .rest_length = glm::distance(model.bodies[a].centre, model.bodies[b].centre)});
+    }
+  }
 }
 
 }  // namespace scree::model

@@ -24,13 +24,4 @@ Hull make_hull(const std::vector<Vec3>& points);
 // within `tolerance` of coplanar are merged. Qhull stops early, with part of the hull, at `vertex_limit` vertices.
 std::vector<Polygon> qhull_faces(const std::vector<glm::dvec3>& points, double tolerance, std::size_t vertex_limit);
 
-struct SolidMass {
-  double volume = 0;
-  glm::dvec3 centre{};
-  glm::dvec3 unit_inertia{};
-  glm::dquat principal_axes{1, 0, 0, 0};
-};
-
-SolidMass polyhedron_mass(const Hull& hull);
-
 }  // namespace scree::model

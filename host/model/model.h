@@ -146,8 +146,8 @@ struct Model {
 // Throws InputError, naming the field as a path into the scene.
 Model build_model(const Scene& scene);
 
-// Geometry and mass properties of one valid shape.
-ModelShape cook_shape(const Shape& shape);
+// Geometry and mass properties of one valid shape. A compound's parts are indices into `shapes`.
+ModelShape cook_shape(const Shape& shape, const std::vector<ModelShape>& shapes = {});
 
 inline glm::dquat principal_axes(const Model& model, const ModelBody& body) {
   return body.inertia_given ? glm::dquat(1, 0, 0, 0) : model.shapes[body.shape].principal_axes;

@@ -21,7 +21,7 @@ inline constexpr double kFloatMax = std::numeric_limits<float>::max();
 
 inline constexpr Range kSize{1e-6, 1e6, " m"};
 inline constexpr Range kSizeOrZero{0, 1e6, " m"};
-inline constexpr Range kHullCoordinate{-1e6, 1e6, " m"};
+inline constexpr Range kShapeCoordinate{-1e6, 1e6, " m"};
 inline constexpr Range kPosition{-1e9, 1e9, " m"};
 inline constexpr Range kDistance{0, 1e9, " m"};
 inline constexpr Range kDirection{-kFloatMax, kFloatMax, ""};
@@ -36,9 +36,30 @@ inline constexpr Range kRestitution{0, 1, ""};
 inline constexpr Range kDamping{0, 1e9, " per second"};
 inline constexpr Range kTimeStep{1e-9, 1e3, " s"};
 inline constexpr Range kGravity{-1e12, 1e12, " m/s^2"};
+inline constexpr Range kScale{1e-6, 1e6, ""};
+inline constexpr Range kSigma{0, 10, ""};
+inline constexpr Range kWeight{0, 1e18, ""};
+inline constexpr Range kResistance{0, 1e6, ""};
+inline constexpr Range kCohesion{0, 1e12, " J/m^2"};
+inline constexpr Range kContactStiffness{1e-9, 1e18, " N/m"};
+inline constexpr Range kStiffness{0, 1e18, " N/m"};
+inline constexpr Range kDashpot{0, 1e18, " N s/m"};
+inline constexpr Range kQuadraticDrag{0, 1e18, " N s^2/m^2"};
+inline constexpr Range kYoungsModulus{1, 1e15, " Pa"};
+inline constexpr Range kPoissonRatio{0, 0.5, ""};
+inline constexpr Range kWind{-1e9, 1e9, " m/s"};
+inline constexpr Range kAttraction{-1e30, 1e30, " m^3/s^2"};
+inline constexpr Range kRate{1e-9, 1e12, " per second"};
+inline constexpr Range kTime{0, 1e12, " s"};
 
 inline constexpr std::uint32_t kMaxSubsteps = 1024;
 inline constexpr std::uint32_t kMaxPairs = 1U << 30U;
 inline constexpr std::size_t kMaxHullVertices = 1024;
+inline constexpr std::size_t kMaxParts = 1024;
+inline constexpr std::size_t kMaxTriangles = 1U << 24U;
+inline constexpr std::size_t kMaxMeshVertices = 3 * kMaxTriangles;
+inline constexpr std::size_t kMaxTrianglesAtEdge = 256;
+inline constexpr std::uint64_t kMaxSprings = 1U << 26U;
+inline constexpr std::uint32_t kMaxIds = 0xFFFFFFFF;  // the last value stands for no body
 
 }  // namespace scree::model

@@ -7,7 +7,10 @@
 namespace scree::model {
 
 // Checks the whole scene without expanding its fills, and throws FieldError at the first fault. Masses can only be
-// checked on cooked shapes, so it returns those.
+// checked on cooked shapes, so it returns those. Meshes are slow to cook and have no mass, so they are left empty.
 std::vector<ModelShape> validate(const Scene& scene);
+
+// Completes what validate returned.
+void cook_meshes(const Scene& scene, std::vector<ModelShape>& shapes);
 
 }  // namespace scree::model

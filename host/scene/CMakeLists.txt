@@ -1,6 +1,6 @@
 find_package(nlohmann_json 3.10 REQUIRED)
 
 add_library(scree_scene STATIC
-  json_node.cpp json_parser.cpp overrides.cpp scene_file.cpp scene_reader.cpp scene_text.cpp suggest.cpp
-  syntax_error.cpp table.cpp)
+  body_reader.cpp json_node.cpp json_parser.cpp overrides.cpp scene_file.cpp scene_reader.cpp scene_text.cpp
+  suggest.cpp syntax_error.cpp tables.cpp)
 target_link_libraries(scree_scene PUBLIC scree_model PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

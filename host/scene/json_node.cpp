@@ -95,6 +95,19 @@ void Node::get(bool& out) const {
   out = std::get<bool>(json_->value);
 }
 
+Vec3 Node::number_or_vector() const {
+  if (is_number()) return {number(), number(), number()};
+  expect_array_of(3, "a number, or 3 numbers [x, y, z]");
+  Vec3 vector;
+  get(vector);
+  return vector;
+}
+
+void Node::get(Triangle& out) const {
+  expect_array_of(3, "3 whole numbers [i, j, k]");
+  for (std::size_t i = 0; i < 3; ++i) Node(*this, i).get(out[i]);
+}
+
 void Node::get(Vec3& out) const {
   expect_array_of(3, "3 numbers [x, y, z]");
   out = {Node(*this, 0).number(), Node(*this, 1).number(), Node(*this, 2).number()};

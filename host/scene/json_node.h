@@ -12,7 +12,7 @@
 #include "host/scene/json.h"
 #include "host/scene/suggest.h"
 #include "scree/error.h"
-#include "scree/math.h"
+#include "scree/scene.h"
 
 namespace scree::scene_file {
 
@@ -32,6 +32,8 @@ class Node {
     return std::holds_alternative<T>(json_->value);
   }
 
+  [[nodiscard]] bool is_number() const { return is<double>() || is<std::uint64_t>(); }
+
   [[nodiscard]] std::string path() const;
   [[nodiscard]] std::string message(std::string_view problem) const;
   [[noreturn]] void fail(std::string_view problem) const { throw InputError(message(problem)); }
@@ -42,12 +44,18 @@ class Node {
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] double number() const;
   [[nodiscard]] std::uint64_t whole_number(std::uint64_t least, std::uint64_t most) const;
+  [[nodiscard]] std::uint32_t count(std::uint32_t least, std::uint32_t most) const {
+    return static_cast<std::uint32_t>(whole_number(least, most));
+  }
+  [[nodiscard]] Vec3 number_or_vector() const;
   void expect_array_of(std::size_t size, std::string_view expected) const;
 
   void get(bool& out) const;
   void get(double& out) const { out = number(); }
   void get(std::string& out) const { out = text(); }
   void get(std::uint64_t& out) const { out = whole_number(0, UINT64_MAX); }
+  void get(std::uint32_t& out) const { out = count(0, UINT32_MAX); }
+  void get(Triangle& out) const;
   void get(Vec3& out) const;
   void get(Quat& out) const;
 
@@ -78,6 +86,14 @@ class Node {
   const std::string* key_ = nullptr;
   std::size_t index_ = 0;
 };
+
+template <class Read>
+auto read_each(const Node& list, Read read) {
+  std::vector<decltype(read(list))> items;
+  items.reserve(list.array().size());
+  for (std::size_t i = 0; i < list.array().size(); ++i) items.push_back(read(Node(list, i)));
+  return items;
+}
 
 // The message names the object, and path() the key in it.
 class UnknownKey : public InputError {

@@ -116,7 +116,7 @@ class Walk {
     std::transform(array.begin(), array.end(), names.begin(), name_of);
     if (const std::optional<std::size_t> index = take_name(names)) return *index;
     std::erase(names, std::string_view());
-    if (!names.empty()) throw InputError(unknown_word("body", step, names));
+    if (!names.empty()) throw InputError(unknown_word(path_ == "bodies" ? "body" : "name", step, names));
     throw InputError(fmt::format("{} is an array, so {} must be an index from 0", here(), model::in_quotes(step)));
   }
 

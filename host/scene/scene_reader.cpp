@@ -2,45 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "host/model/names.h"
 #include "host/model/ranges.h"
-#include "host/scene/json_node.h"
-#include "host/scene/table.h"
+#include "host/scene/body_reader.h"
 
 namespace scree::scene_file {
 namespace {
 
 constexpr int kVersion = 1;
-
-constexpr std::array<std::pair<std::string_view, BodyType>, 3> kBodyTypes{{
-    {"dynamic", BodyType::kDynamic},
-    {"static", BodyType::kStatic},
-    {"kinematic", BodyType::kKinematic},
-}};
-
-struct Tables {
-  Table<Material> materials;
-  Table<Shape> shapes;
-};
-
-std::uint32_t count_in(const Node& node, std::uint32_t least, std::uint32_t most) {
-  return static_cast<std::uint32_t>(node.whole_number(least, most));
-}
-
-Vec3 number_or_vector(const Node& node) {
-  if (node.is<double>() || node.is<std::uint64_t>()) return {node.number(), node.number(), node.number()};
-  node.expect_array_of(3, "a number, or 3 numbers [x, y, z]");
-  Vec3 vector;
-  node.get(vector);
-  return vector;
-}
-
-template <class Read>
-auto read_each(const Node& list, Read read) {
-  std::vector<decltype(read(list))> items;
-  items.reserve(list.array().size());
-  for (std::size_t i = 0; i < list.array().size(); ++i) items.push_back(read(Node(list, i)));
-  return items;
-}
 
 void check_version(const Node& node) {
   const double version = node.number();
@@ -56,65 +25,67 @@ Settings read_settings(const Node& node) {
   fields.read("steps", settings.steps);
   fields.read("gravity", settings.gravity);
   fields.read("sleep", settings.sleep);
-  if (const auto substeps = fields.find("substeps")) settings.substeps = count_in(*substeps, 1, model::kMaxSubsteps);
+  if (const auto substeps = fields.find("substeps")) settings.substeps = substeps->count(1, model::kMaxSubsteps);
   fields.read("bounce_threshold", settings.bounce_threshold);
   fields.read("linear_damping", settings.linear_damping);
   fields.read("angular_damping", settings.angular_damping);
-  if (const auto max_pairs = fields.find("max_pairs")) settings.max_pairs = count_in(*max_pairs, 1, model::kMaxPairs);
+  if (const auto max_pairs = fields.find("max_pairs")) settings.max_pairs = max_pairs->count(1, model::kMaxPairs);
+  fields.read("sleep_speed", settings.sleep_speed);
+  fields.read("continuous", settings.continuous);
+  if (const auto name = fields.find("contact_model"))
+    settings.contact_model = name->choice("contact model", model::kContactModels);
+  if (const auto name = fields.find("integrator"))
+    settings.integrator = name->choice("integrator", model::kIntegrators);
+  fields.read("wind", settings.wind);
+  fields.read("drag", settings.drag);
+  fields.read("quadratic_drag", settings.quadratic_drag);
   fields.finish();
   return settings;
 }
 
-// What a listed body and a fill have in common.
-Body read_body_fields(Fields& fields, std::string_view type_key, Tables& tables) {
-  Body body;
-  if (const auto type = fields.find(type_key)) body.type = type->choice("body type", kBodyTypes);
-  if (const auto material = fields.find("material")) body.material = tables.materials.resolve(*material);
-  fields.read("position", body.position);
-  fields.read("orientation", body.orientation);
-  fields.read("velocity", body.velocity);
-  fields.read("angular_velocity", body.angular_velocity);
-  fields.read("mass", body.mass);
-  fields.read("inertia", body.inertia);
-  fields.read("linear_damping", body.linear_damping);
-  fields.read("angular_damping", body.angular_damping);
-  return body;
-}
-
-Body read_body(const Node& node, Tables& tables) {
+Attractor read_attractor(const Node& node) {
+  Attractor attractor;
   Fields fields(node);
-  Body body = read_body_fields(fields, "type", tables);
-  fields.read("name", body.name);
-  if (const auto shape = fields.find_required("shape")) body.shape = tables.shapes.resolve(*shape);
+  fields.read("position", attractor.position);
+  fields.require("strength", attractor.strength);
+  fields.read("softening", attractor.softening);
   fields.finish();
-  return body;
+  return attractor;
 }
 
-std::vector<std::uint32_t> read_fill_shapes(Fields& fields, Tables& tables) {
-  const auto several = fields.find("shapes");
-  const auto one = several ? fields.find("shape") : fields.find_required("shape");
-  if (several && one) several->fail(R"(give either "shape" or "shapes", not both)");
-  if (several) return read_each(*several, [&](const Node& shape) { return tables.shapes.resolve(shape); });
-  if (one) return {tables.shapes.resolve(*one)};
-  return {};
+using BodyIds = std::unordered_map<std::string_view, std::uint32_t>;
+
+std::uint32_t body_id(const Node& node, const BodyIds& ids, const std::vector<Body>& bodies) {
+  if (node.is_number()) return node.count(0, model::kMaxIds - 1);
+  if (!node.is<std::string>()) node.fail_expecting("a body's id, or its name in double quotes");
+  if (const auto found = ids.find(node.text()); found != ids.end()) return found->second;
+  std::vector<std::string_view> names;
+  for (const Body& body : bodies) {
+    if (!body.name.empty()) names.emplace_back(body.name);
+  }
+  node.fail(unknown_word("body", node.text(), names));
 }
 
-Fill read_fill(const Node& node, Tables& tables) {
-  Fields fields(node);
-  if (const auto type = fields.find_required("type"); type && type->text() != "grid") {
-    type->fail(unknown_word("fill type", type->text(), {"grid"}) + R"( (its bodies' type is "body_type"))");
+std::vector<Spring> read_springs(const Node& list, const std::vector<Body>& bodies) {
+  BodyIds ids;
+  for (std::uint32_t id = 0; id < bodies.size(); ++id) {
+    if (!bodies[id].name.empty()) ids.emplace(bodies[id].name, id);
   }
-  Fill fill{.body = read_body_fields(fields, "body_type", tables), .shapes = read_fill_shapes(fields, tables)};
-  if (const auto count = fields.find_required("count")) {
-    count->expect_array_of(3, "3 whole numbers [nx, ny, nz]");
-    for (std::size_t axis = 0; axis < 3; ++axis) fill.count[axis] = count_in(Node(*count, axis), 0, kMaxBodies);
-  }
-  if (const auto spacing = fields.find_required("spacing")) fill.spacing = number_or_vector(*spacing);
-  if (const auto jitter = fields.find("jitter")) fill.jitter = number_or_vector(*jitter);
-  fields.read("random_rotation", fill.random_rotation);
-  fields.read("seed", fill.seed);
-  fields.finish();
-  return fill;
+  return read_each(list, [&](const Node& node) {
+    Spring spring;
+    Fields fields(node);
+    if (const auto a = fields.find_required("a")) spring.a = body_id(*a, ids, bodies);
+    if (const auto b = fields.find("b")) spring.b = body_id(*b, ids, bodies);
+    fields.read("anchor", spring.anchor);
+    fields.require("stiffness", spring.stiffness);
+    fields.read("damping", spring.damping);
+    fields.read("rest_length", spring.rest_length);
+    fields.finish();
+    if (spring.b.has_value() == fields.peek("anchor").has_value()) {
+      node.fail(R"(a spring ends at either a particle "b" or a fixed "anchor"; give one of the two)");
+    }
+    return spring;
+  });
 }
 
 }  // namespace
@@ -129,18 +100,27 @@ ReadScene read_scene(const Json& document) {
   const auto shapes = fields.find("shapes");
   const auto bodies = fields.find("bodies");
   const auto fills = fields.find("fills");
+  const auto emitters = fields.find("emitters");
+  const auto sinks = fields.find("sinks");
+  const auto attractors = fields.find("attractors");
+  const auto springs = fields.find("springs");
   const auto joints = fields.find("joints");
   fields.finish();
   if (joints && !joints->array().empty()) joints->fail("joints are not supported by this version; remove them");
 
   ReadScene result;
   Scene& scene = result.scene;
-  Tables tables{{"material", scene.materials, result.material_paths}, {"shape", scene.shapes, result.shape_paths}};
+  Tables tables(result);
   if (settings) scene.settings = read_settings(*settings);
   if (materials) tables.materials.read_named(*materials);
   if (shapes) tables.shapes.read_named(*shapes);
   if (bodies) scene.bodies = read_each(*bodies, [&](const Node& body) { return read_body(body, tables); });
   if (fills) scene.fills = read_each(*fills, [&](const Node& fill) { return read_fill(fill, tables); });
+  if (emitters)
+    scene.emitters = read_each(*emitters, [&](const Node& emitter) { return read_emitter(emitter, tables); });
+  if (sinks) scene.sinks = read_each(*sinks, [&](const Node& sink) { return read_sink(sink, tables); });
+  if (attractors) scene.attractors = read_each(*attractors, read_attractor);
+  if (springs) scene.springs = read_springs(*springs, scene.bodies);
   return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -10,27 +11,27 @@
 
 namespace scree::scene_file {
 
-void read_entry(const Node& node, Material& material);
-void read_entry(const Node& node, Shape& shape);
-
-// Bytes that are equal just where two entries are, their names apart.
-std::string fingerprint(const Material& material);
-std::string fingerprint(const Shape& shape);
-
 // A scene's shapes or materials: the named ones as written, then each distinct one that was written in place.
 template <class Entry>
 class Table {
  public:
-  Table(std::string_view kind, std::vector<Entry>& entries, std::vector<std::string>& paths)
-      : kind_(kind), entries_(entries), paths_(paths) {}
+  // Fills in an entry, and returns bytes that are equal just where two entries are, their names apart.
+  using Read = std::function<std::string(const Node&, Entry&)>;
 
+  Table(std::string_view kind, std::vector<Entry>& entries, std::vector<std::string>& paths, Read read)
+      : kind_(kind), entries_(entries), paths_(paths), read_(std::move(read)) {}
+
+  // All the names come first, since an entry may name a later one.
   void read_named(const Node& table) {
     for (const Json::Member& member : table.object()) {
       const Node node(table, member);
       if (member.key.empty()) node.fail("a name must not be empty");
+      by_name_.emplace(member.key, add({.name = member.key}, node));
+    }
+    for (const Json::Member& member : table.object()) {
       Entry entry{.name = member.key};
-      read_entry(node, entry);
-      by_name_.emplace(member.key, add(std::move(entry), node));
+      read_(Node(table, member), entry);
+      entries_[by_name_[member.key]] = std::move(entry);
     }
   }
 
@@ -39,8 +40,7 @@ class Table {
     if (node.is<std::string>()) return named(node);
     if (!node.is<Json::Object>()) node.fail_expecting("a name in double quotes, or an object {...}");
     Entry entry;
-    read_entry(node, entry);
-    const auto [slot, is_new] = in_place_.try_emplace(fingerprint(entry));
+    const auto [slot, is_new] = in_place_.try_emplace(read_(node, entry));
     if (is_new) slot->second = add(std::move(entry), node);
     return slot->second;
   }
@@ -62,6 +62,7 @@ class Table {
   std::string_view kind_;
   std::vector<Entry>& entries_;
   std::vector<std::string>& paths_;
+  Read read_;
   std::unordered_map<std::string, std::uint32_t> by_name_;
   std::unordered_map<std::string, std::uint32_t> in_place_;
 };

@@ -85,9 +85,6 @@ TEST(SceneErrors, FeaturesOfLaterVersions) {
   EXPECT_CONTAINS(refusal(R"({"new": 1, "version": 2})"),
                   "version: version 2 is not supported; this scree reads version 1");
   EXPECT_CONTAINS(refusal(R"({"joints": [{}]})"), "joints: joints are not supported by this version");
-  EXPECT_CONTAINS(shape_refusal(R"("type": "mesh", "vertices": [])"), R"("mesh" shapes are not supported by this)");
-  EXPECT_CONTAINS(shape_refusal(R"("type": "hull", "file": "a.obj")"),
-                  "shape.file: shapes from files are not supported");
 }
 
 TEST(SceneErrors, Fills) {

@@ -1,7 +1,8 @@
+#include "host/model/solid_mass.h"
+
 #include <algorithm>
 #include <cmath>
 
-#include "host/model/hull.h"
 #include "host/model/vectors.h"
 
 namespace scree::model {
@@ -31,13 +32,6 @@ glm::dmat3 diagonalise(glm::dmat3& matrix) {
   return axes;
 }
 
-// Integrals of 1, x and x xᵀ over a solid, with x measured from a point inside it.
-struct Integrals {
-  double volume = 0;
-  glm::dvec3 first{};
-  glm::dmat3 second{0};
-};
-
 Integrals integrate(const Hull& hull, const glm::dvec3& origin) {
   const auto square = [](const glm::dvec3& v) { return glm::outerProduct(v, v); };
   Integrals sums;
@@ -57,12 +51,7 @@ Integrals integrate(const Hull& hull, const glm::dvec3& origin) {
 
 }  // namespace
 
-SolidMass polyhedron_mass(const Hull& hull) {
-  glm::dvec3 origin{};
-  for (const glm::dvec3& vertex : hull.vertices) origin += vertex;
-  origin /= static_cast<double>(hull.vertices.size());
-
-  const Integrals integrals = integrate(hull, origin);
+SolidMass solid_mass(const Integrals& integrals, const glm::dvec3& origin) {
   const glm::dvec3 offset = integrals.first / integrals.volume;
   glm::dmat3 covariance = integrals.second / integrals.volume - glm::outerProduct(offset, offset);
   const glm::dmat3 axes = diagonalise(covariance);
@@ -78,6 +67,13 @@ SolidMass polyhedron_mass(const Hull& hull) {
     mass.principal_axes = glm::normalize(glm::quat_cast(axes));
   }
   return mass;
+}
+
+SolidMass polyhedron_mass(const Hull& hull) {
+  glm::dvec3 origin{};
+  for (const glm::dvec3& vertex : hull.vertices) origin += vertex;
+  origin /= static_cast<double>(hull.vertices.size());
+  return solid_mass(integrate(hull, origin), origin);
 }
 
 }  // namespace scree::model

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "host/scene/tables.h"
+
+// The entries that make and remove bodies.
+namespace scree::scene_file {
+
+Body read_body(const Node& node, Tables& tables);
+Fill read_fill(const Node& node, Tables& tables);
+Emitter read_emitter(const Node& node, Tables& tables);
+Sink read_sink(const Node& node, Tables& tables);
+
+}  // namespace scree::scene_file

@@ -1,0 +1,109 @@
+#include "host/scene/tables.h"
+
+#include "host/model/names.h"
+
+namespace scree::scene_file {
+namespace {
+
+// For values with no padding. The length goes first, so that lists cannot run into each other.
+template <class T>
+void append(std::string& bytes, const std::vector<T>& values) {
+  bytes += std::to_string(values.size()) + ':';
+  if (!values.empty()) bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+}
+
+std::string fingerprint(const Shape& shape) {
+  std::string bytes(1, static_cast<char>(shape.type));
+  append<double>(bytes, {shape.radius, shape.half_height, shape.spacing[0], shape.spacing[1]});
+  append<Vec3>(bytes, {shape.half_extents, shape.normal});
+  append(bytes, shape.points);
+  append(bytes, shape.triangles);
+  for (const std::vector<double>& row : shape.heights) append(bytes, row);
+  for (const auto& [index, p, q] : shape.parts) append<double>(bytes, {1.0 * index, p.x, p.y, p.z, q.x, q.y, q.z, q.w});
+  return bytes;
+}
+
+std::string read_material(const Node& node, Material& m) {
+  Fields fields(node);
+  fields.read("density", m.density);
+  fields.read("friction", m.friction);
+  fields.read("restitution", m.restitution);
+  fields.read("rolling_resistance", m.rolling_resistance);
+  fields.read("spinning_resistance", m.spinning_resistance);
+  fields.read("cohesion", m.cohesion);
+  fields.read("stiffness", m.stiffness);
+  fields.read("damping", m.damping);
+  fields.read("youngs_modulus", m.youngs_modulus);
+  fields.read("poisson_ratio", m.poisson_ratio);
+  fields.finish();
+  std::string bytes(m.damping ? "given" : "");
+  append<double>(bytes, {m.density, m.friction, m.restitution, m.rolling_resistance, m.spinning_resistance, m.cohesion,
+                         m.stiffness, m.damping.value_or(0), m.youngs_modulus, m.poisson_ratio});
+  return bytes;
+}
+
+std::array<double, 2> read_spacing(const Node& node) {
+  if (node.is_number()) return {node.number(), node.number()};
+  node.expect_array_of(2, "a number, or 2 numbers [x, y]");
+  return {Node(node, 0).number(), Node(node, 1).number()};
+}
+
+void read_dimensions(Fields& fields, Shape& shape, Table<Shape>& shapes) {
+  switch (shape.type) {
+    case ShapeType::kSphere:
+      fields.require("radius", shape.radius);
+      break;
+    case ShapeType::kCapsule:
+    case ShapeType::kCylinder:
+      fields.require("radius", shape.radius);
+      fields.require("half_height", shape.half_height);
+      break;
+    case ShapeType::kBox:
+      fields.require("half_extents", shape.half_extents);
+      break;
+    case ShapeType::kHull:
+      fields.require("points", shape.points);
+      break;
+    case ShapeType::kPlane:
+      fields.read("normal", shape.normal);
+      break;
+    case ShapeType::kMesh:
+      fields.require("vertices", shape.points);
+      fields.require("triangles", shape.triangles);
+      break;
+    case ShapeType::kHeightfield:
+      fields.require("heights", shape.heights);
+      if (const auto spacing = fields.find("spacing")) shape.spacing = read_spacing(*spacing);
+      break;
+    case ShapeType::kCompound:
+      if (const auto parts = fields.find_required("parts")) {
+        shape.parts = read_each(*parts, [&](const Node& part) { return read_placed<ShapePart>(part, shapes); });
+      }
+      break;
+  }
+}
+
+std::string read_shape(const Node& node, Shape& shape, Table<Shape>& shapes) {
+  Fields fields(node);
+  if (const auto type = fields.find_required("type")) {
+    shape.type = type->choice("shape type", model::kShapeTypes);
+    read_dimensions(fields, shape, shapes);
+  } else {
+    // Any of these may be right, so the error is about the type or its misspelling.
+    for (const auto* key : {"radius", "half_height", "half_extents", "points", "normal", "vertices", "triangles",
+                            "file", "scale", "heights", "spacing", "parts"}) {
+      fields.find(key);
+    }
+  }
+  fields.finish();
+  return fingerprint(shape);
+}
+
+}  // namespace
+
+Tables::Tables(ReadScene& result)
+    : materials("material", result.scene.materials, result.material_paths, read_material),
+      shapes("shape", result.scene.shapes, result.shape_paths,
+             [this](const Node& node, Shape& shape) { return read_shape(node, shape, shapes); }) {}
+
+}  // namespace scree::scene_file
