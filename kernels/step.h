@@ -3,7 +3,9 @@
 #include <functional>
 
 #include "kernels/broad_phase/broad_phase.h"
+#include "kernels/flow/flow.h"
 #include "kernels/narrow_phase/narrow_phase.h"
+#include "kernels/sleep/islands.h"
 #include "kernels/solver/solver.h"
 
 namespace scree::kernels {
@@ -12,40 +14,68 @@ namespace scree::kernels {
 template <class Device>
 class Pipeline {
  public:
-  Pipeline(Device& device, WorldBuffers<Device>& world) : device_(device), world_(world) {
-    const Index bodies = world.layout.bodies;
-    broad_phase_.size_for_bodies(device, world.layout);
-    contact_graph_.size_for_bodies(device, bodies);
-    solver_.size_for_bodies(device, bodies);
-  }
+  Pipeline(Device& device, WorldBuffers<Device>& world)
+      : device_(device), world_(world), narrow_phase_(world.layout.any_parts) {}
 
   void record_step() const {
     const WorldView world = world_.view();
+    const Layout& layout = world_.layout;
+    const Gates gates{world_.emitters.span(), world_.sinks.span(), world_.flow_counts.span()};
+    const bool emits = gates.emitters.size() > 0;
+
     device_.begin_stage(Stage::kBroadPhase);
+    if (layout.sleep) wake_disturbed_islands();
     device_.once(BeginStep{world.counters});
+    if (emits) device_.for_each(world.body_count(), PlaceTrials{world, gates});
     broad_phase_.record(device_, world);
     after_stage_(Stage::kBroadPhase);
 
     device_.begin_stage(Stage::kNarrowPhase);
     narrow_phase_.record(device_, world, broad_phase_.pairs());
+    const Collisions found = narrow_phase_.collisions();
+    if (layout.sleep || emits) {
+      device_.for_each(count_of(world.counters, kPairs, capacity_.pairs), ScreenContacts{world, found});
+      device_.once(RestartIfDisturbed{world.counters});
+    }
     after_stage_(Stage::kNarrowPhase);
 
     device_.begin_stage(Stage::kPrepare);
-    contact_graph_.record(device_, world, narrow_phase_.collisions(), capacity_);
+    contact_graph_.record(device_, world, found, capacity_);
     const typename Solver<Device>::Step solver(device_, solver_, world, contact_graph_.graph());
-    solver.prepare(narrow_phase_.collisions());
+    solver.prepare(found);
     after_stage_(Stage::kPrepare);
 
     device_.begin_stage(Stage::kSolve);
-    for (Index left = world_.layout.substeps; left > 0; --left) solver.substep(left == 1);
-    if (world_.layout.any_restitution) solver.bounce();
+    for (Index left = layout.substeps; left > 0; --left) solver.substep(left == 1);
+    if (layout.any_restitution) solver.bounce();
     solver.clear_starting_overlap();
     after_stage_(Stage::kSolve);
 
     device_.begin_stage(Stage::kCommit);
-    solver.commit();
+    solver.commit(found);
+    if (gates.counts.size() > 0) {
+      device_.for_each(world.body_count(), PassGates{world, gates});
+      device_.once(CheckRoster{world.counters, gates});
+    }
+    if (layout.sleep) islands_.record(device_, world);
     after_stage_(Stage::kCommit);
+    device_.once(EndStep{world.counters});
     device_.end_stages();
+  }
+
+  void wake_disturbed_islands() const {
+    const WorldView world = world_.view();
+    device_.for_each(world.body_count(kWakeBodies), WakeIslands{world});
+  }
+
+  // At the start, and whenever bodies have been added or dropped.
+  void size_for_bodies() {
+    device_.forget_recording();
+    const Index bodies = world_.layout.bodies;
+    broad_phase_.size_for_bodies(device_, world_.layout);
+    contact_graph_.size_for_bodies(device_, bodies);
+    solver_.size_for_bodies(device_, bodies);
+    if (world_.layout.sleep) islands_.size_for_bodies(device_, bodies);
   }
 
   // Grows whatever is smaller than `wanted`. If memory runs out the state is kept, and the next call starts over.
@@ -59,7 +89,7 @@ class Pipeline {
     grow(capacity_.manifolds, wanted.manifolds, [&](Index n) { narrow_phase_.size_for_manifolds(device_, n); });
     grow(capacity_.contacts, wanted.contacts, [&](Index contacts) {
       contact_graph_.size_for_contacts(device_, contacts);
-      solver_.size_for_contacts(device_, contacts);
+      solver_.size_for_contacts(device_, contacts, world_.layout.any_surface_effects);
       world_.cache.contacts.grow(device_, contacts);
     });
     grow(capacity_.points, wanted.points, [&](Index n) { world_.cache.points.grow(device_, n); });
@@ -94,6 +124,7 @@ class Pipeline {
   NarrowPhase<Device> narrow_phase_;
   ContactGraphBuilder<Device> contact_graph_;
   Solver<Device> solver_;
+  Islands<Device> islands_;
   std::function<void(Stage)> after_stage_ = [](Stage) {};
 };
 

@@ -29,10 +29,11 @@ class Engine {
   // A step that stops leaves the state as it was before that step.
   virtual Stop step(std::uint64_t count) = 0;
   [[nodiscard]] virtual std::uint64_t steps_done() const = 0;
-  // Fills the poses and velocities of a state whose arrays are already sized.
+  // Fills all of a state's arrays.
   virtual void read_motion(State& state) const = 0;
   [[nodiscard]] virtual std::vector<ContactPoint> contacts() const = 0;
   [[nodiscard]] virtual Flows flows() const { return {}; }
+  [[nodiscard]] virtual std::size_t sleepers() const { return 0; }
   // All but step_seconds.
   [[nodiscard]] virtual Profile profile() const = 0;
 };

@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "host/world/engine.h"
-#include "host/world/upload.h"
+#include "host/world/readout.h"
+#include "host/world/roster.h"
+#include "kernels/sleep/dormant_contacts.h"
 #include "kernels/step.h"
 #include "scree/error.h"
 
@@ -17,29 +19,34 @@ class KernelEngine final : public Engine {
   template <class... DeviceArguments>
   KernelEngine(const Model& model, std::uint32_t initial_capacity, DeviceArguments&&... arguments)
       : device_(std::forward<DeviceArguments>(arguments)...),
-        world_(upload(device_, make_device_image(model))),
+        roster_(model),
+        world_(upload(device_, make_device_image(model, roster_.packer()))),
         pipeline_(device_, world_),
         readout_(model),
-        counters_(first_counters(world_.layout, Device::kTile)) {
+        counters_(world_.counters.read(device_, kernels::kCounterCount)) {
     const Index items = initial_capacity > 0 ? initial_capacity : std::max(world_.layout.bodies, 64U);
     wanted_ = {
         .pairs = items, .manifolds = std::min(items, 64U), .contacts = items, .points = items, .row_lines = items};
-    reserve();
+    get_ready();
   }
 
   Stop step(std::uint64_t count) override {
     const std::uint64_t last = steps_done_ + count;
     while (steps_done_ < last) {
-      if (!has_room_) reserve();
+      get_ready();
       run(static_cast<Index>(std::min<std::uint64_t>(last - steps_done_, batch_)));
       switch (counters_[kernels::kHalt]) {
         case kernels::kNeedsRoom:
           ask_for_room();
           break;
+        case kernels::kAgain:
+          batch_ = 1;
+          break;
         case kernels::kTooManyPairs:
-          return {Stop::Cause::kTooManyPairs, pipeline_.broad_phase().crowded_body(device_, world_.layout.bodies)};
+          return {Stop::Cause::kTooManyPairs,
+                  id_of(pipeline_.broad_phase().crowded_body(device_, world_.layout.bodies))};
         case kernels::kNonFinite:
-          return {Stop::Cause::kNonFinite, ~counters_[kernels::kFaultyBody]};
+          return {Stop::Cause::kNonFinite, id_of(~counters_[kernels::kFaultyBody])};
         default:
           batch_ = std::min(2 * batch_, kLongestBatch);
       }
@@ -50,17 +57,28 @@ class KernelEngine final : public Engine {
   [[nodiscard]] std::uint64_t steps_done() const override { return steps_done_; }
 
   void read_motion(State& state) const override {
-    const kernels::BodyBuffers<Device>& bodies = world_.bodies;
-    const std::size_t count = state.size();
-    readout_.fill_motion(bodies.position.read(device_, count), bodies.orientation.read(device_, count),
-                         bodies.velocity.read(device_, count), state);
+    BodyImage bodies = read_identities();
+    bodies.position = read_all(world_.bodies.position);
+    bodies.orientation = read_all(world_.bodies.orientation);
+    bodies.velocity = read_all(world_.bodies.velocity);
+    readout_.fill_bodies(bodies, state);
   }
 
   [[nodiscard]] std::vector<ContactPoint> contacts() const override {
-    return readout_.contact_points(world_.cache.contacts.read(device_, counters_[kernels::kCachedContacts]),
-                                   world_.cache.points.read(device_, counters_[kernels::kCachedPoints]),
-                                   world_.cache.origin.read(device_, world_.layout.bodies));
+    BodyImage bodies = read_identities();
+    bodies.origin = read_all(world_.bodies.origin);
+    return readout_.contact_points(bodies,
+                                   read_contacts(world_.cache, kernels::kCachedContacts, kernels::kCachedPoints),
+                                   read_contacts(world_.dormant, kernels::kDormantContacts, kernels::kDormantPoints));
   }
+
+  [[nodiscard]] Flows flows() const override {
+    const std::vector<Index> counts = read_all(world_.flow_counts);
+    const auto sinks = counts.begin() + static_cast<std::ptrdiff_t>(world_.emitters.size());
+    return {{counts.begin(), sinks}, {sinks, counts.end()}};
+  }
+
+  [[nodiscard]] std::size_t sleepers() const override { return counters_[kernels::kSleepers]; }
 
   [[nodiscard]] Profile profile() const override {
     Profile profile;
@@ -71,6 +89,7 @@ class KernelEngine final : public Engine {
     profile.memory_bytes = device_.bytes_held();
     profile.candidate_pairs = counters_[kernels::kLastPairs];
     profile.epa_fallbacks = epa_fallbacks_;
+    profile.steps_redone = steps_redone_;
     return profile;
   }
 
@@ -84,7 +103,6 @@ class KernelEngine final : public Engine {
   static constexpr Index kLongestBatch = 64;
 
   void run(Index steps) {
-    counters_[kernels::kHalt] = kernels::kRunning;
     counters_[kernels::kStepsRun] = 0;
     counters_[kernels::kEpaFallbacksInRun] = 0;
     world_.counters.write(device_, counters_.data(), kernels::kFirstScratch);
@@ -92,6 +110,7 @@ class KernelEngine final : public Engine {
     counters_ = world_.counters.read(device_, kernels::kCounterCount);
     steps_done_ += counters_[kernels::kStepsRun];
     epa_fallbacks_ += counters_[kernels::kEpaFallbacksInRun];
+    if (counters_[kernels::kHalt] == kernels::kAgain && counters_[kernels::kAnyEscape] != 0) ++steps_redone_;
   }
 
   void ask_for_room() {
@@ -111,21 +130,61 @@ class KernelEngine final : public Engine {
     batch_ = 1;
   }
 
-  void reserve() {
-    pipeline_.reserve(wanted_);
+  // Does what the last batch asked for. Each chore may fail for want of memory, and is then done on the next call.
+  void get_ready() {
+    counters_[kernels::kHalt] = kernels::kRunning;
+    if (counters_[kernels::kNewSleepers] != 0) kernels::set_aside_new_sleepers(device_, world_, counters_);
+    if (counters_[kernels::kStaleRoster] != 0) renew_roster();
+    if (!fits_bodies_) pipeline_.size_for_bodies();
+    fits_bodies_ = true;
+    if (!has_room_) pipeline_.reserve(wanted_);
     has_room_ = true;
   }
 
+  void renew_roster() {
+    // An island is named after one of its bodies, which may be about to go.
+    if (counters_[kernels::kWakeBodies] != 0) {
+      world_.counters.write(device_, counters_.data(), kernels::kFirstScratch);
+      pipeline_.wake_disturbed_islands();
+      counters_[kernels::kSleepers] = world_.counters.read_one(device_, kernels::kSleepers);
+      counters_[kernels::kWakeBodies] = 0;
+    }
+    fits_bodies_ = false;
+    roster_.renew(device_, world_, counters_);
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> read_all(const kernels::Buffer<T, Device>& buffer) const {
+    return buffer.read(device_, buffer.size());
+  }
+
+  [[nodiscard]] BodyImage read_identities() const {
+    BodyImage bodies;
+    bodies.id = read_all(world_.bodies.id);
+    bodies.traits = read_all(world_.bodies.traits);
+    return bodies;
+  }
+
+  [[nodiscard]] ContactImage read_contacts(const kernels::ContactListBuffers<Device>& list, kernels::Counter contacts,
+                                           kernels::Counter points) const {
+    return {list.contacts.read(device_, counters_[contacts]), list.points.read(device_, counters_[points])};
+  }
+
+  [[nodiscard]] std::uint32_t id_of(Index body) const { return world_.bodies.id.read_one(device_, body); }
+
   Device device_;
+  RosterKeeper roster_;
   kernels::WorldBuffers<Device> world_;
   kernels::Pipeline<Device> pipeline_;
   Readout readout_;
   std::vector<Index> counters_;  // as the last batch left them
   kernels::Capacity wanted_;
+  bool fits_bodies_ = false;
   bool has_room_ = false;
   Index batch_ = 1;
   std::uint64_t steps_done_ = 0;
   std::uint64_t epa_fallbacks_ = 0;
+  std::uint64_t steps_redone_ = 0;
 };
 
 }  // namespace scree

@@ -13,33 +13,41 @@ namespace scree {
 namespace {
 
 // Bytes for each body in a settled pile 25 layers deep, with the buffers' slack.
-constexpr double kBytesASphere = 2200;
-constexpr double kBytesASolid = 4000;
+constexpr double kBytesASphere = 1900;
+constexpr double kBytesASolid = 3700;
+constexpr double kBytesATriangle = 52;  // with its share of the vertices and the tree
 // The model, its image, and their copy on the device, which all exist for a moment.
-constexpr double kBytesToLoad = sizeof(ModelBody) + 2 * 120;
-
-double body_count(const Fill& fill) { return static_cast<double>(fill.count[0]) * fill.count[1] * fill.count[2]; }
+constexpr double kBytesToLoad = sizeof(ModelBody) + 2 * 200.0;
 
 double pile_bytes(const Scene& scene, std::uint32_t shape) {
   return shape < scene.shapes.size() && scene.shapes[shape].type == ShapeType::kSphere ? kBytesASphere : kBytesASolid;
+}
+
+double mix_bytes(const Scene& scene, const std::vector<std::uint32_t>& shapes, std::uint64_t bodies) {
+  double bytes = 0;
+  for (const std::uint32_t shape : shapes) bytes += pile_bytes(scene, shape) / static_cast<double>(shapes.size());
+  return bytes * static_cast<double>(bodies);
+}
+
+double mesh_bytes(const Shape& shape) {
+  const std::size_t cells = shape.heights.empty() ? 0 : shape.heights.size() * shape.heights.front().size();
+  return kBytesATriangle * static_cast<double>(shape.triangles.size() + 2 * cells);
 }
 
 }  // namespace
 
 std::size_t estimate_memory(const Scene& scene) {
   double bytes = 0;
+  for (const Shape& shape : scene.shapes) bytes += mesh_bytes(shape);
   for (const Body& body : scene.bodies) bytes += pile_bytes(scene, body.shape);
-  for (const Fill& fill : scene.fills) {
-    for (const std::uint32_t shape : fill.shapes) {
-      bytes += body_count(fill) / static_cast<double>(fill.shapes.size()) * pile_bytes(scene, shape);
-    }
-  }
+  for (const Fill& fill : scene.fills) bytes += mix_bytes(scene, fill.shapes, fill.size());
+  for (const Emitter& emitter : scene.emitters) bytes += mix_bytes(scene, emitter.shapes, emitter.count);
   return static_cast<std::size_t>(std::min(bytes, 1e18));
 }
 
 void require_memory_to_load(const Scene& scene) {
   auto bodies = static_cast<double>(scene.bodies.size());
-  for (const Fill& fill : scene.fills) bodies += body_count(fill);
+  for (const Fill& fill : scene.fills) bodies += static_cast<double>(fill.size());
   if (bodies > kMaxBodies) return;  // validation refuses that, as bad input
   const auto available = static_cast<double>(available_memory());
   if (bodies * kBytesToLoad > available) {

@@ -9,16 +9,25 @@ glm::dvec3 to_vector(const std::array<float, 3>& v) { return {v[0], v[1], v[2]};
 
 }  // namespace
 
-EnergyMeter::EnergyMeter(const Model& model) : gravity_(model.settings.gravity) {
+EnergyMeter::EnergyMeter(const Model& model) : gravity_(model.settings.gravity), emitters_(model.emitters) {
   masses_.reserve(model.bodies.size());
-  for (const ModelBody& body : model.bodies)
-    masses_.push_back({static_cast<float>(body.mass), body.inertia, body.inertia_given});
+  for (const ModelBody& body : model.bodies) masses_.push_back(mass_of(body));
   for (const ModelShape& shape : model.shapes) frames_.push_back({shape.centre, shape.principal_axes});
+}
+
+EnergyMeter::Mass EnergyMeter::mass_of(const ModelBody& body) {
+  return {static_cast<float>(body.mass), body.inertia, body.inertia_given};
+}
+
+EnergyMeter::Mass EnergyMeter::mass_of(std::uint32_t id) const {
+  if (id < masses_.size()) return masses_[id];
+  const ModelEmitter& emitter = *std::prev(std::ranges::upper_bound(emitters_, id, {}, &ModelEmitter::first_id));
+  return mass_of(emitter.body(id - emitter.first_id));
 }
 
 void EnergyMeter::add_energies(const State& state, Summary& summary) const {
   for (std::size_t i = 0; i < state.size(); ++i) {
-    const Mass& body = masses_[i];
+    const Mass body = mass_of(state.id[i]);
     const Frame& frame = frames_[state.shape[i]];
     const std::array<float, 4>& q = state.orientation[i];
     const glm::dquat orientation(q[3], q[0], q[1], q[2]);
@@ -27,8 +36,8 @@ void EnergyMeter::add_energies(const State& state, Summary& summary) const {
     const glm::dvec3 velocity = to_vector(state.velocity[i]);
     summary.kinetic_energy +=
         0.5 * (body.mass * glm::dot(velocity, velocity) + glm::dot(glm::dvec3(body.moments) * spin, spin));
-    summary.potential_energy -=
-        body.mass * glm::dot(gravity_, to_vector(state.position[i]) + orientation * frame.centre);
+    summary.potential_energy -= body.mass * glm::dot(gravity_, to_vector(state.position[i]) +
+                                                                   orientation * frame.centre * double{state.scale[i]});
   }
 }
 

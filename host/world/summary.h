@@ -22,8 +22,12 @@ class EnergyMeter {
     glm::dquat principal_axes;
   };
 
+  static Mass mass_of(const ModelBody& body);
+  [[nodiscard]] Mass mass_of(std::uint32_t id) const;
+
   glm::dvec3 gravity_;
-  std::vector<Mass> masses_;   // by body
+  std::vector<ModelEmitter> emitters_;
+  std::vector<Mass> masses_;   // of the bodies at the start
   std::vector<Frame> frames_;  // by shape
 };
 

@@ -4,41 +4,49 @@
 
 namespace scree {
 
-// The counters with which a world begins.
-inline std::vector<kernels::Index> first_counters(const kernels::Layout& layout, kernels::Index tile) {
-  std::vector<kernels::Index> counters(kernels::kCounterCount);
+inline void count_bodies(const kernels::Layout& layout, kernels::Index tile, std::vector<kernels::Index>& counters) {
   counters[kernels::kBodies] = layout.bodies;
   counters[kernels::kPaddedBodies] = kernels::round_up(layout.bodies, tile);
   counters[kernels::kPlanes] = layout.planes;
   counters[kernels::kHashSlots] = 1U << layout.hash_bits;
-  return counters;
+}
+
+// `cache` holds the last step's contacts.
+template <class Device>
+typename kernels::WorldBuffers<Device>::Roster upload_roster(Device& device, const BodyImage& bodies,
+                                                             const std::vector<kernels::Index>& planes,
+                                                             const std::vector<kernels::CachedContact>& cache) {
+  const std::size_t count = bodies.id.size();
+  std::vector<kernels::Index> first_contact(count + 1);
+  for (const kernels::CachedContact& contact : cache) ++first_contact[std::min(contact.key.a, contact.key.b) + 1];
+  for (std::size_t i = 0; i < count; ++i) first_contact[i + 1] += first_contact[i];
+
+  typename kernels::WorldBuffers<Device>::Roster roster;
+  kernels::each_body_array([&](auto& buffer, const auto& values) { buffer.assign(device, values); }, roster, bodies);
+  roster.planes.assign(device, planes);
+  roster.first_contact.assign(device, first_contact);
+  roster.detour.assign(device, std::vector<kernels::Float4>(count));
+  roster.held_back.reset(device, count);
+  return roster;
 }
 
 template <class Device>
 kernels::WorldBuffers<Device> upload(Device& device, const DeviceImage& image) {
+  std::vector<kernels::Index> counters(kernels::kCounterCount);
+  count_bodies(image.layout, Device::kTile, counters);
+  counters[kernels::kStaleRoster] = image.emitters.empty() ? 0 : 1;
+
   kernels::WorldBuffers<Device> world;
   world.layout = image.layout;
   world.params.assign(device, {image.params});
-  world.counters.assign(device, first_counters(image.layout, Device::kTile));
+  world.counters.assign(device, counters);
   world.surfaces.assign(device, image.surfaces);
-  world.planes.assign(device, image.planes);
-
-  world.shapes.table.assign(device, image.shapes.table);
-  world.shapes.vertices.assign(device, image.shapes.vertices);
-  world.shapes.face_planes.assign(device, image.shapes.face_planes);
-  world.shapes.face_corners.assign(device, image.shapes.face_corners);
-  world.shapes.corners.assign(device, image.shapes.corners);
-
-  world.bodies.position.assign(device, image.position);
-  world.bodies.orientation.assign(device, image.orientation);
-  world.bodies.velocity.assign(device, image.velocity);
-  world.bodies.traits.assign(device, image.traits);
-  world.bodies.inverse_mass.assign(device, image.inverse_mass);
-  world.bodies.principal_axes.assign(device, image.principal_axes);
-  world.bodies.damping.assign(device, image.damping);
-
-  world.cache.first_contact.assign(device, std::vector<kernels::Index>(image.layout.bodies + 1));
-  world.cache.origin.assign(device, image.position);
+  kernels::each_shape_array([&](auto& buffer, const auto& values) { buffer.assign(device, values); }, world.shapes,
+                            image.shapes);
+  world.bodies = upload_roster(device, image.bodies, image.planes, {});
+  world.emitters.assign(device, image.emitters);
+  world.sinks.assign(device, image.sinks);
+  world.flow_counts.assign(device, std::vector<kernels::Index>(image.emitters.size() + image.sinks.size()));
   device.watch(world.counters.data() + kernels::kHalt);
   return world;
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <numeric>
 
 #include "host/world/back_ends.h"
 #include "host/world/machine.h"
@@ -63,7 +62,6 @@ struct World::Impl {
   WorldInfo info;
   ModelSettings settings;
   std::vector<std::string> names;
-  std::vector<std::uint32_t> shapes;  // by body
   EnergyMeter energy;
   std::unique_ptr<Engine> engine;
   double step_seconds = 0;
@@ -76,9 +74,8 @@ struct World::Impl {
         engine(make_engine(model, options, info)) {
     info.substeps = settings.substeps;
     info.bodies = model.bodies.size();
-    shapes.reserve(info.bodies);
     for (const ModelBody& body : model.bodies) {
-      shapes.push_back(body.shape);
+      info.particles += body.type == BodyType::kParticle ? 1 : 0;
       info.dynamic_bodies += body.type == BodyType::kDynamic ? 1 : 0;
       info.static_bodies += body.type == BodyType::kStatic ? 1 : 0;
       info.kinematic_bodies += body.type == BodyType::kKinematic ? 1 : 0;
@@ -129,17 +126,8 @@ State World::state() const {
 }
 
 void World::read_state(State& state) const {
-  const std::size_t bodies = impl_->info.bodies;
   state.step = steps_done();
   state.time = static_cast<double>(state.step) * impl_->settings.dt;
-  state.id.resize(bodies);
-  std::iota(state.id.begin(), state.id.end(), 0U);
-  state.shape = impl_->shapes;
-  state.scale.assign(bodies, 1);
-  state.position.resize(bodies);
-  state.orientation.resize(bodies);
-  state.velocity.resize(bodies);
-  state.angular_velocity.resize(bodies);
   impl_->engine->read_motion(state);
 }
 
@@ -148,7 +136,10 @@ std::vector<ContactPoint> World::contacts() const { return impl_->engine->contac
 Summary World::summary() const {
   Summary summary;
   add_contacts(contacts(), summary);
-  impl_->energy.add_energies(state(), summary);
+  const State now = state();
+  impl_->energy.add_energies(now, summary);
+  summary.bodies = now.size();
+  summary.sleeping = impl_->engine->sleepers();
   return summary;
 }
 

@@ -110,6 +110,7 @@ class World {
 };
 
 /// The bytes that the cpu or cuda back end is likely to hold once the scene's bodies lie in a dense pile.
+/// It counts every body that an emitter will add, and none that a sink will take.
 std::size_t estimate_memory(const Scene& scene);
 
 }  // namespace scree

@@ -4,7 +4,7 @@
 
 namespace scree::kernels {
 
-// Finds the pairs whose swept bounds overlap and of which one is dynamic, sorted by their ids.
+// Finds the pairs whose swept bounds overlap and of which one moves and one can be moved, sorted by their ids.
 template <class Device>
 class BroadPhase {
  public:
@@ -14,6 +14,7 @@ class BroadPhase {
     planes_.reset(device, layout.planes);
     reset_all(device, kGridLevels, level_extent_, levels_);
     reset_all(device, slots + 1, slot_size_, slot_start_);
+    stirred_.reset(device, layout.sleep ? slots : 0);
     reset_all(device, layout.bodies + 1, by_body_, places_, sorted_, pair_counts_, first_pair_);
     device.reserve(std::max<std::size_t>(slots, layout.bodies));
   }
@@ -25,16 +26,16 @@ class BroadPhase {
 
   void record(Device& device, const WorldView& world) const {
     const Grid grid = this->grid();
-    const Count bodies = count_of(world.counters, kBodies, world.bodies.traits.size());
+    const Count bodies = world.body_count();
     const Count slots = count_of(world.counters, kHashSlots, grid.slot_count());
     const Count entries = count_of(world.counters, kGridEntries, bodies.most);
     const Count pairs = count_of(world.counters, kPairs, pairs_.size());
 
-    device.for_each(slots, ClearGrid{grid});
+    device.for_each(slots, ClearGrid{world.counters, grid});
     device.for_each(bodies, SweepBounds{world, grid});
     device.for_each(count_of(world.counters, kPlanes, planes_.size()), SweepPlanes{world, grid});
     device.once(SizeLevels{world.counters, grid});
-    device.for_each(bodies, CountSlots{grid});
+    device.for_each(bodies, CountSlots{world.counters, grid});
     device.scan(grid.slot_size, grid.slot_start, slots);
     device.for_each(bodies, SortIntoSlots{world.counters, grid});
 
@@ -49,7 +50,7 @@ class BroadPhase {
 
   [[nodiscard]] Grid grid() const {
     return {planes_.span(),    by_body_.span(),    level_extent_.span(), levels_.span(), places_.span(),
-            slot_size_.span(), slot_start_.span(), sorted_.span(),       hash_bits_};
+            slot_size_.span(), slot_start_.span(), stirred_.span(),      sorted_.span(), hash_bits_};
   }
 
   // A body in the fullest slot, to name when there are too many pairs.
@@ -72,6 +73,7 @@ class BroadPhase {
   Buffer<GridPlace, Device> places_;
   Buffer<Index, Device> slot_size_;
   Buffer<Index, Device> slot_start_;
+  Buffer<Index, Device> stirred_;
   Buffer<GridEntry, Device> sorted_;
   Buffer<Index, Device> pair_counts_;
   Buffer<Index, Device> first_pair_;

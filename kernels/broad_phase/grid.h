@@ -30,21 +30,32 @@ struct alignas(8) GridLevel {
   [[nodiscard]] SCREE_INLINE Cell cell_of(Vec3 p) const { return {coordinate(p.x), coordinate(p.y), coordinate(p.z)}; }
 };
 
-// Tells apart the rows of cells that one search may find in the same slots. Bit 0 is left for kDynamicBody.
+inline constexpr Index kYieldingTag = 1;
+inline constexpr Index kRestlessTag = 2;
+inline constexpr Index kKindTags = kYieldingTag | kRestlessTag;
+
+// Tells apart the rows of cells that one search may find in the same slots. It leaves room for kKindTags.
 SCREE_INLINE Index row_tag(Index world, Index level, int y, int z) {
-  return (world << 12U) | (level << 7U) | ((static_cast<Index>(y) & 7U) << 4U) | ((static_cast<Index>(z) & 7U) << 1U);
+  return (world << 13U) | (level << 8U) | ((static_cast<Index>(y) & 7U) << 5U) | ((static_cast<Index>(z) & 7U) << 2U);
+}
+
+SCREE_INLINE Index kind_tags(BodyTraits traits) {
+  return (traits.has(kYielding) ? kYieldingTag : 0) | (traits.has(kRestless) ? kRestlessTag : 0);
 }
 
 struct alignas(16) GridEntry {
   Vec3 low;
-  Index body;  // kNoIndex for a plane, which is not filed
+  Index body;  // kNoIndex if it is not filed: a plane, or a body that does not exist
   Vec3 high;
   Index tag;
 
   [[nodiscard]] SCREE_INLINE Aabb bounds() const { return {low, high}; }
-  [[nodiscard]] SCREE_INLINE Index world() const { return tag >> 12U; }
-  [[nodiscard]] SCREE_INLINE Index level() const { return (tag >> 7U) & (kGridLevels - 1); }
-  [[nodiscard]] SCREE_INLINE bool is_dynamic() const { return (tag & kDynamicBody) != 0; }
+  [[nodiscard]] SCREE_INLINE Index world() const { return tag >> 13U; }
+  [[nodiscard]] SCREE_INLINE Index level() const { return (tag >> 8U) & (kGridLevels - 1); }
+  [[nodiscard]] SCREE_INLINE bool is_restless() const { return (tag & kRestlessTag) != 0; }
+  [[nodiscard]] SCREE_INLINE bool pairs_with(Index other_tag) const {
+    return ((tag | other_tag) & kKindTags) == kKindTags;
+  }
 };
 
 struct alignas(8) GridPlace {
@@ -59,7 +70,8 @@ struct alignas(16) GridPlane {
   Vec3 normal;
   float tilt;  // rad, in the step
   Index world;
-  Index spare[3] = {};  // nvcc stores a record that has padding a byte at a time
+  Index tag;
+  Index spare[2] = {};  // nvcc stores a record that has padding a byte at a time
 };
 
 struct Grid {
@@ -70,6 +82,7 @@ struct Grid {
   Span<GridPlace> places;
   Span<Index> slot_size;
   Span<Index> slot_start;
+  Span<Index> stirred;  // by slot, while any body sleeps: whether a restless one overlaps a cell of it
   Span<GridEntry> sorted;
   Index hash_bits;
 
@@ -81,13 +94,30 @@ struct Grid {
                       (world * kGridLevels + level) * 0x9E3779B9U;
     return ((row >> (32 - hash_bits)) + static_cast<Index>(cell.x)) & (slot_count() - 1);
   }
+
+  // Whether test(slot) holds for any cell of a level that an entry overlaps.
+  template <class Test>
+  [[nodiscard]] SCREE_INLINE bool any_slot_under(const GridEntry& entry, Index level, Test test) const {
+    const Cell first = levels[level].cell_of(entry.low);
+    const Cell last = levels[level].cell_of(entry.high);
+    for (int z = first.z; z <= last.z; ++z) {
+      for (int y = first.y; y <= last.y; ++y) {
+        for (int x = first.x; x <= last.x; ++x) {
+          if (test(slot_of(entry.world(), level, {x, y, z}))) return true;
+        }
+      }
+    }
+    return false;
+  }
 };
 
 struct ClearGrid {
+  Counters counters;
   Grid grid;
 
   SCREE_HD void operator()(Index slot) const {
     grid.slot_size.set(slot, 0);
+    if (counters[kSleepers] > 0) grid.stirred.set(slot, 0);
     for (Index level = slot; level < kGridLevels; level += grid.slot_count()) grid.level_extent.set(level, 0);
   }
 };
@@ -99,18 +129,19 @@ struct SweepBounds {
 
   SCREE_HD void operator()(Index i) const {
     const BodyTraits traits = world.bodies.traits[i];
-    const Shape shape = world.shapes.table[traits.shape];
-    if (shape.kind == ShapeKind::kPlane) return grid.by_body.set(i, {Vec3(0), kNoIndex, Vec3(0), 0});
+    const Shape shape = world.shape_of(i);
+    world.held_back.set(i, 0);
+    if (shape.kind == ShapeKind::kPlane || !(traits.exists() || traits.has(kOnTrial)))
+      return grid.by_body.set(i, {Vec3(0), kNoIndex, Vec3(0), 0});
 
     const StepParams params = world.params[0];
     const Collider collider =
         place(world.shapes, shape, world.bodies.orientation[i].quat(), world.bodies.position[i].xyz());
-    const Aabb bounds = swept_bounds(collider, reach_of(shape, traits, world.bodies.velocity[i], params));
+    const Aabb bounds = swept_bounds(collider, reach_of(world, i, shape));
     const float extent = max(largest(bounds.high - bounds.low), 0.5F * params.finest_cell);
     const Index level = min((bit_cast<Index>(extent / params.finest_cell) >> 23U) - 126, kGridLevels - 1);
     grid.level_extent.atomic_max(level, bit_cast<Index>(extent));
-    grid.by_body.set(i,
-                     {bounds.low, i, bounds.high, row_tag(traits.world, level, 0, 0) | (traits.flags & kDynamicBody)});
+    grid.by_body.set(i, {bounds.low, i, bounds.high, row_tag(traits.world, level, 0, 0) | kind_tags(traits)});
   }
 };
 
@@ -125,7 +156,7 @@ struct SweepPlanes {
     const Vec3 normal = world.bodies.orientation[body].quat() * world.shapes.table[traits.shape].size;
     const float dt = world.params[0].dt;
     grid.planes.set(i, {world.bodies.position[body].xyz(), max(dot(velocity.linear.xyz(), normal) * dt, 0.0F), normal,
-                        plane_tilt(velocity, normal, dt), traits.world});
+                        plane_tilt(velocity, normal, dt), traits.world, kind_tags(traits)});
   }
 };
 
@@ -147,6 +178,7 @@ struct SizeLevels {
 
 // With a scan between them, this and SortIntoSlots are a counting sort by slot.
 struct CountSlots {
+  Counters counters;
   Grid grid;
 
   SCREE_HD void operator()(Index i) const {
@@ -154,6 +186,11 @@ struct CountSlots {
     if (entry.body == kNoIndex) return;
     const Index slot = grid.slot_of(entry.world(), entry.level(), grid.levels[entry.level()].cell_of(entry.low));
     grid.places.set(i, {slot, grid.slot_size.atomic_add(slot, 1)});
+    if (counters[kSleepers] == 0 || !entry.is_restless()) return;
+    static_cast<void>(grid.any_slot_under(entry, entry.level(), [&](Index under) {
+      grid.stirred.atomic_max(under, 1);
+      return false;
+    }));
   }
 };
 

@@ -23,17 +23,37 @@ struct PairSearch {
   // visit(other body) for every pair that is this body's to report.
   template <class Visit>
   SCREE_INLINE void partners(const GridEntry& own, Visit visit) const {
-    const bool going = candidates(own, [&](const GridEntry& other, bool ours) {
-      return !(overlap(own.bounds(), other.bounds()) && ours && (own.is_dynamic() || other.is_dynamic())) ||
-             visit(other.body);
-    });
-    if (!going || !own.is_dynamic()) return;
+    const auto offer = [&](Index other) { return !may_meet(own.body, other) || visit(other); };
+    const bool going =
+        is_left_alone(own) || candidates(own, [&](const GridEntry& other, bool ours) {
+          return !(overlap(own.bounds(), other.bounds()) && ours && own.pairs_with(other.tag)) || offer(other.body);
+        });
+    if (!going || (own.tag & kYieldingTag) == 0) return;
     for (Index i = 0; i < world.planes.size(); ++i) {
-      if (reaches_plane(own, grid.planes[i]) && !visit(world.planes[i])) return;
+      const GridPlane plane = grid.planes[i];
+      if (own.pairs_with(plane.tag) && reaches_plane(own, plane) && !offer(world.planes[i])) return;
     }
   }
 
  private:
+  [[nodiscard]] SCREE_INLINE bool may_meet(Index a, Index b) const {
+    if (world.params.readable(0, 1)->filtered == 0) return true;
+    const Surface* one = world.surfaces.readable(world.bodies.traits[a].surface, 1);
+    const Surface* other = world.surfaces.readable(world.bodies.traits[b].surface, 1);
+    return (one->group & other->mask) != 0 && (other->group & one->mask) != 0;
+  }
+
+  // Spares a sleeping pile its search.
+  [[nodiscard]] SCREE_INLINE bool is_left_alone(const GridEntry& own) const {
+    if (own.is_restless() || world.counters[kSleepers] == 0) return false;
+    Index level = own.level();
+    for (Index left = world.counters[kOccupiedLevels] >> level; left != 0; left >>= 1U, ++level) {
+      if ((left & 1U) != 0 && grid.any_slot_under(own, level, [&](Index slot) { return grid.stirred[slot] != 0; }))
+        return false;
+    }
+    return true;
+  }
+
   template <class Visit>
   SCREE_INLINE bool search_level(const GridEntry& own, Index level, Visit visit) const {
     const GridLevel scale = grid.levels[level];
@@ -48,7 +68,7 @@ struct PairSearch {
         const Index lowest_id = same_level && y == home.y && z == home.z ? own.body + 1 : 0;
         const bool going =
             search_slots(grid.slot_of(own.world(), level, {first.x, y, z}), run, [&](const GridEntry& other) {
-              return visit(other, (other.tag & ~kDynamicBody) == tag && other.body >= lowest_id);
+              return visit(other, (other.tag & ~kKindTags) == tag && other.body >= lowest_id);
             });
         if (!going) return false;
       }
@@ -80,20 +100,25 @@ struct PairSearch {
   }
 };
 
+// Counts one more pair, and says whether to go on. A crowd has quadratically many, so a shared tally ends every search
+// soon after the limit, and before a sum wraps.
+SCREE_INLINE bool tally(const WorldView& world, Counter shared, Index& count) {
+  constexpr Index kBatch = 32;
+  return ++count % kBatch != 0 || world.counters.atomic_add(shared, kBatch) <= world.params[0].max_pairs;
+}
+
+SCREE_INLINE void require_pairs(const WorldView& world, Index pairs, Index capacity) {
+  require(world.counters, kPairs, pairs, capacity);
+  if (pairs > world.params[0].max_pairs) world.counters.set(kHalt, kTooManyPairs);
+}
+
 struct CountPairs {
   PairSearch search;
   Span<Index> counts;
 
   SCREE_HD void operator()(Index i) const {
-    // A crowd has quadratically many pairs. A shared tally ends the search soon after the limit, and before a sum
-    // wraps.
-    constexpr Index kBatch = 32;
-    const Counters counters = search.world.counters;
-    const GridEntry own = search.grid.sorted[i];
     Index count = 0;
-    search.partners(own, [&](Index /*other*/) {
-      return ++count % kBatch != 0 || counters.atomic_add(kPairsSeen, kBatch) <= search.world.params[0].max_pairs;
-    });
+    search.partners(search.grid.sorted[i], [&](Index /*other*/) { return tally(search.world, kPairsSeen, count); });
     counts.set(i, count);
   }
 };
@@ -103,11 +128,7 @@ struct PlanPairs {
   Span<const Index> first_pair;
   Index capacity;
 
-  SCREE_HD void operator()() const {
-    const Index pairs = first_pair[world.counters[kGridEntries]];
-    require(world.counters, kPairs, pairs, capacity);
-    if (pairs > world.params[0].max_pairs) world.counters.set(kHalt, kTooManyPairs);
-  }
+  SCREE_HD void operator()() const { require_pairs(world, first_pair[world.counters[kGridEntries]], capacity); }
 };
 
 struct FillPairs {

@@ -76,6 +76,12 @@ class Buffer {
     return values;
   }
 
+  [[nodiscard]] T read_one(const Device& device, std::size_t i) const {
+    T value{};
+    device.download(&value, data() + i, sizeof(T));
+    return value;
+  }
+
   [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] Span<T> span() const { return {data(), size_}; }

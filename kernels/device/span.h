@@ -50,20 +50,44 @@ class Span {
 #endif
   }
 
+  [[nodiscard]] SCREE_INLINE Index atomic_load(std::size_t i) const {
+#ifdef __CUDA_ARCH__
+    return *static_cast<volatile Index*>(data_ + i);
+#else
+    return __atomic_load_n(access(i, 1, checked::Access::kAtomic), __ATOMIC_RELAXED);
+#endif
+  }
+
+  // Returns the value before.
+  SCREE_INLINE Index atomic_min(std::size_t i, Index value) const {  // NOLINT(modernize-use-nodiscard)
+#ifdef __CUDA_ARCH__
+    return atomicMin(data_ + i, value);
+#else
+    return exchange_while(i, value, [value](Index seen) { return seen > value; });
+#endif
+  }
+
   // It reads first: nearly all callers lose, and then they do not contend.
   SCREE_INLINE void atomic_max(std::size_t i, Index value) const {
 #ifdef __CUDA_ARCH__
-    if (*static_cast<volatile Index*>(data_ + i) < value) atomicMax(data_ + i, value);
+    if (atomic_load(i) < value) atomicMax(data_ + i, value);
 #else
-    Index* target = access(i, 1, checked::Access::kAtomic);
-    Index seen = __atomic_load_n(target, __ATOMIC_RELAXED);
-    while (seen < value &&
-           !__atomic_compare_exchange_n(target, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-    }
+    exchange_while(i, value, [value](Index seen) { return seen < value; });
 #endif
   }
 
  private:
+#ifndef __CUDA_ARCH__
+  template <class Wanted>
+  Index exchange_while(std::size_t i, Index value, Wanted wanted) const {  // NOLINT(modernize-use-nodiscard)
+    Index seen = atomic_load(i);
+    while (wanted(seen) &&
+           !__atomic_compare_exchange_n(data_ + i, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+    return seen;
+  }
+#endif
+
   [[nodiscard]] SCREE_INLINE T* access(std::size_t first, [[maybe_unused]] std::size_t count,
                                        [[maybe_unused]] checked::Access kind) const {
 #ifdef SCREE_CHECKED

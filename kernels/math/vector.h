@@ -51,6 +51,14 @@ SCREE_INLINE Vec3 direction_or(Vec3 a, Vec3 fallback) {
   return scaled * (1 / length(scaled));
 }
 
+// Of a triangle, from its shorter edges, which carry less rounding.
+SCREE_INLINE Vec3 area_vector(Vec3 p, Vec3 q, Vec3 r) {
+  const Vec3 pq = q - p;
+  const Vec3 qr = r - q;
+  const Vec3 rp = p - r;
+  return length_squared(pq) > length_squared(rp) ? cross(qr, rp) : cross(pq, qr);
+}
+
 SCREE_INLINE Vec3 perpendicular(Vec3 a) {
   return direction_or(abs(a.x) > abs(a.z) ? Vec3(-a.y, a.x, 0) : Vec3(0, -a.z, a.y), Vec3(1, 0, 0));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/broad_phase/reach.h"
 #include "kernels/narrow_phase/separation.h"
 
 namespace scree::kernels {
@@ -8,6 +9,8 @@ namespace scree::kernels {
 struct Approach {
   Separation separation;
   float closed;  // m: how much of the gap along the normal has been closed by then
+  Vec3 shift;    // of b against a by then
+  bool meets;
 
   [[nodiscard]] SCREE_INLINE float gap_now() const { return separation.distance + closed; }
 };
@@ -16,7 +19,7 @@ struct Approach {
 // would stop them though they miss, or turn them the wrong way. So b is advanced along its relative travel, plane by
 // plane, until the two touch or no plane is crossed within the step. separate(shift, hint) gives their separation.
 template <class Separate>
-SCREE_INLINE Approach approach(const Separation& now, Vec3 travel, float width, Separate separate) {
+SCREE_INLINE Approach approach_along(const Separation& now, Vec3 travel, float width, Separate separate) {
   constexpr int kMostRounds = 8;
   const float touching = 1e-3F * width;
   Separation at = now;
@@ -29,7 +32,18 @@ SCREE_INLINE Approach approach(const Separation& now, Vec3 travel, float width, 
     time += advance;
     at = separate(travel * time, at.normal);
   }
-  return {at, max(-dot(travel, at.normal), 0.0F) * time};
+  const float closing = max(-dot(travel, at.normal), 0.0F);
+  return {at, closing * time, travel * time, at.distance <= max(closing * (1 - time), touching)};
+}
+
+// Along the paths that the bodies start on or, if those do not meet, the ones that blows put them on.
+template <class Separate>
+SCREE_INLINE Approach approach(const Separation& now, const PairReach& reach, float width, Separate separate) {
+  for (bool detour = false;; detour = true) {
+    const Approach found = approach_along(
+        now, detour ? reach.b.detour - reach.a.detour : reach.b.travel - reach.a.travel, width, separate);
+    if (detour || found.meets || !reach.has_detour()) return found;
+  }
 }
 
 }  // namespace scree::kernels

@@ -6,6 +6,10 @@
 // From one separating direction to all the points at which two shapes may touch along it.
 namespace scree::kernels {
 
+// Of the polygon that stands for a cylinder's cap, when it is clipped and when it clips.
+inline constexpr Index kCapCorners = 8;
+inline constexpr Index kCapWindowCorners = 32;
+
 struct Candidate {
   Vec3 point;  // on a's surface
   float separation;
@@ -86,8 +90,6 @@ SCREE_INLINE void clip_segments(const Face& a, const Face& b, Vec3 normal, float
 template <Index kMost>
 SCREE_INLINE void find_candidates(const Collider& a, const Collider& b, const Separation& separation, bool exact,
                                   Candidates<kMost>& found) {
-  constexpr Index kCapCorners = 8;
-  constexpr Index kCapWindowCorners = 32;
   const Vec3 normal = separation.normal;
   const float width = smaller_width(a, b);
   if (a.shape.kind != ShapeKind::kSphere && b.shape.kind != ShapeKind::kSphere) {

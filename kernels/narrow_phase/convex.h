@@ -7,6 +7,8 @@
 // Any two convex shapes, of which one has volume.
 namespace scree::kernels {
 
+inline constexpr float kShallow = 0.05F;  // widths: up to this overlap, the nearest way out is taken for the shortest
+
 // How far apart GJK needs two cores to give a sharp normal.
 SCREE_INLINE float clearance(const Collider& a, const Collider& b) {
   return max(0.01F * smaller_width(a, b), 1e-5F * b.shape.bounding_radius);
@@ -61,7 +63,6 @@ SCREE_INLINE Vec3 between_centres(const Collider& a, const Collider& b) {
 // nearest way out need not be the shortest.
 SCREE_HD inline bool separate_shallow(const Collider& a, const Collider& b, Vec3 hint, float enough,
                                       Separation& result) {
-  constexpr float kShallow = 0.05F;  // of the width
   const float enough_for_cores = enough + a.shape.rounding + b.shape.rounding;
   Separation cores{hint, 0, a.position};
   if (hint == Vec3(0)) {

@@ -36,16 +36,9 @@ SCREE_INLINE Simplex nearest_of(const SimplexPoint& p, const SimplexPoint& q) {
   return {{p, q, q}, 2, normal, max(dot(normal, near), 0.0F), p.on_a + (q.on_a - p.on_a) * share};
 }
 
-// Beside a much larger shape, some points lie far off and carry large rounding errors. So normals are made from a
-// triangle's shorter edges, and heights are measured from the nearest corner.
+// Beside a much larger shape, some points lie far off and carry large rounding errors. So heights are measured from the
+// nearest corner.
 SCREE_INLINE Vec3 nearer(Vec3 p, Vec3 q) { return length_squared(p) < length_squared(q) ? p : q; }
-
-SCREE_INLINE Vec3 area_vector(Vec3 p, Vec3 q, Vec3 r) {
-  const Vec3 pq = q - p;
-  const Vec3 qr = r - q;
-  const Vec3 rp = p - r;
-  return length_squared(pq) > length_squared(rp) ? cross(qr, rp) : cross(pq, qr);
-}
 
 // Positive if the origin lies on the side from which the corners run clockwise.
 SCREE_INLINE float side_of_origin(Vec3 p, Vec3 q, Vec3 r) { return dot(area_vector(p, q, r), nearer(nearer(p, q), r)); }

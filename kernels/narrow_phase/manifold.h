@@ -19,7 +19,8 @@ struct alignas(16) Manifold {
   Vec3 arm_a;  // from each body's centre of mass to its own surface at the first point
   Vec3 arm_b;
   Point points[kMaxPoints];
-  float spare[2] = {};  // nvcc stores a record that has padding a byte at a time
+  Index on_face = 0;  // on a mesh: 1 if the normal is a triangle's own
+  Index spare = 0;    // nvcc stores a record that has padding a byte at a time
 };
 
 // The candidate of the highest score above `least`, or kNoIndex. A later one must win clearly, so that rounding does
@@ -52,13 +53,12 @@ SCREE_INLINE Index deepest_candidate(const Candidates<kMost>& found, Vec3 slope)
 
 // Keeps the deepest of one or more candidates, and the others that span the largest area with it.
 template <Index kMost>
-SCREE_INLINE Manifold reduce(Candidates<kMost>& found, Vec3 normal, const Collider& a, const Collider& b) {
+SCREE_INLINE Manifold reduce(Candidates<kMost>& found, Vec3 normal, Vec3 centre_a, Vec3 centre_b, float width) {
   const Basis<float> basis = basis_about(widen(normal));
   const Vec3 first = narrow(basis.first);
   const Vec3 second = narrow(basis.second);
   const Candidate deepest = found.points[deepest_candidate(found, first * 3e-4F + second * 1e-4F)];
-  Manifold manifold{
-      normal, 1, deepest.point - a.position, deepest.point + normal * deepest.separation - b.position, {}};
+  Manifold manifold{normal, 1, deepest.point - centre_a, deepest.point + normal * deepest.separation - centre_b, {}};
   manifold.points[0].separation = deepest.separation;
   if (found.count == 1) return manifold;
 
@@ -74,7 +74,7 @@ SCREE_INLINE Manifold reduce(Candidates<kMost>& found, Vec3 normal, const Collid
   };
   const auto area = [](Vec3 p, Vec3 q) { return p.x * q.y - p.y * q.x; };
 
-  const float apart = 0.01F * smaller_width(a, b);  // points nearer than this to a kept point or edge add nothing
+  const float apart = 0.01F * width;  // points nearer than this to a kept point or edge add nothing
   const Index farthest = best_candidate(found, apart * apart, [](Vec3 p) { return length_squared(p); });
   if (farthest == kNoIndex) return manifold;
   const Vec3 p = keep(1, farthest);
@@ -90,19 +90,26 @@ SCREE_INLINE Manifold reduce(Candidates<kMost>& found, Vec3 normal, const Collid
   return manifold;
 }
 
-// The points no further apart than `reach`, which the separation's distance must not exceed. There may be none.
+// Of the candidates no further apart than `reach`. There may be none.
 template <Index kMost>
-SCREE_INLINE Manifold make_manifold(const Collider& a, const Collider& b, const Separation& separation, bool exact,
-                                    float reach) {
-  Candidates<kMost> found;
-  find_candidates(a, b, separation, exact, found);
+SCREE_INLINE Manifold within_reach(Candidates<kMost>& found, Vec3 normal, const Collider& a, const Collider& b,
+                                   float reach) {
   Index kept = 0;
   for (Index i = 0; i < found.count; ++i) {
     found.points[kept] = found.points[i];
     kept += found.points[i].separation <= reach ? 1 : 0;
   }
   found.count = kept;
-  return kept > 0 ? reduce(found, separation.normal, a, b) : Manifold{};
+  return kept > 0 ? reduce(found, normal, a.position, b.position, smaller_width(a, b)) : Manifold{};
+}
+
+// The separation's distance must not exceed `reach`.
+template <Index kMost>
+SCREE_INLINE Manifold make_manifold(const Collider& a, const Collider& b, const Separation& separation, bool exact,
+                                    float reach) {
+  Candidates<kMost> found;
+  find_candidates(a, b, separation, exact, found);
+  return within_reach(found, separation.normal, a, b, reach);
 }
 
 }  // namespace scree::kernels

@@ -1,44 +1,31 @@
 #pragma once
 
-#include "kernels/narrow_phase/collide.h"
+#include "kernels/narrow_phase/patches.h"
+#include "kernels/narrow_phase/pieces.h"
+#include "kernels/narrow_phase/turning.h"
 
 namespace scree::kernels {
-
-// What the narrow phase found, for each pair of the broad phase.
-struct Collisions {
-  Span<Sides> sides;
-  Span<Index> point_count;
-  Span<Index> manifold_index;  // kNoIndex for two spheres
-  Span<Manifold> manifolds;
-
-  SCREE_INLINE void put(Index pair, Index place, const Manifold& manifold) const {
-    point_count.set(pair, manifold.count);
-    if (manifold.count == 0) return;
-    manifold_index.set(pair, place);
-    if (place != kNoIndex) manifolds.set(place, manifold);
-  }
-
-  [[nodiscard]] SCREE_INLINE Manifold manifold(const WorldView& world, Index pair) const {
-    const Index place = manifold_index[pair];
-    return place == kNoIndex ? collide_spheres(world, sides[pair]) : manifolds[place];
-  }
-};
 
 struct ClassifyPairs {
   WorldView world;
   Span<const std::uint64_t> pairs;
-  Span<Sides> sides;
+  Collisions found;
   Span<Index> classes;
 
   SCREE_HD void operator()(Index pair) const {
-    const Index low = world.keys.low(pairs[pair]);
-    const Index high = world.keys.high(pairs[pair]);
-    const Shape first = world.shapes.table[world.bodies.traits[low].shape];
-    const Shape second = world.shapes.table[world.bodies.traits[high].shape];
-    const bool swap = first.kind == ShapeKind::kPlane ||
-                      (second.kind != ShapeKind::kPlane && second.bounding_radius < first.bounding_radius);
-    sides.set(pair, swap ? Sides{high, low} : Sides{low, high});
-    classes.set(pair, static_cast<Index>(class_of(first.kind, second.kind)));
+    const Sides sides = sides_of(world, pairs[pair]);
+    const Pieces pieces = found.pieces_of(pair);
+    PairClass kind = class_of(kind_of(sides.a, pieces.a), kind_of(sides.b, pieces.b));
+    if (kind == PairClass::kSpheres && (pieces.a != kNoIndex || pieces.b != kNoIndex)) kind = PairClass::kRound;
+    found.sides.set(pair, sides);
+    classes.set(pair, static_cast<Index>(kind));
+  }
+
+ private:
+  [[nodiscard]] SCREE_INLINE ShapeKind kind_of(Index body, Index piece) const {
+    const Shape shape = world.shape_of(body);
+    if (shape.kind != ShapeKind::kCompound) return shape.kind;
+    return world.shapes.table[world.shapes.parts[shape.first_element + piece].shape].kind;
   }
 };
 
@@ -59,32 +46,32 @@ struct PlanClasses {
   }
 };
 
-struct PairWork {
-  WorldView world;
-  Collisions found;
-  Span<const Index> by_class;
-  Span<Index> deep;  // places in by_class, in no fixed order
-};
-
 template <PairClass kClass>
 struct Collide {
   PairWork work;
 
   SCREE_HD void operator()(Index i) const {
     const WorldView& world = work.world;
-    const Index place = world.counters[kClassStart + static_cast<Index>(kClass)] + i;
+    const Index place = work.place_of(kClass, i);
     const Index pair = work.by_class[place];
     const Sides sides = work.found.sides[pair];
     if constexpr (kClass == PairClass::kSpheres) {
       work.found.put(pair, kNoIndex, collide_spheres(world, sides));
     } else {
-      PlacedPair placed = place_pair(world, sides);
-      const Vec3 hint = kClass == PairClass::kConvex ? world.cache.find(sides.a, sides.b).normal : Vec3(0);
+      const Pieces pieces = work.found.pieces_of(pair);
+      PlacedPair placed = place_pair<kClass == PairClass::kTriangle>(world, sides, pieces);
+      Vec3 hint(0);
+      if constexpr (kClass == PairClass::kConvex) {
+        const OldContacts old = world.old_contacts(contact_key(sides, pieces, false));
+        hint = old.at(old.first).normal;
+      }
       Separation now{};
-      if (separate<kClass>(placed.a, placed.b, hint, placed.reach.at_most(), now)) {
-        work.found.put(pair, place, manifold_from<kClass>(placed, now));
-      } else {
+      if (!separate<kClass>(placed.a, placed.b, hint, placed.reach.at_most(), now)) {
         work.deep.set(world.counters.atomic_add(kDeepPairs, 1), place);
+      } else if (needs_arcs(world, sides, pieces, placed, now)) {
+        work.turning.set(world.counters.atomic_add(kTurningPairs, 1), place);
+      } else {
+        work.found.put(pair, place, manifold_from<kClass>(placed, now));
       }
     }
   }
@@ -97,10 +84,14 @@ struct CollideDeep {
   SCREE_HD void operator()(Index i) const {
     const Index place = work.deep[i];
     const Index pair = work.by_class[place];
-    PlacedPair placed = place_pair(work.world, work.found.sides[pair]);
+    PlacedPair placed = place_pair<true>(work.world, work.found.sides[pair], work.found.pieces_of(pair));
     const DeepSeparation deep = separate_deep(placed.a, placed.b);
     if (deep.fell_back) work.world.counters.atomic_add(kEpaFallbacks, 1);
-    work.found.put(pair, place, manifold_from<PairClass::kConvex>(placed, deep.separation));
+    const bool triangle = placed.b.shape.kind == ShapeKind::kTriangle;
+    work.found.put(
+        pair, place,
+        triangle ? points_of<PairClass::kTriangle>(placed, deep.separation, placed.reach.along(deep.separation.normal))
+                 : manifold_from<PairClass::kConvex>(placed, deep.separation));
   }
 };
 
@@ -108,47 +99,66 @@ struct CollideDeep {
 template <class Device>
 class NarrowPhase {
  public:
+  explicit NarrowPhase(bool any_parts) : any_parts_(any_parts) {}
+
   void size_for_pairs(Device& device, Index pairs) {
     reset_all(device, pairs, sides_, by_class_, point_count_, manifold_index_);
+    if (!any_parts_) return;
+    piece_pairs_.size_for_pairs(device, pairs);
+    forerunner_.reset(device, pairs);
   }
-  void size_for_manifolds(Device& device, Index manifolds) { reset_all(device, manifolds, manifolds_, deep_); }
+  void size_for_manifolds(Device& device, Index manifolds) {
+    reset_all(device, manifolds, manifolds_, deep_, turning_);
+  }
 
   void record(Device& device, const WorldView& world, Span<const std::uint64_t> pairs) const {
+    if (any_parts_) pairs = piece_pairs_.record(device, world, pairs);
     const Count count = count_of(world.counters, kPairs, pairs.size());
     // The outputs are free until the Collide kernels fill them.
     const Span<Index> classes = point_count_.span();
     const Span<Index> sorted_classes = manifold_index_.span();
-    device.for_each(count, ClassifyPairs{world, pairs, sides_.span(), classes});
+    device.for_each(count, ClassifyPairs{world, pairs, collisions(), classes});
     device.sort_indices(classes, sorted_classes, by_class_.span(), count, 3);
     device.once(PlanClasses{world.counters, sorted_classes, static_cast<Index>(manifolds_.size())});
 
-    const PairWork work{world, collisions(), by_class_.span(), deep_.span()};
+    const PairWork work{world, collisions(), by_class_.span(), deep_.span(), turning_.span()};
     collide<PairClass::kPlane>(device, work);
     collide<PairClass::kRound>(device, work);
     collide<PairClass::kSphereAndSolid>(device, work);
     collide<PairClass::kBoxes>(device, work);
     collide<PairClass::kConvex>(device, work);
+    if (any_parts_) collide<PairClass::kTriangle>(device, work);
     collide<PairClass::kSpheres>(device, work);
     device.for_each(count_of(world.counters, kDeepPairs, deep_.size()), CollideDeep{work});
+    device.for_each(count_of(world.counters, kTurningPairs, turning_.size()), CollideTurning{work});
+    if (any_parts_) device.for_each(class_count(work, PairClass::kTriangle), MergePatches{work});
   }
 
   [[nodiscard]] Collisions collisions() const {
-    return {sides_.span(), point_count_.span(), manifold_index_.span(), manifolds_.span()};
+    return {sides_.span(),     point_count_.span(),   manifold_index_.span(),
+            manifolds_.span(), piece_pairs_.pieces(), forerunner_.span()};
   }
 
  private:
-  template <PairClass kClass>
-  static void collide(Device& device, const PairWork& work) {
-    device.for_each(count_of(work.world.counters, kClassSize + static_cast<Index>(kClass), work.by_class.size()),
-                    Collide<kClass>{work});
+  static Count class_count(const PairWork& work, PairClass kind) {
+    return count_of(work.world.counters, kClassSize + static_cast<Index>(kind), work.by_class.size());
   }
 
+  template <PairClass kClass>
+  static void collide(Device& device, const PairWork& work) {
+    device.for_each(class_count(work, kClass), Collide<kClass>{work});
+  }
+
+  bool any_parts_;
+  PiecePairs<Device> piece_pairs_;
   Buffer<Sides, Device> sides_;
   Buffer<Index, Device> by_class_;
   Buffer<Index, Device> point_count_;
   Buffer<Index, Device> manifold_index_;
+  Buffer<Index, Device> forerunner_;
   Buffer<Manifold, Device> manifolds_;
   Buffer<Index, Device> deep_;
+  Buffer<Index, Device> turning_;
 };
 
 }  // namespace scree::kernels

@@ -26,7 +26,7 @@ SCREE_INLINE float gap_along(const Collider& a, const Collider& b, Vec3 normal) 
 }
 
 SCREE_INLINE float smaller_width(const Collider& a, const Collider& b) {
-  return b.shape.kind == ShapeKind::kPlane ? a.shape.width : min(a.shape.width, b.shape.width);
+  return b.shape.is_ground() ? a.shape.width : min(a.shape.width, b.shape.width);
 }
 
 struct Segment {

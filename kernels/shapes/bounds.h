@@ -14,7 +14,7 @@ SCREE_INLINE bool overlap(const Aabb& a, const Aabb& b) {
   return largest(max(a.low, b.low) - min(a.high, b.high)) <= 0;
 }
 
-// The tight bounds of any shape but a plane, about its centre.
+// The bounds of any body's shape but a plane, about its centre. They are tight for convex ones.
 SCREE_INLINE Aabb bounds_about_centre(const Collider& collider) {
   const Shape& shape = collider.shape;
   const Mat3& axes = collider.rotation;
@@ -24,7 +24,16 @@ SCREE_INLINE Aabb bounds_about_centre(const Collider& collider) {
       const Vec3 vertex = axes * collider.shapes->vertices[shape.first_vertex + i].xyz();
       bounds = {min(bounds.low, vertex), max(bounds.high, vertex)};
     }
-    return bounds;
+    return {bounds.low * shape.scale, bounds.high * shape.scale};
+  }
+  if (shape.kind == ShapeKind::kCompound) {
+    Aabb bounds{Vec3(kHuge), Vec3(-kHuge)};
+    for (Index i = 0; i < shape.element_count; ++i) {
+      const Part part = collider.shapes->parts[shape.first_element + i];
+      const float radius = collider.shapes->table[part.shape].bounding_radius;
+      bounds = {min(bounds.low, axes * part.centre - radius), max(bounds.high, axes * part.centre + radius)};
+    }
+    return {bounds.low * shape.scale, bounds.high * shape.scale};
   }
   Vec3 half = abs(axes[2]) * shape.size.z + shape.rounding;
   if (shape.kind == ShapeKind::kCylinder) {

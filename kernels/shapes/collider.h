@@ -8,7 +8,7 @@ namespace scree::kernels {
 struct Collider {
   const Shapes* shapes;
   Shape shape;
-  Mat3 rotation;
+  Mat3 rotation;  // for a triangle, its corners: it is the image of the three unit vectors
   Vec3 position;
 
   [[nodiscard]] SCREE_INLINE Vec3 to_local(Vec3 direction) const { return direction * rotation; }
@@ -19,7 +19,10 @@ struct Collider {
 
   // The core's farthest point along a direction, both in the shape's frame.
   [[nodiscard]] SCREE_INLINE Vec3 local_support(Vec3 d) const {
-    if (shape.kind == ShapeKind::kHull) return farthest_vertex(d);
+    if (shape.kind == ShapeKind::kHull) return farthest_vertex(d) * shape.scale;
+    if (shape.kind == ShapeKind::kTriangle) {
+      return d.x >= max(d.y, d.z) ? Vec3(1, 0, 0) : (d.y >= d.z ? Vec3(0, 1, 0) : Vec3(0, 0, 1));
+    }
     if (shape.kind == ShapeKind::kCylinder) {
       const float across = d.x * d.x + d.y * d.y;
       const float scale = across > kTiny ? shape.size.x / sqrt(across) : 0.0F;

@@ -12,6 +12,7 @@ struct Face {
   Index corners;  // 0 for a whole plane
   Vec3 normal;    // outward; of polygons and planes
   // Otherwise they lie on this ellipse, anticlockwise from `major`. For a hull, `centre` is some point of its plane.
+  // A triangle's corners are these three.
   Vec3 centre;
   Vec3 major;
   Vec3 minor;
@@ -19,7 +20,8 @@ struct Face {
   [[nodiscard]] SCREE_INLINE bool is_flat() const { return corners == 0 || corners > 2; }
 
   [[nodiscard]] SCREE_INLINE Vec3 corner(Index i) const {
-    if (hull != nullptr) return hull->to_world(hull->shapes->corners[first_corner + i].xyz());
+    if (hull != nullptr) return hull->to_world(hull->shapes->corners[first_corner + i].xyz() * hull->shape.scale);
+    if (corners == 3) return i == 0 ? centre : (i == 1 ? major : minor);
     if (corners <= 4) return centre + quarter_turned(corners == 2 ? 2 * i : i);
     const Index in_a_quarter = corners / 4;
     const auto after = static_cast<float>(i % in_a_quarter);
@@ -64,11 +66,11 @@ SCREE_INLINE Face cylinder_face(const Collider& cylinder, Vec3 direction, Index 
 // The best aligned face need not touch the contact, so faces that pass far from it are marked down.
 SCREE_INLINE Face hull_face(const Collider& hull, Vec3 direction, Vec3 near) {
   const Vec3 local = hull.to_local(direction);
-  const Vec3 point = hull.to_local(near - hull.position);
-  const float penalty = 8 / hull.shape.width;
-  Index best = hull.shape.first_face;
+  const Vec3 point = hull.to_local(near - hull.position) / hull.shape.scale;
+  const float penalty = 8 * hull.shape.scale / hull.shape.width;
+  Index best = hull.shape.first_element;
   float best_score = -kHuge;
-  for (Index i = hull.shape.first_face; i < hull.shape.first_face + hull.shape.face_count; ++i) {
+  for (Index i = hull.shape.first_element; i < hull.shape.first_element + hull.shape.element_count; ++i) {
     const Float4 plane = hull.shapes->face_planes[i];
     const float score = dot(plane.xyz(), local) + (dot(plane.xyz(), point) - plane.w) * penalty;
     best = score > best_score ? i : best;
@@ -77,7 +79,21 @@ SCREE_INLINE Face hull_face(const Collider& hull, Vec3 direction, Vec3 near) {
   const Float4 plane = hull.shapes->face_planes[best];
   const CornerRange range = hull.shapes->face_corners[best];
   const Vec3 normal = hull.rotation * plane.xyz();
-  return {&hull, range.first, range.count, normal, hull.position + normal * plane.w, Vec3(0), Vec3(0)};
+  return {&hull,   range.first, range.count, normal, hull.position + normal * (plane.w * hull.shape.scale),
+          Vec3(0), Vec3(0)};
+}
+
+SCREE_INLINE Face triangle_face(const Collider& triangle, Vec3 direction) {
+  const bool front = dot(triangle.shape.size, direction) >= 0;
+  const Vec3 second = triangle.position + triangle.rotation[1];
+  const Vec3 third = triangle.position + triangle.rotation[2];
+  return {nullptr,
+          0,
+          3,
+          front ? triangle.shape.size : -triangle.shape.size,
+          triangle.position + triangle.rotation[0],
+          front ? second : third,
+          front ? third : second};
 }
 
 // `near` is a point of the surface that is farthest along `direction`. cap_corners is a multiple of 4.
@@ -89,6 +105,8 @@ SCREE_INLINE Face face_towards(const Collider& c, Vec3 direction, Vec3 near, Ind
       return cylinder_face(c, direction, cap_corners);
     case ShapeKind::kHull:
       return hull_face(c, direction, near);
+    case ShapeKind::kTriangle:
+      return triangle_face(c, direction);
     case ShapeKind::kPlane:
       return {nullptr, 0, 0, direction, near, Vec3(0), Vec3(0)};
     default:

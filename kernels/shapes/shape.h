@@ -5,23 +5,38 @@
 
 namespace scree::kernels {
 
-enum class ShapeKind : Index { kSphere, kCapsule, kBox, kCylinder, kHull, kPlane };
+// A triangle is never a body's shape: it is made from a mesh when a pair needs it.
+enum class ShapeKind : Index { kSphere, kCapsule, kBox, kCylinder, kHull, kCompound, kTriangle, kMesh, kPlane };
 
 // Centred on its centre of mass. A sphere or a capsule is a core, a point or a segment, grown by `rounding`.
 struct alignas(16) Shape {
-  Vec3 size;  // the core's half extents, but for a hull; a plane's normal
+  Vec3 size;  // the core's half extents, but for a hull or a compound; a plane's or a triangle's normal
   ShapeKind kind;
   float rounding;
   float bounding_radius;
   float width;  // the length that tolerances and margins scale with
+  float scale;  // of what it has in the tables
   Index first_vertex;
   Index vertex_count;
-  Index first_face;
-  Index face_count;
+  Index first_element;  // of a hull's faces, a compound's parts or a mesh's tree nodes
+  Index element_count;
 
   [[nodiscard]] SCREE_INLINE bool is_round() const { return kind <= ShapeKind::kCapsule; }
+  // These have no volume, and are always side b of a pair.
+  [[nodiscard]] SCREE_INLINE bool is_ground() const { return kind >= ShapeKind::kTriangle; }
+  [[nodiscard]] SCREE_INLINE bool has_parts() const { return kind == ShapeKind::kCompound || kind == ShapeKind::kMesh; }
   // How far a turn of one radian can move the surface outward.
   [[nodiscard]] SCREE_INLINE float swing_radius() const { return bounding_radius - rounding; }
+
+  [[nodiscard]] SCREE_INLINE Shape scaled(float factor) const {
+    Shape result = *this;
+    if (kind != ShapeKind::kPlane) result.size *= factor;
+    result.rounding *= factor;
+    result.bounding_radius *= factor;
+    result.width *= factor;
+    result.scale *= factor;
+    return result;
+  }
 };
 
 struct alignas(8) CornerRange {
@@ -29,25 +44,54 @@ struct alignas(8) CornerRange {
   Index count;
 };
 
-struct Shapes {
-  Span<const Shape> table;
-  Span<const Float4> vertices;
-  Span<const Float4> face_planes;  // the outward normal, then the distance from the centre
-  Span<const CornerRange> face_corners;
-  Span<const Float4> corners;  // anticlockwise from outside
+struct alignas(16) Part {
+  Vec3 centre;
+  Index shape;
+  Float4 orientation;
 };
 
-template <class Device>
-struct ShapeBuffers {
-  Buffer<Shape, Device> table;
-  Buffer<Float4, Device> vertices;
-  Buffer<Float4, Device> face_planes;
-  Buffer<CornerRange, Device> face_corners;
-  Buffer<Float4, Device> corners;
-
-  [[nodiscard]] Shapes view() const {
-    return {table.span(), vertices.span(), face_planes.span(), face_corners.span(), corners.span()};
-  }
+// Indices of vertices. `beyond` has the far corner of the neighbour across the edge that leaves each corner, or
+// kNoIndex.
+struct alignas(8) MeshFacet {
+  Index corners[3];
+  Index beyond[3];
 };
+
+// A mesh's bounding tree lies in depth-first order, so a search needs no stack.
+struct alignas(16) TreeNode {
+  Vec3 low;
+  Index link;  // a leaf's first facet; else the node that follows all those below this one
+  Vec3 high;
+  Index facets;  // 0 unless it is a leaf
+};
+
+template <template <class> class Array>
+struct ShapeArrays {
+  Array<Shape> table;
+  Array<Float4> vertices;
+  Array<Float4> face_planes;  // the outward normal, then the distance from the centre
+  Array<CornerRange> face_corners;
+  Array<Float4> corners;  // anticlockwise from outside
+  Array<Part> parts;
+  Array<MeshFacet> facets;
+  Array<TreeNode> nodes;
+};
+
+// Calls visit() with the same array of each set.
+template <class Visit, class... Sets>
+void each_shape_array(Visit visit, Sets&... sets) {
+  visit(sets.table...);
+  visit(sets.vertices...);
+  visit(sets.face_planes...);
+  visit(sets.face_corners...);
+  visit(sets.corners...);
+  visit(sets.parts...);
+  visit(sets.facets...);
+  visit(sets.nodes...);
+}
+
+template <class T>
+using ConstSpan = Span<const T>;
+using Shapes = ShapeArrays<ConstSpan>;
 
 }  // namespace scree::kernels

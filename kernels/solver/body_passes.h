@@ -41,7 +41,7 @@ SCREE_INLINE WideTwist<T> sum_slots(const SolverView<kTile>& solver, Index first
     return sum;
   });
   const TiledRow<T, kTile> body = solver.template body<T>(first);
-  return {impulse.linear * body.get(BodyFields::kInverseMass), impulse.first_spare,
+  return {impulse.linear * body.get3(BodyFields::kInverseMass), impulse.first_spare,
           body.get6(BodyFields::kInverseInertia) * impulse.angular, impulse.second_spare};
 }
 
@@ -51,6 +51,7 @@ struct UpdateVelocities {
 
   template <class T>
   SCREE_INLINE void run(Index i) const {
+    if (!solver.group_moves(i)) return;
     const TiledRow<T, kTile> body = solver.template body<T>(i);
     const WideTwist<T> change = sum_slots<T>(solver, i);
     store_twists<T>(solver.motion, i,
@@ -67,10 +68,13 @@ struct Integrate {
 
   template <class T>
   SCREE_INLINE void run(Index i) const {
+    if (!solver.group_moves(i)) return;
     const StepParams* params = solver.params.readable(0, 1);
-    const T h(params->substep);
     const T zero(0.0F);
     const TiledRow<T, kTile> body = solver.template body<T>(i);
+    const T h = min(body.get(BodyFields::kTimeLeft), T(params->substep));
+    const T time_left = body.get(BodyFields::kTimeLeft) - h;
+    body.set(BodyFields::kTimeLeft, time_left);
     const WideTwist<T> change = sum_slots<T>(solver, i);
     const Wide3<T> linear = body.get3(BodyFields::kFreeLinear) + change.linear;
     const Wide3<T> angular = body.get3(BodyFields::kFreeAngular) + change.angular;
@@ -85,7 +89,10 @@ struct Integrate {
     body.set(BodyFields::kTurn, rotor.turn);
     if (last) return store_twists<T>(solver.motion, i, {linear, zero, spin, zero});
 
-    const T falling = select(body.get(BodyFields::kInverseMass) > zero, h, zero);
+    const auto time_if_free = [&](Index axis) {
+      return select(body.get(BodyFields::kInverseMass + axis) > zero, min(time_left, T(params->substep)), zero);
+    };
+    const Wide3<T> falling{time_if_free(0), time_if_free(1), time_if_free(2)};
     const Wide3<T> free_linear = (linear + widen<T>(params->gravity) * falling) * body.get(BodyFields::kKeptLinear);
     const Wide3<T> free_angular = spin * body.get(BodyFields::kKeptAngular);
     body.set(BodyFields::kFreeLinear, free_linear);
@@ -102,6 +109,7 @@ struct ApplyImpulses {
 
   template <class T>
   SCREE_INLINE void run(Index i) const {
+    if (!solver.group_moves(i)) return;
     const WideTwist<T> before = load_twists<T>(target, i);
     const WideTwist<T> change = sum_slots<T>(solver, i);
     store_twists<T>(

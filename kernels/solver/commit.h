@@ -1,8 +1,9 @@
 #pragma once
 
 #include "kernels/solver/clearing.h"
+#include "kernels/solver/escapes.h"
 
-// The only kernels that change the state. Until they run, a step can be dropped and done again.
+// The kernels that move the bodies. Until they run, a step can be dropped and done again.
 namespace scree::kernels {
 
 struct NextState {
@@ -34,7 +35,7 @@ SCREE_INLINE NextState next_state(const WorldView& world, const SolverView<kTile
 }
 
 template <Index kTile>
-struct FindNonFinite {
+struct InspectBodies {
   WorldView world;
   SolverView<kTile> solver;
 
@@ -44,7 +45,9 @@ struct FindNonFinite {
     // A spin whose square overflows normalises the quaternion to zero.
     const bool unit = dot(next.orientation, next.orientation) > 0.5F;
     if (!(unit && is_finite(next.position) && is_finite(next.linear) && is_finite(next.angular)))
-      blame(world.counters, i);
+      return blame(world.counters, i);
+    const bool may_redo = world.params[0].continuous != 0 && world.counters[kRedos] < kMostRedos;
+    if (may_redo && world.bodies.traits[i].has(kDynamicBody)) note_escape(world, solver, i);
   }
 };
 
@@ -54,6 +57,12 @@ struct AcceptStep {
 
   SCREE_HD void operator()() const {
     if (counters[kFaultyBody] != 0) return counters.set(kHalt, kNonFinite);
+    if (counters[kAnyEscape] != 0) {
+      counters.set(kRedos, counters[kRedos] + 1);
+      return counters.set(kHalt, kAgain);
+    }
+    counters.set(kStepLow, counters[kStepLow] + 1);
+    if (counters[kStepLow] == 0) counters.set(kStepHigh, counters[kStepHigh] + 1);
     counters.set(kStepsRun, counters[kStepsRun] + 1);
     counters.set(kCachedContacts, counters[kContacts]);
     counters.set(kCachedPoints, counters[kPoints]);
@@ -70,16 +79,15 @@ struct CommitBodies {
 
   SCREE_HD void operator()(Index i) const {
     const Bodies& bodies = world.bodies;
-    world.cache.first_contact.set(i + 1, first_as_low[i + 1]);
-    world.cache.origin.set(i, bodies.position[i]);
-    BodyTraits traits = bodies.traits[i];
-    if (traits.has(kFreshBody)) {
-      traits.flags &= ~kFreshBody;
-      bodies.traits.set(i, traits);
-    }
+    world.first_contact.set(i + 1, first_as_low[i + 1]);
+    bodies.origin.set(i, bodies.position[i]);
+    if (world.counters[kRedos] != 0) world.detour.set(i, {});
+    constexpr Index kPassing = kFreshBody | kJustAsleep | kJustWoken;
+    const BodyTraits traits = bodies.traits[i];
+    if (traits.has(kPassing)) bodies.traits.set(i, traits.changed(0, kPassing));
     if (!traits.has(kMovingBody)) return;
     const NextState next = next_state(world, solver, i);
-    bodies.position.set(i, pack(next.position));
+    bodies.position.set(i, pack(next.position, bodies.position[i].w));
     bodies.orientation.set(i, pack(next.orientation));
     bodies.velocity.set(i, {pack(next.linear), pack(next.angular)});
   }
@@ -87,9 +95,10 @@ struct CommitBodies {
 
 template <Index kTile>
 struct CommitContacts {
-  ContactCache cache;
+  WorldView world;
+  Collisions found;
   SolverView<kTile> solver;
-  Span<const Index> by_bin;
+  ContactGraph graph;
 
   SCREE_HD void operator()(Index row) const {
     const Rows<kTile>& rows = solver.rows;
@@ -98,16 +107,27 @@ struct CommitContacts {
     if (rank == kNoIndex) return;
     const TiledRow<float, kTile> fields = rows.template fields<float>(row, points);
     const Patch<float> patch = Patch<float>::load(fields);
-    const RowLinks links = rows.links[row];
     const Index first_point =
         rows.counters[kBinFirstPoint + points - 1] + (rank - rows.counters[kBinFirstContact + points - 1]) * points;
-    cache.contacts.set(by_bin[rank], {narrow(patch.basis.normal), debt_left(solver, row, points, patch), links.a,
-                                      links.b, first_point, points});
+    Vec3 moment(0);
+    float pull = 0;  // on each point, over the step
+    if (solver.has_effects()) {
+      const TiledRow<float, kTile> effects = solver.template effects<float>(row).fields;
+      const Wide3<float> local = effects.get3(EffectFields::kMoment);
+      moment = flushed(narrow(patch.in_world({local.z, local.x, local.y})), kTiny);
+      pull = effects.get(EffectFields::kPull) * world.params[0].substep_rate * world.params[0].dt /
+             static_cast<float>(points);
+    }
+    const Index contact = graph.by_bin[rank];
+    world.cache.contacts.set(contact, {found.key(world, graph.pair[contact]), points, narrow(patch.basis.normal),
+                                       debt_left(solver, row, points, patch), moment, first_point});
     for (Index j = 0; j < points; ++j) {
       const Index point = RowFields{points}.point(j);
-      const Vec3 impulse = narrow(patch.in_world(fields.get3(point + RowFields::kSolved)));
-      cache.points.set(first_point + j, {arm_to(patch, load_offset(fields, points, j)),
-                                         fields.get(point + RowFields::kSeparation), flushed(impulse, kTiny)});
+      const Vec3 last = narrow(patch.in_world(fields.get3(point + RowFields::kSolved)));
+      const Vec3 whole = narrow(patch.in_world(fields.get3(point + RowFields::kSummed) + Wide3<float>{pull, 0, 0}));
+      world.cache.points.set(first_point + j,
+                             {arm_to(patch, load_offset(fields, points, j)), fields.get(point + RowFields::kSeparation),
+                              flushed(last, kTiny), flushed(whole, kTiny)});
     }
   }
 };

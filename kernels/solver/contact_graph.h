@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/narrow_phase/narrow_phase.h"
+#include "kernels/narrow_phase/collisions.h"
 #include "kernels/solver/rows.h"
 
 // Who touches whom. Each contact gets a slot for its impulse on each of its bodies. A body's slots lie together, in the
@@ -164,8 +164,7 @@ class ContactGraphBuilder {
     device.for_each(pairs, ListContacts{found, contact_of_pair_.span(), graph, high_.span(), bin_.span()});
 
     device.sort_indices(high_.span(), sorted_.span(), by_high_.span(), contacts, world.keys.id_bits);
-    device.for_each(count_of(counters, kBodies, world.bodies.traits.size()),
-                    FindFirstContacts{counters, graph, sorted_.span()});
+    device.for_each(world.body_count(), FindFirstContacts{counters, graph, sorted_.span()});
     device.for_each(contacts, AssignHighSlots{graph, sorted_.span(), by_high_.span()});
     device.for_each(count_of(counters, kPaddedBodies, slots_.size()), FindSlotRanges{world, graph});
 

@@ -46,10 +46,12 @@ struct WarmStart {
       const Index point = RowFields{kPoints}.point(j);
       const Wide3<T> impulse = fields.get3(point + RowFields::kSolved);
       fields.set(point + RowFields::kApplied, impulse);
-      fields.set(point + RowFields::kPushed, T(0.0F));
+      fields.set(point + RowFields::kSummed, widen<T>(Vec3(0)));
       add_impulse(total, load_offset(fields, kPoints, j), impulse);
     }
-    solver.put_impulse(row, Patch<T>::load(fields), total, total.lift.x + T(kTiny), T(1.0F));
+    const T load = total.lift.x + T(kTiny);
+    if (solver.has_effects()) total = solver.template effects<T>(row).added_to(total);
+    solver.put_impulse(row, Patch<T>::load(fields), total, load, T(1.0F));
   }
 };
 
@@ -66,6 +68,7 @@ struct SplitMasses {
     load = load + T(kTiny);
     const Response<T> response =
         Patch<T>::load(fields).response(share(row, &RowLinks::a, load), share(row, &RowLinks::b, load));
+    if (solver.has_effects()) solver.template effects<T>(row).set_response(response);
     if constexpr (kPoints == 1) {
       fields.set(RowFields::kResponse, response.coupling[0].x);
       fields.set(RowFields::kResponse + 1, response.coupling[1].x);
@@ -102,12 +105,21 @@ struct SolveContacts {
     const TiledRow<T, kTile> fields = solver.rows.template fields<T>(row, kPoints);
     const Patch<T> patch = Patch<T>::load(fields);
     if constexpr (kFirst) set_biases<T, kPoints>(fields, solver.relative(solver.drift, row, patch).lift);
-    const Local<T> velocity = solver.relative(solver.motion, row, patch);
-    if constexpr (kPoints == 1) {
-      solver.template put_impulse<true>(row, patch, solve_point(fields, velocity), T(0.0F), T(0.0F));
-    } else {
-      solver.put_impulse(row, patch, solve_points<T, kPoints>(fields, velocity), T(0.0F), T(0.0F));
+    Local<T> velocity = solver.relative(solver.motion, row, patch);
+    const Effects<T, kTile> effects = solver.template effects<T>(row);
+    if (solver.has_effects()) {
+      T load(0.0F);
+      for (Index j = 0; j < kPoints; ++j) load = load + fields.get(RowFields{kPoints}.point(j) + RowFields::kApplied);
+      velocity = effects.resist(effects.with_belt(velocity), load);
     }
+    Local<T> impulse;
+    if constexpr (kPoints == 1) {
+      impulse = solve_point(fields, velocity);
+      if (!solver.has_effects()) return solver.template put_impulse<true>(row, patch, impulse, T(0.0F), T(0.0F));
+    } else {
+      impulse = solve_points<T, kPoints>(fields, velocity);
+    }
+    solver.put_impulse(row, patch, solver.has_effects() ? effects.added_to(impulse) : impulse, T(0.0F), T(0.0F));
   }
 
  private:
@@ -134,7 +146,7 @@ struct SolveContacts {
         within_cone<T>({max(ahead.x, T(0.0F)), ahead.y, ahead.z}, fields.get(RowFields::kFriction));
     fields.set(point + RowFields::kSolved, solved);
     fields.set(point + RowFields::kApplied, applied);
-    if constexpr (!kFirst) fields.set(point + RowFields::kPushed, fields.get(point + RowFields::kPushed) + applied.x);
+    if constexpr (!kFirst) fields.set(point + RowFields::kSummed, fields.get3(point + RowFields::kSummed) + applied);
     return applied;
   }
 

@@ -45,7 +45,7 @@ struct SolveImpacts {
       const float start = at.normal_part(velocity) + ahead;
       const float impact = sqrt(max(start * start + 2 * acceleration * at.normal_part(drift), 0.0F));
       const bool bounces = at.normal_part(velocity) < 0 && impact > params.bounce_threshold &&
-                           fields.get(RowFields{points}.point(j) + RowFields::kPushed) > 0;
+                           fields.get(RowFields{points}.point(j) + RowFields::kSummed) > 0;
       targets[j] = bounces ? fields.get(RowFields::kRestitution) * impact - ahead : kNoBounce;
       any = any || bounces;
     }
@@ -59,6 +59,7 @@ struct SolveImpacts {
     const Response<float> response = patch.response(share(links.a), share(links.b));
     const float friction = fields.get(RowFields::kFriction);
     Local<float> velocity = solver.relative(solver.motion, row, patch);
+    if (solver.has_effects()) velocity = solver.template effects<float>(row).with_belt(velocity);
     NormalPoint<float> normals[kMaxPoints] = {idle_point(), idle_point(), idle_point(), idle_point()};
     FrictionPoint<float> tangents[kMaxPoints] = {};
     for (Index j = 0; j < points; ++j) {
@@ -74,6 +75,10 @@ struct SolveImpacts {
       const Wide3<float> sliding = relax_friction<kMaxPoints>(tangents, response.slide, friction, velocity.slide);
       velocity.lift = velocity.lift + response.lift_from(sliding);
       total = {total.lift + lifting, total.slide + sliding};
+    }
+    for (Index j = 0; j < points; ++j) {
+      const Index summed = RowFields{points}.point(j) + RowFields::kSummed;
+      fields.set(summed, fields.get3(summed) + tangents[j].impulse);
     }
     return total;
   }

@@ -39,6 +39,15 @@ struct Response {
   }
 };
 
+// The inverse of the larger eigenvalue of a symmetric 2×2 response.
+template <class T>
+SCREE_INLINE T lighter_mass(T k11, T k22, T k12) {
+  const T scale = T(1.0F) / max(k11 + k22, T(kTiny));  // the squares below would leave a float's range
+  const T spread = (k11 - k22) * scale;
+  const T mixed = T(2.0F) * k12 * scale;
+  return T(2.0F) * scale / (T(1.0F) + sqrt(spread * spread + mixed * mixed));
+}
+
 // A point of the manifold. Its impulses and velocities are (normal, first tangent, second tangent).
 template <class T>
 struct Offset {
@@ -60,12 +69,7 @@ struct Offset {
     const Wide3<T> first = sliding(T(1.0F), T(0.0F));
     const Wide3<T> second = sliding(T(0.0F), T(1.0F));
     const Wide3<T> from_first = response.slide * first;
-    const T k11 = dot(first, from_first);
-    const T k22 = dot(second, response.slide * second);
-    const T scale = T(1.0F) / max(k11 + k22, T(kTiny));  // the squares below would leave a float's range
-    const T spread = (k11 - k22) * scale;
-    const T mixed = T(2.0F) * dot(second, from_first) * scale;
-    return T(2.0F) * scale / (T(1.0F) + sqrt(spread * spread + mixed * mixed));
+    return lighter_mass(dot(first, from_first), dot(second, response.slide * second), dot(second, from_first));
   }
 };
 

@@ -2,62 +2,16 @@
 
 #include "kernels/solver/solver_view.h"
 
-// Once a step: from bodies and manifolds to the solver's records.
+// Once a step: from manifolds to the solver's records.
 namespace scree::kernels {
-
-// Over the bodies, padded to whole tiles with bodies that cannot move.
-template <Index kTile>
-struct PrepareBodies {
-  WorldView world;
-  SolverView<kTile> solver;
-
-  SCREE_HD void operator()(Index i) const {
-    const Bodies& bodies = world.bodies;
-    const bool real = i < world.counters[kBodies];
-    const Float4 inverse = real ? bodies.inverse_mass[i] : Float4{};
-    const Twist velocity = real ? bodies.velocity[i] : Twist{};
-    const Damping damping = real ? bodies.damping[i] : Damping{};
-    const Quat frame = real ? bodies.orientation[i].quat() * bodies.principal_axes[i].quat() : Quat(1, 0, 0, 0);
-    const Symmetric3<float> inertia = in_world(inverse.xyz(), frame);
-    const StepParams params = world.params[0];
-    const float kept_linear = 1 / (1 + params.substep * damping.linear);
-    const float kept_angular = 1 / (1 + params.substep * damping.angular);
-    const Vec3 fall = inverse.w > 0 ? params.gravity * params.substep : Vec3(0);
-
-    const TiledRow<float, kTile> body = solver.template body<float>(i);
-    body.set(BodyFields::kInverseMass, inverse.w);
-    body.set(BodyFields::kInverseInertia, inertia);
-    body.set(BodyFields::kFreeLinear, widen((velocity.linear.xyz() + fall) * kept_linear));
-    body.set(BodyFields::kFreeAngular, widen(velocity.angular.xyz() * kept_angular));
-    body.set(BodyFields::kDriftLinear, widen(Vec3(0)));
-    body.set(BodyFields::kDriftAngular, widen(Vec3(0)));
-    body.set(BodyFields::kTurn, widen(Quat(1, 0, 0, 0)));
-    body.set(BodyFields::kFrame, widen(frame));
-    const Vec3 moments = inverse.w > 0 ? largest(inverse.xyz()) / inverse.xyz() : Vec3(1);
-    body.set(BodyFields::kRootMoments, Wide3<float>{sqrt(moments.x), sqrt(moments.y), sqrt(moments.z)});
-    body.set(BodyFields::kKeptLinear, kept_linear);
-    body.set(BodyFields::kKeptAngular, kept_angular);
-    solver.mass.set(i, {pack(narrow(inertia.diagonal), inverse.w), pack(narrow(inertia.off))});
-    solver.drift.set(i, {});
-  }
-
- private:
-  // About the first moment, so that a ball or a cube gets exactly the same matrix in every orientation.
-  static SCREE_INLINE Symmetric3<float> in_world(Vec3 moments, Quat frame) {
-    const Mat3 axes = glm::mat3_cast(frame);
-    const auto outer = [](Vec3 a) { return Symmetric3<float>{widen(a * a), {a.y * a.z, a.z * a.x, a.x * a.y}}; };
-    return Symmetric3<float>{widen(Vec3(moments.x)), {0, 0, 0}} + outer(axes[1]) * (moments.y - moments.x) +
-           outer(axes[2]) * (moments.z - moments.x);
-  }
-};
 
 SCREE_INLINE Vec3 arm_to(const Patch<float>& patch, const Offset<float>& at) {
   return narrow(patch.arm_a + patch.basis.first * at.u + patch.basis.second * at.v);
 }
 
 SCREE_INLINE float smaller_width(const WorldView& world, Index a, Index b) {
-  const float width_a = world.shapes.table[world.bodies.traits[a].shape].width;
-  const float width_b = world.shapes.table[world.bodies.traits[b].shape].width;
+  const float width_a = world.shape_of(a).width;
+  const float width_b = world.shape_of(b).width;
   return width_b > 0 ? min(width_a, width_b) : width_a;
 }
 
@@ -66,19 +20,23 @@ struct PrepareRows {
   WorldView world;
   Collisions found;
   ContactGraph graph;
-  Rows<kTile> rows;
+  SolverView<kTile> solver;
 
   SCREE_HD void operator()(Index row) const {
-    rows.dispatch(row, [&](auto points) { prepare<decltype(points)::value>(row); });
+    solver.rows.dispatch(row, [&](auto points) { prepare<decltype(points)::value>(row); });
   }
 
  private:
   template <Index kPoints>
   SCREE_INLINE void prepare(Index row) const {
+    const Rows<kTile>& rows = solver.rows;
     const TiledRow<float, kTile> fields = rows.template fields<float>(row, kPoints);
     const Index rank = rows.rank_of(row, kPoints);
     if (rank == kNoIndex) {
       for (Index field = 0; field < RowFields{kPoints}.count(); ++field) fields.set(field, 0.0F);
+      for (Index field = 0; solver.has_effects() && field < EffectFields::kCount; ++field) {
+        solver.template effects<float>(row).fields.set(field, 0.0F);
+      }
       return rows.links.set(row, {0, 0, kNoIndex, kNoIndex});
     }
     const Index contact = graph.by_bin[rank];
@@ -93,9 +51,10 @@ struct PrepareRows {
 
     const Manifold manifold = found.manifold(world, pair);
     const Patch<float> patch{basis_about(widen(manifold.normal)), widen(manifold.arm_a), widen(manifold.arm_b)};
-    const CachedContact old = world.cache.find(sides.a, sides.b);
-    const Surface surface_a = world.surfaces[a.material];
-    const Surface surface_b = world.surfaces[b.material];
+    const OldContacts earlier = found.old_contacts(world, pair);
+    const CachedContact old = earlier.at(earlier.first);
+    const Surface surface_a = world.surfaces[a.surface];
+    const Surface surface_b = world.surfaces[b.surface];
     const float friction = sqrt(surface_a.friction * surface_b.friction);
     const float restitution = max(surface_a.restitution, surface_b.restitution);
     fields.set(RowFields::kNormal, patch.basis.normal);
@@ -107,8 +66,15 @@ struct PrepareRows {
     fields.set(RowFields::kRestitution,
                restitution > 0 && may_bounce<kPoints>(sides, manifold, patch) ? restitution : 0);
 
+    const bool same = dot(old.normal, manifold.normal) > kSameNormal;
+    if (solver.has_effects()) {
+      prepare_effects(world, sides, manifold, patch.basis, same ? old.moment : Vec3(0),
+                      solver.template effects<float>(row).fields);
+    }
+
     Vec3 carried[kPoints];
-    carry_impulses<kPoints>(old, manifold, patch, carried);
+    for (Index j = 0; j < kPoints; ++j) carried[j] = Vec3(0);
+    if (same) carry_impulses<kPoints>(old, earlier.list.points, manifold, patch, carried);
     SCREE_UNROLL
     for (Index j = 0; j < kPoints; ++j) {
       const Index point = RowFields{kPoints}.point(j);
@@ -127,12 +93,10 @@ struct PrepareRows {
 
   // Each old point gives its impulse to the nearest new one.
   template <Index kPoints>
-  SCREE_INLINE void carry_impulses(const CachedContact& old, const Manifold& manifold, const Patch<float>& patch,
-                                   Vec3* carried) const {
-    for (Index j = 0; j < kPoints; ++j) carried[j] = Vec3(0);
-    if (!(dot(old.normal, manifold.normal) > kSameNormal)) return;
+  static SCREE_INLINE void carry_impulses(const CachedContact& old, Span<const CachedPoint> points,
+                                          const Manifold& manifold, const Patch<float>& patch, Vec3* carried) {
     for (Index k = 0; k < old.points; ++k) {
-      const CachedPoint point = world.cache.points[old.first_point + k];
+      const CachedPoint point = points[old.first_point + k];
       const Wide3<float> offset = widen(point.arm) - patch.arm_a;
       const float u = dot(offset, patch.basis.first);
       const float v = dot(offset, patch.basis.second);

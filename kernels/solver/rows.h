@@ -21,10 +21,10 @@ struct RowFields {
   static constexpr Index kBias = 1;        // of this substep
   static constexpr Index kNormalResponse = 2;
   static constexpr Index kTangentMass = 3;
-  static constexpr Index kPushed = 4;  // the normal impulses of the substeps so far
-  static constexpr Index kSolved = 5;
-  static constexpr Index kApplied = 8;  // kSolved, carried on by momentum
-  static constexpr Index kOffset = 11;  // u and v; left out for one point
+  static constexpr Index kSummed = 4;  // over the substeps so far
+  static constexpr Index kSolved = 7;
+  static constexpr Index kApplied = 10;  // kSolved, carried on by momentum
+  static constexpr Index kOffset = 13;   // u and v; left out for one point
 
   Index points;
 

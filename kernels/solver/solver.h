@@ -3,6 +3,7 @@
 #include "kernels/solver/body_passes.h"
 #include "kernels/solver/commit.h"
 #include "kernels/solver/impacts.h"
+#include "kernels/solver/prepare_bodies.h"
 
 namespace scree::kernels {
 
@@ -44,14 +45,16 @@ class Solver {
                   buffers.motion_.span(),
                   buffers.drift_.span(),
                   buffers.mass_.span(),
-                  buffers.nudge_.span()},
+                  buffers.nudge_.span(),
+                  buffers.moving_groups_.span(),
+                  buffers.effect_pool_.span()},
           every_(counts(kRows, kPaddedBodies, kChunks)) {}
 
     [[nodiscard]] const SolverView<kTile>& view() const { return solver_; }
 
     void prepare(const Collisions& found) const {
       device_.for_each(every_.bodies, PrepareBodies<kTile>{world_, solver_});
-      device_.for_each(every_.rows, PrepareRows<kTile>{world_, found, graph_, solver_.rows});
+      device_.for_each(every_.rows, PrepareRows<kTile>{world_, found, graph_, solver_});
       device_.once(PlanRarePasses{world_.counters});
       over_rows(WarmStart<kTile>{solver_});
       over_bodies(every_, UpdateVelocities<kTile>{solver_});
@@ -82,12 +85,12 @@ class Solver {
       }
     }
 
-    void commit() const {
-      const Count bodies = count_of(world_.counters, kBodies, world_.bodies.traits.size());
-      device_.for_each(bodies, FindNonFinite<kTile>{world_, solver_});
+    void commit(const Collisions& found) const {
+      const Count bodies = world_.body_count();
+      device_.for_each(bodies, InspectBodies<kTile>{world_, solver_});
       device_.once(AcceptStep{world_.counters});
       device_.for_each(bodies, CommitBodies<kTile>{world_, solver_, graph_.first_as_low});
-      device_.for_each(every_.rows, CommitContacts<kTile>{world_.cache, solver_, graph_.by_bin});
+      device_.for_each(every_.rows, CommitContacts<kTile>{world_, found, solver_, graph_});
     }
 
    private:
@@ -127,10 +130,12 @@ class Solver {
     const Index padded = round_up(bodies, kTile);
     body_pool_.reset(device, std::size_t{padded} * BodyFields::kCount);
     reset_all(device, padded, motion_, drift_, mass_, nudge_);
+    moving_groups_.reset(device, padded / kBodyGroup);
   }
-  void size_for_contacts(Device& device, Index contacts) {
+  void size_for_contacts(Device& device, Index contacts, bool with_effects) {
     links_.reset(device, contacts + kMaxPoints * kTile);
     slots_.reset(device, 2 * std::size_t{contacts});
+    if (with_effects) effect_pool_.reset(device, (links_.size() + kTile) * EffectFields::kCount);
   }
   void size_for_rows(Device& device, Index lines) { row_pool_.reset(device, std::size_t{lines} * kTile); }
 
@@ -143,6 +148,8 @@ class Solver {
   Buffer<Twist, Device> drift_;
   Buffer<Twist, Device> mass_;
   Buffer<Twist, Device> nudge_;
+  Buffer<Index, Device> moving_groups_;
+  Buffer<float, Device> effect_pool_;
 };
 
 }  // namespace scree::kernels

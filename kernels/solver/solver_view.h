@@ -2,26 +2,30 @@
 
 #include "kernels/solver/contact_graph.h"
 #include "kernels/solver/free_rotation.h"
-#include "kernels/solver/relax.h"
+#include "kernels/solver/surface_effects.h"
 #include "kernels/solver/tuning.h"
 
 namespace scree::kernels {
 
 // Where each number lies in a body's tiled record.
 struct BodyFields {
-  static constexpr Index kInverseMass = 0;
-  static constexpr Index kInverseInertia = 1;  // in world space, as at the start of the step
-  static constexpr Index kFreeLinear = 7;      // the velocity that it would have in this substep with no contacts
-  static constexpr Index kFreeAngular = 10;
-  static constexpr Index kDriftLinear = 13;  // since the start of the step
-  static constexpr Index kDriftAngular = 16;
-  static constexpr Index kTurn = 19;  // these three are a Rotor
-  static constexpr Index kFrame = 23;
-  static constexpr Index kRootMoments = 27;
-  static constexpr Index kKeptLinear = 30;  // the share of a velocity that damping leaves in a substep
-  static constexpr Index kKeptAngular = 31;
-  static constexpr Index kCount = 32;
+  static constexpr Index kInverseMass = 0;     // along each axis
+  static constexpr Index kInverseInertia = 3;  // in world space, as at the start of the step
+  static constexpr Index kFreeLinear = 9;      // the velocity that it would have in this substep with no contacts
+  static constexpr Index kFreeAngular = 12;
+  static constexpr Index kDriftLinear = 15;  // since the start of the step
+  static constexpr Index kDriftAngular = 18;
+  static constexpr Index kTurn = 21;  // these three are a Rotor
+  static constexpr Index kFrame = 25;
+  static constexpr Index kRootMoments = 29;
+  static constexpr Index kKeptLinear = 32;  // the share of a velocity that damping leaves in a substep
+  static constexpr Index kKeptAngular = 33;
+  static constexpr Index kTimeLeft = 34;  // s, for which it still moves in this step
+  static constexpr Index kCount = 35;
 };
+
+// The passes over bodies skip a group of this many if none of them moves. Such a group has no tiled records.
+inline constexpr Index kBodyGroup = 8;
 
 // The solver's scratch, as kernels see it.
 template <Index kTile>
@@ -36,6 +40,16 @@ struct SolverView {
   Span<Twist> drift;   // the displacement since the start of the step
   Span<Twist> mass;    // see unpack_mass
   Span<Twist> nudge;   // the displacement that clears starting overlap
+  Span<Index> moving_groups;
+  Span<float> effect_pool;  // empty in a world without surface effects
+
+  [[nodiscard]] SCREE_INLINE bool group_moves(Index body) const { return moving_groups[body / kBodyGroup] != 0; }
+  [[nodiscard]] SCREE_INLINE bool has_effects() const { return effect_pool.size() > 0; }
+
+  template <class T>
+  [[nodiscard]] SCREE_INLINE Effects<T, kTile> effects(Index row) const {
+    return {{effect_pool, 0, EffectFields::kCount, row}};
+  }
 
   template <class T>
   [[nodiscard]] SCREE_INLINE TiledRow<T, kTile> body(Index i) const {

@@ -6,18 +6,42 @@
 namespace scree::kernels {
 
 enum BodyFlag : Index {
-  kDynamicBody = 1U << 0U,
-  kMovingBody = 1U << 1U,  // dynamic or kinematic
-  kFreshBody = 1U << 2U,   // not stepped yet: any overlap that it has was put there
+  kDynamicBody = 1U << 0U,  // has mass, and is awake
+  kMovingBody = 1U << 1U,   // dynamic, or kinematic with a velocity
+  kConveyor = 1U << 2U,
+  kParticle = 1U << 3U,
+  kSleepless = 1U << 4U,
+  kAsleep = 1U << 5U,   // it is then neither dynamic nor moving, like the next three
+  kWaiting = 1U << 6U,  // to be emitted
+  kOnTrial = 1U << 7U,  // waiting, and placed to see if there is room
+  kGone = 1U << 8U,     // taken by a sink
+  // These three last until the next commit.
+  kFreshBody = 1U << 9U,  // any overlap that it has was put there
+  kJustAsleep = 1U << 10U,
+  kJustWoken = 1U << 11U,
+  // Three bits each, for x, y and z.
+  kLockedAlong = 1U << 12U,
+  kLockedAbout = 1U << 15U,
 };
+
+inline constexpr Index kActive = kDynamicBody | kMovingBody;
+// A pair needs one body of each of these kinds.
+inline constexpr Index kYielding = kDynamicBody | kAsleep | kOnTrial;
+inline constexpr Index kRestless = kMovingBody | kConveyor | kOnTrial;
 
 struct alignas(16) BodyTraits {
   Index shape;
-  Index material;
+  Index surface;
   Index world;  // bodies of different worlds never meet
   Index flags;
 
-  [[nodiscard]] SCREE_INLINE bool has(BodyFlag flag) const { return (flags & flag) != 0; }
+  [[nodiscard]] SCREE_INLINE bool has(Index any_of) const { return (flags & any_of) != 0; }
+  [[nodiscard]] SCREE_INLINE bool exists() const { return !has(kWaiting | kGone); }
+  // Through the whole of the last step, so that its contacts are dormant ones.
+  [[nodiscard]] SCREE_INLINE bool has_slept() const { return has(kAsleep) && !has(kJustAsleep); }
+  [[nodiscard]] SCREE_INLINE BodyTraits changed(Index set, Index cleared) const {
+    return {shape, surface, world, (flags & ~cleared) | set};
+  }
 };
 
 struct alignas(8) Damping {
@@ -25,36 +49,69 @@ struct alignas(8) Damping {
   float angular;  // 1/s
 };
 
-struct alignas(8) Surface {
+// What bodies share that decides how they meet.
+struct alignas(16) Surface {
   float friction;
   float restitution;
+  Index group;
+  Index mask;
+  Vec3 belt;       // m/s, in the shape's frame
+  float cohesion;  // J/m²
+  float rolling_resistance;
+  float spinning_resistance;
+  Index material;
+  Index spare = 0;
 };
 
-// The bodies, in id order. Only the commit stage writes them.
-struct Bodies {
-  Span<Float4> position;     // of the centre of mass
-  Span<Float4> orientation;  // of the shape's frame
-  Span<Twist> velocity;
-  Span<BodyTraits> traits;
-  Span<const Float4> inverse_mass;  // the inverse principal moments, then the inverse mass
-  Span<const Float4> principal_axes;
-  Span<const Damping> damping;
+// The pose near which a body has stayed, and for how long.
+struct alignas(16) Rest {
+  Vec3 position;
+  float time;
+  Float4 orientation;
 };
 
-template <class Device>
-struct BodyBuffers {
-  Buffer<Float4, Device> position;
-  Buffer<Float4, Device> orientation;
-  Buffer<Twist, Device> velocity;
-  Buffer<BodyTraits, Device> traits;
-  Buffer<Float4, Device> inverse_mass;
-  Buffer<Float4, Device> principal_axes;
-  Buffer<Damping, Device> damping;
+// The bodies, in id order, as spans, device buffers or host vectors.
+template <template <class> class Array>
+struct BodyArrays {
+  Array<Float4> position;     // of the centre of mass, then the scale
+  Array<Float4> orientation;  // of the shape's frame
+  Array<Twist> velocity;
+  Array<BodyTraits> traits;
+  Array<Float4> inverse_mass;  // the inverse principal moments, then the inverse mass
+  Array<Float4> principal_axes;
+  Array<Damping> damping;
+  Array<Index> id;
+  Array<Float4> origin;  // the position at the start of the last step, where cached arms begin
+  Array<Rest> rest;
+  Array<Index> island;       // of a sleeping body: its lowest member
+  Array<Index> disturbed;    // by island: it wakes as the next step begins
+  Array<std::uint64_t> due;  // the step in which a waiting body is first tried
+};
 
-  [[nodiscard]] Bodies view() const {
-    return {position.span(),     orientation.span(),    velocity.span(), traits.span(),
-            inverse_mass.span(), principal_axes.span(), damping.span()};
-  }
+// Calls visit() with the same array of each set.
+template <class Visit, class... Sets>
+void each_body_array(Visit visit, Sets&... sets) {
+  visit(sets.position...);
+  visit(sets.orientation...);
+  visit(sets.velocity...);
+  visit(sets.traits...);
+  visit(sets.inverse_mass...);
+  visit(sets.principal_axes...);
+  visit(sets.damping...);
+  visit(sets.id...);
+  visit(sets.origin...);
+  visit(sets.rest...);
+  visit(sets.island...);
+  visit(sets.disturbed...);
+  visit(sets.due...);
+}
+
+using Bodies = BodyArrays<Span>;
+
+// Side a is the smaller body, or else the lower id. Geometry is worked out around its centre.
+struct alignas(8) Sides {
+  Index a;
+  Index b;
 };
 
 // A pair of bodies as one number that sorts by the lower id, then the higher.

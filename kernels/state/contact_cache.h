@@ -1,61 +1,69 @@
 #pragma once
 
-#include "kernels/device/device.h"
-#include "kernels/math/vector.h"
+#include "kernels/state/bodies.h"
 
 namespace scree::kernels {
 
-struct alignas(16) CachedContact {
-  Vec3 normal;  // from side a to side b
-  float debt;   // m: starting overlap that is still to be cleared
+// Contacts are ordered by their lower body, their higher body, then their parts.
+struct ContactKey {
   Index a;
   Index b;
-  Index first_point;
+  Index parts;  // 0 but for compounds. The patches of one part on a mesh share a key.
+
+  [[nodiscard]] SCREE_INLINE std::uint64_t bodies() const { return PairKeys{32}.key(a, b); }
+  friend SCREE_INLINE bool operator<(const ContactKey& x, const ContactKey& y) {
+    return x.bodies() < y.bodies() || (x.bodies() == y.bodies() && x.parts < y.parts);
+  }
+  friend SCREE_INLINE bool operator==(const ContactKey& x, const ContactKey& y) {
+    return x.a == y.a && x.b == y.b && x.parts == y.parts;
+  }
+};
+
+struct alignas(16) CachedContact {
+  ContactKey key;
   Index points;
+  Vec3 normal;  // from side a to side b
+  float debt;   // m: starting overlap that is still to be cleared
+  Vec3 moment;  // against rolling and spinning, on b in the last substep
+  Index first_point;
 };
 
 struct alignas(16) CachedPoint {
   Vec3 arm;  // from a's centre of mass to its surface
   float separation;
-  Vec3 impulse;     // on b, in the last substep
-  float spare = 0;  // nvcc stores a record that has padding a byte at a time
+  Vec3 impulse;         // on b, in the last substep
+  Vec3 step_impulse;    // on b, in the whole step
+  float spare[2] = {};  // nvcc stores a record that has padding a byte at a time
 };
 
-// The contacts of the last step, ordered by their lower id, then their higher. They are state: they warm start both
-// the narrow phase and the solver.
-struct ContactCache {
-  Span<Index> first_contact;  // for each body and one past the last: where the contacts with it as the lower id begin
+// Contacts are state: they warm start both the narrow phase and the solver.
+struct ContactList {
   Span<CachedContact> contacts;
   Span<CachedPoint> points;
-  Span<Float4> origin;  // for each body, where its arms begin
 
-  // A contact of no points if the pair had none.
-  [[nodiscard]] SCREE_INLINE CachedContact find(Index a, Index b) const {
-    const Index low = min(a, b);
-    const Index high = max(a, b);
-    const Index last = first_contact[low + 1];
-    const Index found = partition_point(first_contact[low], last, [&](Index i) {
-      const CachedContact* contact = contacts.readable(i, 1);
-      return max(contact->a, contact->b) < high;
-    });
-    if (found < last) {
-      const CachedContact contact = contacts[found];
-      if (contact.a == a && contact.b == b) return contact;
-    }
-    return {Vec3(0), 0, a, b, 0, 0};
+  [[nodiscard]] SCREE_INLINE Index lower_bound(Index first, Index last, const ContactKey& key) const {
+    return partition_point(first, last, [&](Index i) { return contacts.readable(i, 1)->key < key; });
   }
+};
+
+// The earlier contacts of one key.
+struct OldContacts {
+  ContactList list;
+  ContactKey key;
+  Index first;
+  Index last;  // of the range that was searched
+
+  [[nodiscard]] SCREE_INLINE bool has(Index i) const { return i < last && list.contacts.readable(i, 1)->key == key; }
+  // A contact of no points if there is none.
+  [[nodiscard]] SCREE_INLINE CachedContact at(Index i) const { return has(i) ? list.contacts[i] : CachedContact{}; }
 };
 
 template <class Device>
-struct ContactCacheBuffers {
-  Buffer<Index, Device> first_contact;
+struct ContactListBuffers {
   Buffer<CachedContact, Device> contacts;
   Buffer<CachedPoint, Device> points;
-  Buffer<Float4, Device> origin;
 
-  [[nodiscard]] ContactCache view() const {
-    return {first_contact.span(), contacts.span(), points.span(), origin.span()};
-  }
+  [[nodiscard]] ContactList view() const { return {contacts.span(), points.span()}; }
 };
 
 }  // namespace scree::kernels

@@ -5,7 +5,7 @@
 namespace scree::kernels {
 
 inline constexpr Index kMaxPoints = 4;    // in a manifold
-inline constexpr Index kPairClasses = 6;  // see PairClass
+inline constexpr Index kPairClasses = 7;  // see PairClass
 
 // Positions in the array of counts and flags that lives on the device.
 enum Counter : Index {
@@ -21,15 +21,31 @@ enum Counter : Index {
   kCachedPoints,
   kLastPairs,
   kEpaFallbacksInRun,
+  kStepLow,  // the steps done since the start
+  kStepHigh,
+  kSleepers,
+  kDormantContacts,
+  kDormantPoints,
+  kGoneBodies,
+  // For the next try of a step.
+  kWakeBodies,  // every body if some island was disturbed, else 0
+  kRedos,       // tries so far in which a body strayed
+  // Chores for the host, between steps.
+  kNewSleepers,
+  kMergedContacts,
+  kStaleRoster,
   // Scratch from here on, zeroed as a step begins.
   kFirstScratch,
   kFaultyBody = kFirstScratch,  // the complement of its index, so that a maximum finds the lowest
   kPairsSeen,
+  kPiecesSeen,
   kGridEntries,
   kOccupiedLevels,  // a bit for each
+  kBodyPairs,       // where kPairs counts their pieces
   kPairs,
   kManifolds,
   kDeepPairs,
+  kTurningPairs,
   kEpaFallbacks,
   kContacts,
   kPoints,
@@ -39,6 +55,8 @@ enum Counter : Index {
   kChunksWanted,
   kAnyDebt,
   kAnyImpact,
+  kAnyEscape,
+  kAnyStill,
   // The counts of the passes that most steps skip: the real count, or 0.
   kDebtRows,
   kDebtBodies,
@@ -46,6 +64,8 @@ enum Counter : Index {
   kImpactRows,
   kImpactBodies,
   kImpactChunks,
+  kIslandBodies,
+  kIslandContacts,
   kClassStart,
   kClassSize = kClassStart + kPairClasses,
   // Contacts are binned by their number of points. A bin's rows are padded to whole tiles.
@@ -56,7 +76,8 @@ enum Counter : Index {
   kCounterCount = kBinFirstPoint + kMaxPoints,
 };
 
-enum Halt : Index { kRunning, kNeedsRoom, kTooManyPairs, kNonFinite };
+// After kAgain the host only does its chores, if there are any, and goes on.
+enum Halt : Index { kRunning, kNeedsRoom, kAgain, kTooManyPairs, kNonFinite };
 
 using Counters = Span<Index>;
 
@@ -69,6 +90,10 @@ inline Count count_of(Counters counters, Index counter, std::size_t most) {
 SCREE_INLINE void require(Counters counters, Counter counter, Index needed, std::size_t capacity) {
   counters.set(counter, needed);
   if (needed > capacity) counters.set(kHalt, kNeedsRoom);
+}
+
+SCREE_INLINE std::uint64_t steps_done(Counters counters) {
+  return std::uint64_t{counters[kStepHigh]} << 32U | counters[kStepLow];
 }
 
 SCREE_INLINE void blame(Counters counters, Index body) { counters.atomic_max(kFaultyBody, ~body); }
@@ -88,6 +113,16 @@ struct BeginStep {
 
   SCREE_HD void operator()() const {
     for (Index i = kFirstScratch; i < kCounterCount; ++i) counters.set(i, 0);
+    counters.set(kWakeBodies, 0);
+  }
+};
+
+struct EndStep {
+  Counters counters;
+
+  SCREE_HD void operator()() const {
+    counters.set(kRedos, 0);
+    if (counters[kNewSleepers] != 0 || counters[kStaleRoster] != 0) counters.set(kHalt, kAgain);
   }
 };
 

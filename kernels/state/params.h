@@ -15,7 +15,10 @@ struct StepParams {
   float fall;              // m: how far gravity moves a resting body in a step
   float bounce_threshold;  // m/s
   float finest_cell;       // m: bounds up to this size share the grid's first level
+  float sleep_speed;       // m/s; if negative, each body has its own
   Index max_pairs;
+  Index continuous;  // 0 or 1
+  Index filtered;    // 1 if groups and masks keep some bodies apart
 };
 
 // Parameters of the launches themselves. When one changes, the step is recorded again.
@@ -26,6 +29,9 @@ struct Layout {
   Index hash_bits = 4;  // at least 4
   Index id_bits = 1;
   bool any_restitution = false;
+  bool any_surface_effects = false;
+  bool any_parts = false;  // compounds or meshes
+  bool sleep = false;
 };
 
 }  // namespace scree::kernels

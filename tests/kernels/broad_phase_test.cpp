@@ -119,7 +119,8 @@ TEST(BroadPhase, FindsTheBruteForcePairsForAnyMixOfSizes) {
 
 TEST(BroadPhase, KeepsWorldsApart) {
   DeviceImage image = image_of(jumble(9));
-  for (std::size_t i = 0; i < image.traits.size(); ++i) image.traits[i].world = static_cast<Index>(i % 3) * 500000;
+  for (std::size_t i = 0; i < image.layout.bodies; ++i)
+    image.bodies.traits[i].world = static_cast<Index>(i % 3) * 250000;
   image.layout.hash_bits = 5;
   const Search search(image);
   EXPECT_EQ(search.pairs(), search.brute_force());

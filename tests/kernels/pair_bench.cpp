@@ -7,11 +7,6 @@ namespace {
 
 using kernels::PairClass;
 
-template <class T>
-kernels::Span<const T> span_of(const std::vector<T>& values) {
-  return {values.data(), values.size()};
-}
-
 }  // namespace
 
 PairBench::PairBench(const Shape& first, const Shape& second)
@@ -32,8 +27,13 @@ void PairBench::bring_to(double distance) {
 }
 
 kernels::Shapes PairBench::shapes() const {
-  return {span_of(image_.table), span_of(image_.vertices), span_of(image_.face_planes), span_of(image_.face_corners),
-          span_of(image_.corners)};
+  kernels::Shapes tables;
+  kernels::each_shape_array(
+      [](auto& span, const auto& values) {
+        span = {values.data(), values.size()};
+      },
+      tables, image_);
+  return tables;
 }
 
 kernels::Collider PairBench::collider(const kernels::Shapes& shapes, const PosedShape& posed) const {
@@ -56,6 +56,7 @@ kernels::Separation PairBench::separation(const glm::dvec3& hint) const {
     case PairClass::kBoxes:
       return separate_boxes(first, second, kernels::kHuge);
     case PairClass::kConvex:
+    case PairClass::kTriangle:
       break;
   }
   kernels::Separation shallow{};

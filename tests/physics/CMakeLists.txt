@@ -1,4 +1,9 @@
+add_library(physics_harness OBJECT harness.cpp)
+target_link_libraries(physics_harness PUBLIC scree scree_options glm::glm GTest::gtest)
+target_compile_options(physics_harness PRIVATE -O1)
+
 scree_test(physics_test
-  SOURCES harness.cpp agreement_test.cpp flight_test.cpp friction_test.cpp impact_test.cpp rest_test.cpp
-  LIBRARIES scree glm::glm)
-scree_test(physics_large_test SOURCES harness.cpp pile_test.cpp stack_test.cpp LIBRARIES scree glm::glm LABEL large)
+  SOURCES agreement_test.cpp body_options_test.cpp compound_test.cpp continuous_test.cpp flight_test.cpp flow_test.cpp
+    friction_test.cpp impact_test.cpp mesh_test.cpp rest_test.cpp sleep_test.cpp surface_test.cpp
+  LIBRARIES physics_harness)
+scree_test(physics_large_test SOURCES pile_test.cpp stack_test.cpp LIBRARIES physics_harness LABEL large)

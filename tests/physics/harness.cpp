@@ -15,6 +15,7 @@ std::string instance_name(const testing::TestParamInfo<Backend>& info) { return 
 }  // namespace
 
 INSTANTIATE_TEST_SUITE_P(, Physics, testing::Values(Backend::kCpu, Backend::kReference, Backend::kCuda), instance_name);
+INSTANTIATE_TEST_SUITE_P(, Kernels, testing::Values(Backend::kCpu, Backend::kCuda), instance_name);
 INSTANTIATE_TEST_SUITE_P(, Agreement, testing::Values(Backend::kCpu, Backend::kCuda), instance_name);
 
 Frame frame_of(const World& world) {
@@ -68,6 +69,23 @@ Scene bin_scene(double half_width, const Material& material) {
     add(scene, Shape::plane(vec(inward)), {.type = BodyType::kStatic, .position = vec(-half_width * inward)}, material);
   }
   return scene;
+}
+
+Shape terrain(double half_width, std::uint32_t cells, const std::function<double(double, double)>& height) {
+  Shape mesh = Shape::mesh({}, {});
+  const auto coordinate = [&](std::uint32_t i) { return half_width * (2.0 * i / cells - 1); };
+  for (std::uint32_t j = 0; j <= cells; ++j) {
+    for (std::uint32_t i = 0; i <= cells; ++i) {
+      mesh.points.push_back({coordinate(i), coordinate(j), height ? height(coordinate(i), coordinate(j)) : 0});
+      if (i == cells || j == cells) continue;
+      const std::uint32_t low = j * (cells + 1) + i;
+      const std::uint32_t high = low + cells + 1;
+      const bool rising = (i + j / 2) % 2 == 0;
+      mesh.triangles.push_back({low, low + 1, rising ? high + 1 : high});
+      mesh.triangles.push_back({rising ? low : low + 1, high + 1, high});
+    }
+  }
+  return mesh;
 }
 
 void OnBackend::SetUp() {

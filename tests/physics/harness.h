@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <glm/glm.hpp>
 #include <glm/gtc/quaternion.hpp>
 #include <numbers>
@@ -54,6 +55,9 @@ Scene slope_scene(double degrees, const Material& material = {});
 // As ground_scene, with four walls. They are bodies 1 to 4.
 Scene bin_scene(double half_width, const Material& material = {});
 
+// A square of 2·cells² triangles about the origin, at the height that the function gives. The diagonals alternate.
+Shape terrain(double half_width, std::uint32_t cells, const std::function<double(double, double)>& height = {});
+
 // Runs each test on a back end, or skips it where that is not usable.
 class OnBackend : public testing::TestWithParam<Backend> {
  public:
@@ -68,6 +72,8 @@ class OnBackend : public testing::TestWithParam<Backend> {
 
 // On cpu, reference and cuda.
 class Physics : public OnBackend {};
+// On cpu and cuda, for what the reference does not cover.
+class Kernels : public OnBackend {};
 // On cpu and cuda, to be held against the reference.
 class Agreement : public OnBackend {};
 

@@ -103,7 +103,7 @@ TEST(StateHash, SeesEveryBitOfEveryArray) {
   const State start = World(resting_scene(), kOnCpu).state();
   for (int array = 0; array < 4; ++array) {
     State changed = start;
-    std::array<float*, 4> zeros{&changed.position[2][0], &changed.orientation[1][2], &changed.velocity[0][1],
+    std::array<float*, 4> zeros{changed.position[2].data(), &changed.orientation[1][2], &changed.velocity[0][1],
                                 &changed.angular_velocity[2][2]};
     *zeros.at(array) = -0.0F;
     EXPECT_NE(state_hash(changed), state_hash(start)) << array;

@@ -48,7 +48,7 @@ Comparison compare(const Scene& scene, const WorldOptions& options) {
     const std::string cuda_error = advance(cuda, last - cuda.steps_done());
     if (cpu_error != cuda_error) {
       return {.difference =
-                  locate(scene, options, last, fmt::format("cpu says \"{}\" and cuda \"{}\"", cpu_error, cuda_error))};
+                  locate(scene, options, last, fmt::format(R"(cpu says "{}" and cuda "{}")", cpu_error, cuda_error))};
     }
     const std::uint64_t hash = state_hash(cuda.state());
     if (hash != state_hash(cpu.state()) || !std::ranges::equal(cpu.contacts(), cuda.contacts(), same_bits)) {

@@ -84,10 +84,12 @@ class StageResults {
       add_fields(result, rows.template fields<float>(row, points), kernels::RowFields{points}.count());
     }
     pool = read(solver.body_pool);
+    const std::vector<Index> moving = read(solver.moving_groups);
     Result& records = start("record of body");
     for (Index i = 0; i < bodies; ++i) {
       constexpr Index kFields = kernels::BodyFields::kCount;
-      add_fields(records, {{pool.data(), pool.size()}, 0, kFields, i}, kFields);
+      add_fields(records, {{pool.data(), pool.size()}, 0, kFields, i},
+                 moving[i / kernels::kBodyGroup] != 0 ? kFields : 0);
     }
     add("motion of body", solver.motion, bodies);
     if (stage_ == Stage::kSolve && counters_[kernels::kAnyDebt] != 0) add("nudge of body", solver.nudge, bodies);
@@ -98,6 +100,7 @@ class StageResults {
     add("position of body", world.bodies.position, bodies);
     add("orientation of body", world.bodies.orientation, bodies);
     add("velocity of body", world.bodies.velocity, bodies);
+    add("traits of body", world.bodies.traits, bodies);
     add("cached contact", world.cache.contacts, counters_[kernels::kCachedContacts]);
     add("cached point", world.cache.points, counters_[kernels::kCachedPoints]);
   }

@@ -1,0 +1,77 @@
+#include "host/world/body_image.h"
+
+namespace scree {
+namespace {
+
+using kernels::Index;
+
+Index flags_of(const ModelBody& body) {
+  Index flags = kernels::kFreshBody;
+  if (body.has_mass()) flags |= kernels::kActive;
+  if (body.velocity != glm::dvec3(0) || body.angular_velocity != glm::dvec3(0)) flags |= kernels::kMovingBody;
+  if (body.surface_velocity != glm::dvec3(0)) flags |= kernels::kConveyor | kernels::kSleepless;
+  if (body.type == BodyType::kParticle) flags |= kernels::kParticle;
+  for (Index axis = 0; axis < 3; ++axis) {
+    if (body.lock_position.at(axis)) flags |= kernels::kLockedAlong << axis;
+    if (body.lock_rotation.at(axis)) flags |= kernels::kLockedAbout << axis;
+  }
+  return flags;
+}
+
+}  // namespace
+
+// Springs, attractors and wind can move a particle that nothing touches.
+BodyPacker::BodyPacker(const Model& model)
+    : materials_(model.materials),
+      particles_may_sleep_(model.springs.empty() && model.attractors.empty() && model.settings.wind == glm::dvec3(0)) {
+  for (const ModelShape& shape : model.shapes) principal_axes_.push_back(shape.principal_axes);
+  for (const ModelEmitter& emitter : model.emitters) {
+    for (const ModelBody& body : emitter.smallest) surface_of(body);
+  }
+}
+
+Index BodyPacker::surface_of(const ModelBody& body) {
+  const glm::dvec3& belt = body.surface_velocity;
+  const auto [entry, is_new] =
+      known_surfaces_.try_emplace({body.material, body.group, body.mask, belt.x, belt.y, belt.z}, size_of(surfaces_));
+  if (!is_new) return entry->second;
+  const Material& material = materials_[body.material];
+  surfaces_.push_back({.friction = static_cast<float>(material.friction),
+                       .restitution = static_cast<float>(material.restitution),
+                       .group = body.group,
+                       .mask = body.mask,
+                       .belt = belt,
+                       .cohesion = static_cast<float>(material.cohesion),
+                       .rolling_resistance = static_cast<float>(material.rolling_resistance),
+                       .spinning_resistance = static_cast<float>(material.spinning_resistance),
+                       .material = body.material});
+  return entry->second;
+}
+
+void BodyPacker::add(const ModelBody& body, std::uint32_t id, BodyImage& image) {
+  const bool particle = body.type == BodyType::kParticle;
+  Index flags = flags_of(body);
+  if (particle && !particles_may_sleep_) flags |= kernels::kSleepless;
+  const glm::dvec3 inverse_inertia = body.type == BodyType::kDynamic ? 1.0 / body.inertia : glm::dvec3(0);
+  image.position.push_back(to_float4(body.centre, body.scale));
+  image.orientation.push_back(to_float4(body.orientation));
+  image.velocity.push_back({to_float4(body.velocity), to_float4(body.angular_velocity)});
+  image.traits.push_back({body.shape, surface_of(body), 0, flags});
+  image.inverse_mass.push_back(to_float4(inverse_inertia, body.has_mass() ? 1 / body.mass : 0));
+  image.principal_axes.push_back(to_float4(body.inertia_given ? glm::dquat(1, 0, 0, 0) : principal_axes_[body.shape]));
+  image.damping.push_back({static_cast<float>(body.linear_damping), static_cast<float>(body.angular_damping)});
+  image.id.push_back(id);
+  image.origin.push_back(image.position.back());
+  image.rest.push_back({body.centre, 0, image.orientation.back()});
+  image.island.push_back(0);
+  image.disturbed.push_back(0);
+  image.due.push_back(0);
+}
+
+void BodyPacker::add_waiting(const ModelBody& body, std::uint32_t id, std::uint64_t due, BodyImage& image) {
+  add(body, id, image);
+  image.traits.back() = image.traits.back().changed(kernels::kWaiting, kernels::kActive);
+  image.due.back() = due;
+}
+
+}  // namespace scree

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "host/world/body_image.h"
+#include "kernels/state/contact_cache.h"
+#include "scree/state.h"
+
+namespace scree {
+
+struct ContactImage {
+  std::vector<kernels::CachedContact> contacts;
+  std::vector<kernels::CachedPoint> points;
+};
+
+// Turns arrays read from a device into what the API gives.
+class Readout {
+ public:
+  explicit Readout(const Model& model);
+
+  // From the bodies' ids, traits, positions, orientations and velocities.
+  void fill_bodies(const BodyImage& bodies, State& state) const;
+  // From their ids, traits and origins.
+  [[nodiscard]] std::vector<ContactPoint> contact_points(const BodyImage& bodies, const ContactImage& last_step,
+                                                         const ContactImage& dormant) const;
+
+ private:
+  void add_points(const BodyImage& bodies, const kernels::CachedContact& contact, const ContactImage& source,
+                  std::vector<ContactPoint>& result) const;
+
+  std::vector<glm::dvec3> centres_;  // by shape
+  double dt_;
+};
+
+}  // namespace scree

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "host/world/upload.h"
+
+// Between steps, the host drops the bodies that sinks took and adds those that emitters will soon need. Bodies stay in
+// the order of their ids, on which alone results depend.
+namespace scree {
+
+// All that refers to bodies by their indices.
+struct RosterImage {
+  BodyImage bodies{};
+  std::vector<kernels::Index> planes;
+  std::vector<kernels::CachedContact> cache;
+  std::vector<kernels::CachedContact> dormant;
+  std::vector<kernels::EmitterGate> emitters;
+};
+
+class RosterKeeper {
+ public:
+  explicit RosterKeeper(const Model& model) : packer_(model), emitters_(model.emitters), dt_(model.settings.dt) {}
+
+  [[nodiscard]] BodyPacker& packer() { return packer_; }
+
+  // Throws RunError if there would be too many bodies.
+  RosterImage renewed(RosterImage old, const std::vector<kernels::Index>& emitted);
+
+  // `counters` is the host's copy. If memory runs out, nothing has changed.
+  template <class Device>
+  void renew(Device& device, kernels::WorldBuffers<Device>& world, std::vector<kernels::Index>& counters) {
+    RosterImage image{.planes = world.bodies.planes.read(device, world.layout.planes),
+                      .cache = world.cache.contacts.read(device, counters[kernels::kCachedContacts]),
+                      .dormant = world.dormant.contacts.read(device, counters[kernels::kDormantContacts]),
+                      .emitters = world.emitters.read(device, emitters_.size())};
+    kernels::each_body_array([&](auto& values, const auto& buffer) { values = buffer.read(device, buffer.size()); },
+                             image.bodies, world.bodies);
+    image = renewed(std::move(image), world.flow_counts.read(device, emitters_.size()));
+
+    world.bodies = upload_roster(device, image.bodies, image.planes, image.cache);
+    world.cache.contacts.write(device, image.cache.data(), image.cache.size());
+    world.dormant.contacts.write(device, image.dormant.data(), image.dormant.size());
+    world.emitters.write(device, image.emitters.data(), image.emitters.size());
+    set_body_count(world.layout, size_of(image.bodies.id));
+    count_bodies(world.layout, Device::kTile, counters);
+    counters[kernels::kCachedContacts] = size_of(image.cache);
+    counters[kernels::kDormantContacts] = size_of(image.dormant);
+    counters[kernels::kGoneBodies] = 0;
+    counters[kernels::kStaleRoster] = 0;
+  }
+
+ private:
+  BodyPacker packer_;
+  std::vector<ModelEmitter> emitters_;
+  double dt_;
+};
+
+}  // namespace scree

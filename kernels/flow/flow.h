@@ -1,0 +1,86 @@
+#pragma once
+
+#include "kernels/sleep/waking.h"
+
+// Emitters and sinks. The host keeps a stock of each emitter's bodies waiting. One that is due goes through collision
+// detection at a random place, as a body on trial, and is born at the end of the step if nothing came near it.
+namespace scree::kernels {
+
+struct Gates {
+  Span<const EmitterGate> emitters;
+  Span<const SinkGate> sinks;
+  Span<Index> counts;
+
+  [[nodiscard]] SCREE_INLINE Index emitter_of(Index id) const {
+    return partition_point(0, static_cast<Index>(emitters.size()), [&](Index i) {
+      const EmitterGate* emitter = emitters.readable(i, 1);
+      return emitter->first_id + emitter->count <= id;
+    });
+  }
+};
+
+// It depends on the step's number alone, so a step that is done again finds the same places.
+struct PlaceTrials {
+  WorldView world;
+  Gates gates;
+
+  SCREE_HD void operator()(Index body) const {
+    const Bodies& bodies = world.bodies;
+    const BodyTraits traits = bodies.traits[body];
+    const std::uint64_t step = steps_done(world.counters);
+    if (!traits.has(kWaiting) || bodies.due[body] > step + 1) return;
+    const Index which = gates.emitter_of(bodies.id[body]);
+    const EmitterGate emitter = gates.emitters[which];
+    const Index number = bodies.id[body] - emitter.first_id;
+    if (number >= std::uint64_t{gates.counts[which]} + emitter.window) return;
+    const std::uint64_t stream = mix_bits(mix_bits(mix_bits(emitter.seed + kGoldenGamma) + number) + step);
+    bodies.position.set(body, pack(emitter.region.draw(stream), bodies.position[body].w));
+    bodies.traits.set(body, traits.changed(kOnTrial, 0));
+  }
+};
+
+// After the commit.
+struct PassGates {
+  WorldView world;
+  Gates gates;
+
+  SCREE_HD void operator()(Index body) const {
+    const Bodies& bodies = world.bodies;
+    const BodyTraits traits = bodies.traits[body];
+    if (traits.has(kOnTrial) && world.held_back[body] == 0) {
+      bodies.traits.set(body, traits.changed(kActive | kFreshBody, kWaiting | kOnTrial));
+      gates.counts.atomic_add(gates.emitter_of(bodies.id[body]), 1);
+    }
+    if (!traits.has(kDynamicBody | kAsleep)) return;
+    for (Index i = 0; i < gates.sinks.size(); ++i) {
+      const SinkGate sink = gates.sinks[i];
+      if (steps_done(world.counters) < sink.first_step || !sink.region.holds(bodies.position[body].xyz())) continue;
+      if (traits.has(kAsleep)) {
+        disturb(world, body);
+        world.counters.atomic_add(kSleepers, kNoIndex);
+      }
+      bodies.traits.set(body, traits.changed(kGone, kActive | kAsleep));
+      gates.counts.atomic_add(gates.emitters.size() + i, 1);
+      world.counters.atomic_add(kGoneBodies, 1);
+      return;
+    }
+  }
+};
+
+// Asks the host for more waiting bodies, or to drop those that are gone. When it does so changes no result.
+struct CheckRoster {
+  Counters counters;
+  Gates gates;
+
+  SCREE_HD void operator()() const {
+    constexpr Index kFewestWorthDropping = 16;
+    bool stale = counters[kGoneBodies] >= max(counters[kBodies] / 4, kFewestWorthDropping);
+    for (Index i = 0; i < gates.emitters.size(); ++i) {
+      const EmitterGate emitter = gates.emitters[i];
+      stale = stale || (emitter.prepared < emitter.count && gates.counts[i] + emitter.window > emitter.prepared);
+    }
+    counters.set(kStaleRoster, stale ? 1 : 0);
+  }
+};
+
+}  // namespace scree::kernels

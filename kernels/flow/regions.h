@@ -1,0 +1,57 @@
+#pragma once
+
+#include "kernels/math/random.h"
+#include "kernels/shapes/shape.h"
+
+namespace scree::kernels {
+
+// A box, a cylinder, a sphere or the solid side of a plane.
+struct alignas(16) Region {
+  Vec3 size;  // half extents, or the plane's normal
+  ShapeKind kind;
+  Float4 position;
+  Float4 orientation;
+
+  [[nodiscard]] SCREE_INLINE bool holds_local(Vec3 point) const {
+    if (kind == ShapeKind::kPlane) return dot(point, size) <= 0;
+    const Vec3 unit = point / size;
+    if (kind == ShapeKind::kSphere) return length_squared(unit) <= 1;
+    return largest(abs(unit)) <= 1 && (kind == ShapeKind::kBox || unit.x * unit.x + unit.y * unit.y <= 1);
+  }
+
+  [[nodiscard]] SCREE_INLINE bool holds(Vec3 point) const {
+    return holds_local((point - position.xyz()) * glm::mat3_cast(orientation.quat()));
+  }
+
+  // A uniformly random point of any region but a plane's.
+  [[nodiscard]] SCREE_INLINE Vec3 draw(std::uint64_t stream) const {
+    constexpr Index kBits = 21;
+    const auto signed_unit = [](std::uint64_t bits) {
+      return (static_cast<float>(static_cast<Index>(bits) & ((1U << kBits) - 1)) + 0.5F) * (2.0F / (1U << kBits)) - 1;
+    };
+    while (true) {
+      stream = mix_bits(stream + kGoldenGamma);
+      const Vec3 point =
+          Vec3(signed_unit(stream), signed_unit(stream >> kBits), signed_unit(stream >> (2 * kBits))) * size;
+      if (holds_local(point)) return position.xyz() + orientation.quat() * point;
+    }
+  }
+};
+
+struct alignas(16) EmitterGate {
+  Region region;
+  std::uint64_t seed;
+  Index first_id;
+  Index count;
+  Index prepared;  // how many of its bodies the host has made so far
+  Index window;    // how many may be on trial at once
+  Index spare[2] = {};
+};
+
+struct alignas(16) SinkGate {
+  Region region;
+  std::uint64_t first_step;
+  std::uint64_t spare = 0;
+};
+
+}  // namespace scree::kernels

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "kernels/broad_phase/reach.h"
+#include "kernels/shapes/mesh.h"
+
+// From two bodies, or a piece of each, to two colliders around the first body's centre.
+namespace scree::kernels {
+
+// Which pieces of its bodies a pair stands for.
+struct alignas(8) Pieces {
+  Index a = kNoIndex;  // a compound's part, counted from its first; or kNoIndex for the whole body
+  Index b = kNoIndex;  // the same, or a mesh's facet
+};
+
+SCREE_INLINE Sides sides_of(const WorldView& world, std::uint64_t key) {
+  const Index low = world.keys.low(key);
+  const Index high = world.keys.high(key);
+  const Shape first = world.shape_of(low);
+  const Shape second = world.shape_of(high);
+  const bool swap = first.is_ground() || (!second.is_ground() && second.bounding_radius < first.bounding_radius);
+  return swap ? Sides{high, low} : Sides{low, high};
+}
+
+SCREE_INLINE ContactKey contact_key(Sides sides, Pieces pieces, bool on_mesh) {
+  const auto bits = [](Index piece) { return piece == kNoIndex ? 0 : piece; };
+  return {sides.a, sides.b, bits(pieces.a) << 16U | (on_mesh ? 0 : bits(pieces.b))};
+}
+
+SCREE_INLINE Collider place_part(const Collider& compound, Index index) {
+  const Part part = compound.shapes->parts[compound.shape.first_element + index];
+  return {compound.shapes, compound.shapes->table[part.shape].scaled(compound.shape.scale),
+          compound.rotation * glm::mat3_cast(part.orientation.quat()),
+          compound.to_world(part.centre * compound.shape.scale)};
+}
+
+struct PlacedPair {
+  Collider a;
+  Collider b;
+  PairReach reach;
+  Vec3 offset_a;  // from each body's centre to its collider's
+  Vec3 offset_b;
+  Neighbours neighbours;  // if b is a triangle
+};
+
+// A plane or a mesh may be huge, so what counts is how it moves near the other body.
+SCREE_INLINE void reach_near(const Collider& a, const Collider& ground, const Twist& velocity, float dt,
+                             PairReach& reach) {
+  const float distance = length(ground.position);
+  if (ground.shape.kind == ShapeKind::kPlane) {
+    reach.b.swing = plane_tilt(velocity, ground.plane_normal(), dt) * (distance + a.shape.bounding_radius);
+    return;
+  }
+  const Vec3 turn = velocity.angular.xyz() * dt;
+  const float angle = length(turn);
+  const float around = a.shape.bounding_radius + length(reach.a.travel);
+  if (angle < 1) reach.b.travel = reach.b.detour = reach.b.travel - cross(turn, ground.position);
+  reach.b.swing = angle < 1 ? angle * (around + 0.5F * angle * distance) : 2 * (around + distance);
+}
+
+SCREE_INLINE PlacedPair place_bodies(const WorldView& world, Sides sides) {
+  const Bodies& bodies = world.bodies;
+  const Collider a = place(world.shapes, world.shape_of(sides.a), bodies.orientation[sides.a].quat(), Vec3(0));
+  const Collider b = place(world.shapes, world.shape_of(sides.b), bodies.orientation[sides.b].quat(),
+                           bodies.position[sides.b].xyz() - bodies.position[sides.a].xyz());
+  PairReach reach{reach_of(world, sides.a, a.shape), reach_of(world, sides.b, b.shape)};
+  if (b.shape.is_ground() && bodies.traits[sides.b].has(kMovingBody)) {
+    reach_near(a, b, bodies.velocity[sides.b], world.params[0].dt, reach);
+  }
+  return {a, b, reach, Vec3(0), Vec3(0), {}};
+}
+
+// kMayBeMesh spares the kernels of other shapes the code for facets.
+template <bool kMayBeMesh>
+SCREE_INLINE PlacedPair place_pair(const WorldView& world, Sides sides, Pieces pieces) {
+  PlacedPair pair = place_bodies(world, sides);
+  if (pieces.a != kNoIndex) {
+    pair.a = place_part(pair.a, pieces.a);
+    pair.offset_a = pair.a.position;
+  }
+  if (pieces.b != kNoIndex) {
+    const Vec3 centre = pair.b.position;
+    const bool mesh = kMayBeMesh && pair.b.shape.kind == ShapeKind::kMesh;
+    pair.b = mesh ? place_facet(pair.b, pieces.b, pair.neighbours) : place_part(pair.b, pieces.b);
+    pair.offset_b = pair.b.position - centre;
+  }
+  return pair;
+}
+
+}  // namespace scree::kernels

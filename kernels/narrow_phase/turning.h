@@ -1,0 +1,147 @@
+#pragma once
+
+#include "kernels/narrow_phase/collisions.h"
+#include "kernels/solver/body_rotor.h"
+
+// The solver moves a contact's points in straight lines. Where a body turns far in a step, that would let it sweep
+// through what it should strike, and strike what it should miss. Such a pair is followed along its true arcs.
+namespace scree::kernels {
+
+inline constexpr float kStraightTurn = 0.3F;  // rad: up to this, an arc is near enough to a line
+
+// rad in a step, leaving out what only turns a round shape within itself.
+SCREE_INLINE float outward_turn(const WorldView& world, Index body, const Collider& piece, Index part) {
+  if (!world.bodies.traits[body].has(kMovingBody)) return 0;
+  const Vec3 turn = world.bodies.velocity[body].angular.xyz() * world.params[0].dt;
+  const ShapeKind kind = part == kNoIndex ? piece.shape.kind : ShapeKind::kCompound;
+  if (kind == ShapeKind::kSphere || kind == ShapeKind::kPlane) return 0;
+  return length(kind == ShapeKind::kCapsule || kind == ShapeKind::kCylinder ? cross(turn, piece.rotation[2]) : turn);
+}
+
+SCREE_INLINE bool needs_arcs(const WorldView& world, Sides sides, Pieces pieces, const PlacedPair& pair,
+                             const Separation& now) {
+  if (world.params[0].continuous == 0 || pair.reach.has_detour()) return false;
+  if (!(now.distance > pair.reach.skin()) || now.distance > pair.reach.along(now.normal)) return false;
+  return max(outward_turn(world, sides.a, pair.a, pieces.a), outward_turn(world, sides.b, pair.b, pieces.b)) >
+         kStraightTurn;
+}
+
+// One side of a pair in free flight.
+class Arc {
+ public:
+  SCREE_INLINE Arc(const WorldView& world, Index body, const Collider& piece, Vec3 offset, Index part)
+      : start_(piece),
+        offset_(offset),
+        moves_(world.bodies.traits[body].has(kMovingBody)),
+        velocity_(moves_ ? world.bodies.velocity[body] : Twist{}),
+        rotor_(rotor_of(world, body)),
+        spin_(widen(velocity_.angular.xyz())),
+        turn_(outward_turn(world, body, piece, part)) {}
+
+  SCREE_INLINE void advance(float seconds) {
+    if (turn_ > 0) spin_ = rotor_.advance(spin_, seconds);
+    time_ += seconds;
+  }
+
+  [[nodiscard]] SCREE_INLINE Mat3 rotation() const {
+    const WideQuat<float> turn = rotor_.turn_in_world();
+    return glm::mat3_cast(Quat(turn.w, narrow(turn.v)));
+  }
+
+  // `offset` goes from the body's centre to the piece's.
+  SCREE_INLINE void pose(Collider& piece, Vec3& offset) const {
+    const Mat3 turned = rotation();
+    offset = turned * offset_;
+    piece.position = start_.position + (offset - offset_) + velocity_.linear.xyz() * time_;
+    piece.rotation = turned * start_.rotation;
+    if (piece.shape.kind == ShapeKind::kTriangle) piece.shape.size = turned * start_.shape.size;
+  }
+
+  // m/s: no point of the piece moves faster along the direction.
+  [[nodiscard]] SCREE_INLINE float speed_along(Vec3 direction) const {
+    const float radius = turn_ > 0 ? length(offset_) + start_.shape.swing_radius() : 0.0F;
+    return dot(velocity_.linear.xyz(), direction) + length(cross(narrow(rotor_.true_spin(spin_)), direction)) * radius;
+  }
+
+  [[nodiscard]] SCREE_INLINE float spin() const { return turn_ > 0 ? length(velocity_.angular.xyz()) : 0.0F; }
+  [[nodiscard]] SCREE_INLINE Vec3 velocity_at(Vec3 arm) const {
+    return velocity_.linear.xyz() + cross(velocity_.angular.xyz(), arm);
+  }
+
+  // The solver keeps a body's inertia as it lay at the start of the step, which is no use for a rod that has turned.
+  [[nodiscard]] SCREE_INLINE bool has_outturned_its_inertia(float dt) const {
+    return largest(narrow(rotor_.root_moments)) > 2 && turn_ * time_ > kStraightTurn * dt;
+  }
+
+ private:
+  Collider start_;
+  Vec3 offset_;
+  bool moves_;
+  Twist velocity_;
+  Rotor<float> rotor_;
+  Wide3<float> spin_;
+  float turn_;
+  float time_ = 0;
+};
+
+// Conservative advancement. A pair that meets gets the manifold of that moment, with the gaps that the solver's
+// straight lines will close just then. Where that cannot work, both bodies stop there for the rest of the step, at full
+// speed.
+struct CollideTurning {
+  PairWork work;
+
+  SCREE_HD void operator()(Index i) const {
+    const Index place = work.turning[i];
+    const Index index = work.by_class[place];
+    work.found.put(index, place, follow(work.found.sides[index], work.found.pieces_of(index)));
+  }
+
+ private:
+  static constexpr int kMostRounds = 64;
+  static constexpr float kLongestTurn = 0.5F;  // rad, in a round
+
+  [[nodiscard]] SCREE_INLINE Manifold follow(Sides sides, Pieces pieces) const {
+    const WorldView& world = work.world;
+    const float dt = world.params[0].dt;
+    PlacedPair pair = place_pair<true>(world, sides, pieces);
+    const Mat3 beyond = pair.neighbours.beyond;
+    Arc a(world, sides.a, pair.a, pair.offset_a, pieces.a);
+    Arc b(world, sides.b, pair.b, pair.offset_b, pieces.b);
+    const float skin = pair.reach.skin();
+    Separation apart{};
+    float time = 0;
+    for (int round = 0; round <= kMostRounds; ++round) {
+      apart = separate_any(pair.a, pair.b);
+      if (apart.distance < 0.5F * skin || round == kMostRounds) break;
+      const float closing = max(a.speed_along(apart.normal) + b.speed_along(-apart.normal), kTiny);
+      const float safe = min((apart.distance - 0.1F * skin) / closing, kLongestTurn / max(a.spin(), b.spin()));
+      if (time + safe >= dt) return {};
+      time += safe;
+      a.advance(safe);
+      b.advance(safe);
+      a.pose(pair.a, pair.offset_a);
+      b.pose(pair.b, pair.offset_b);
+    }
+    if (a.has_outturned_its_inertia(dt) || b.has_outturned_its_inertia(dt)) {
+      hold_back(sides.a, 1 - time / dt);
+      hold_back(sides.b, 1 - time / dt);
+      return {};
+    }
+    pair.neighbours.beyond = b.rotation() * beyond;
+    Manifold manifold = points_of_any(pair, apart, max(apart.distance, 0.0F) + pair.reach.slack());
+    const Basis<float> basis = basis_about(widen(manifold.normal));
+    for (Manifold::Point& point : manifold.points) {
+      const Vec3 offset = narrow(basis.first * point.u + basis.second * point.v);
+      const Vec3 velocity = a.velocity_at(manifold.arm_a + offset) - b.velocity_at(manifold.arm_b + offset);
+      point.separation += max(dot(velocity, manifold.normal), 0.0F) * time;
+    }
+    return manifold;
+  }
+
+  SCREE_INLINE void hold_back(Index body, float share) const {
+    const BodyTraits traits = work.world.bodies.traits[body];
+    if (traits.has(kDynamicBody | kOnTrial)) work.world.held_back.atomic_max(body, bit_cast<Index>(share));
+  }
+};
+
+}  // namespace scree::kernels

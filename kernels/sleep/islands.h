@@ -1,0 +1,149 @@
+#pragma once
+
+#include "kernels/state/world.h"
+
+// An island is the dynamic bodies that contacts join. It falls asleep as one, when all of them have stayed still for a
+// while and nothing that is driven touches them.
+namespace scree::kernels {
+
+inline constexpr float kTimeToSleep = 0.5F;  // s
+// Of √(gravity·width): at this speed a body has the energy to rise by 1/80,000 of its width.
+inline constexpr float kSleepSpeedShare = 0.005F;
+inline constexpr Index kStepsBetweenIslands = 8;
+
+// A forest in which a parent has a lower index than its child. The roots come out the same in any order of work.
+struct IslandForest {
+  Span<Index> parent;
+  Span<Index> restless;         // by body
+  Span<Index> restless_island;  // by root
+
+  [[nodiscard]] SCREE_INLINE Index root_of(Index body) const {
+    for (Index above = parent.atomic_load(body); above != body;) {
+      const Index next = parent.atomic_load(above);
+      if (next != above) parent.atomic_min(body, next);
+      body = above;
+      above = next;
+    }
+    return body;
+  }
+
+  SCREE_INLINE void join(Index a, Index b) const {
+    while (true) {
+      a = root_of(a);
+      b = root_of(b);
+      if (a == b) return;
+      const Index high = max(a, b);
+      b = min(a, b);
+      a = parent.atomic_min(high, b);  // if another thread gave it a parent first, that one is still to be joined
+      if (a == high) return;
+    }
+  }
+};
+
+// Stillness is measured by displacement, which jitter does not add to.
+struct TrackRest {
+  WorldView world;
+  IslandForest forest;
+
+  SCREE_HD void operator()(Index body) const {
+    const Bodies& bodies = world.bodies;
+    const BodyTraits traits = bodies.traits[body];
+    if (!traits.has(kDynamicBody)) return;
+    const StepParams params = world.params[0];
+    const Shape shape = world.shape_of(body);
+    const float speed =
+        params.sleep_speed >= 0 ? params.sleep_speed : kSleepSpeedShare * sqrt(length(params.gravity) * shape.width);
+    const Vec3 position = bodies.position[body].xyz();
+    const Float4 orientation = bodies.orientation[body];
+    Rest rest = bodies.rest[body];
+    const float moved = length(position - rest.position) +
+                        2 * length(orientation.quat() - rest.orientation.quat()) * shape.bounding_radius;
+    rest = moved <= speed * kTimeToSleep
+               ? Rest{rest.position, min(rest.time + params.dt, kTimeToSleep), rest.orientation}
+               : Rest{position, 0, orientation};
+    bodies.rest.set(body, rest);
+    const bool ready = rest.time >= kTimeToSleep && !traits.has(kSleepless);
+    if (ready) world.counters.atomic_max(kAnyStill, 1);
+    forest.parent.set(body, body);
+    forest.restless.set(body, ready ? 0 : 1);
+    forest.restless_island.set(body, 0);
+  }
+};
+
+struct PlanIslands {
+  Counters counters;
+
+  SCREE_HD void operator()() const {
+    if (counters[kAnyStill] == 0 || counters[kStepLow] % kStepsBetweenIslands != 0) return;
+    counters.set(kIslandBodies, counters[kBodies]);
+    counters.set(kIslandContacts, counters[kCachedContacts]);
+  }
+};
+
+struct JoinIslands {
+  WorldView world;
+  IslandForest forest;
+
+  SCREE_HD void operator()(Index contact) const {
+    const ContactKey key = world.cache.contacts.readable(contact, 1)->key;
+    const BodyTraits a = world.bodies.traits[key.a];
+    const BodyTraits b = world.bodies.traits[key.b];
+    if (a.has(kDynamicBody) && b.has(kDynamicBody)) return forest.join(key.a, key.b);
+    if (a.has(kDynamicBody) && b.has(kRestless | kGone)) forest.restless.atomic_max(key.a, 1);
+    if (b.has(kDynamicBody) && a.has(kRestless | kGone)) forest.restless.atomic_max(key.b, 1);
+  }
+};
+
+struct LabelIslands {
+  WorldView world;
+  IslandForest forest;
+
+  SCREE_HD void operator()(Index body) const {
+    if (!world.bodies.traits[body].has(kDynamicBody)) return;
+    const Index root = forest.root_of(body);
+    world.bodies.island.set(body, root);
+    if (forest.restless[body] != 0) forest.restless_island.atomic_max(root, 1);
+  }
+};
+
+struct FallAsleep {
+  WorldView world;
+  IslandForest forest;
+
+  SCREE_HD void operator()(Index body) const {
+    const Bodies& bodies = world.bodies;
+    const BodyTraits traits = bodies.traits[body];
+    if (!traits.has(kDynamicBody) || forest.restless_island[bodies.island[body]] != 0) return;
+    bodies.traits.set(body, traits.changed(kAsleep | kJustAsleep, kActive));
+    bodies.velocity.set(body, {});
+    bodies.rest.set(body, {bodies.position[body].xyz(), 0, bodies.orientation[body]});
+    bodies.disturbed.set(body, 0);
+    world.counters.atomic_add(kSleepers, 1);
+    world.counters.atomic_max(kNewSleepers, 1);
+  }
+};
+
+template <class Device>
+class Islands {
+ public:
+  void size_for_bodies(Device& device, Index bodies) {
+    reset_all(device, bodies, parent_, restless_, restless_island_);
+  }
+
+  // After the commit.
+  void record(Device& device, const WorldView& world) const {
+    const IslandForest forest{parent_.span(), restless_.span(), restless_island_.span()};
+    device.for_each(world.body_count(), TrackRest{world, forest});
+    device.once(PlanIslands{world.counters});
+    device.for_each(count_of(world.counters, kIslandContacts, world.cache.contacts.size()), JoinIslands{world, forest});
+    device.for_each(world.body_count(kIslandBodies), LabelIslands{world, forest});
+    device.for_each(world.body_count(kIslandBodies), FallAsleep{world, forest});
+  }
+
+ private:
+  Buffer<Index, Device> parent_;
+  Buffer<Index, Device> restless_;
+  Buffer<Index, Device> restless_island_;
+};
+
+}  // namespace scree::kernels
