@@ -1,9 +1,9 @@
 #include "host/frames/manifest.h"
 
-#include <array>
 #include <fstream>
 
 #include "host/frames/manifest_json.h"
+#include "host/model/names.h"
 
 namespace scree {
 namespace {
@@ -12,14 +12,10 @@ using manifest::append;
 using manifest::Json;
 using manifest::one_line;
 using manifest::to_array;
+using model::name_in;
 
 constexpr std::string_view kFormat = "scree-frames";
 constexpr int kVersion = 1;
-
-// Each in the order of its enum.
-constexpr std::array kBodyTypes{"dynamic", "static", "kinematic", "particle"};
-constexpr std::array kContactModels{"impulse", "linear", "hertz"};
-constexpr std::array kIntegrators{"semi_implicit_euler", "explicit_euler", "velocity_verlet", "rk4", "implicit_euler"};
 
 Json describe(const Settings& settings, const WorldInfo& info) {
   Json json{{"dt", settings.dt},
@@ -30,8 +26,8 @@ Json describe(const Settings& settings, const WorldInfo& info) {
             {"linear_damping", settings.linear_damping},
             {"angular_damping", settings.angular_damping},
             {"continuous", settings.continuous},
-            {"contact_model", kContactModels.at(static_cast<std::size_t>(settings.contact_model))},
-            {"integrator", kIntegrators.at(static_cast<std::size_t>(settings.integrator))},
+            {"contact_model", name_in(model::kContactModels, settings.contact_model)},
+            {"integrator", name_in(model::kIntegrators, settings.integrator)},
             {"wind", to_array(settings.wind)},
             {"drag", settings.drag},
             {"quadratic_drag", settings.quadratic_drag}};
@@ -68,7 +64,7 @@ struct BodyRange {
 void append(std::string& text, const BodyRange& range) {
   Json json{{"first_id", range.first_id},
             {"count", range.count},
-            {"type", kBodyTypes.at(static_cast<std::size_t>(range.type))},
+            {"type", name_in(model::kBodyTypes, range.type)},
             {"material", range.material},
             {"name", range.name}};
   if (range.emitter) json["emitter"] = *range.emitter;

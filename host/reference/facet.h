@@ -22,17 +22,20 @@ class Facet {
  private:
   struct Edge {
     dvec3 from{};
-    dvec3 along{};    // unit
-    dvec3 outward{};  // unit, in the facet's plane
-    dvec3 beyond{};   // the next triangle's normal. An open edge folds right back, to the facet's other side.
+    dvec3 along{};         // unit
+    dvec3 outward{};       // unit, in the facet's plane
+    bool concave = false;  // as seen from the body's side
   };
 
   [[nodiscard]] dvec3 vertex(std::uint32_t index) const;
+  [[nodiscard]] dvec3 furthest(const dvec3& direction) const;
   [[nodiscard]] Edge edge(std::size_t index) const;
   [[nodiscard]] bool is_exposed(const dvec3& normal) const;
   [[nodiscard]] std::optional<dvec3> ridge_normal(const dvec3& near) const;
-  [[nodiscard]] Points points_over_face(const PosedShape& posed, const dvec3& found) const;
-  [[nodiscard]] Manifold collide_face(const PosedShape& flat, const dvec3& travel, const dvec3& found) const;
+  [[nodiscard]] Manifold on_touched_part(Manifold manifold) const;
+  [[nodiscard]] bool hangs_over(const dvec3& found) const;
+  [[nodiscard]] Points points_over_face(const PosedShape& posed) const;
+  [[nodiscard]] Manifold collide_face(const PosedShape& flat, const dvec3& travel) const;
 
   const RigidBody& mesh_;
   const std::vector<MeshTriangle>& nearby_;

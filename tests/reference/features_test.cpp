@@ -28,7 +28,7 @@ TEST(ReferenceForces, IntegrateToTheChangeOfMomentum) {
     ASSERT_LT(distance(run.velocity(1) - before, change), 1e-6) << step;
     hardest = std::max(hardest, length(change));
   }
-  EXPECT_GT(hardest, 3);
+  EXPECT_GT(hardest, 10 * 9.81 * scene.settings.dt);  // there was a blow
 }
 
 TEST(ReferenceScale, ActsAsAShapeOfThatSize) {

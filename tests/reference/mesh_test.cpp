@@ -119,9 +119,14 @@ TEST(ReferenceMesh, BearsAPlankAlongARidge) {
 
 TEST(ReferenceMesh, LetsABoxThatOverhangsARidgeSlideBack) {
   const Shape brow = ground([](double x) { return std::min(0.0, -0.1 * x); });
-  Running run(on_mesh(brow, Shape::box({0.5, 0.3, 0.1}), {.position = {-0.1, 0, 0.1}, .velocity = {-2, 0.3, 0}}, 0));
-  run.step(20);
-  EXPECT_LT(distance(run.velocity(0), {-2, 0.3, 0}), 0.01);
+  for (const double fineness : {1.0, 0.1}) {
+    Scene scene =
+        on_mesh(brow, Shape::box({0.2, 0.1, 0.1}), {.position = {-0.05, 0, 0.1}, .velocity = {-4, 0.3, 0}}, 0);
+    scene.bodies[1].scale = fineness;
+    Running run(scene);
+    run.step(4);
+    EXPECT_LT(distance(run.velocity(0), {-4, 0.3, 0}), 0.01) << fineness;
+  }
 }
 
 TEST(ReferenceMesh, ABoxMeetsARampWithoutEnteringIt) {
