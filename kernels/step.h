@@ -6,6 +6,7 @@
 #include "kernels/flow/flow.h"
 #include "kernels/narrow_phase/narrow_phase.h"
 #include "kernels/sleep/islands.h"
+#include "kernels/solver/crushes.h"
 #include "kernels/solver/solver.h"
 
 namespace scree::kernels {
@@ -48,6 +49,7 @@ class Pipeline {
     device_.begin_stage(Stage::kSolve);
     for (Index left = layout.substeps; left > 0; --left) solver.substep(left == 1);
     if (layout.any_restitution) solver.bounce();
+    if (layout.continuous) undo_crushes(device_, world, solver.view());
     solver.clear_starting_overlap();
     after_stage_(Stage::kSolve);
 

@@ -44,8 +44,10 @@ kernels::StepParams make_params(const Model& model, const std::vector<kernels::S
 }
 
 kernels::Layout make_layout(const Model& model, const DeviceImage& image) {
-  kernels::Layout layout{
-      .planes = size_of(image.planes), .substeps = model.settings.substeps, .sleep = model.settings.sleep};
+  kernels::Layout layout{.planes = size_of(image.planes),
+                         .substeps = model.settings.substeps,
+                         .sleep = model.settings.sleep,
+                         .continuous = model.settings.continuous};
   set_body_count(layout, size_of(model.bodies));
   for (const kernels::Surface& surface : image.surfaces) {
     layout.any_restitution |= surface.restitution > 0;

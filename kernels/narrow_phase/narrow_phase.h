@@ -67,12 +67,15 @@ struct Collide {
       }
       Separation now{};
       if (!separate<kClass>(placed.a, placed.b, hint, placed.reach.at_most(), now)) {
-        work.deep.set(world.counters.atomic_add(kDeepPairs, 1), place);
-      } else if (needs_arcs(world, sides, pieces, placed, now)) {
-        work.turning.set(world.counters.atomic_add(kTurningPairs, 1), place);
-      } else {
-        work.found.put(pair, place, manifold_from<kClass>(placed, now));
+        return work.deep.set(world.counters.atomic_add(kDeepPairs, 1), place);
       }
+      if (now.distance <= placed.reach.along(now.normal) && turns_far(world, sides, pieces, placed)) {
+        if (now.distance > placed.reach.skin())
+          return work.turning.set(world.counters.atomic_add(kTurningPairs, 1), place);
+        limit_turn_in_contact(world, sides.a, placed.a, pieces.a, now.normal);
+        limit_turn_in_contact(world, sides.b, placed.b, pieces.b, now.normal);
+      }
+      work.found.put(pair, place, manifold_from<kClass>(placed, now));
     }
   }
 };

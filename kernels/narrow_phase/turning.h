@@ -18,25 +18,40 @@ SCREE_INLINE float outward_turn(const WorldView& world, Index body, const Collid
   return length(kind == ShapeKind::kCapsule || kind == ShapeKind::kCylinder ? cross(turn, piece.rotation[2]) : turn);
 }
 
-SCREE_INLINE bool needs_arcs(const WorldView& world, Sides sides, Pieces pieces, const PlacedPair& pair,
-                             const Separation& now) {
-  if (world.params[0].continuous == 0 || pair.reach.has_detour()) return false;
-  if (!(now.distance > pair.reach.skin()) || now.distance > pair.reach.along(now.normal)) return false;
-  return max(outward_turn(world, sides.a, pair.a, pieces.a), outward_turn(world, sides.b, pair.b, pieces.b)) >
-         kStraightTurn;
+SCREE_INLINE bool turns_far(const WorldView& world, Sides sides, Pieces pieces, const PlacedPair& pair) {
+  return world.params[0].continuous != 0 && max(outward_turn(world, sides.a, pair.a, pieces.a),
+                                                outward_turn(world, sides.b, pair.b, pieces.b)) > kStraightTurn;
+}
+
+SCREE_INLINE bool is_slender(const Rotor<float>& rotor) { return largest(narrow(rotor.root_moments)) > 2; }
+
+SCREE_INLINE void hold_back(const WorldView& world, Index body, float share) {
+  if (world.bodies.traits[body].has(kDynamicBody | kOnTrial)) world.held_back.atomic_max(body, bit_cast<Index>(share));
+}
+
+// A manifold holds the end of a rod that is touching. The step is cut short before the other end can come round.
+SCREE_INLINE void limit_turn_in_contact(const WorldView& world, Index body, const Collider& piece, Index part,
+                                        Vec3 normal) {
+  constexpr float kMostTurn = 1;  // rad
+  const float turn = min(length(cross(world.bodies.velocity[body].angular.xyz(), normal)) * world.params[0].dt,
+                         outward_turn(world, body, piece, part));
+  if (turn > kMostTurn && is_slender(rotor_of(world, body))) hold_back(world, body, 1 - kMostTurn / turn);
 }
 
 // One side of a pair in free flight.
 class Arc {
  public:
-  SCREE_INLINE Arc(const WorldView& world, Index body, const Collider& piece, Vec3 offset, Index part)
+  SCREE_INLINE Arc(const WorldView& world, Index body, const Collider& piece, Vec3 offset, Index part,
+                   const Reach* detoured)
       : start_(piece),
         offset_(offset),
-        moves_(world.bodies.traits[body].has(kMovingBody)),
-        velocity_(moves_ ? world.bodies.velocity[body] : Twist{}),
+        velocity_(world.bodies.traits[body].has(kMovingBody) ? world.bodies.velocity[body] : Twist{}),
         rotor_(rotor_of(world, body)),
         spin_(widen(velocity_.angular.xyz())),
-        turn_(outward_turn(world, body, piece, part)) {}
+        turn_(outward_turn(world, body, piece, part)) {
+    if (detoured != nullptr && detoured->detour != detoured->travel)
+      velocity_.linear = pack(detoured->detour / world.params[0].dt);
+  }
 
   SCREE_INLINE void advance(float seconds) {
     if (turn_ > 0) spin_ = rotor_.advance(spin_, seconds);
@@ -70,13 +85,12 @@ class Arc {
 
   // The solver keeps a body's inertia as it lay at the start of the step, which is no use for a rod that has turned.
   [[nodiscard]] SCREE_INLINE bool has_outturned_its_inertia(float dt) const {
-    return largest(narrow(rotor_.root_moments)) > 2 && turn_ * time_ > kStraightTurn * dt;
+    return is_slender(rotor_) && turn_ * time_ > kStraightTurn * dt;
   }
 
  private:
   Collider start_;
   Vec3 offset_;
-  bool moves_;
   Twist velocity_;
   Rotor<float> rotor_;
   Wide3<float> spin_;
@@ -93,20 +107,24 @@ struct CollideTurning {
   SCREE_HD void operator()(Index i) const {
     const Index place = work.turning[i];
     const Index index = work.by_class[place];
-    work.found.put(index, place, follow(work.found.sides[index], work.found.pieces_of(index)));
+    Manifold manifold{};
+    for (bool detour = false; !follow(work.found.sides[index], work.found.pieces_of(index), detour, manifold);)
+      detour = true;
+    work.found.put(index, place, manifold);
   }
 
  private:
   static constexpr int kMostRounds = 64;
   static constexpr float kLongestTurn = 0.5F;  // rad, in a round
 
-  [[nodiscard]] SCREE_INLINE Manifold follow(Sides sides, Pieces pieces) const {
+  // False if they do not meet, and their detours are still to be followed.
+  SCREE_INLINE bool follow(Sides sides, Pieces pieces, bool detour, Manifold& manifold) const {
     const WorldView& world = work.world;
     const float dt = world.params[0].dt;
     PlacedPair pair = place_pair<true>(world, sides, pieces);
     const Mat3 beyond = pair.neighbours.beyond;
-    Arc a(world, sides.a, pair.a, pair.offset_a, pieces.a);
-    Arc b(world, sides.b, pair.b, pair.offset_b, pieces.b);
+    Arc a(world, sides.a, pair.a, pair.offset_a, pieces.a, detour ? &pair.reach.a : nullptr);
+    Arc b(world, sides.b, pair.b, pair.offset_b, pieces.b, detour ? &pair.reach.b : nullptr);
     const float skin = pair.reach.skin();
     Separation apart{};
     float time = 0;
@@ -115,7 +133,7 @@ struct CollideTurning {
       if (apart.distance < 0.5F * skin || round == kMostRounds) break;
       const float closing = max(a.speed_along(apart.normal) + b.speed_along(-apart.normal), kTiny);
       const float safe = min((apart.distance - 0.1F * skin) / closing, kLongestTurn / max(a.spin(), b.spin()));
-      if (time + safe >= dt) return {};
+      if (time + safe >= dt) return detour || !pair.reach.has_detour();
       time += safe;
       a.advance(safe);
       b.advance(safe);
@@ -123,24 +141,19 @@ struct CollideTurning {
       b.pose(pair.b, pair.offset_b);
     }
     if (a.has_outturned_its_inertia(dt) || b.has_outturned_its_inertia(dt)) {
-      hold_back(sides.a, 1 - time / dt);
-      hold_back(sides.b, 1 - time / dt);
-      return {};
+      hold_back(world, sides.a, 1 - time / dt);
+      hold_back(world, sides.b, 1 - time / dt);
+      return true;
     }
     pair.neighbours.beyond = b.rotation() * beyond;
-    Manifold manifold = points_of_any(pair, apart, max(apart.distance, 0.0F) + pair.reach.slack());
+    manifold = points_of_any(pair, apart, max(apart.distance, 0.0F) + pair.reach.slack());
     const Basis<float> basis = basis_about(widen(manifold.normal));
     for (Manifold::Point& point : manifold.points) {
       const Vec3 offset = narrow(basis.first * point.u + basis.second * point.v);
       const Vec3 velocity = a.velocity_at(manifold.arm_a + offset) - b.velocity_at(manifold.arm_b + offset);
       point.separation += max(dot(velocity, manifold.normal), 0.0F) * time;
     }
-    return manifold;
-  }
-
-  SCREE_INLINE void hold_back(Index body, float share) const {
-    const BodyTraits traits = work.world.bodies.traits[body];
-    if (traits.has(kDynamicBody | kOnTrial)) work.world.held_back.atomic_max(body, bit_cast<Index>(share));
+    return true;
   }
 };
 

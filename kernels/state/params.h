@@ -32,6 +32,7 @@ struct Layout {
   bool any_surface_effects = false;
   bool any_parts = false;  // compounds or meshes
   bool sleep = false;
+  bool continuous = true;
 };
 
 }  // namespace scree::kernels

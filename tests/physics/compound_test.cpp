@@ -46,7 +46,7 @@ TEST_P(Kernels, ClumpsThatCollideOffCentreKeepTheirMomenta) {
   Scene scene = empty_scene({});
   const std::uint32_t ball = scene.add(Shape::sphere(0.5));
   const Shape dumbbell = Shape::compound({{ball, {0, -0.6, 0}}, {ball, {0, 0.6, 0}}});
-  add(scene, dumbbell, {.position = {-2, 0, 0}, .velocity = {3, 0, 0}, .mass = 2});
+  add(scene, dumbbell, {.position = {-2, 0, 0}, .velocity = {3, 0, 0}, .mass = 2}, {.friction = 0});
   add(scene, dumbbell, {.position = {0, 1.2, 0}, .mass = 2});
   const Frame end = after(scene, 30);
   constexpr double kInertia = 2 * (0.4 * 0.25 + 0.36);

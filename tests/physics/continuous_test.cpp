@@ -22,18 +22,19 @@ double furthest_x(const Scene& scene, std::uint32_t body, int steps = 20) {
   return furthest;
 }
 
+// Nor does any overlap pass a third of its size.
 TEST_P(Kernels, ARestingBodyIsNotStruckThroughAThinWall) {
   for (const auto& wall : thin_walls()) {
     for (const Shape& shape : {Shape::sphere(0.05), cube(0.05)}) {
-      for (const double mass : {1, 20}) {
+      for (const double mass : {1, 20, 1000}) {
         for (const double gap : {0.06, 0.2, 0.5}) {
           Scene scene = wall_scene(wall);
           add(scene, shape, {.position = {-gap, 0.1, 0.2}, .mass = 1});
           add(scene, shape, {.position = {-gap - 0.3, 0.1, 0.2}, .velocity = {100, 0, 0}, .mass = mass});
           SCOPED_TRACE(testing::Message()
                        << wall.first.triangles.size() << " " << shape.radius << " " << mass << " " << gap);
-          EXPECT_LT(furthest_x(scene, 1), -0.02);
-          EXPECT_LT(furthest_x(scene, 2), -0.02);
+          EXPECT_LT(furthest_x(scene, 1), -0.015);
+          EXPECT_LT(furthest_x(scene, 2), -0.075);
         }
       }
     }
