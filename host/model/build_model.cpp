@@ -8,14 +8,11 @@
 #include "host/model/ranges.h"
 #include "host/model/validate.h"
 #include "host/model/vectors.h"
+#include "host/model/volume_fill.h"
 
 namespace scree {
 namespace model {
 namespace {
-
-ModelRegion make_region(const Region& region) {
-  return {region.shape, to_glm(region.position), unit(region.orientation)};
-}
 
 void add_bodies(const Scene& scene, Model& model) {
   std::size_t total = scene.bodies.size();
@@ -25,7 +22,14 @@ void add_bodies(const Scene& scene, Model& model) {
     const Prototype prototype(scene, body, body.shape, model.shapes[body.shape]);
     model.bodies.push_back(prototype.at({to_glm(body.position), unit(body.orientation), body.scale}));
   }
-  for (const Fill& fill : scene.fills) add_grid(fill, BodyMix(scene, fill, model.shapes), model);
+  for (std::size_t i = 0; i < scene.fills.size(); ++i) {
+    const Fill& fill = scene.fills[i];
+    if (fill.type == FillType::kGrid) {
+      add_grid(fill, BodyMix(scene, fill, model.shapes), model);
+    } else {
+      add_volume(scene, i, model);
+    }
+  }
 }
 
 // The scene's come before those of the weaves, but need the positions of the fills' bodies.

@@ -5,7 +5,7 @@
 #include <glm/glm.hpp>
 #include <glm/gtc/quaternion.hpp>
 
-#include "scree/math.h"
+#include "host/model/model.h"
 
 namespace scree::model {
 
@@ -23,6 +23,10 @@ inline glm::dquat unit(const Quat& q) {
   const double largest = std::max(largest_magnitude({q.x, q.y, q.z}), std::abs(q.w));
   const glm::dquat scaled = glm::dquat(q.w, q.x, q.y, q.z) / largest;
   return scaled / glm::length(scaled);
+}
+
+inline ModelRegion make_region(const Region& region) {
+  return {region.shape, to_glm(region.position), unit(region.orientation)};
 }
 
 }  // namespace scree::model

@@ -119,12 +119,20 @@ Body read_body(const Node& node, Tables& tables) {
 
 Fill read_fill(const Node& node, Tables& tables) {
   Fields fields(node);
-  if (const auto type = fields.find_required("type"); type && type->text() != "grid") {
-    type->fail(unknown_word("fill type", type->text(), {"grid"}) + R"( (its bodies' type is "body_type"))");
+  const auto type = fields.find_required("type");
+  if (type && type->text() != "grid" && type->text() != "volume") {
+    type->fail(unknown_word("fill type", type->text(), {"grid", "volume"}) + R"( (its bodies' type is "body_type"))");
   }
-  Fill fill;
+  // Without a type, the keys say which was meant, so that the error is about the type.
+  const bool is_volume = type ? type->text() == "volume" : fields.peek("region").has_value();
+  Fill fill{.type = is_volume ? FillType::kVolume : FillType::kGrid};
   read_mix(fields, fill, tables);
-  read_grid(fields, fill);
+  if (is_volume) {
+    fill.region = read_region(fields, tables);
+    if (const auto count = fields.find_required("count")) fill.bodies = count->count(0, kMaxBodies);
+  } else {
+    read_grid(fields, fill);
+  }
   fields.finish();
   return fill;
 }

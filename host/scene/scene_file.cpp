@@ -33,8 +33,8 @@ Json parse_bytes(std::string_view bytes) {
   return parse_json(text);
 }
 
-Scene validated_scene(const Json& document) {
-  ReadScene read = read_scene(document);
+Scene validated_scene(const Json& document, const std::filesystem::path& folder) {
+  ReadScene read = read_scene(document, folder);
   try {
     model::validate(read.scene);
   } catch (const model::FieldError& error) {
@@ -56,14 +56,14 @@ bool is_about(const InputError& error, std::string_view path) {
   return is_within(error.what(), path) || (unknown != nullptr && is_within(path, unknown->path()));
 }
 
-Scene overridden_scene(Json document, const std::vector<std::string>& overrides) {
+Scene overridden_scene(Json document, const std::filesystem::path& folder, const std::vector<std::string>& overrides) {
   const auto flag = [&](std::size_t i) { return "--set " + model::in_quotes(overrides[i]); };
   std::vector<std::string> paths;
   for (std::size_t i = 0; i < overrides.size(); ++i) {
     paths.push_back(within(flag(i) + ": ", [&] { return apply_override(document, overrides[i]); }));
   }
   try {
-    return validated_scene(document);
+    return validated_scene(document, folder);
   } catch (const InputError& error) {
     // The user would look for this value in the file in vain.
     for (std::size_t i = paths.size(); i-- > 0;) {
@@ -78,16 +78,18 @@ Scene overridden_scene(Json document, const std::vector<std::string>& overrides)
 
 Scene parse_scene(std::string_view json, const std::string& source, const std::vector<std::string>& overrides) {
   Scene scene = scene_file::within(model::source_prefix(source), [&] {
-    return scene_file::overridden_scene(scene_file::parse_bytes(json), overrides);
+    return scene_file::overridden_scene(scene_file::parse_bytes(json), std::filesystem::path(source).parent_path(),
+                                        overrides);
   });
   scene.source = source;
   return scene;
 }
 
 Scene load_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+  static constexpr scene_file::FileKind kKind{"a JSON scene file", R"(generate bodies with "fills" instead)"};
   const std::string source = file.string();
   const std::string bytes =
-      scene_file::within(model::source_prefix(source), [&] { return scene_file::read_file(file); });
+      scene_file::within(model::source_prefix(source), [&] { return scene_file::read_file(file, kKind); });
   return parse_scene(bytes, source, overrides);
 }
 

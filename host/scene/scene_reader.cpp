@@ -90,7 +90,7 @@ std::vector<Spring> read_springs(const Node& list, const std::vector<Body>& bodi
 
 }  // namespace
 
-ReadScene read_scene(const Json& document) {
+ReadScene read_scene(const Json& document, const std::filesystem::path& folder) {
   const Node root(document);
   Fields fields(root);
   // First, because a later version will have keys that this one does not know.
@@ -110,7 +110,7 @@ ReadScene read_scene(const Json& document) {
 
   ReadScene result;
   Scene& scene = result.scene;
-  Tables tables(result);
+  Tables tables(result, folder);
   if (settings) scene.settings = read_settings(*settings);
   if (materials) tables.materials.read_named(*materials);
   if (shapes) tables.shapes.read_named(*shapes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,7 @@ struct ReadScene {
   std::vector<std::string> shape_paths;
 };
 
-// Checks keys, types and names. Values are left to model::validate.
-ReadScene read_scene(const Json& document);
+// Checks keys, types and names. Values are left to model::validate. Mesh files are looked for in `folder`.
+ReadScene read_scene(const Json& document, const std::filesystem::path& folder);
 
 }  // namespace scree::scene_file

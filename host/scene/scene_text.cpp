@@ -73,10 +73,10 @@ std::string decode(std::string_view bytes, Encoding encoding) {
   return text;
 }
 
-void check_size(std::uintmax_t bytes) {
+void check_size(std::uintmax_t bytes, const FileKind& kind) {
   if (bytes <= kMaxFileBytes) return;
-  throw InputError(fmt::format("the file is larger than the limit of {} GiB; generate bodies with \"fills\" instead",
-                               kMaxFileBytes >> 30U));
+  throw InputError(
+      fmt::format("the file is larger than the limit of {} GiB; {}", kMaxFileBytes >> 30U, kind.how_to_shrink));
 }
 
 [[noreturn]] void fail_to_read() {
@@ -86,12 +86,13 @@ void check_size(std::uintmax_t bytes) {
 
 }  // namespace
 
-std::string read_file(const std::filesystem::path& file) {
+std::string read_file(const std::filesystem::path& file, const FileKind& kind) {
   std::error_code error;
-  if (std::filesystem::is_directory(file, error)) throw InputError("this is a directory; give a JSON scene file");
+  if (std::filesystem::is_directory(file, error))
+    throw InputError(fmt::format("this is a directory; give {}", kind.name));
   std::string bytes;
   if (const std::uintmax_t size = std::filesystem::file_size(file, error); !error) {
-    check_size(size);
+    check_size(size, kind);
     bytes.reserve(size);
   }
   std::ifstream stream(file, std::ios::binary);
@@ -99,7 +100,7 @@ std::string read_file(const std::filesystem::path& file) {
   std::array<char, 1U << 16U> block{};
   while (stream.read(block.data(), block.size()).gcount() > 0) {
     const auto count = static_cast<std::size_t>(stream.gcount());
-    check_size(bytes.size() + count);
+    check_size(bytes.size() + count, kind);
     bytes.append(block.data(), count);
   }
   if (stream.bad()) fail_to_read();

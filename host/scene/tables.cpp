@@ -1,5 +1,7 @@
 #include "host/scene/tables.h"
 
+#include <fmt/format.h>
+
 #include "host/model/names.h"
 
 namespace scree::scene_file {
@@ -83,11 +85,23 @@ void read_dimensions(Fields& fields, Shape& shape, Table<Shape>& shapes) {
   }
 }
 
-std::string read_shape(const Node& node, Shape& shape, Table<Shape>& shapes) {
+std::string read_shape(const Node& node, Shape& shape, Tables& tables) {
   Fields fields(node);
   if (const auto type = fields.find_required("type")) {
+    Vec3 stretch{1, 1, 1};
     shape.type = type->choice("shape type", model::kShapeTypes);
-    read_dimensions(fields, shape, shapes);
+    if (shape.type == ShapeType::kHull || shape.type == ShapeType::kMesh) {
+      if (const auto scale = fields.find("scale")) stretch = read_stretch(*scale);
+      if (const auto file = fields.find("file")) {
+        for (const auto* key : {"points", "vertices", "triangles"}) {
+          if (fields.peek(key)) file->fail(fmt::format(R"(give either "file" or "{}", not both)", key));
+        }
+        fields.finish();
+        return tables.files.read(*file, stretch, shape);
+      }
+    }
+    read_dimensions(fields, shape, tables.shapes);
+    apply_stretch(stretch, shape);
   } else {
     // Any of these may be right, so the error is about the type or its misspelling.
     for (const auto* key : {"radius", "half_height", "half_extents", "points", "normal", "vertices", "triangles",
@@ -101,9 +115,10 @@ std::string read_shape(const Node& node, Shape& shape, Table<Shape>& shapes) {
 
 }  // namespace
 
-Tables::Tables(ReadScene& result)
-    : materials("material", result.scene.materials, result.material_paths, read_material),
+Tables::Tables(ReadScene& result, const std::filesystem::path& folder)
+    : files(folder),
+      materials("material", result.scene.materials, result.material_paths, read_material),
       shapes("shape", result.scene.shapes, result.shape_paths,
-             [this](const Node& node, Shape& shape) { return read_shape(node, shape, shapes); }) {}
+             [this](const Node& node, Shape& shape) { return read_shape(node, shape, *this); }) {}
 
 }  // namespace scree::scene_file

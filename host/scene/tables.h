@@ -1,16 +1,18 @@
 #pragma once
 
 #include "host/scene/scene_reader.h"
+#include "host/scene/shape_files.h"
 #include "host/scene/table.h"
 
 namespace scree::scene_file {
 
 // Reads materials and shapes into a scene.
 struct Tables {
-  explicit Tables(ReadScene& result);
+  Tables(ReadScene& result, const std::filesystem::path& folder);
   Tables(const Tables&) = delete;
   Tables& operator=(const Tables&) = delete;
 
+  ShapeFiles files;
   Table<Material> materials;
   Table<Shape> shapes;
 };

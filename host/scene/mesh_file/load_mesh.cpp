@@ -1,0 +1,51 @@
+#include <fmt/format.h>
+
+#include "host/model/field_error.h"
+#include "host/scene/mesh_file/formats.h"
+#include "host/scene/mesh_file/text_lines.h"
+#include "host/scene/scene_text.h"
+#include "scree/scene_file.h"
+
+namespace scree {
+namespace mesh_file {
+namespace {
+
+Polygons read_polygons(const std::filesystem::path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  if (extension != ".obj" && extension != ".stl" && extension != ".ply") {
+    throw InputError("the name must end in .obj, .stl or .ply; export the mesh in one of those formats");
+  }
+  const std::string bytes = scene_file::read_file(file, {"an OBJ, STL or PLY file", "simplify the mesh"});
+  if (bytes.empty()) throw InputError("the file is empty; export the mesh again");
+  if (extension == ".obj") return read_obj(bytes);
+  return extension == ".stl" ? read_stl(bytes) : read_ply(bytes);
+}
+
+Shape read_mesh(const std::filesystem::path& file) {
+  Polygons polygons = read_polygons(file);
+  if (polygons.points.empty()) throw InputError("the file has no vertices; export the mesh again");
+  std::vector<Triangle> triangles;
+  triangles.reserve(polygons.triangle_count());
+  std::uint32_t start = 0;
+  for (const std::uint32_t end : polygons.ends) {
+    triangulate(polygons.points, std::span(polygons.corners).subspan(start, end - start), triangles);
+    start = end;
+  }
+  return Shape::mesh(std::move(polygons.points), std::move(triangles));
+}
+
+}  // namespace
+
+void Bytes::fail(std::string_view problem) const { throw InputError(fmt::format("byte {}: {}", offset, problem)); }
+
+}  // namespace mesh_file
+
+Shape load_mesh(const std::filesystem::path& file) {
+  try {
+    return mesh_file::read_mesh(file);
+  } catch (const InputError& error) {
+    throw InputError(model::source_prefix(file.string()) + error.what());
+  }
+}
+
+}  // namespace scree

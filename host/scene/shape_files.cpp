@@ -1,0 +1,49 @@
+#include "host/scene/shape_files.h"
+
+#include <fmt/format.h>
+
+#include "host/model/checker.h"
+#include "scree/scene_file.h"
+
+namespace scree::scene_file {
+
+Vec3 read_stretch(const Node& node) {
+  const Vec3 stretch = node.number_or_vector();
+  if (!model::holds(model::kScale, glm::abs(model::to_glm(stretch)))) {
+    node.fail(
+        fmt::format("a scale must be from {}, or the negative of that to mirror", model::describe(model::kScale)));
+  }
+  return stretch;
+}
+
+void apply_stretch(const Vec3& stretch, Shape& shape) {
+  for (Vec3& p : shape.points) p = {p.x * stretch.x, p.y * stretch.y, p.z * stretch.z};
+}
+
+std::string ShapeFiles::read(const Node& file, const Vec3& stretch, Shape& shape) {
+  if (file.text().empty() || file.text().find('\0') != std::string::npos) file.fail_expecting("the path of a file");
+  const std::filesystem::path path = folder_ / file.text();
+  std::error_code error;
+  std::filesystem::path identity = std::filesystem::canonical(path, error);
+  if (error) identity = path;
+  std::string fingerprint = fmt::format("file {} {} {} {} {}", static_cast<int>(shape.type), stretch.x, stretch.y,
+                                        stretch.z, identity.string());
+  if (shape.name.empty() && !in_place_.insert(fingerprint).second) return fingerprint;
+
+  const auto [entry, is_new] = meshes_.try_emplace(identity);
+  try {
+    if (is_new) entry->second = load_mesh(path);
+  } catch (const InputError& fault) {
+    file.fail(fault.what());
+  }
+  shape.points = entry->second.points;
+  if (shape.type == ShapeType::kMesh) {
+    shape.triangles = entry->second.triangles;
+    if (shape.triangles.empty())
+      file.fail(R"(the file has points but no faces; export its faces too, or use a "hull")");
+  }
+  apply_stretch(stretch, shape);
+  return fingerprint;
+}
+
+}  // namespace scree::scene_file
