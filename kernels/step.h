@@ -5,6 +5,8 @@
 #include "kernels/broad_phase/broad_phase.h"
 #include "kernels/flow/flow.h"
 #include "kernels/narrow_phase/narrow_phase.h"
+#include "kernels/particles/integrator.h"
+#include "kernels/penalty/penalty.h"
 #include "kernels/sleep/islands.h"
 #include "kernels/solver/crushes.h"
 #include "kernels/solver/solver.h"
@@ -28,6 +30,7 @@ class Pipeline {
     if (layout.sleep) wake_disturbed_islands();
     device_.once(BeginStep{world.counters});
     if (emits) device_.for_each(world.body_count(), PlaceTrials{world, gates});
+    if (layout.has_penalty()) record_margin(device_, world, world_.params.span());
     broad_phase_.record(device_, world);
     after_stage_(Stage::kBroadPhase);
 
@@ -41,20 +44,21 @@ class Pipeline {
     after_stage_(Stage::kNarrowPhase);
 
     device_.begin_stage(Stage::kPrepare);
-    contact_graph_.record(device_, world, found, capacity_);
-    const typename Solver<Device>::Step solver(device_, solver_, world, contact_graph_.graph());
-    solver.prepare(found);
+    contact_graph_.record(device_, world, found, capacity_, first_bin());
+    const SolverStep solver(device_, solver_, world, contact_graph_.graph());
+    const ForceField field{world, world_.force_view(), layout.first_knot_id};
+    const PenaltyStep<Device> penalty{device_, layout, field, solver, found, contact_graph_.graph()};
+    solver.prepare_bodies();
+    layout.has_penalty() ? penalty.prepare() : solver.prepare_contacts(found);
     after_stage_(Stage::kPrepare);
 
     device_.begin_stage(Stage::kSolve);
-    for (Index left = layout.substeps; left > 0; --left) solver.substep(left == 1);
-    if (layout.any_restitution) solver.bounce();
-    if (layout.continuous) undo_crushes(device_, world, solver.view());
-    solver.clear_starting_overlap();
+    layout.has_penalty() ? penalty.solve() : solve_impulses(solver, field);
     after_stage_(Stage::kSolve);
 
     device_.begin_stage(Stage::kCommit);
-    solver.commit(found);
+    solver.commit_bodies();
+    layout.has_penalty() ? penalty.commit_contacts() : solver.commit_contacts(found);
     if (gates.counts.size() > 0) {
       device_.for_each(world.body_count(), PassGates{world, gates});
       device_.once(CheckRoster{world.counters, gates});
@@ -77,6 +81,7 @@ class Pipeline {
     broad_phase_.size_for_bodies(device_, world_.layout);
     contact_graph_.size_for_bodies(device_, bodies);
     solver_.size_for_bodies(device_, bodies);
+    if (world_.layout.integrates_particles()) integrator_.size_for(device_, world_);
     if (world_.layout.sleep) islands_.size_for_bodies(device_, bodies);
   }
 
@@ -104,13 +109,34 @@ class Pipeline {
 
   [[nodiscard]] WorldView world() const { return world_.view(); }
   [[nodiscard]] SolverView<Device::kTile> solver_view() const {
-    return typename Solver<Device>::Step(device_, solver_, world(), contact_graph_.graph()).view();
+    return SolverStep(device_, solver_, world(), contact_graph_.graph()).view();
   }
   [[nodiscard]] const Capacity& capacity() const { return capacity_; }
   [[nodiscard]] const BroadPhase<Device>& broad_phase() const { return broad_phase_; }
   [[nodiscard]] const NarrowPhase<Device>& narrow_phase() const { return narrow_phase_; }
 
  private:
+  using SolverStep = typename Solver<Device>::Step;
+
+  [[nodiscard]] FirstBin first_bin() const {
+    const Layout& layout = world_.layout;
+    if (layout.has_penalty()) return FirstBin::kAll;
+    return layout.any_particles && !layout.any_surface_effects ? FirstBin::kUnturning : FirstBin::kNone;
+  }
+
+  void solve_impulses(const SolverStep& solver, const ForceField& field) const {
+    const Layout& layout = world_.layout;
+    const bool integrated = layout.integrates_particles();
+    for (Index done = 0; done < layout.substeps; ++done) {
+      if (integrated) integrator_.begin_substep(device_, layout, field, solver.view(), done);
+      solver.substep(done + 1 == layout.substeps, !integrated);
+    }
+    if (integrated) integrator_.catch_up(device_, field, solver.view(), layout.substeps);
+    if (layout.any_restitution) solver.bounce();
+    if (layout.continuous) undo_crushes(device_, field.world, solver.view());
+    solver.clear_starting_overlap();
+  }
+
   template <class Resize>
   static void grow(Index& capacity, Index wanted, Resize resize) {
     if (wanted <= capacity) return;
@@ -126,6 +152,7 @@ class Pipeline {
   NarrowPhase<Device> narrow_phase_;
   ContactGraphBuilder<Device> contact_graph_;
   Solver<Device> solver_;
+  ParticleIntegrator<Device> integrator_;
   Islands<Device> islands_;
   std::function<void(Stage)> after_stage_ = [](Stage) {};
 };

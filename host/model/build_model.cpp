@@ -6,6 +6,7 @@
 #include "host/model/grid_fill.h"
 #include "host/model/model.h"
 #include "host/model/ranges.h"
+#include "host/model/stability.h"
 #include "host/model/validate.h"
 #include "host/model/vectors.h"
 #include "host/model/volume_fill.h"
@@ -123,6 +124,7 @@ Model build_model(const Scene& scene) {
   model::add_springs(scene, result);
   model::add_flows(scene, result);
   result.settings = model::make_settings(scene.settings, result);
+  result.settings.substeps = model::stable_substeps(scene, result);
   result.names.reserve(scene.bodies.size());
   for (const Body& body : scene.bodies) result.names.push_back(body.name);
   return result;

@@ -1,6 +1,6 @@
 # All of World but the two engines that run the kernels.
 add_library(scree_world OBJECT
-  body_image.cpp device_image.cpp devices.cpp machine.cpp memory_estimate.cpp mesh_tree.cpp readout.cpp roster.cpp
+  body_image.cpp device_image.cpp devices.cpp force_image.cpp machine.cpp memory_estimate.cpp mesh_tree.cpp readout.cpp roster.cpp
   shape_image.cpp state_hash.cpp summary.cpp world.cpp)
 target_compile_definitions(scree_world PUBLIC SCREE_SIMD_WIDTH=${SCREE_SIMD_WIDTH})
 target_link_libraries(scree_world PUBLIC scree_model scree_reference fmt::fmt OpenMP::OpenMP_CXX)

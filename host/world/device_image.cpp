@@ -40,7 +40,10 @@ kernels::StepParams make_params(const Model& model, const std::vector<kernels::S
           .sleep_speed = static_cast<float>(settings.sleep_speed.value_or(-1)),
           .max_pairs = settings.max_pairs,
           .continuous = settings.continuous ? 1U : 0U,
-          .filtered = filtered ? 1U : 0U};
+          .filtered = filtered ? 1U : 0U,
+          .wind = settings.wind,
+          .drag = static_cast<float>(settings.drag),
+          .quadratic_drag = static_cast<float>(settings.quadratic_drag)};
 }
 
 kernels::Layout make_layout(const Model& model, const DeviceImage& image) {
@@ -94,6 +97,7 @@ DeviceImage make_device_image(const Model& model, BodyPacker& packer) {
   image.surfaces = packer.surfaces();
   image.params = make_params(model, image.surfaces);
   image.layout = make_layout(model, image);
+  image.forces = make_force_image(model, image.layout);
   for (const ModelEmitter& emitter : model.emitters) {
     image.emitters.push_back(make_gate(emitter, model.settings.dt, image.shapes));
   }

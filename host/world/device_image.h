@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/world/body_image.h"
+#include "host/world/force_image.h"
 #include "host/world/shape_image.h"
 #include "kernels/state/world.h"
 
@@ -12,6 +13,7 @@ struct DeviceImage {
   kernels::StepParams params{};
   ShapeImage shapes;
   BodyImage bodies;
+  ForceImage forces;
   std::vector<kernels::Surface> surfaces;
   std::vector<kernels::Index> planes;
   std::vector<kernels::EmitterGate> emitters;

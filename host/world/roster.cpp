@@ -66,6 +66,7 @@ RosterImage RosterKeeper::renewed(RosterImage old, const std::vector<Index>& emi
     bodies.island[i] = bodies.traits[i].has(kernels::kAsleep) ? index_of[bodies.island[i]] : 0;
   }
   for (Index& plane : image.planes) plane = index_of[plane];
+  for (Index& body : image.knots) body = body == kernels::kNoIndex ? body : index_of[body];
   renumber(image.cache, index_of);
   renumber(image.dormant, index_of);
   return image;

@@ -10,6 +10,7 @@ namespace scree {
 struct RosterImage {
   BodyImage bodies{};
   std::vector<kernels::Index> planes;
+  std::vector<kernels::Index> knots;
   std::vector<kernels::CachedContact> cache;
   std::vector<kernels::CachedContact> dormant;
   std::vector<kernels::EmitterGate> emitters;
@@ -28,6 +29,7 @@ class RosterKeeper {
   template <class Device>
   void renew(Device& device, kernels::WorldBuffers<Device>& world, std::vector<kernels::Index>& counters) {
     RosterImage image{.planes = world.bodies.planes.read(device, world.layout.planes),
+                      .knots = world.forces.body_of_knot.read(device, world.layout.knots),
                       .cache = world.cache.contacts.read(device, counters[kernels::kCachedContacts]),
                       .dormant = world.dormant.contacts.read(device, counters[kernels::kDormantContacts]),
                       .emitters = world.emitters.read(device, emitters_.size())};
@@ -36,6 +38,7 @@ class RosterKeeper {
     image = renewed(std::move(image), world.flow_counts.read(device, emitters_.size()));
 
     world.bodies = upload_roster(device, image.bodies, image.planes, image.cache);
+    world.forces.body_of_knot.write(device, image.knots.data(), image.knots.size());
     world.cache.contacts.write(device, image.cache.data(), image.cache.size());
     world.dormant.contacts.write(device, image.dormant.data(), image.dormant.size());
     world.emitters.write(device, image.emitters.data(), image.emitters.size());

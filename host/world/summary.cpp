@@ -1,6 +1,10 @@
 #include "host/world/summary.h"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "host/model/vectors.h"
 
 namespace scree {
 namespace {
@@ -9,14 +13,18 @@ glm::dvec3 to_vector(const std::array<float, 3>& v) { return {v[0], v[1], v[2]};
 
 }  // namespace
 
-EnergyMeter::EnergyMeter(const Model& model) : gravity_(model.settings.gravity), emitters_(model.emitters) {
+EnergyMeter::EnergyMeter(const Model& model)
+    : gravity_(model.settings.gravity),
+      emitters_(model.emitters),
+      attractors_(model.attractors),
+      springs_(model.springs) {
   masses_.reserve(model.bodies.size());
   for (const ModelBody& body : model.bodies) masses_.push_back(mass_of(body));
   for (const ModelShape& shape : model.shapes) frames_.push_back({shape.centre, shape.principal_axes});
 }
 
 EnergyMeter::Mass EnergyMeter::mass_of(const ModelBody& body) {
-  return {static_cast<float>(body.mass), body.inertia, body.inertia_given};
+  return {static_cast<float>(body.mass), body.inertia, body.inertia_given, body.type == BodyType::kParticle};
 }
 
 EnergyMeter::Mass EnergyMeter::mass_of(std::uint32_t id) const {
@@ -25,7 +33,36 @@ EnergyMeter::Mass EnergyMeter::mass_of(std::uint32_t id) const {
   return mass_of(emitter.body(id - emitter.first_id));
 }
 
+// J/kg, zero far away.
+double EnergyMeter::attraction(const glm::dvec3& position) const {
+  double energy = 0;
+  for (const Attractor& attractor : attractors_) {
+    const glm::dvec3 offset = model::to_glm(attractor.position) - position;
+    const double squared = glm::dot(offset, offset) + attractor.softening * attractor.softening;
+    if (squared > 0) energy -= attractor.strength / std::sqrt(squared);
+  }
+  return energy;
+}
+
+double EnergyMeter::spring_energy(const State& state) const {
+  const auto position_of = [&](std::uint32_t id) -> std::optional<glm::dvec3> {
+    const auto found = std::ranges::lower_bound(state.id, id);
+    if (found == state.id.end() || *found != id) return {};
+    return to_vector(state.position[static_cast<std::size_t>(found - state.id.begin())]);
+  };
+  double energy = 0;
+  for (const ModelSpring& spring : springs_) {
+    const std::optional<glm::dvec3> a = position_of(spring.a);
+    const std::optional<glm::dvec3> b = spring.b == ModelSpring::kAnchored ? spring.anchor : position_of(spring.b);
+    if (!a || !b) continue;
+    const double stretch = glm::distance(*a, *b) - spring.rest_length;
+    energy += 0.5 * spring.stiffness * stretch * stretch;
+  }
+  return energy;
+}
+
 void EnergyMeter::add_energies(const State& state, Summary& summary) const {
+  summary.potential_energy += spring_energy(state);
   for (std::size_t i = 0; i < state.size(); ++i) {
     const Mass body = mass_of(state.id[i]);
     const Frame& frame = frames_[state.shape[i]];
@@ -36,6 +73,7 @@ void EnergyMeter::add_energies(const State& state, Summary& summary) const {
     const glm::dvec3 velocity = to_vector(state.velocity[i]);
     summary.kinetic_energy +=
         0.5 * (body.mass * glm::dot(velocity, velocity) + glm::dot(glm::dvec3(body.moments) * spin, spin));
+    if (body.particle) summary.potential_energy += body.mass * attraction(to_vector(state.position[i]));
     summary.potential_energy -= body.mass * glm::dot(gravity_, to_vector(state.position[i]) +
                                                                    orientation * frame.centre * double{state.scale[i]});
   }

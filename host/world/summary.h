@@ -16,6 +16,7 @@ class EnergyMeter {
     float mass;
     glm::vec3 moments;
     bool along_shape_axes;
+    bool particle;
   };
   struct Frame {
     glm::dvec3 centre;
@@ -24,9 +25,13 @@ class EnergyMeter {
 
   static Mass mass_of(const ModelBody& body);
   [[nodiscard]] Mass mass_of(std::uint32_t id) const;
+  [[nodiscard]] double attraction(const glm::dvec3& position) const;
+  [[nodiscard]] double spring_energy(const State& state) const;
 
   glm::dvec3 gravity_;
   std::vector<ModelEmitter> emitters_;
+  std::vector<Attractor> attractors_;
+  std::vector<ModelSpring> springs_;
   std::vector<Mass> masses_;   // of the bodies at the start
   std::vector<Frame> frames_;  // by shape
 };

@@ -8,6 +8,8 @@ inline void count_bodies(const kernels::Layout& layout, kernels::Index tile, std
   counters[kernels::kBodies] = layout.bodies;
   counters[kernels::kPaddedBodies] = kernels::round_up(layout.bodies, tile);
   counters[kernels::kPlanes] = layout.planes;
+  counters[kernels::kKnots] = layout.knots;
+  counters[kernels::kKnotChunks] = kernels::round_up(layout.knots, layout.knot_chunk) / layout.knot_chunk;
   counters[kernels::kHashSlots] = 1U << layout.hash_bits;
 }
 
@@ -41,8 +43,9 @@ kernels::WorldBuffers<Device> upload(Device& device, const DeviceImage& image) {
   world.params.assign(device, {image.params});
   world.counters.assign(device, counters);
   world.surfaces.assign(device, image.surfaces);
-  kernels::each_shape_array([&](auto& buffer, const auto& values) { buffer.assign(device, values); }, world.shapes,
-                            image.shapes);
+  const auto assign = [&](auto& buffer, const auto& values) { buffer.assign(device, values); };
+  kernels::each_shape_array(assign, world.shapes, image.shapes);
+  kernels::each_force_array(assign, world.forces, image.forces);
   world.bodies = upload_roster(device, image.bodies, image.planes, {});
   world.emitters.assign(device, image.emitters);
   world.sinks.assign(device, image.sinks);

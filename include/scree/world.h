@@ -53,7 +53,7 @@ struct Summary {
   double mean_overlap = 0;      ///< m, over the pairs that overlap
   double max_overlap = 0;       ///< m
   double kinetic_energy = 0;    ///< J, of the dynamic bodies
-  double potential_energy = 0;  ///< J, zero at the origin
+  double potential_energy = 0;  ///< J: of gravity, zero at the origin, and of springs and attractors
   std::size_t bodies = 0;       ///< That exist now, of every type.
   std::size_t sleeping = 0;
 };

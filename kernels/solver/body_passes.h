@@ -30,33 +30,50 @@ SCREE_INLINE void store_twists(Span<Twist> by_body, Index first, const WideTwist
   });
 }
 
-// The change of velocity that a body's slots add up to, with the sums of their spare numbers.
 template <class T, Index kTile>
-SCREE_INLINE WideTwist<T> sum_slots(const SolverView<kTile>& solver, Index first) {
-  const WideTwist<T> impulse = Lanes<T>::gather([&](Index lane) {
+SCREE_INLINE WideTwist<T> add_up_slots(const SolverView<kTile>& solver, Index first) {
+  return Lanes<T>::gather([&](Index lane) {
     const SlotRange range = solver.slot_ranges[first + lane];
     const Index stride = range.count > kChunk ? kChunk : 1;
     typename Lanes<T>::Record sum{};
     for (Index k = 0; k < range.count; k += stride) sum = sum + Lanes<T>::load_record(solver.slots, range.first + k);
     return sum;
   });
+}
+
+// The change of velocity that a body's slots add up to, with the sums of their spare numbers.
+template <class T, bool kTurns, Index kTile>
+SCREE_INLINE WideTwist<T> sum_slots(const SolverView<kTile>& solver, Index first) {
+  const WideTwist<T> impulse = add_up_slots<T>(solver, first);
   const TiledRow<T, kTile> body = solver.template body<T>(first);
   return {impulse.linear * body.get3(BodyFields::kInverseMass), impulse.first_spare,
-          body.get6(BodyFields::kInverseInertia) * impulse.angular, impulse.second_spare};
+          kTurns ? body.get6(BodyFields::kInverseInertia) * impulse.angular : widen<T>(Vec3(0)), impulse.second_spare};
 }
+
+// Runs Pass::move<T, whether any turns> on a lane's worth of bodies, if some of them move.
+template <class Pass>
+struct OverBodies {
+  Pass pass;
+
+  template <class T>
+  SCREE_INLINE void run(Index i) const {
+    const Index kind = pass.solver.group_of(i);
+    if (kind == kTurningGroup) pass.template move<T, true>(i);
+    if (kind == kParticleGroup) pass.template move<T, false>(i);
+  }
+};
 
 template <Index kTile>
 struct UpdateVelocities {
   SolverView<kTile> solver;
 
-  template <class T>
-  SCREE_INLINE void run(Index i) const {
-    if (!solver.group_moves(i)) return;
+  template <class T, bool kTurns>
+  SCREE_INLINE void move(Index i) const {
     const TiledRow<T, kTile> body = solver.template body<T>(i);
-    const WideTwist<T> change = sum_slots<T>(solver, i);
-    store_twists<T>(solver.motion, i,
-                    {body.get3(BodyFields::kFreeLinear) + change.linear, change.first_spare,
-                     body.get3(BodyFields::kFreeAngular) + change.angular, change.second_spare});
+    WideTwist<T> motion = sum_slots<T, kTurns>(solver, i);
+    motion.linear = body.get3(BodyFields::kFreeLinear) + motion.linear;
+    if constexpr (kTurns) motion.angular = body.get3(BodyFields::kFreeAngular) + motion.angular;
+    store_twists<T>(solver.motion, i, motion);
   }
 };
 
@@ -65,28 +82,32 @@ template <Index kTile>
 struct Integrate {
   SolverView<kTile> solver;
   bool last;
+  bool moves_particles;  // else an integrator does, and replaces whatever this leaves of them
 
-  template <class T>
-  SCREE_INLINE void run(Index i) const {
-    if (!solver.group_moves(i)) return;
+  template <class T, bool kTurns>
+  SCREE_INLINE void move(Index i) const {
+    if (!kTurns && !moves_particles) return;
     const StepParams* params = solver.params.readable(0, 1);
     const T zero(0.0F);
     const TiledRow<T, kTile> body = solver.template body<T>(i);
     const T h = min(body.get(BodyFields::kTimeLeft), T(params->substep));
     const T time_left = body.get(BodyFields::kTimeLeft) - h;
     body.set(BodyFields::kTimeLeft, time_left);
-    const WideTwist<T> change = sum_slots<T>(solver, i);
+    const WideTwist<T> change = sum_slots<T, kTurns>(solver, i);
     const Wide3<T> linear = body.get3(BodyFields::kFreeLinear) + change.linear;
-    const Wide3<T> angular = body.get3(BodyFields::kFreeAngular) + change.angular;
 
-    const WideTwist<T> drift{body.get3(BodyFields::kDriftLinear) + linear * h, zero,
-                             body.get3(BodyFields::kDriftAngular) + angular * h, zero};
+    Wide3<T> spin{zero, zero, zero};
+    WideTwist<T> drift{body.get3(BodyFields::kDriftLinear) + linear * h, zero, spin, zero};
     body.set(BodyFields::kDriftLinear, drift.linear);
-    body.set(BodyFields::kDriftAngular, drift.angular);
+    if constexpr (kTurns) {
+      const Wide3<T> angular = body.get3(BodyFields::kFreeAngular) + change.angular;
+      drift.angular = body.get3(BodyFields::kDriftAngular) + angular * h;
+      body.set(BodyFields::kDriftAngular, drift.angular);
+      Rotor<T> rotor = solver.template rotor<T>(i);
+      spin = rotor.advance(angular, h);
+      body.set(BodyFields::kTurn, rotor.turn);
+    }
     store_twists(solver.drift, i, drift);
-    Rotor<T> rotor = solver.template rotor<T>(i);
-    const Wide3<T> spin = rotor.advance(angular, h);
-    body.set(BodyFields::kTurn, rotor.turn);
     if (last) return store_twists<T>(solver.motion, i, {linear, zero, spin, zero});
 
     const auto time_if_free = [&](Index axis) {
@@ -94,10 +115,12 @@ struct Integrate {
     };
     const Wide3<T> falling{time_if_free(0), time_if_free(1), time_if_free(2)};
     const Wide3<T> free_linear = (linear + widen<T>(params->gravity) * falling) * body.get(BodyFields::kKeptLinear);
-    const Wide3<T> free_angular = spin * body.get(BodyFields::kKeptAngular);
     body.set(BodyFields::kFreeLinear, free_linear);
-    body.set(BodyFields::kFreeAngular, free_angular);
-    store_twists<T>(solver.motion, i, {free_linear + change.linear, zero, free_angular + change.angular, zero});
+    if constexpr (kTurns) {
+      spin = spin * body.get(BodyFields::kKeptAngular);
+      body.set(BodyFields::kFreeAngular, spin);
+    }
+    store_twists<T>(solver.motion, i, {free_linear + change.linear, zero, spin + change.angular, zero});
   }
 };
 
@@ -107,11 +130,10 @@ struct ApplyImpulses {
   SolverView<kTile> solver;
   Span<Twist> target;
 
-  template <class T>
-  SCREE_INLINE void run(Index i) const {
-    if (!solver.group_moves(i)) return;
+  template <class T, bool kTurns>
+  SCREE_INLINE void move(Index i) const {
     const WideTwist<T> before = load_twists<T>(target, i);
-    const WideTwist<T> change = sum_slots<T>(solver, i);
+    const WideTwist<T> change = sum_slots<T, kTurns>(solver, i);
     store_twists<T>(
         target, i,
         {before.linear + change.linear, change.first_spare, before.angular + change.angular, change.second_spare});

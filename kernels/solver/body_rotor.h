@@ -10,7 +10,7 @@ SCREE_INLINE Rotor<float> rotor_of(const WorldView& world, Index body) {
   const Bodies& bodies = world.bodies;
   const BodyTraits traits = bodies.traits[body];
   const Vec3 inverse = bodies.inverse_mass[body].xyz();
-  const bool free = traits.has(kDynamicBody) && !traits.has(kParticle | 7 * kLockedAbout);
+  const bool free = traits.has(kDynamicBody) && !traits.has(7 * kLockedAbout);
   const Vec3 moments = free ? largest(inverse) / inverse : Vec3(1);
   return {widen(bodies.orientation[body].quat() * bodies.principal_axes[body].quat()),
           {sqrt(moments.x), sqrt(moments.y), sqrt(moments.z)},

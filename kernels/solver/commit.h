@@ -15,22 +15,21 @@ struct NextState {
 
 template <Index kTile>
 SCREE_INLINE NextState next_state(const WorldView& world, const SolverView<kTile>& solver, Index i) {
-  Vec3 shift = solver.drift[i].linear.xyz();
-  const Rotor<float> rotor = solver.template rotor<float>(i);
-  WideQuat<float> turn = rotor.turn_in_world();
-  if (world.counters[kAnyDebt] != 0) {
-    const Twist nudge = solver.nudge[i];
-    shift += nudge.linear.xyz();
-    turn = WideQuat<float>{widen(nudge.angular.xyz() * 0.5F), 1} * turn;
-  }
-  const Quat before = world.bodies.orientation[i].quat();
-  const WideQuat<float> after = (turn * widen(before)).normalized();
-  const bool turned = flushed(narrow(turn.v), kTiny) != Vec3(0);
+  const bool nudged = world.counters[kAnyDebt] != 0;
+  const Twist nudge = nudged ? solver.nudge[i] : Twist{};
   const Twist motion = solver.motion[i];
   // Adding 0 makes every zero positive, so that the bits do not depend on which passes had work in other worlds.
-  return {world.bodies.position[i].xyz() + shift + 0.0F,
-          turned ? Quat(flushed(after.w, kSlowest), flushed(narrow(after.v), kSlowest)) : before,
-          flushed(motion.linear.xyz(), kSlowest),
+  const Vec3 position = world.bodies.position[i].xyz() + (solver.drift[i].linear.xyz() + nudge.linear.xyz()) + 0.0F;
+  const Vec3 linear = flushed(motion.linear.xyz(), kSlowest);
+  const Quat before = world.bodies.orientation[i].quat();
+  if (world.bodies.traits[i].has(kParticle)) return {position, before, linear, Vec3(0)};
+
+  const Rotor<float> rotor = solver.template rotor<float>(i);
+  WideQuat<float> turn = rotor.turn_in_world();
+  if (nudged) turn = WideQuat<float>{widen(nudge.angular.xyz() * 0.5F), 1} * turn;
+  const WideQuat<float> after = (turn * widen(before)).normalized();
+  const bool turned = flushed(narrow(turn.v), kTiny) != Vec3(0);
+  return {position, turned ? Quat(flushed(after.w, kSlowest), flushed(narrow(after.v), kSlowest)) : before, linear,
           flushed(narrow(rotor.true_spin(widen(motion.angular.xyz()))), kSlowest)};
 }
 
@@ -107,8 +106,9 @@ struct CommitContacts {
     if (rank == kNoIndex) return;
     const TiledRow<float, kTile> fields = rows.template fields<float>(row, points);
     const Patch<float> patch = Patch<float>::load(fields);
+    const Index bin = rows.bin_of(row, points);
     const Index first_point =
-        rows.counters[kBinFirstPoint + points - 1] + (rank - rows.counters[kBinFirstContact + points - 1]) * points;
+        rows.counters[kBinFirstPoint + bin] + (rank - rows.counters[kBinFirstContact + bin]) * points;
     Vec3 moment(0);
     float pull = 0;  // on each point, over the step
     if (solver.has_effects()) {

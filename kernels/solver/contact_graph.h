@@ -20,7 +20,7 @@ struct ContactGraph {
   Span<Index> pair;
   Span<Index> low;  // the lower id
   Span<Index> high_slot;
-  Span<Index> by_bin;  // the contacts, sorted by their number of points
+  Span<Index> by_bin;  // the contacts, sorted by bin
   // By body, and one more: where the contacts begin that have it as the lower id, or as the higher.
   Span<Index> first_as_low;
   Span<Index> first_as_high;
@@ -28,7 +28,18 @@ struct ContactGraph {
   Span<SlotRange> chunks;  // in no fixed order
 
   [[nodiscard]] SCREE_INLINE Index low_slot(Index contact) const { return first_as_high[low[contact] + 1] + contact; }
+
+  [[nodiscard]] SCREE_INLINE RowLinks links(const WorldView& world, Index contact, Sides sides) const {
+    const auto slot = [&](Index body) {
+      if (!world.bodies.traits[body].has(kDynamicBody)) return kNoIndex;
+      return body == low[contact] ? low_slot(contact) : high_slot[contact];
+    };
+    return {sides.a, sides.b, slot(sides.a), slot(sides.b)};
+  }
 };
+
+// Which contacts go into the first bin, as rows of one point.
+enum class FirstBin : Index { kNone, kUnturning, kAll };
 
 struct MarkContacts {
   Span<const Index> point_count;
@@ -51,6 +62,8 @@ struct ListContacts {
   ContactGraph graph;
   Span<Index> high;
   Span<Index> bin;
+  Span<const BodyTraits> traits;
+  FirstBin first_bin;
 
   SCREE_HD void operator()(Index pair) const {
     const Index points = found.point_count[pair];
@@ -60,7 +73,9 @@ struct ListContacts {
     graph.pair.set(contact, pair);
     graph.low.set(contact, min(sides.a, sides.b));
     high.set(contact, max(sides.a, sides.b));
-    bin.set(contact, points - 1);
+    const bool lean =
+        first_bin == FirstBin::kUnturning && points == 1 && !traits[sides.a].may_turn() && !traits[sides.b].may_turn();
+    bin.set(contact, lean || first_bin == FirstBin::kAll ? 0 : points);
   }
 };
 
@@ -118,7 +133,8 @@ struct PlanRows {
     Index row = 0;
     std::uint64_t line = 0;
     Index point = 0;
-    for (Index bin = 0; bin < kMaxPoints; ++bin) {
+    for (Index bin = 0; bin < kBins; ++bin) {
+      const Index points = max(bin, 1U);
       counters.set(kBinFirstContact + bin, contact);
       counters.set(kBinFirstRow + bin, row);
       counters.set(kBinFirstLine + bin, static_cast<Index>(line));
@@ -127,10 +143,10 @@ struct PlanRows {
           partition_point(contact, counters[kContacts], [&](Index i) { return sorted_bins[i] <= bin; }) - contact;
       contact += size;
       row += round_up(size, tile);
-      line += std::uint64_t{round_up(size, tile) / tile} * RowFields{bin + 1}.count();
-      point += size * (bin + 1);
+      line += std::uint64_t{round_up(size, tile) / tile} * RowFields{points}.count();
+      point += size * points;
     }
-    counters.set(kBinFirstContact + kMaxPoints, contact);
+    counters.set(kBinFirstContact + kBins, contact);
     counters.set(kRows, row);
     require(counters, kRowLines, line < kNoIndex ? static_cast<Index>(line) : kNoIndex, capacity.row_lines);
     require(counters, kPoints, point, capacity.points);
@@ -152,7 +168,8 @@ class ContactGraphBuilder {
   }
   void size_for_chunks(Device& device, Index chunks) { chunks_.reset(device, chunks); }
 
-  void record(Device& device, const WorldView& world, const Collisions& found, const Capacity& capacity) const {
+  void record(Device& device, const WorldView& world, const Collisions& found, const Capacity& capacity,
+              FirstBin first_bin) const {
     const Counters counters = world.counters;
     const Count pairs = count_of(counters, kPairs, capacity.pairs);
     const Count contacts = count_of(counters, kContacts, capacity.contacts);
@@ -161,14 +178,15 @@ class ContactGraphBuilder {
     device.for_each(pairs, MarkContacts{found.point_count, is_contact_.span()});
     device.scan(is_contact_.span(), contact_of_pair_.span(), pairs);
     device.once(PlanContacts{counters, contact_of_pair_.span(), capacity.contacts});
-    device.for_each(pairs, ListContacts{found, contact_of_pair_.span(), graph, high_.span(), bin_.span()});
+    device.for_each(pairs, ListContacts{found, contact_of_pair_.span(), graph, high_.span(), bin_.span(),
+                                        world.bodies.traits, first_bin});
 
     device.sort_indices(high_.span(), sorted_.span(), by_high_.span(), contacts, world.keys.id_bits);
     device.for_each(world.body_count(), FindFirstContacts{counters, graph, sorted_.span()});
     device.for_each(contacts, AssignHighSlots{graph, sorted_.span(), by_high_.span()});
     device.for_each(count_of(counters, kPaddedBodies, slots_.size()), FindSlotRanges{world, graph});
 
-    device.sort_indices(bin_.span(), sorted_.span(), graph.by_bin, contacts, 2);
+    device.sort_indices(bin_.span(), sorted_.span(), graph.by_bin, contacts, 3);
     device.once(PlanRows{counters, sorted_.span(), Device::kTile, capacity});
   }
 

@@ -103,6 +103,7 @@ struct SolveContacts {
   template <class T, Index kPoints>
   SCREE_INLINE void solve(Index row) const {
     const TiledRow<T, kTile> fields = solver.rows.template fields<T>(row, kPoints);
+    if (kPoints == 1 && solver.rows.is_lean(row)) return solve_lean(row, fields);
     const Patch<T> patch = Patch<T>::load(fields);
     if constexpr (kFirst) set_biases<T, kPoints>(fields, solver.relative(solver.drift, row, patch).lift);
     Local<T> velocity = solver.relative(solver.motion, row, patch);
@@ -114,7 +115,7 @@ struct SolveContacts {
     }
     Local<T> impulse;
     if constexpr (kPoints == 1) {
-      impulse = solve_point(fields, velocity);
+      impulse = at_first_point(solve_point<true>(fields, {velocity.lift.x, velocity.slide.x, velocity.slide.y}));
       if (!solver.has_effects()) return solver.template put_impulse<true>(row, patch, impulse, T(0.0F), T(0.0F));
     } else {
       impulse = solve_points<T, kPoints>(fields, velocity);
@@ -123,6 +124,25 @@ struct SolveContacts {
   }
 
  private:
+  template <class T>
+  SCREE_INLINE void solve_lean(Index row, const TiledRow<T, kTile>& fields) const {
+    const Rows<kTile>& rows = solver.rows;
+    const T zero(0.0F);
+    const Wide3<T> none{zero, zero, zero};
+    const Basis<T> basis = basis_about(fields.get3(RowFields::kNormal));
+    const auto relative = [&](Span<const Twist> by_body) {
+      return rows.template gather<T>(by_body, row, &RowLinks::b).linear -
+             rows.template gather<T>(by_body, row, &RowLinks::a).linear;
+    };
+    if constexpr (kFirst) set_biases<T, 1>(fields, {dot(relative(solver.drift), basis.normal), zero, zero});
+    const Wide3<T> velocity = relative(solver.motion);
+    const Wide3<T> local = solve_point<false>(
+        fields, {dot(velocity, basis.normal), dot(velocity, basis.first), dot(velocity, basis.second)});
+    const Wide3<T> impulse = basis.normal * local.x + basis.first * local.y + basis.second * local.z;
+    rows.template scatter<T>(solver.slots, row, &RowLinks::slot_a, {-impulse, zero, none, zero});
+    rows.template scatter<T>(solver.slots, row, &RowLinks::slot_b, {impulse, zero, none, zero});
+  }
+
   // A gap may close in this substep; an overlap is pushed out at a bounded rate.
   template <class T, Index kPoints>
   SCREE_INLINE void set_biases(const TiledRow<T, kTile>& fields, const Wide3<T>& drift) const {
@@ -150,19 +170,22 @@ struct SolveContacts {
     return applied;
   }
 
-  template <class T>
-  [[nodiscard]] SCREE_INLINE Local<T> solve_point(const TiledRow<T, kTile>& fields, const Local<T>& velocity) const {
+  // Along the normal and the two tangents. kCoupled is for bodies that turn, where a push also makes the point slide.
+  template <bool kCoupled, class T>
+  [[nodiscard]] SCREE_INLINE Wide3<T> solve_point(const TiledRow<T, kTile>& fields, Wide3<T> velocity) const {
     constexpr Index kPoint = RowFields{1}.point(0);
     const Wide3<T> before = fields.get3(kPoint + RowFields::kApplied);
     const T response = fields.get(kPoint + RowFields::kNormalResponse);
-    const T speed = velocity.lift.x + fields.get(kPoint + RowFields::kBias);
+    const T speed = velocity.x + fields.get(kPoint + RowFields::kBias);
     const T pushed = max((before.x * response - speed) / (response * T(1 + softness())), T(0.0F));
     const T mass = fields.get(kPoint + RowFields::kTangentMass);
-    const T first = velocity.slide.x + (pushed - before.x) * fields.get(RowFields::kResponse);
-    const T second = velocity.slide.y + (pushed - before.x) * fields.get(RowFields::kResponse + 1);
-    const Wide3<T> solved =
-        within_cone<T>({pushed, before.y - first * mass, before.z - second * mass}, fields.get(RowFields::kFriction));
-    return at_first_point(extrapolate(fields, kPoint, solved));
+    if constexpr (kCoupled) {
+      velocity.y = velocity.y + (pushed - before.x) * fields.get(RowFields::kResponse);
+      velocity.z = velocity.z + (pushed - before.x) * fields.get(RowFields::kResponse + 1);
+    }
+    const Wide3<T> solved = within_cone<T>({pushed, before.y - velocity.y * mass, before.z - velocity.z * mass},
+                                           fields.get(RowFields::kFriction));
+    return extrapolate(fields, kPoint, solved);
   }
 
   template <class T, Index kPoints>

@@ -35,6 +35,12 @@ struct Rotor {
     return changed(spin, turn.rotate(unweighted(turn.inverse().rotate(local * root_moments))) - local);
   }
 
+  // The torque that does the same work on the solver's spin as this one does on the true spin.
+  [[nodiscard]] SCREE_INLINE Wide3<T> solver_torque(const Wide3<T>& torque) const {
+    const Wide3<T> local = frame.inverse().rotate(torque);
+    return changed(torque, turn.rotate(unweighted(turn.inverse().rotate(local))) * root_moments - local);
+  }
+
   [[nodiscard]] SCREE_INLINE WideQuat<T> turn_in_world() const { return {frame.rotate(turn.v), turn.w}; }
 
  private:

@@ -32,22 +32,13 @@ struct PrepareRows {
     const Rows<kTile>& rows = solver.rows;
     const TiledRow<float, kTile> fields = rows.template fields<float>(row, kPoints);
     const Index rank = rows.rank_of(row, kPoints);
-    if (rank == kNoIndex) {
-      for (Index field = 0; field < RowFields{kPoints}.count(); ++field) fields.set(field, 0.0F);
-      for (Index field = 0; solver.has_effects() && field < EffectFields::kCount; ++field) {
-        solver.template effects<float>(row).fields.set(field, 0.0F);
-      }
-      return rows.links.set(row, {0, 0, kNoIndex, kNoIndex});
-    }
+    if (rank == kNoIndex) return solver.pad(row, kPoints);
     const Index contact = graph.by_bin[rank];
     const Index pair = graph.pair[contact];
     const Sides sides = found.sides[pair];
     const BodyTraits a = world.bodies.traits[sides.a];
     const BodyTraits b = world.bodies.traits[sides.b];
-    const Index low_slot = graph.low_slot(contact);
-    const Index high_slot = graph.high_slot[contact];
-    rows.links.set(row, {sides.a, sides.b, a.has(kDynamicBody) ? (sides.a < sides.b ? low_slot : high_slot) : kNoIndex,
-                         b.has(kDynamicBody) ? (sides.a < sides.b ? high_slot : low_slot) : kNoIndex});
+    rows.links.set(row, graph.links(world, contact, sides));
 
     const Manifold manifold = found.manifold(world, pair);
     const Patch<float> patch{basis_about(widen(manifold.normal)), widen(manifold.arm_a), widen(manifold.arm_b)};

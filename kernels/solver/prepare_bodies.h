@@ -12,10 +12,10 @@ struct PrepareBodies {
   SolverView<kTile> solver;
 
   SCREE_HD void operator()(Index i) const {
-    const bool moving = group_moves(i / kBodyGroup * kBodyGroup);
-    if (i % kBodyGroup == 0) solver.moving_groups.set(i / kBodyGroup, moving ? 1 : 0);
+    const GroupKind kind = group_kind(i / kBodyGroup * kBodyGroup);
+    if (i % kBodyGroup == 0) solver.moving_groups.set(i / kBodyGroup, kind);
     solver.drift.set(i, {});
-    if (moving) return prepare(i);
+    if (kind != kStillGroup) return prepare(i);
     solver.motion.set(i, {});
     solver.mass.set(i, {});
   }
@@ -25,11 +25,13 @@ struct PrepareBodies {
     return i < world.counters[kBodies] ? world.bodies.traits[i] : BodyTraits{};
   }
 
-  [[nodiscard]] SCREE_INLINE bool group_moves(Index first) const {
+  [[nodiscard]] SCREE_INLINE GroupKind group_kind(Index first) const {
+    GroupKind kind = kStillGroup;
     for (Index i = first; i < first + kBodyGroup; ++i) {
-      if (traits_of(i).has(kMovingBody)) return true;
+      if (traits_of(i).may_turn()) return kTurningGroup;
+      if (traits_of(i).has(kMovingBody)) kind = kParticleGroup;
     }
-    return false;
+    return kind;
   }
 
   SCREE_INLINE void prepare(Index i) const {
@@ -40,10 +42,10 @@ struct PrepareBodies {
     const Float4 inverse = dynamic ? bodies.inverse_mass[i] : Float4{};
     const Twist velocity = moving ? bodies.velocity[i] : Twist{};
     const Damping damping = dynamic ? bodies.damping[i] : Damping{};
-    const Rotor<float> rotor = moving ? rotor_of(world, i) : Rotor<float>{{{0, 0, 0}, 1}, {1, 1, 1}, {{0, 0, 0}, 1}};
+    const Rotor<float> rotor =
+        traits.may_turn() ? rotor_of(world, i) : Rotor<float>{{{0, 0, 0}, 1}, {1, 1, 1}, {{0, 0, 0}, 1}};
     const Symmetric3<float> inertia = held(in_world(inverse.xyz(), rotor.frame), traits);
-    const auto free_along = [&](Index axis) { return dynamic && !traits.has(kLockedAlong << axis) ? 1.0F : 0.0F; };
-    const Vec3 free(free_along(0), free_along(1), free_along(2));
+    const Vec3 free = traits.free_axes();
     const StepParams params = world.params[0];
     const float kept_linear = 1 / (1 + params.substep * damping.linear);
     const float kept_angular = 1 / (1 + params.substep * damping.angular);

@@ -4,6 +4,8 @@
 #include "kernels/state/counters.h"
 
 // The solver's record of each contact. Rows are binned by their number of points, so that no lane idles.
+// Lean rows come first. They have one point, and neither of their bodies turns, so the hot passes leave their arms
+// alone.
 namespace scree::kernels {
 
 // Where each number lies in a row of so many points.
@@ -52,20 +54,26 @@ struct Rows {
 
   [[nodiscard]] SCREE_INLINE Index points_of(Index row) const {
     Index points = 1;
-    for (Index bin = 1; bin < kMaxPoints; ++bin) points += row >= counters[kBinFirstRow + bin] ? 1 : 0;
+    for (Index bin = 2; bin < kBins; ++bin) points += row >= counters[kBinFirstRow + bin] ? 1 : 0;
     return points;
+  }
+
+  [[nodiscard]] SCREE_INLINE bool is_lean(Index row) const { return row < counters[kBinFirstRow + 1]; }
+  [[nodiscard]] SCREE_INLINE Index bin_of(Index row, Index points) const {
+    return points == 1 && is_lean(row) ? 0 : points;
   }
 
   template <class T>
   [[nodiscard]] SCREE_INLINE TiledRow<T, kTile> fields(Index row, Index points) const {
-    return {pool, counters[kBinFirstLine + points - 1], RowFields{points}.count(),
-            row - counters[kBinFirstRow + points - 1]};
+    if (points == 1) return {pool, 0, RowFields{1}.count(), row};
+    return {pool, counters[kBinFirstLine + points], RowFields{points}.count(), row - counters[kBinFirstRow + points]};
   }
 
   // The row's position among the contacts sorted by bin, or kNoIndex if it only pads a tile.
   [[nodiscard]] SCREE_INLINE Index rank_of(Index row, Index points) const {
-    const Index rank = counters[kBinFirstContact + points - 1] + row - counters[kBinFirstRow + points - 1];
-    return rank < counters[kBinFirstContact + points] ? rank : kNoIndex;
+    const Index bin = bin_of(row, points);
+    const Index rank = counters[kBinFirstContact + bin] + row - counters[kBinFirstRow + bin];
+    return rank < counters[kBinFirstContact + bin + 1] ? rank : kNoIndex;
   }
 
   // Calls work(PointCount<n>) with the row's number of points.

@@ -52,8 +52,16 @@ class Solver {
 
     [[nodiscard]] const SolverView<kTile>& view() const { return solver_; }
 
-    void prepare(const Collisions& found) const {
-      device_.for_each(every_.bodies, PrepareBodies<kTile>{world_, solver_});
+    [[nodiscard]] Count row_count() const { return every_.rows; }
+
+    template <class Pass>
+    void over_bodies(const Pass& pass) const {
+      over_bodies(every_, pass);
+    }
+
+    void prepare_bodies() const { device_.for_each(every_.bodies, PrepareBodies<kTile>{world_, solver_}); }
+
+    void prepare_contacts(const Collisions& found) const {
       device_.for_each(every_.rows, PrepareRows<kTile>{world_, found, graph_, solver_});
       device_.once(PlanRarePasses{world_.counters});
       over_rows(WarmStart<kTile>{solver_});
@@ -61,11 +69,11 @@ class Solver {
       over_rows(SplitMasses<kTile>{solver_});
     }
 
-    void substep(bool last) const {
+    void substep(bool last, bool moves_particles) const {
       over_rows(SolveContacts<kTile, true>{solver_});
       over_bodies(every_, UpdateVelocities<kTile>{solver_});
       over_rows(SolveContacts<kTile, false>{solver_});
-      over_bodies(every_, Integrate<kTile>{solver_, last});
+      over_bodies(every_, Integrate<kTile>{solver_, last, moves_particles});
     }
 
     void bounce() const {
@@ -85,11 +93,14 @@ class Solver {
       }
     }
 
-    void commit(const Collisions& found) const {
+    void commit_bodies() const {
       const Count bodies = world_.body_count();
       device_.for_each(bodies, InspectBodies<kTile>{world_, solver_});
       device_.once(AcceptStep{world_.counters});
       device_.for_each(bodies, CommitBodies<kTile>{world_, solver_, graph_.first_as_low});
+    }
+
+    void commit_contacts(const Collisions& found) const {
       device_.for_each(every_.rows, CommitContacts<kTile>{world_, found, solver_, graph_});
     }
 
@@ -108,15 +119,15 @@ class Solver {
 
     template <class Pass>
     void over_rows(const Pass& pass) const {
-      const Count by_bin{every_.rows.live, every_.rows.most, world_.counters.data() + kBinFirstRow + 1, kMaxPoints - 1};
+      const Count by_bin{every_.rows.live, every_.rows.most, world_.counters.data() + kBinFirstRow + 1, kBins - 1};
       device_.for_each_lane(by_bin, OverRows<Pass>{pass});
     }
 
     // The chunk launch is recorded only once some body has needed it.
-    template <class Kernel>
-    void over_bodies(const Counts& counts, const Kernel& kernel) const {
+    template <class Pass>
+    void over_bodies(const Counts& counts, const Pass& pass) const {
       if (counts.chunks.most > 0) device_.for_each(counts.chunks, SumChunks{graph_.chunks, solver_.slots});
-      device_.for_each_lane(counts.bodies, kernel);
+      device_.for_each_lane(counts.bodies, OverBodies<Pass>{pass});
     }
 
     Device& device_;
@@ -133,7 +144,7 @@ class Solver {
     moving_groups_.reset(device, padded / kBodyGroup);
   }
   void size_for_contacts(Device& device, Index contacts, bool with_effects) {
-    links_.reset(device, contacts + kMaxPoints * kTile);
+    links_.reset(device, contacts + kBins * kTile);
     slots_.reset(device, 2 * std::size_t{contacts});
     if (with_effects) effect_pool_.reset(device, (links_.size() + kTile) * EffectFields::kCount);
   }

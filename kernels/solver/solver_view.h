@@ -27,6 +27,9 @@ struct BodyFields {
 // The passes over bodies skip a group of this many if none of them moves. Such a group has no tiled records.
 inline constexpr Index kBodyGroup = 8;
 
+// They leave out all rotation for a group in which only particles move. No result depends on that.
+enum GroupKind : Index { kStillGroup, kParticleGroup, kTurningGroup };
+
 // The solver's scratch, as kernels see it.
 template <Index kTile>
 struct SolverView {
@@ -36,14 +39,14 @@ struct SolverView {
   Span<const SlotRange> slot_ranges;
   Span<float> body_pool;
   // By body, for contacts to gather.
-  Span<Twist> motion;  // the velocity. Before a split, the spare numbers are the sums of its slots' spares.
-  Span<Twist> drift;   // the displacement since the start of the step
-  Span<Twist> mass;    // see unpack_mass
-  Span<Twist> nudge;   // the displacement that clears starting overlap
-  Span<Index> moving_groups;
-  Span<float> effect_pool;  // empty in a world without surface effects
+  Span<Twist> motion;         // the velocity. Before a split, the spare numbers are the sums of its slots' spares.
+  Span<Twist> drift;          // the displacement since the start of the step
+  Span<Twist> mass;           // see unpack_mass
+  Span<Twist> nudge;          // the displacement that clears starting overlap
+  Span<Index> moving_groups;  // a GroupKind for each
+  Span<float> effect_pool;    // empty in a world without surface effects
 
-  [[nodiscard]] SCREE_INLINE bool group_moves(Index body) const { return moving_groups[body / kBodyGroup] != 0; }
+  [[nodiscard]] SCREE_INLINE Index group_of(Index body) const { return moving_groups[body / kBodyGroup]; }
   [[nodiscard]] SCREE_INLINE bool has_effects() const { return effect_pool.size() > 0; }
 
   template <class T>
@@ -66,6 +69,15 @@ struct SolverView {
   [[nodiscard]] SCREE_INLINE Local<T> relative(Span<const Twist> by_body, Index row, const Patch<T>& patch) const {
     return patch.relative(rows.template gather<T>(by_body, row, &RowLinks::a),
                           rows.template gather<T>(by_body, row, &RowLinks::b));
+  }
+
+  // Makes a row that only fills a tile.
+  SCREE_INLINE void pad(Index row, Index points) const {
+    const TiledRow<float, kTile> fields = rows.template fields<float>(row, points);
+    for (Index field = 0; field < RowFields{points}.count(); ++field) fields.set(field, 0.0F);
+    for (Index field = 0; has_effects() && field < EffectFields::kCount; ++field)
+      effects<float>(row).fields.set(field, 0.0F);
+    rows.links.set(row, {0, 0, kNoIndex, kNoIndex});
   }
 
   // Puts a manifold's impulse into its bodies' slots. kAtOnePoint leaves out the moment, which is then zero.

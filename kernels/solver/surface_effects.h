@@ -20,7 +20,8 @@ struct EffectFields {
   static constexpr Index kCount = 30;
 };
 
-inline constexpr float kCohesionRange = 0.01F;  // of the smaller width
+inline constexpr float kCohesionRange = 0.01F;         // of the smaller width
+inline constexpr float kJkrPullOff = 3 * 3.14159265F;  // times the surface energy and the radius
 
 template <class T, Index kTile>
 struct Effects {
@@ -83,7 +84,6 @@ SCREE_INLINE float curvature(const WorldView& world, Index body) {
 template <Index kTile, class Manifold>
 SCREE_INLINE void prepare_effects(const WorldView& world, Sides sides, const Manifold& manifold,
                                   const Basis<float>& basis, Vec3 old_moment, const TiledRow<float, kTile>& fields) {
-  constexpr float kJkrPullOff = 3 * 3.14159265F;
   const Bodies& bodies = world.bodies;
   const Surface a = world.surfaces[bodies.traits[sides.a].surface];
   const Surface b = world.surfaces[bodies.traits[sides.b].surface];

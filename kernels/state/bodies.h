@@ -37,6 +37,13 @@ struct alignas(16) BodyTraits {
 
   [[nodiscard]] SCREE_INLINE bool has(Index any_of) const { return (flags & any_of) != 0; }
   [[nodiscard]] SCREE_INLINE bool exists() const { return !has(kWaiting | kGone); }
+  [[nodiscard]] SCREE_INLINE bool may_turn() const { return has(kMovingBody) && !has(kParticle); }
+  [[nodiscard]] SCREE_INLINE bool is_awake_particle() const { return has(kDynamicBody) && has(kParticle); }
+  // 1 for each axis along which forces move it, else 0.
+  [[nodiscard]] SCREE_INLINE Vec3 free_axes() const {
+    const auto along = [&](Index axis) { return has(kDynamicBody) && !has(kLockedAlong << axis) ? 1.0F : 0.0F; };
+    return {along(0), along(1), along(2)};
+  }
   // Through the whole of the last step, so that its contacts are dormant ones.
   [[nodiscard]] SCREE_INLINE bool has_slept() const { return has(kAsleep) && !has(kJustAsleep); }
   [[nodiscard]] SCREE_INLINE BodyTraits changed(Index set, Index cleared) const {

@@ -4,8 +4,9 @@
 
 namespace scree::kernels {
 
-inline constexpr Index kMaxPoints = 4;    // in a manifold
-inline constexpr Index kPairClasses = 7;  // see PairClass
+inline constexpr Index kMaxPoints = 4;          // in a manifold
+inline constexpr Index kBins = kMaxPoints + 1;  // of contacts: the lean ones, then by their number of points
+inline constexpr Index kPairClasses = 7;        // see PairClass
 
 // Positions in the array of counts and flags that lives on the device.
 enum Counter : Index {
@@ -16,6 +17,8 @@ enum Counter : Index {
   kPaddedBodies,
   kPlanes,
   kHashSlots,
+  kKnots,
+  kKnotChunks,
   // Of the last committed step.
   kCachedContacts,
   kCachedPoints,
@@ -57,6 +60,7 @@ enum Counter : Index {
   kAnyImpact,
   kAnyEscape,
   kAnyStill,
+  kTopSpeed,  // the bits of a float
   // The counts of the passes that most steps skip: the real count, or 0.
   kDebtRows,
   kDebtBodies,
@@ -69,14 +73,16 @@ enum Counter : Index {
   kCrushBodies,
   kIslandBodies,
   kIslandContacts,
+  kUnsolvedKnots,
+  kUnsolvedKnotChunks,
   kClassStart,
   kClassSize = kClassStart + kPairClasses,
-  // Contacts are binned by their number of points. A bin's rows are padded to whole tiles.
+  // A bin's rows are padded to whole tiles.
   kBinFirstContact = kClassSize + kPairClasses,
-  kBinFirstRow = kBinFirstContact + kMaxPoints + 1,
-  kBinFirstLine = kBinFirstRow + kMaxPoints,
-  kBinFirstPoint = kBinFirstLine + kMaxPoints,
-  kCounterCount = kBinFirstPoint + kMaxPoints,
+  kBinFirstRow = kBinFirstContact + kBins + 1,
+  kBinFirstLine = kBinFirstRow + kBins,
+  kBinFirstPoint = kBinFirstLine + kBins,
+  kCounterCount = kBinFirstPoint + kBins,
 };
 
 // After kAgain the host only does its chores, if there are any, and goes on.

@@ -17,9 +17,17 @@ struct StepParams {
   float finest_cell;       // m: bounds up to this size share the grid's first level
   float sleep_speed;       // m/s; if negative, each body has its own
   Index max_pairs;
-  Index continuous;  // 0 or 1
-  Index filtered;    // 1 if groups and masks keep some bodies apart
+  Index continuous;      // 0 or 1
+  Index filtered;        // 1 if groups and masks keep some bodies apart
+  Vec3 wind;             // m/s
+  float drag;            // N·s/m
+  float quadratic_drag;  // N·s²/m²
+  float margin = 0;      // m, added to every skin. Under a penalty model each step sets it anew.
 };
+
+// These two have the values of the scene's ContactModel and Integrator.
+enum class ContactLaw : std::uint8_t { kImpulse, kLinear, kHertz };
+enum class Scheme : std::uint8_t { kSemiImplicitEuler, kExplicitEuler, kVelocityVerlet, kRk4, kImplicitEuler };
 
 // Parameters of the launches themselves. When one changes, the step is recorded again.
 struct Layout {
@@ -32,6 +40,20 @@ struct Layout {
   bool any_surface_effects = false;
   bool any_parts = false;  // compounds or meshes
   bool sleep = false;
+  bool any_particles = false;
+  bool any_particle_forces = false;  // besides gravity
+  ContactLaw contact_law = ContactLaw::kImpulse;
+  Scheme scheme = Scheme::kSemiImplicitEuler;
+  Index first_knot_id = 0;
+  Index knots = 0;                // see ForceArrays
+  Index knot_chunk = 1;           // the knots that a dot product sums at a time
+  Index implicit_iterations = 0;  // the most in a substep
+
+  [[nodiscard]] bool has_penalty() const { return contact_law != ContactLaw::kImpulse; }
+  // Else the impulse solver's own passes move the particles.
+  [[nodiscard]] bool integrates_particles() const {
+    return !has_penalty() && (any_particle_forces || scheme != Scheme::kSemiImplicitEuler);
+  }
   bool continuous = true;
 };
 

@@ -4,6 +4,7 @@
 #include "kernels/shapes/shape.h"
 #include "kernels/state/contact_cache.h"
 #include "kernels/state/counters.h"
+#include "kernels/state/forces.h"
 #include "kernels/state/params.h"
 
 namespace scree::kernels {
@@ -63,6 +64,7 @@ struct WorldBuffers {
   Roster bodies;
   ShapeArrays<Array> shapes;
   Array<Surface> surfaces;
+  ForceArrays<Array> forces;
   ContactListBuffers<Device> cache;
   ContactListBuffers<Device> dormant;
   Array<EmitterGate> emitters;
@@ -85,6 +87,12 @@ struct WorldBuffers {
                    {layout.id_bits}};
     each_body_array(as_span, view.bodies, bodies);
     each_shape_array(as_span, view.shapes, shapes);
+    return view;
+  }
+
+  [[nodiscard]] Forces force_view() const {
+    Forces view;
+    each_force_array([](auto& span, const auto& buffer) { span = buffer.span(); }, view, forces);
     return view;
   }
 };

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "host/model/model.h"
+
+namespace scree::model {
+
+// A material under the scene's penalty model. A pair's stiffness is one over the sum of its compliances; under Hertz's
+// model, that times √(radius·overlap).
+struct Elasticity {
+  double normal_compliance = 0;
+  double shear_compliance = 0;
+  std::optional<double> dashpot{};  // N·s/m
+  double damping_ratio = 0;         // that gives its restitution, or 1 if that would take more
+};
+
+// By material. Empty under impulses.
+std::vector<Elasticity> elasticities(const Model& model);
+
+}  // namespace scree::model

@@ -1,0 +1,141 @@
+#pragma once
+
+#include "kernels/penalty/contact_forces.h"
+
+// Once a step: from manifolds and the cache to the penalty contacts' records, and back. A row's number is its
+// contact's.
+namespace scree::kernels {
+
+inline constexpr float kRepaymentSpeed = 0.25F;  // widths a second
+
+template <Index kTile>
+struct PreparePenaltyRows {
+  WorldView world;
+  Span<const Elasticity> elasticity;
+  Collisions found;
+  ContactGraph graph;
+  SolverView<kTile> solver;
+  bool hertz;
+
+  SCREE_HD void operator()(Index row) const {
+    if (row >= world.counters[kContacts]) return solver.pad(row, 1);
+    const Index pair = graph.pair[row];
+    const Sides sides = found.sides[pair];
+    solver.rows.links.set(row, graph.links(world, row, sides));
+
+    const Manifold manifold = found.manifold(world, pair);
+    const Pieces pieces = found.pieces_of(pair);
+    const End a = end_of(sides.a, pieces.a, manifold.arm_a);
+    const End b = end_of(sides.b, pieces.b, manifold.arm_b);
+    const Vec3 offset =
+        (world.bodies.position[sides.b].xyz() - world.bodies.position[sides.a].xyz()) + b.anchor - a.anchor;
+    const bool balls = a.radius > 0 && b.radius > 0;
+    const Vec3 normal = balls ? separate_spheres(a.radius, b.radius, offset).normal : manifold.normal;
+    const float radius = balls ? a.radius * b.radius / (a.radius + b.radius) : a.radius + b.radius;
+    const float width = 2 * (balls ? min(a.radius, b.radius) : radius);
+    const Row fields = solver.rows.template fields<float>(row, 1);
+    fields.set(PenaltyFields::kAnchorA, widen(a.anchor));
+    fields.set(PenaltyFields::kAnchorB, widen(b.anchor));
+    fields.set(PenaltyFields::kOffset, widen(offset));
+    fields.set(PenaltyFields::kNormal, widen(normal));
+    fields.set(PenaltyFields::kRadiusA, a.radius);
+    fields.set(PenaltyFields::kRadiusB, b.radius);
+    fields.set(PenaltyFields::kRepayment, kRepaymentSpeed * width);
+    set_materials(fields, sides, radius);
+
+    // Overlap that is there when a contact is first seen was not pressed in by any force, so it holds no energy.
+    const OldContacts earlier = found.old_contacts(world, pair);
+    const CachedContact old = earlier.at(earlier.first);
+    const float rate = world.params.readable(0, 1)->substep_rate;
+    const Vec3 force = old.points > 0 ? earlier.list.points[old.first_point].impulse * rate : Vec3(0);
+    fields.set(PenaltyFields::kDebt, old.points > 0 ? old.debt : max(a.radius + b.radius - dot(offset, normal), 0.0F));
+    fields.set(PenaltyFields::kLoad, 0.0F);
+    fields.set(PenaltyFields::kShear, widen(force - old.normal * dot(force, old.normal)));
+    fields.set(PenaltyFields::kSummed, widen(Vec3(0)));
+    if (solver.has_effects())
+      set_effects(solver.template effects<float>(row).fields, sides, radius, width, old.moment * rate);
+  }
+
+ private:
+  using Row = TiledRow<float, kTile>;
+
+  struct End {
+    Vec3 anchor;
+    float radius;
+  };
+
+  [[nodiscard]] SCREE_INLINE End end_of(Index body, Index piece, Vec3 arm) const {
+    const Shape shape = world.shape_of(body);
+    if (shape.kind == ShapeKind::kSphere) return {Vec3(0), shape.rounding};
+    if (shape.kind != ShapeKind::kCompound) return {arm, 0};
+    const Part part = world.shapes.parts[shape.first_element + piece];
+    return {world.bodies.orientation[body].quat() * (part.centre * shape.scale),
+            world.shapes.table[part.shape].rounding * shape.scale};
+  }
+
+  [[nodiscard]] SCREE_INLINE Surface surface_of(Index body) const {
+    return world.surfaces[world.bodies.traits[body].surface];
+  }
+
+  SCREE_INLINE void set_materials(const Row& fields, Sides sides, float radius) const {
+    const Elasticity a = elasticity[surface_of(sides.a).material];
+    const Elasticity b = elasticity[surface_of(sides.b).material];
+    const float compliance = a.normal_compliance + b.normal_compliance;
+    const float stiffness = (hertz ? sqrt(radius) : 1.0F) / compliance;
+    const float mass = 1 / (world.bodies.inverse_mass[sides.a].w + world.bodies.inverse_mass[sides.b].w);
+    float dashpot = max(a.dashpot, b.dashpot);
+    if (dashpot < 0) dashpot = 2 * min(a.damping_ratio, b.damping_ratio) * sqrt(stiffness) * sqrt(mass);
+    if (a.dashpot >= 0 && b.dashpot >= 0) dashpot = 2 * a.dashpot * (b.dashpot / max(a.dashpot + b.dashpot, kTiny));
+    fields.set(PenaltyFields::kFriction, sqrt(surface_of(sides.a).friction * surface_of(sides.b).friction));
+    fields.set(PenaltyFields::kStiffness, stiffness);
+    fields.set(PenaltyFields::kDashpot, dashpot);
+    fields.set(PenaltyFields::kShearShare, compliance / (a.shear_compliance + b.shear_compliance));
+  }
+
+  SCREE_INLINE void set_effects(const Row& fields, Sides sides, float radius, float width, Vec3 moment) const {
+    const Surface a = surface_of(sides.a);
+    const Surface b = surface_of(sides.b);
+    const Span<Float4>& orientation = world.bodies.orientation;
+    fields.set(PenaltyEffectFields::kRollingArm, max(a.rolling_resistance, b.rolling_resistance) * radius);
+    fields.set(PenaltyEffectFields::kSpinningArm, max(a.spinning_resistance, b.spinning_resistance) * radius);
+    fields.set(PenaltyEffectFields::kRadiusSquared, radius * radius);
+    fields.set(PenaltyEffectFields::kPull, kJkrPullOff * sqrt(a.cohesion * b.cohesion) * radius);
+    fields.set(PenaltyEffectFields::kPullRange, kCohesionRange * width);
+    fields.set(PenaltyEffectFields::kBelt,
+               widen(orientation[sides.b].quat() * b.belt - orientation[sides.a].quat() * a.belt));
+    fields.set(PenaltyEffectFields::kMoment, widen(moment));
+  }
+};
+
+template <Index kTile>
+struct CommitPenaltyContacts {
+  WorldView world;
+  Collisions found;
+  ContactGraph graph;
+  SolverView<kTile> solver;
+
+  SCREE_HD void operator()(Index row) const {
+    if (row >= world.counters[kContacts]) return;
+    const TiledRow<float, kTile> fields = solver.rows.template fields<float>(row, 1);
+    const auto vector = [&](Index field) { return narrow(fields.get3(field)); };
+    const float h = world.params.readable(0, 1)->substep;
+    const Vec3 normal = vector(PenaltyFields::kNormal);
+    const float radius_a = fields.get(PenaltyFields::kRadiusA);
+    const float radius_b = fields.get(PenaltyFields::kRadiusB);
+    const float separation = dot(vector(PenaltyFields::kOffset), normal) - (radius_a + radius_b);
+    const Vec3 arm =
+        vector(PenaltyFields::kAnchorA) +
+        (radius_a > 0 ? normal * radius_a : vector(PenaltyFields::kOffset) - normal * (radius_b + separation));
+    const Vec3 shear = narrow(laid_flat(fields.get3(PenaltyFields::kShear), widen(normal)));
+    const Vec3 moment = solver.has_effects()
+                            ? narrow(solver.template effects<float>(row).fields.get3(PenaltyEffectFields::kMoment))
+                            : Vec3(0);
+    world.cache.contacts.set(row, {found.key(world, graph.pair[row]), 1, normal, fields.get(PenaltyFields::kDebt),
+                                   flushed(moment * h, kTiny), row});
+    world.cache.points.set(row,
+                           {arm, separation, flushed((shear + normal * fields.get(PenaltyFields::kLoad)) * h, kTiny),
+                            flushed(vector(PenaltyFields::kSummed), kTiny)});
+  }
+};
+
+}  // namespace scree::kernels

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "kernels/penalty/body_motion.h"
+#include "kernels/penalty/contact_records.h"
+#include "kernels/penalty/margin.h"
+#include "kernels/solver/solver.h"
+
+namespace scree::kernels {
+
+// The launches of one step under a penalty model. They use the impulse solver's buffers, slots and commit of bodies.
+template <class Device>
+struct PenaltyStep {
+  static constexpr Index kTile = Device::kTile;
+
+  Device& device;
+  const Layout& layout;
+  const ForceField& field;
+  const typename Solver<Device>::Step& solver;
+  Collisions found;
+  ContactGraph graph;
+
+  void prepare() const {
+    device.for_each(field.world.body_count(), StartPenaltyBodies<kTile>{field.world, solver.view()});
+    device.for_each(solver.row_count(), PreparePenaltyRows<kTile>{field.world, field.forces.elasticity, found, graph,
+                                                                  solver.view(), is_hertz()});
+  }
+
+  // Velocity Verlet is semi-implicit Euler with half of the first kick moved to the end.
+  void solve() const {
+    const bool verlet = layout.scheme == Scheme::kVelocityVerlet;
+    for (Index done = 0; done < layout.substeps; ++done) {
+      advance(verlet && done == 0 ? Beat{0, 0.5F, 1} : Beat{1, 1, 1}, !verlet && done + 1 == layout.substeps);
+    }
+    if (verlet) advance({1, 0.5F, 0}, true);
+  }
+
+  void commit_contacts() const {
+    device.for_each(solver.row_count(), CommitPenaltyContacts<kTile>{field.world, found, graph, solver.view()});
+  }
+
+ private:
+  [[nodiscard]] bool is_hertz() const { return layout.contact_law == ContactLaw::kHertz; }
+
+  void advance(Beat beat, bool last) const {
+    if (is_hertz()) {
+      device.for_each_lane(solver.row_count(), PenaltyForces<kTile, true>{solver.view(), beat});
+    } else {
+      device.for_each_lane(solver.row_count(), PenaltyForces<kTile, false>{solver.view(), beat});
+    }
+    if (layout.any_particle_forces)
+      device.for_each(field.world.body_count(), KickParticles<kTile>{field, solver.view(), beat});
+    solver.over_bodies(KickAndDrift<kTile>{solver.view(), beat, last});
+  }
+};
+
+}  // namespace scree::kernels
