@@ -4,6 +4,7 @@
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 jobs=${SCREE_JOBS:-$(nproc)}
 unpacked=$root/build-deps
+venv=$root/build/venv
 
 # PACKAGE, or PACKAGE:COMMAND where that command from anywhere will do.
 build_packages=(g++:g++ cmake:cmake ninja-build:ninja libglm-dev nlohmann-json3-dev libcli11-dev libfmt-dev
@@ -70,6 +71,14 @@ install_missing() {
   "${apt[@]}" update || say "apt-get update failed; going on with the lists at hand"
   "${apt[@]}" install --no-install-recommends --no-remove "${missing[@]}"
 } >&2 </dev/null
+
+install_python_tools() {
+  cmp -s "$root/scripts/requirements.txt" "$venv/requirements.txt" && "$venv/bin/python" -c '' && return
+  # The python3 on the path may be one without venv, or of a version that the pinned tools do not support.
+  "$(PATH=/usr/bin:$PATH command -v python3)" -m venv --clear "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$root/scripts/requirements.txt"
+  cp "$root/scripts/requirements.txt" "$venv"
+}
 
 # configure FOLDER [CMAKE OPTION]...
 configure() {

@@ -15,7 +15,7 @@ namespace {
 // Bytes for each body in a settled pile 25 layers deep, with the buffers' slack.
 constexpr double kBytesASphere = 1900;
 constexpr double kBytesASolid = 3700;
-constexpr double kBytesATriangle = 52;  // with its share of the vertices and the tree
+constexpr double kBytesATriangle = 68;  // with its share of the vertices and the tree
 // The model, its image, and their copy on the device, which all exist for a moment.
 constexpr double kBytesToLoad = sizeof(ModelBody) + 2 * 200.0;
 

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <iterator>
 #include <span>
+#include <utility>
 
 #include "host/world/shape_image.h"
 
@@ -61,10 +63,39 @@ void build(std::span<Item> items, Index first_facet,
   nodes[own].link = size_of(nodes);
 }
 
+void add_rings(const std::vector<MeshTriangle>& triangles, Index first_vertex, ShapeImage& image) {
+  image.ring_of.resize(image.vertices.size());
+  const std::span ranges = std::span(image.ring_of).subspan(first_vertex);
+  for (const MeshTriangle& triangle : triangles) {
+    for (const Index corner : triangle.corners) ranges[corner].count += 2;
+  }
+  Index total = 0;
+  for (kernels::CornerRange& range : ranges) {
+    range.first = total;
+    total += std::exchange(range.count, 0);
+  }
+  std::vector<Index> repeated(total);
+  for (const MeshTriangle& triangle : triangles) {
+    for (std::size_t k = 0; k < 3; ++k) {
+      kernels::CornerRange& range = ranges[triangle.corners.at(k)];
+      for (const std::size_t other : {k + 1, k + 2})
+        repeated[range.first + range.count++] = first_vertex + triangle.corners.at(other % 3);
+    }
+  }
+  for (kernels::CornerRange& range : ranges) {
+    const std::span ring = std::span(repeated).subspan(range.first, range.count);
+    std::ranges::sort(ring);
+    range.first = size_of(image.rings);
+    std::ranges::unique_copy(ring, std::back_inserter(image.rings));
+    range.count = size_of(image.rings) - range.first;
+  }
+}
+
 }  // namespace
 
 void add_mesh_tree(const std::vector<MeshTriangle>& triangles, Index first_vertex, ShapeImage& image) {
   if (triangles.empty()) return;
+  add_rings(triangles, first_vertex, image);
   std::vector<Item> items;
   items.reserve(triangles.size());
   for (const MeshTriangle& triangle : triangles) {

@@ -10,7 +10,7 @@ using ShapeImage = kernels::ShapeArrays<HostArray>;
 
 ShapeImage make_shape_image(const std::vector<ModelShape>& shapes);
 
-// Adds the facets of a mesh whose vertices the image has from `first_vertex` on, and a bounding tree over them.
+// Adds the facets of a mesh whose vertices the image has from `first_vertex` on, their rings and a bounding tree.
 void add_mesh_tree(const std::vector<MeshTriangle>& triangles, kernels::Index first_vertex, ShapeImage& image);
 
 }  // namespace scree

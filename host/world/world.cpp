@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "host/model/field_error.h"
 #include "host/world/back_ends.h"
 #include "host/world/machine.h"
 #include "host/world/memory_estimate.h"
@@ -103,7 +104,12 @@ struct World::Impl {
 World::World(const Scene& scene, const WorldOptions& options) {
   validate(options);
   require_memory_to_load(scene);
-  impl_ = std::make_unique<Impl>(build_model(scene), options);
+  const Model model = build_model(scene);
+  try {
+    impl_ = std::make_unique<Impl>(model, options);
+  } catch (const InputError& refusal) {
+    throw InputError(model::source_prefix(scene.source) + refusal.what());
+  }
 }
 
 World::World(World&& other) noexcept = default;
@@ -133,12 +139,13 @@ void World::read_state(State& state) const {
 
 std::vector<ContactPoint> World::contacts() const { return impl_->engine->contacts(); }
 
-Summary World::summary() const {
+Summary World::summary() const { return summary(state(), contacts()); }
+
+Summary World::summary(const State& state, const std::vector<ContactPoint>& contacts) const {
   Summary summary;
-  add_contacts(contacts(), summary);
-  const State now = state();
-  impl_->energy.add_energies(now, summary);
-  summary.bodies = now.size();
+  add_contacts(contacts, summary);
+  impl_->energy.add_energies(state, summary);
+  summary.bodies = state.size();
   summary.sleeping = impl_->engine->sleepers();
   return summary;
 }

@@ -51,9 +51,9 @@ class Recorder {
   void record(const World& world) {
     Snapshot& snapshot = free_buffer();
     world.read_state(snapshot.state);
-    if (wants_contacts()) snapshot.contacts = world.contacts();
+    if (wants_contacts() || wants_totals()) snapshot.contacts = world.contacts();
     if (wants_totals()) {
-      snapshot.summary = world.summary();
+      snapshot.summary = world.summary(snapshot.state, snapshot.contacts);
       snapshot.flows = world.flows();
     }
     submit();

@@ -100,6 +100,8 @@ class World {
   /// The contact points of the last step, ordered by a, then b. There are none before the first step.
   [[nodiscard]] std::vector<ContactPoint> contacts() const;
   [[nodiscard]] Summary summary() const;
+  /// The same, from this step's state() and contacts(), for a caller who has them.
+  [[nodiscard]] Summary summary(const State& state, const std::vector<ContactPoint>& contacts) const;
   [[nodiscard]] Flows flows() const;
   [[nodiscard]] const WorldInfo& info() const;
   [[nodiscard]] Profile profile() const;

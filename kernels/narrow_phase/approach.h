@@ -18,7 +18,9 @@ struct Approach {
 // The solver treats a contact as an endless plane. For bodies that pass each other quickly, the plane between them now
 // would stop them though they miss, or turn them the wrong way. So b is advanced along its relative travel, plane by
 // plane, until the two touch or no plane is crossed within the step. separate(shift, hint) gives their separation.
-template <class Separate>
+// A triangle's rim may turn out to be a seam, so with kAllTheWay even a plane that is met head on is followed to the
+// end.
+template <bool kAllTheWay, class Separate>
 SCREE_INLINE Approach approach_along(const Separation& now, Vec3 travel, float width, Separate separate) {
   constexpr int kMostRounds = 8;
   const float touching = 1e-3F * width;
@@ -28,7 +30,8 @@ SCREE_INLINE Approach approach_along(const Separation& now, Vec3 travel, float w
     const float closing = -dot(travel, at.normal);
     if (!(closing * (1 - time) > at.distance)) break;
     const float advance = (at.distance - 0.5F * touching) / closing;
-    if (length(travel + at.normal * closing) * advance < touching) break;  // head on: the plane will not change
+    if (!kAllTheWay && length(travel + at.normal * closing) * advance < touching)
+      break;  // head on: the plane will not change
     time += advance;
     at = separate(travel * time, at.normal);
   }
@@ -37,10 +40,10 @@ SCREE_INLINE Approach approach_along(const Separation& now, Vec3 travel, float w
 }
 
 // Along the paths that the bodies start on or, if those do not meet, the ones that blows put them on.
-template <class Separate>
+template <bool kAllTheWay, class Separate>
 SCREE_INLINE Approach approach(const Separation& now, const PairReach& reach, float width, Separate separate) {
   for (bool detour = false;; detour = true) {
-    const Approach found = approach_along(
+    const Approach found = approach_along<kAllTheWay>(
         now, detour ? reach.b.detour - reach.a.detour : reach.b.travel - reach.a.travel, width, separate);
     if (detour || found.meets || !reach.has_detour()) return found;
   }

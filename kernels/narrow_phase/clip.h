@@ -56,8 +56,10 @@ SCREE_INLINE void cut(Candidates<kMost>& polygon, Vec3 origin, Vec3 outward) {
 }
 
 // The part of `subject` that lies over the flat face `window`, seen along `towards`, which points at the window.
+// The window is widened by `slack`.
 template <Index kMost>
-SCREE_INLINE void clip_to_window(const Face& subject, const Face& window, Vec3 towards, Candidates<kMost>& polygon) {
+SCREE_INLINE void clip_to_window(const Face& subject, const Face& window, Vec3 towards, Candidates<kMost>& polygon,
+                                 float slack = 0) {
   constexpr float kEdgeOn = 0.02F;
   const float facing = -dot(window.normal, towards);
   if (facing < kEdgeOn) return;
@@ -65,7 +67,8 @@ SCREE_INLINE void clip_to_window(const Face& subject, const Face& window, Vec3 t
   Vec3 from = window.corners > 0 ? window.corner(window.corners - 1) : Vec3(0);
   for (Index i = 0; i < window.corners && polygon.count > 0; ++i) {
     const Vec3 to = window.corner(i);
-    cut(polygon, to, cross(towards, to - from));
+    const Vec3 outward = cross(towards, to - from);
+    cut(polygon, slack > 0 ? to + direction_or(outward, Vec3(0)) * slack : to, outward);
     from = to;
   }
   const Vec3 slope = window.normal * (1 / facing);

@@ -4,7 +4,7 @@
 #include "kernels/narrow_phase/box_box.h"
 #include "kernels/narrow_phase/closed_forms.h"
 #include "kernels/narrow_phase/placement.h"
-#include "kernels/narrow_phase/triangle.h"
+#include "kernels/narrow_phase/seams.h"
 
 // The manifold of one pair of convex pieces, by the method that suits its shapes.
 namespace scree::kernels {
@@ -47,7 +47,7 @@ SCREE_INLINE Manifold points_of(const PlacedPair& pair, const Separation& separa
   constexpr Index kRoom = kClass == PairClass::kConvex || kClass == PairClass::kPlane ? 32 : 8;
   Manifold manifold{};
   if constexpr (kClass == PairClass::kTriangle) {
-    manifold = triangle_manifold(pair.a, pair.b, pair.neighbours, separation, reach);
+    manifold = TriangleContact(pair.a, pair.b, pair.neighbours).manifold(separation, reach);
   } else {
     manifold = make_manifold<kRoom>(pair.a, pair.b, separation, kClass != PairClass::kBoxes, reach);
   }
@@ -79,12 +79,13 @@ SCREE_INLINE Manifold manifold_from(PlacedPair& pair, const Separation& now) {
   Approach decisive{now, 0, Vec3(0), true};
   if constexpr (kClass != PairClass::kPlane) {
     const Vec3 start = pair.b.position;
-    decisive = approach(now, pair.reach, smaller_width(pair.a, pair.b), [&](Vec3 shift, Vec3 hint) {
-      pair.b.position = start + shift;
-      Separation later{};
-      separate<kClass>(pair.a, pair.b, hint, kHuge, later);  // they are still apart
-      return later;
-    });
+    decisive = approach<kClass == PairClass::kTriangle>(
+        now, pair.reach, smaller_width(pair.a, pair.b), [&](Vec3 shift, Vec3 hint) {
+          pair.b.position = start + shift;
+          Separation later{};
+          separate<kClass>(pair.a, pair.b, hint, kHuge, later);  // they are still apart
+          return later;
+        });
     pair.b.position = start + decisive.shift;
   }
   const float reach = pair.reach.along(decisive.separation.normal) - decisive.closed;
@@ -113,7 +114,7 @@ SCREE_INLINE Manifold collide_spheres(const WorldView& world, Sides sides) {
 
   const Separation now = separate_spheres(a.rounding, b.rounding, offset);
   if (now.distance > reach.along(now.normal)) return {};
-  const Approach decisive = approach(now, reach, a.width, separate_at);
+  const Approach decisive = approach<false>(now, reach, a.width, separate_at);
   const Vec3 normal = decisive.separation.normal;
   const Index count = decisive.gap_now() > reach.along(normal) ? 0 : 1;
   return {normal, count, normal * a.rounding, normal * -b.rounding, {{0, 0, decisive.gap_now()}}};

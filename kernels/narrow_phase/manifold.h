@@ -19,20 +19,20 @@ struct alignas(16) Manifold {
   Vec3 arm_a;  // from each body's centre of mass to its own surface at the first point
   Vec3 arm_b;
   Point points[kMaxPoints];
-  Index on_face = 0;  // on a mesh: 1 if the normal is a triangle's own
+  Index on_face = 0;  // on a mesh: 2 if the normal is a triangle's own, and 1 if it all but is
   Index spare = 0;    // nvcc stores a record that has padding a byte at a time
 };
 
-// The candidate of the highest score above `least`, or kNoIndex. A later one must win clearly, so that rounding does
-// not make the choice flicker on symmetric faces.
+// The candidate of the highest score above `least`, or kNoIndex. A later one must win by `margin`, so that rounding
+// does not make the choice flicker on symmetric faces.
 template <Index kMost, class Score>
-SCREE_INLINE Index best_candidate(const Candidates<kMost>& found, float least, Score score) {
+SCREE_INLINE Index best_candidate(const Candidates<kMost>& found, float least, float margin, Score score) {
   Index best = kNoIndex;
   for (Index i = 0; i < found.count; ++i) {
     const float value = score(found.points[i].point);
     if (value > least) {
       best = i;
-      least = value * 1.02F;
+      least = value * margin;
     }
   }
   return best;
@@ -51,13 +51,21 @@ SCREE_INLINE Index deepest_candidate(const Candidates<kMost>& found, Vec3 slope)
   return best;
 }
 
+// How a choice among points that are nearly as good is settled.
+struct Ties {
+  float margin = 1.02F;
+  float slope = 1e-4F;
+  float apart = 0.01F;  // widths: a point nearer than this to a kept point or edge adds nothing
+};
+
 // Keeps the deepest of one or more candidates, and the others that span the largest area with it.
 template <Index kMost>
-SCREE_INLINE Manifold reduce(Candidates<kMost>& found, Vec3 normal, Vec3 centre_a, Vec3 centre_b, float width) {
+SCREE_INLINE Manifold reduce(Candidates<kMost>& found, Vec3 normal, Vec3 centre_a, Vec3 centre_b, float width,
+                             Ties ties = {}) {
   const Basis<float> basis = basis_about(widen(normal));
   const Vec3 first = narrow(basis.first);
   const Vec3 second = narrow(basis.second);
-  const Candidate deepest = found.points[deepest_candidate(found, first * 3e-4F + second * 1e-4F)];
+  const Candidate deepest = found.points[deepest_candidate(found, first * (3 * ties.slope) + second * ties.slope)];
   Manifold manifold{normal, 1, deepest.point - centre_a, deepest.point + normal * deepest.separation - centre_b, {}};
   manifold.points[0].separation = deepest.separation;
   if (found.count == 1) return manifold;
@@ -74,16 +82,16 @@ SCREE_INLINE Manifold reduce(Candidates<kMost>& found, Vec3 normal, Vec3 centre_
   };
   const auto area = [](Vec3 p, Vec3 q) { return p.x * q.y - p.y * q.x; };
 
-  const float apart = 0.01F * width;  // points nearer than this to a kept point or edge add nothing
-  const Index farthest = best_candidate(found, apart * apart, [](Vec3 p) { return length_squared(p); });
+  const float apart = ties.apart * width;
+  const Index farthest = best_candidate(found, apart * apart, ties.margin, [](Vec3 p) { return length_squared(p); });
   if (farthest == kNoIndex) return manifold;
   const Vec3 p = keep(1, farthest);
   const float least_area = apart * length(p);
-  const Index widest = best_candidate(found, least_area, [&](Vec3 x) { return abs(area(p, x)); });
+  const Index widest = best_candidate(found, least_area, ties.margin, [&](Vec3 x) { return abs(area(p, x)); });
   if (widest == kNoIndex) return manifold;
   const Vec3 q = keep(2, widest);
   const float outward = -sign(area(p, q));
-  const Index outermost = best_candidate(found, least_area, [&](Vec3 x) {
+  const Index outermost = best_candidate(found, least_area, ties.margin, [&](Vec3 x) {
     return max(max(outward * area(p, x), outward * area(q - p, x - p)), outward * area(x, q));
   });
   if (outermost != kNoIndex) keep(3, outermost);
@@ -93,14 +101,14 @@ SCREE_INLINE Manifold reduce(Candidates<kMost>& found, Vec3 normal, Vec3 centre_
 // Of the candidates no further apart than `reach`. There may be none.
 template <Index kMost>
 SCREE_INLINE Manifold within_reach(Candidates<kMost>& found, Vec3 normal, const Collider& a, const Collider& b,
-                                   float reach) {
+                                   float reach, Ties ties = {}) {
   Index kept = 0;
   for (Index i = 0; i < found.count; ++i) {
     found.points[kept] = found.points[i];
     kept += found.points[i].separation <= reach ? 1 : 0;
   }
   found.count = kept;
-  return kept > 0 ? reduce(found, normal, a.position, b.position, smaller_width(a, b)) : Manifold{};
+  return kept > 0 ? reduce(found, normal, a.position, b.position, smaller_width(a, b), ties) : Manifold{};
 }
 
 // The separation's distance must not exceed `reach`.

@@ -28,7 +28,6 @@ struct MergePatches {
   }
 
  private:
-  static constexpr float kParallel = 0.99999F;  // a quarter of a degree
   static constexpr Index kRoom = 32;
 
   [[nodiscard]] SCREE_INLINE bool same_piece(Index one, Index other) const {
@@ -57,7 +56,7 @@ struct MergePatches {
     add_points(leader, found);
     const auto reduced = [&] {
       const Vec3 centre_b = leader.arm_a + leader.normal * leader.points[0].separation - leader.arm_b;
-      Manifold patch = reduce(found, leader.normal, Vec3(0), centre_b, width);
+      Manifold patch = reduce(found, leader.normal, Vec3(0), centre_b, width, mesh_ties());
       patch.on_face = leader.on_face;
       return patch;
     };
@@ -95,7 +94,7 @@ struct MergePatches {
 
   // Patches move from triangle to triangle, so they are matched by their normals. No old impulse is used twice.
   SCREE_INLINE void find_forerunners(Index first, Index end) const {
-    for (Index pair = first; pair < end; ++pair) work.found.forerunner.set(pair, kNoIndex);
+    for (Index pair = first; pair < end; ++pair) work.found.forerunner.set(pair, Index{kNoIndex});
     const OldContacts old = work.world.old_contacts(work.found.key(work.world, first));
     const auto load = [&](Index contact) {
       const CachedContact held = old.list.contacts[contact];

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "kernels/narrow_phase/convex.h"
-#include "kernels/narrow_phase/manifold.h"
 #include "kernels/shapes/mesh.h"
 
 // A convex shape against one triangle of a mesh, from either side.
@@ -59,50 +58,6 @@ SCREE_INLINE bool separate_triangle(const Collider& a, const Collider& triangle,
     if (separate_shallow(a, triangle, attempt == 0 ? Vec3(0) : normal, enough, result)) return true;
   }
   return false;
-}
-
-// A triangle by itself has a rim, which a body sliding on from its neighbour would strike. Such a contact shows itself
-// by the neighbour rising through its plane.
-SCREE_INLINE bool is_on_a_seam(const Collider& triangle, const Neighbours& neighbours, const Separation& separation,
-                               float width) {
-  constexpr float kLevel = 1e-4F;  // rad
-  constexpr float kFlat = 1e-3F;   // rad
-  const Vec3 point = separation.point_on_b() - triangle.position;
-  const float near = length(nearest_on_rim(triangle, point) - point) + 1e-3F * width;
-  bool seam = false;
-  SCREE_UNROLL
-  for (int k = 0; k < 3; ++k) {
-    const Segment edge = edge_of(triangle, k);
-    const Vec3 foot = edge.nearest(point);
-    if ((neighbours.present & (1U << k)) == 0 || length(foot - point) > near) continue;
-    const Vec3 onward = neighbours.beyond[k] - foot;
-    const Vec3 across = onward - edge.half * (dot(onward, edge.half) / length_squared(edge.half));
-    const float height = length(across);
-    // At a corner, a flat neighbour also stands for those beyond it.
-    const bool flat = abs(dot(across, triangle.shape.size)) < kFlat * height &&
-                      dot(across, cross(edge.half, triangle.shape.size)) > 0;
-    seam = seam || -dot(separation.normal, flat ? across : onward) > kLevel * height;
-  }
-  return seam;
-}
-
-// On a seam, only what lies over the triangle touches it, along its own normal.
-SCREE_INLINE Manifold triangle_manifold(const Collider& a, const Collider& triangle, const Neighbours& neighbours,
-                                        const Separation& separation, float reach) {
-  const Vec3 normal = towards_face(a, triangle);
-  const bool on_face = separation.normal == normal;
-  const bool seam = !on_face && is_on_a_seam(triangle, neighbours, separation, a.shape.width);
-  Candidates<32> found;
-  if (!seam) {
-    find_candidates(a, triangle, separation, true, found);
-  } else if (a.shape.kind != ShapeKind::kSphere &&
-             dot(separation.normal, normal) > (separation.distance > 0 ? 0 : -0.5F)) {
-    const Vec3 lowest = a.support(normal) + normal * a.shape.rounding;
-    clip_to_window(face_towards(a, normal, lowest, kCapCorners), triangle_face(triangle, -normal), normal, found);
-  }
-  Manifold manifold = within_reach(found, seam ? normal : separation.normal, a, triangle, reach);
-  manifold.on_face = on_face || seam ? 1 : 0;
-  return manifold;
 }
 
 }  // namespace scree::kernels

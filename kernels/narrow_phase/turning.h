@@ -122,7 +122,7 @@ struct CollideTurning {
     const WorldView& world = work.world;
     const float dt = world.params[0].dt;
     PlacedPair pair = place_pair<true>(world, sides, pieces);
-    const Mat3 beyond = pair.neighbours.beyond;
+    const Mat3 mesh_rotation = pair.neighbours.rotation;
     Arc a(world, sides.a, pair.a, pair.offset_a, pieces.a, detour ? &pair.reach.a : nullptr);
     Arc b(world, sides.b, pair.b, pair.offset_b, pieces.b, detour ? &pair.reach.b : nullptr);
     const float skin = pair.reach.skin();
@@ -145,7 +145,7 @@ struct CollideTurning {
       hold_back(world, sides.b, 1 - time / dt);
       return true;
     }
-    pair.neighbours.beyond = b.rotation() * beyond;
+    pair.neighbours.rotation = b.rotation() * mesh_rotation;
     manifold = points_of_any(pair, apart, max(apart.distance, 0.0F) + pair.reach.slack());
     const Basis<float> basis = basis_about(widen(manifold.normal));
     for (Manifold::Point& point : manifold.points) {

@@ -28,10 +28,10 @@ SCREE_INLINE Vec3 triangle_normal(const Mat3& corners) {
   return direction_or(area_vector(corners[0], corners[1], corners[2]), Vec3(0, 0, 1));
 }
 
-// What lies across a triangle's edges.
+// Where a triangle lies in its mesh.
 struct Neighbours {
-  Mat3 beyond;    // their far corners, from the triangle's centre
-  Index present;  // a bit for each
+  Mat3 rotation;  // of the mesh
+  Index facet;
 };
 
 SCREE_INLINE Collider place_facet(const Collider& mesh, Index index, Neighbours& neighbours) {
@@ -43,16 +43,14 @@ SCREE_INLINE Collider place_facet(const Collider& mesh, Index index, Neighbours&
   // The large coordinates cancel in the mesh's own frame, so that neighbouring triangles meet exactly.
   Collider triangle{mesh.shapes, {}, {}, mesh.rotation * (centre + mesh.to_local(mesh.position))};
   float farthest = 0;
-  neighbours.present = 0;
+  neighbours = {mesh.rotation, index};
   SCREE_UNROLL
   for (int k = 0; k < 3; ++k) {
     triangle.rotation[k] = mesh.rotation * (local[k] - centre);
     farthest = max(length_squared(triangle.rotation[k]), farthest);
-    const bool open = facet.beyond[k] == kNoIndex;
-    neighbours.beyond[k] = open ? Vec3(0) : mesh.rotation * (vertex(facet.beyond[k]) - centre);
-    neighbours.present |= open ? 0 : 1U << k;
   }
-  triangle.shape = {mesh.rotation * triangle_normal(local), ShapeKind::kTriangle, 0, sqrt(farthest), 0, 1, 0, 0, 0, 0};
+  triangle.shape = {
+      mesh.rotation * triangle_normal(local), ShapeKind::kTriangle, 0, sqrt(farthest), 0, mesh.shape.scale, 0, 0, 0, 0};
   return triangle;
 }
 

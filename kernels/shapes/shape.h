@@ -75,6 +75,8 @@ struct ShapeArrays {
   Array<Part> parts;
   Array<MeshFacet> facets;
   Array<TreeNode> nodes;
+  Array<CornerRange> ring_of;  // by vertex of a mesh: where `rings` has the vertices that share an edge with it
+  Array<Index> rings;
 };
 
 // Calls visit() with the same array of each set.
@@ -88,6 +90,8 @@ void each_shape_array(Visit visit, Sets&... sets) {
   visit(sets.parts...);
   visit(sets.facets...);
   visit(sets.nodes...);
+  visit(sets.ring_of...);
+  visit(sets.rings...);
 }
 
 template <class T>

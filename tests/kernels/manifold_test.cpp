@@ -130,7 +130,7 @@ TEST(Approach, FindsTheNormalOfImpactOrLetsAMissPass) {
     const auto separate = [&](glm::vec3 shift, glm::vec3 /*hint*/) {
       return kernels::separate_spheres(0.5F, 0.5F, offset + shift);
     };
-    return kernels::approach(separate(glm::vec3(0), {}), {10, 0, 0}, 1, separate);
+    return kernels::approach_along<false>(separate(glm::vec3(0), {}), {10, 0, 0}, 1, separate);
   };
   const kernels::Approach hit = approach_from({-5, 0.6, 0});
   EXPECT_NEAR(length(hit.separation.normal - glm::vec3(-0.8, 0.6, 0)), 0, 2e-3);

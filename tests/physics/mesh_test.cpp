@@ -103,13 +103,20 @@ TEST_P(Kernels, AHeightfieldLiesWhereItsHeightsSay) {
   EXPECT_LT(distance(after(scene, 90)[1].position, dvec3(0, -2, 1.5)), 1e-3);
 }
 
-TEST_P(Agreement, OfBodiesThatTumbleDownWavyGround) {
+// Only of the first landing: each later one multiplies the difference.
+TEST_P(Agreement, OfBodiesThatFallOnWavyGround) {
   Random random(5);
   for (const ShapeType type : kConvexTypes) {
     Scene scene = mesh_scene(terrain(3, 12, [](double x, double y) { return 0.3 * std::sin(x) * std::cos(y); }));
     add(scene, random.shape(type, 0.2, 0.4), {.position = {0.3, 0.2, 0.8}, .orientation = turn({1, 2, 3}, 1)});
-    EXPECT_LT(distance(after(scene, 30)[1].position, after(scene, 30, Backend::kReference)[1].position), 0.01)
-        << static_cast<int>(type);
+    World world = start(scene);
+    while (length(frame_of(world)[1].spin) == 0 && world.steps_done() < 60) world.step();
+    world.step(2);
+    const Motion found = frame_of(world)[1];
+    const Motion expected = after(scene, world.steps_done(), Backend::kReference)[1];
+    EXPECT_GT(length(expected.spin), 0.1) << type_name(type);
+    EXPECT_LT(distance(found.position, expected.position), 2e-3) << type_name(type);
+    EXPECT_LT(distance(found.velocity, expected.velocity), 0.05) << type_name(type);
   }
 }
 
