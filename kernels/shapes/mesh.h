@@ -41,7 +41,7 @@ SCREE_INLINE Collider place_facet(const Collider& mesh, Index index, Neighbours&
   const Mat3 local(vertex(facet.corners[0]), vertex(facet.corners[1]), vertex(facet.corners[2]));
   const Vec3 centre = local[0] + ((local[1] - local[0]) + (local[2] - local[0])) * (1.0F / 3);
   // The large coordinates cancel in the mesh's own frame, so that neighbouring triangles meet exactly.
-  Collider triangle{mesh.shapes, {}, {}, mesh.rotation * (centre + mesh.to_local(mesh.position))};
+  Collider triangle{mesh.shapes, Shape{}, Mat3(0), mesh.rotation * (centre + mesh.to_local(mesh.position))};
   float farthest = 0;
   neighbours = {mesh.rotation, index};
   SCREE_UNROLL

@@ -2,20 +2,27 @@
 
 #include "kernels/state/world.h"
 
-// An island is the dynamic bodies that contacts join. It falls asleep as one, when all of them have stayed still for a
-// while and nothing that is driven touches them.
+// An island is the dynamic bodies that contacts join. It falls asleep as one, when they have stayed still for a while
+// and nothing that is driven touches them. A large pile always has a few that rattle in its cavities, and they may, if
+// slowly.
 namespace scree::kernels {
 
 inline constexpr float kTimeToSleep = 0.5F;  // s
 // Of √(gravity·width): at this speed a body has the energy to rise by 1/80,000 of its width.
 inline constexpr float kSleepSpeedShare = 0.005F;
+inline constexpr float kRattleSpeed = 10;  // sleep speeds
+inline constexpr Index kStillForARattler = 31;
 inline constexpr Index kStepsBetweenIslands = 8;
+
+enum Calm : Index { kStill, kRattling, kBusy };
 
 // A forest in which a parent has a lower index than its child. The roots come out the same in any order of work.
 struct IslandForest {
   Span<Index> parent;
-  Span<Index> restless;         // by body
-  Span<Index> restless_island;  // by root
+  Span<Index> calm;  // by body
+  // By root.
+  Span<Index> busy;
+  Span<Index> votes;  // a signed sum, which is negative if too many rattle
 
   [[nodiscard]] SCREE_INLINE Index root_of(Index body) const {
     for (Index above = parent.atomic_load(body); above != body;) {
@@ -58,15 +65,20 @@ struct TrackRest {
     Rest rest = bodies.rest[body];
     const float moved = length(position - rest.position) +
                         2 * length(orientation.quat() - rest.orientation.quat()) * shape.bounding_radius;
+    const Twist velocity = bodies.velocity[body];
+    const bool slow =
+        length(velocity.linear.xyz()) + length(velocity.angular.xyz()) * shape.swing_radius() <= kRattleSpeed * speed;
+    const float slow_time = slow ? min(rest.slow_time + params.dt, kTimeToSleep) : 0.0F;
     rest = moved <= speed * kTimeToSleep
-               ? Rest{rest.position, min(rest.time + params.dt, kTimeToSleep), rest.orientation}
-               : Rest{position, 0, orientation};
+               ? Rest{rest.position, min(rest.time + params.dt, kTimeToSleep), rest.orientation, slow_time}
+               : Rest{position, 0, orientation, slow_time};
     bodies.rest.set(body, rest);
-    const bool ready = rest.time >= kTimeToSleep && !traits.has(kSleepless);
-    if (ready) world.counters.atomic_max(kAnyStill, 1);
+    const bool still = rest.time >= kTimeToSleep;
+    if (still) world.counters.atomic_max(kAnyStill, 1);
     forest.parent.set(body, body);
-    forest.restless.set(body, ready ? 0 : 1);
-    forest.restless_island.set(body, 0);
+    forest.calm.set(body, traits.has(kSleepless) || slow_time < kTimeToSleep ? kBusy : (still ? kStill : kRattling));
+    forest.busy.set(body, 0);
+    forest.votes.set(body, 0);
   }
 };
 
@@ -89,8 +101,8 @@ struct JoinIslands {
     const BodyTraits a = world.bodies.traits[key.a];
     const BodyTraits b = world.bodies.traits[key.b];
     if (a.has(kDynamicBody) && b.has(kDynamicBody)) return forest.join(key.a, key.b);
-    if (a.has(kDynamicBody) && b.has(kRestless | kGone)) forest.restless.atomic_max(key.a, 1);
-    if (b.has(kDynamicBody) && a.has(kRestless | kGone)) forest.restless.atomic_max(key.b, 1);
+    if (a.has(kDynamicBody) && b.has(kRestless | kGone)) forest.calm.atomic_max(key.a, kBusy);
+    if (b.has(kDynamicBody) && a.has(kRestless | kGone)) forest.calm.atomic_max(key.b, kBusy);
   }
 };
 
@@ -102,7 +114,8 @@ struct LabelIslands {
     if (!world.bodies.traits[body].has(kDynamicBody)) return;
     const Index root = forest.root_of(body);
     world.bodies.island.set(body, root);
-    if (forest.restless[body] != 0) forest.restless_island.atomic_max(root, 1);
+    if (forest.calm[body] == kBusy) return forest.busy.atomic_max(root, 1);
+    forest.votes.atomic_add(root, forest.calm[body] == kStill ? 1 : 0 - kStillForARattler);
   }
 };
 
@@ -113,7 +126,9 @@ struct FallAsleep {
   SCREE_HD void operator()(Index body) const {
     const Bodies& bodies = world.bodies;
     const BodyTraits traits = bodies.traits[body];
-    if (!traits.has(kDynamicBody) || forest.restless_island[bodies.island[body]] != 0) return;
+    if (!traits.has(kDynamicBody)) return;
+    const Index root = bodies.island[body];
+    if (forest.busy[root] != 0 || bit_cast<std::int32_t>(forest.votes[root]) < 0) return;
     bodies.traits.set(body, traits.changed(kAsleep | kJustAsleep, kActive));
     bodies.velocity.set(body, {});
     bodies.rest.set(body, {bodies.position[body].xyz(), 0, bodies.orientation[body]});
@@ -126,13 +141,11 @@ struct FallAsleep {
 template <class Device>
 class Islands {
  public:
-  void size_for_bodies(Device& device, Index bodies) {
-    reset_all(device, bodies, parent_, restless_, restless_island_);
-  }
+  void size_for_bodies(Device& device, Index bodies) { reset_all(device, bodies, parent_, calm_, busy_, votes_); }
 
   // After the commit.
   void record(Device& device, const WorldView& world) const {
-    const IslandForest forest{parent_.span(), restless_.span(), restless_island_.span()};
+    const IslandForest forest{parent_.span(), calm_.span(), busy_.span(), votes_.span()};
     device.for_each(world.body_count(), TrackRest{world, forest});
     device.once(PlanIslands{world.counters});
     device.for_each(count_of(world.counters, kIslandContacts, world.cache.contacts.size()), JoinIslands{world, forest});
@@ -142,8 +155,9 @@ class Islands {
 
  private:
   Buffer<Index, Device> parent_;
-  Buffer<Index, Device> restless_;
-  Buffer<Index, Device> restless_island_;
+  Buffer<Index, Device> calm_;
+  Buffer<Index, Device> busy_;
+  Buffer<Index, Device> votes_;
 };
 
 }  // namespace scree::kernels

@@ -75,6 +75,8 @@ struct alignas(16) Rest {
   Vec3 position;
   float time;
   Float4 orientation;
+  float slow_time = 0;  // for which it has at least been slow
+  float spare[3] = {};
 };
 
 // The bodies, in id order, as spans, device buffers or host vectors.

@@ -81,6 +81,24 @@ TEST_P(Kernels, ASleepingStackFallsWhenASinkTakesItsBase) {
   EXPECT_EQ(world.summary().sleeping, 1);
 }
 
+// The ball spins for ever, on a raft of cubes that is large or small.
+TEST_P(Kernels, AFewBodiesThatRattleDoNotKeepALargeIslandAwake) {
+  for (const auto& [side, speed, sleeping] :
+       {std::tuple{7U, 0.0, 50}, std::tuple{3U, 0.0, 0}, std::tuple{7U, 0.3, 0}}) {
+    Scene scene = ground_scene();
+    scene.settings.sleep = true;
+    add(scene, Shape::sphere(0.5), {.position = {1, 1, 1.5}, .velocity = {speed, 0, 0}, .angular_velocity = {0, 0, 3}},
+        {.friction = 0});
+    scene.fills.push_back({.body = {.position = {0, 0, 0.5}},
+                           .shapes = {scene.add(cube(0.5))},
+                           .count = {side, side, 1},
+                           .spacing = {1, 1, 1}});
+    World world = start(scene);
+    world.step(60);
+    EXPECT_EQ(world.summary().sleeping, sleeping) << side << " " << speed;
+  }
+}
+
 TEST_P(Kernels, NothingSleepsOnASlowLiftOrWhileItDrifts) {
   Scene lift = stack_scene();
   lift.bodies[0].type = BodyType::kKinematic;
