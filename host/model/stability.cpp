@@ -97,6 +97,14 @@ Mode fastest_contact_mode(const Model& model) {
   return fastest;
 }
 
+// Any number is stable, but past this hω the linear solve is cut short, and contacts fight the springs.
+std::uint32_t implicit_substeps(const Model& model) {
+  constexpr double kMostPhase = 40;
+  constexpr double kMostSubsteps = 64;
+  const double wanted = std::ceil(model.settings.dt * std::sqrt(fastest_spring_mode(model).stiffness) / kMostPhase);
+  return std::max(model.settings.substeps, static_cast<std::uint32_t>(std::min(wanted, kMostSubsteps)));
+}
+
 [[noreturn]] void refuse(const Scene& scene, double limit, double needed) {
   const Settings& settings = scene.settings;
   const bool penalty = settings.contact_model != ContactModel::kImpulse;
@@ -142,7 +150,8 @@ Mode fastest_spring_mode(const Model& model) {
 
 std::uint32_t stable_substeps(const Scene& scene, const Model& model) {
   const ModelSettings& settings = model.settings;
-  if (settings.integrator == Integrator::kImplicitEuler) return settings.substeps;
+  if (settings.integrator == Integrator::kImplicitEuler)
+    return scene.settings.substeps.value_or(implicit_substeps(model));
   Mode fastest;
   for (const Mode& mode : {fastest_spring_mode(model), fastest_drag_mode(model), fastest_contact_mode(model)}) {
     fastest = {fastest.stiffness + mode.stiffness, fastest.damping + mode.damping};

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "host/model/model.h"
+#include "host/model/grid_fill.h"
+#include "host/model/ranges.h"
 #include "host/world/machine.h"
 #include "scree/error.h"
 #include "scree/world.h"
@@ -16,6 +17,7 @@ namespace {
 constexpr double kBytesASphere = 1900;
 constexpr double kBytesASolid = 3700;
 constexpr double kBytesATriangle = 68;  // with its share of the vertices and the tree
+constexpr double kBytesASpring = 64;    // both its ends, with their blocks of implicit Euler's matrix
 // The model, its image, and their copy on the device, which all exist for a moment.
 constexpr double kBytesToLoad = sizeof(ModelBody) + 2 * 200.0;
 
@@ -29,6 +31,14 @@ double mix_bytes(const Scene& scene, const std::vector<std::uint32_t>& shapes, s
   return bytes * static_cast<double>(bodies);
 }
 
+double count_springs(const Scene& scene) {
+  auto springs = static_cast<double>(scene.springs.size());
+  for (const Fill& fill : scene.fills) {
+    if (fill.size() > 0 && fill.size() <= kMaxBodies) springs += static_cast<double>(model::weave_size(fill));
+  }
+  return springs;
+}
+
 double mesh_bytes(const Shape& shape) {
   const std::size_t cells = shape.heights.empty() ? 0 : shape.heights.size() * shape.heights.front().size();
   return kBytesATriangle * static_cast<double>(shape.triangles.size() + 2 * cells);
@@ -37,7 +47,7 @@ double mesh_bytes(const Shape& shape) {
 }  // namespace
 
 std::size_t estimate_memory(const Scene& scene) {
-  double bytes = 0;
+  double bytes = kBytesASpring * count_springs(scene);
   for (const Shape& shape : scene.shapes) bytes += mesh_bytes(shape);
   for (const Body& body : scene.bodies) bytes += pile_bytes(scene, body.shape);
   for (const Fill& fill : scene.fills) bytes += mix_bytes(scene, fill.shapes, fill.size());
@@ -48,13 +58,15 @@ std::size_t estimate_memory(const Scene& scene) {
 void require_memory_to_load(const Scene& scene) {
   auto bodies = static_cast<double>(scene.bodies.size());
   for (const Fill& fill : scene.fills) bodies += static_cast<double>(fill.size());
-  if (bodies > kMaxBodies) return;  // validation refuses that, as bad input
+  const double springs = count_springs(scene);
+  if (bodies > kMaxBodies || springs > model::kMaxSprings) return;  // validation refuses that, as bad input
   const auto available = static_cast<double>(available_memory());
-  if (bodies * kBytesToLoad > available) {
+  const double needed = bodies * kBytesToLoad + springs * (2 * sizeof(ModelSpring) + kBytesASpring);
+  if (needed > available) {
     throw RunError(
         fmt::format("out of memory: loading {:.0f} bodies takes {:.0f} MB, and {:.0f} MB are free; use fewer "
                     "bodies or a machine with more memory",
-                    bodies, bodies * kBytesToLoad / 1e6, available / 1e6));
+                    bodies, needed / 1e6, available / 1e6));
   }
 }
 

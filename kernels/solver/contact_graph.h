@@ -30,11 +30,13 @@ struct ContactGraph {
   [[nodiscard]] SCREE_INLINE Index low_slot(Index contact) const { return first_as_high[low[contact] + 1] + contact; }
 
   [[nodiscard]] SCREE_INLINE RowLinks links(const WorldView& world, Index contact, Sides sides) const {
-    const auto slot = [&](Index body) {
-      if (!world.bodies.traits[body].has(kDynamicBody)) return kNoIndex;
-      return body == low[contact] ? low_slot(contact) : high_slot[contact];
+    const Index of_low = low_slot(contact);
+    const Index of_high = high_slot[contact];
+    const auto slot = [&](Index body, Index other) {
+      const Index own = body < other ? of_low : of_high;
+      return world.bodies.traits[body].has(kDynamicBody) ? own : Index{kNoIndex};
     };
-    return {sides.a, sides.b, slot(sides.a), slot(sides.b)};
+    return {sides.a, sides.b, slot(sides.a, sides.b), slot(sides.b, sides.a)};
   }
 };
 

@@ -22,76 +22,15 @@ SCREE_INLINE T forgiven(T separation, T debt) {
   return max(separation, min(separation + debt, T(0.0F)));
 }
 
-// Runs Pass::solve<T, points> on a lane's worth of rows.
+// Runs Pass::solve<T, points> or Pass::solve_lean<T> on a lane's worth of rows.
 template <class Pass>
 struct OverRows {
   Pass pass;
 
   template <class T>
   SCREE_INLINE void run(Index row) const {
+    if (pass.solver.rows.is_lean(row)) return pass.template solve_lean<T>(row);
     pass.solver.rows.dispatch(row, [&](auto points) { pass.template solve<T, decltype(points)::value>(row); });
-  }
-};
-
-template <Index kTile>
-struct WarmStart {
-  SolverView<kTile> solver;
-
-  template <class T, Index kPoints>
-  SCREE_INLINE void solve(Index row) const {
-    const TiledRow<T, kTile> fields = solver.rows.template fields<T>(row, kPoints);
-    Local<T> total = at_first_point(widen<T>(Vec3(0)));
-    SCREE_UNROLL
-    for (Index j = 0; j < kPoints; ++j) {
-      const Index point = RowFields{kPoints}.point(j);
-      const Wide3<T> impulse = fields.get3(point + RowFields::kSolved);
-      fields.set(point + RowFields::kApplied, impulse);
-      fields.set(point + RowFields::kSummed, widen<T>(Vec3(0)));
-      add_impulse(total, load_offset(fields, kPoints, j), impulse);
-    }
-    const T load = total.lift.x + T(kTiny);
-    if (solver.has_effects()) total = solver.template effects<T>(row).added_to(total);
-    solver.put_impulse(row, Patch<T>::load(fields), total, load, T(1.0F));
-  }
-};
-
-// Shares each body's mass among its contacts, partly by count and partly by the load that each carried last.
-template <Index kTile>
-struct SplitMasses {
-  SolverView<kTile> solver;
-
-  template <class T, Index kPoints>
-  SCREE_INLINE void solve(Index row) const {
-    const TiledRow<T, kTile> fields = solver.rows.template fields<T>(row, kPoints);
-    T load(0.0F);
-    for (Index j = 0; j < kPoints; ++j) load = load + fields.get(RowFields{kPoints}.point(j) + RowFields::kSolved);
-    load = load + T(kTiny);
-    const Response<T> response =
-        Patch<T>::load(fields).response(share(row, &RowLinks::a, load), share(row, &RowLinks::b, load));
-    if (solver.has_effects()) solver.template effects<T>(row).set_response(response);
-    if constexpr (kPoints == 1) {
-      fields.set(RowFields::kResponse, response.coupling[0].x);
-      fields.set(RowFields::kResponse + 1, response.coupling[1].x);
-    } else {
-      fields.set(RowFields::kResponse, response.lift);
-      fields.set(RowFields::kResponse + 6, response.slide);
-      for (Index k = 0; k < 3; ++k) fields.set(RowFields::kResponse + 12 + 3 * k, response.coupling[k]);
-    }
-    SCREE_UNROLL
-    for (Index j = 0; j < kPoints; ++j) {
-      const Offset<T> at = load_offset(fields, kPoints, j);
-      fields.set(RowFields{kPoints}.point(j) + RowFields::kNormalResponse, at.normal_response(response));
-      fields.set(RowFields{kPoints}.point(j) + RowFields::kTangentMass, at.tangent_mass(response));
-    }
-  }
-
- private:
-  template <class T>
-  [[nodiscard]] SCREE_INLINE InverseMass<T> share(Index row, Index RowLinks::*side, T load) const {
-    const WideTwist<T> sums = solver.rows.template gather<T>(solver.motion, row, side);
-    const T by_count = T(kSplitByCount) / max(sums.second_spare, T(1.0F));
-    const T by_load = T(1 - kSplitByCount) * (load / max(sums.first_spare, load));
-    return unpack_mass(solver.rows.template gather<T>(solver.mass, row, side), T(1.0F) / (by_count + by_load));
   }
 };
 
@@ -103,7 +42,6 @@ struct SolveContacts {
   template <class T, Index kPoints>
   SCREE_INLINE void solve(Index row) const {
     const TiledRow<T, kTile> fields = solver.rows.template fields<T>(row, kPoints);
-    if (kPoints == 1 && solver.rows.is_lean(row)) return solve_lean(row, fields);
     const Patch<T> patch = Patch<T>::load(fields);
     if constexpr (kFirst) set_biases<T, kPoints>(fields, solver.relative(solver.drift, row, patch).lift);
     Local<T> velocity = solver.relative(solver.motion, row, patch);
@@ -123,10 +61,10 @@ struct SolveContacts {
     solver.put_impulse(row, patch, solver.has_effects() ? effects.added_to(impulse) : impulse, T(0.0F), T(0.0F));
   }
 
- private:
   template <class T>
-  SCREE_INLINE void solve_lean(Index row, const TiledRow<T, kTile>& fields) const {
+  SCREE_INLINE void solve_lean(Index row) const {
     const Rows<kTile>& rows = solver.rows;
+    const TiledRow<T, kTile> fields = rows.template fields<T>(row, 1);
     const T zero(0.0F);
     const Wide3<T> none{zero, zero, zero};
     const Basis<T> basis = basis_about(fields.get3(RowFields::kNormal));
@@ -143,6 +81,7 @@ struct SolveContacts {
     rows.template scatter<T>(solver.slots, row, &RowLinks::slot_b, {impulse, zero, none, zero});
   }
 
+ private:
   // A gap may close in this substep; an overlap is pushed out at a bounded rate.
   template <class T, Index kPoints>
   SCREE_INLINE void set_biases(const TiledRow<T, kTile>& fields, const Wide3<T>& drift) const {

@@ -4,6 +4,7 @@
 #include "kernels/solver/commit.h"
 #include "kernels/solver/impacts.h"
 #include "kernels/solver/prepare_bodies.h"
+#include "kernels/solver/warm_start.h"
 
 namespace scree::kernels {
 

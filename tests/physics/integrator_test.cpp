@@ -107,6 +107,9 @@ TEST_P(Kernels, ASpringTooStiffForTheSubstepIsRefusedOrSubdivided) {
   scene.springs[0].stiffness = 1e4;
   EXPECT_THAT(refusal_of(scene), HasSubstr("settings.dt: "));
   EXPECT_THAT(refusal_of(scene), HasSubstr("use a dt of at most 20.4"));
+  scene.settings.integrator = Integrator::kImplicitEuler;
+  EXPECT_EQ(start(scene).info().substeps, 64);
+  EXPECT_LT(energies(scene, 1).back(), 1e-6);
 }
 
 TEST_P(Kernels, VerletAndRk4AreStableJustInsideTheLimitThatIsEnforced) {
@@ -153,6 +156,22 @@ TEST_P(Kernels, AStiffClothFallsFreelyAndComesToRestOnABall) {
   double carried = 0;
   for (const ContactPoint& point : world.contacts()) carried += point.a == 0 ? point.force.z : 0;
   EXPECT_NEAR(carried, 144 * 0.01 * kG, 0.1);
+}
+
+TEST_P(Kernels, AStiffClothCatchesABallOfAHundredParticlesMass) {
+  Scene scene = empty_scene();
+  add(scene, Shape::sphere(0.2), {.position = {0.1, 0, 1}, .mass = 1});
+  scene = stiff_cloth(scene);
+  scene.settings.substeps.reset();
+  scene.settings.drag = 0.05;
+  scene.fills[0].pinned = {{0, 0, 0}, {11, 0, 0}, {0, 11, 0}, {11, 11, 0}};
+  World world = start(scene);
+  const double before = total_energy(world);
+  for (int i = 0; i < 250; ++i) {
+    world.step();
+    ASSERT_LT(total_energy(world), before);
+    ASSERT_GT(frame_of(world)[0].position.z, 0.3);
+  }
 }
 
 TEST_P(Kernels, AParticleLandsAndRestsUnderEveryIntegrator) {

@@ -81,7 +81,7 @@ TEST_P(Kernels, APenaltyImpactHasTheMaterialsRestitution) {
   for (const ContactModel model : {ContactModel::kLinear, ContactModel::kHertz}) {
     for (const double restitution : {0.2, 0.5, 0.9}) {
       Scene scene = impact(model, 1e-3, glass(0, restitution), {0, 0, -1}, true);
-      EXPECT_NEAR(after(scene, 3)[1].velocity.z, restitution, 0.03);
+      EXPECT_NEAR(after(scene, 3)[1].velocity.z, restitution, 0.01);
       scene.settings.substeps = 1000;
       EXPECT_NEAR(after(scene, 3)[1].velocity.z, restitution, 0.003);
     }
