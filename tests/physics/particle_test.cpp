@@ -3,6 +3,11 @@
 #include "tests/physics/particles.h"
 
 namespace scree::test {
+
+// The reference back end has no particles, so this program has no tests of these kinds.
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Physics);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Agreement);
+
 namespace {
 
 // Layers of particles, balls and a net, dropped into a bin with a sink in one corner.
