@@ -49,6 +49,7 @@ struct PairReach {
     return a.skin > 0 && b.skin > 0 ? 2 * min(a.skin, b.skin) : a.skin + b.skin;
   }
   [[nodiscard]] SCREE_INLINE float slack() const { return skin() + a.swing + b.swing + (a.stray + b.stray); }
+  [[nodiscard]] SCREE_INLINE float swing() const { return a.swing + b.swing; }
   [[nodiscard]] SCREE_INLINE bool has_detour() const { return a.detour != a.travel || b.detour != b.travel; }
 
   [[nodiscard]] SCREE_INLINE float along(Vec3 normal) const {

@@ -6,9 +6,11 @@
 #ifdef __CUDACC__
 #define SCREE_HD __host__ __device__
 #define SCREE_INLINE __host__ __device__ __forceinline__
+#define SCREE_OUT_OF_LINE __host__ __device__ __noinline__ inline
 #else
 #define SCREE_HD
 #define SCREE_INLINE __attribute__((always_inline)) inline
+#define SCREE_OUT_OF_LINE inline
 #endif
 
 // Loops over a manifold's points must unroll, or their arrays leave the registers.

@@ -47,9 +47,9 @@ SCREE_INLINE Manifold points_of(const PlacedPair& pair, const Separation& separa
   constexpr Index kRoom = kClass == PairClass::kConvex || kClass == PairClass::kPlane ? 32 : 8;
   Manifold manifold{};
   if constexpr (kClass == PairClass::kTriangle) {
-    manifold = TriangleContact(pair.a, pair.b, pair.neighbours).manifold(separation, reach);
+    manifold = TriangleContact(pair.a, pair.b, pair.neighbours).manifold(separation, reach, pair.reach.swing());
   } else {
-    manifold = make_manifold<kRoom>(pair.a, pair.b, separation, kClass != PairClass::kBoxes, reach);
+    manifold = make_manifold<kRoom>(pair.a, pair.b, separation, kClass != PairClass::kBoxes, reach, pair.reach.swing());
   }
   manifold.arm_a += pair.offset_a;
   manifold.arm_b += pair.offset_b;
@@ -57,7 +57,7 @@ SCREE_INLINE Manifold points_of(const PlacedPair& pair, const Separation& separa
 }
 
 // For the kernels of rare cases, which take every class. The shapes must be apart.
-SCREE_INLINE Separation separate_any(const Collider& a, const Collider& b) {
+SCREE_OUT_OF_LINE Separation separate_any(const Collider& a, const Collider& b) {
   if (b.shape.kind == ShapeKind::kPlane) return separate_from_plane(a, b);
   Separation result{};
   if (b.shape.kind == ShapeKind::kTriangle) {
@@ -68,7 +68,7 @@ SCREE_INLINE Separation separate_any(const Collider& a, const Collider& b) {
   return result;
 }
 
-SCREE_INLINE Manifold points_of_any(const PlacedPair& pair, const Separation& separation, float reach) {
+SCREE_OUT_OF_LINE Manifold points_of_any(const PlacedPair& pair, const Separation& separation, float reach) {
   return pair.b.shape.kind == ShapeKind::kTriangle ? points_of<PairClass::kTriangle>(pair, separation, reach)
                                                    : points_of<PairClass::kConvex>(pair, separation, reach);
 }

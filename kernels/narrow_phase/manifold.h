@@ -23,16 +23,18 @@ struct alignas(16) Manifold {
   Index spare = 0;    // nvcc stores a record that has padding a byte at a time
 };
 
-// The candidate of the highest score above `least`, or kNoIndex. A later one must win by `margin`, so that rounding
-// does not make the choice flicker on symmetric faces.
+// Of the candidates that score above `least`, the one of the highest weighted score, or kNoIndex. A point's z is its
+// weight. A later one must win by `margin`, so that rounding does not make the choice flicker on symmetric faces.
 template <Index kMost, class Score>
 SCREE_INLINE Index best_candidate(const Candidates<kMost>& found, float least, float margin, Score score) {
   Index best = kNoIndex;
+  float to_beat = 0;
   for (Index i = 0; i < found.count; ++i) {
-    const float value = score(found.points[i].point);
-    if (value > least) {
+    const Vec3 point = found.points[i].point;
+    const float value = score(Vec3(point.x, point.y, 0));
+    if (value > least && value * point.z > to_beat) {
       best = i;
-      least = value * margin;
+      to_beat = value * point.z * margin;
     }
   }
   return best;
@@ -53,15 +55,18 @@ SCREE_INLINE Index deepest_candidate(const Candidates<kMost>& found, Vec3 slope)
 
 // How a choice among points that are nearly as good is settled.
 struct Ties {
+  float swing = 0;  // m: how far turning may bring a higher point down in the step
   float margin = 1.02F;
   float slope = 1e-4F;
   float apart = 0.01F;  // widths: a point nearer than this to a kept point or edge adds nothing
 };
 
-// Keeps the deepest of one or more candidates, and the others that span the largest area with it.
+// Keeps the deepest of one or more candidates, and the others that span the largest area with it. Higher points count
+// for less: if one took the place of a point that bears load, the body would rock for ever.
 template <Index kMost>
 SCREE_INLINE Manifold reduce(Candidates<kMost>& found, Vec3 normal, Vec3 centre_a, Vec3 centre_b, float width,
                              Ties ties = {}) {
+  constexpr float kLift = 0.003F;  // widths: at rest, a point this far above the deepest counts for half
   const Basis<float> basis = basis_about(widen(normal));
   const Vec3 first = narrow(basis.first);
   const Vec3 second = narrow(basis.second);
@@ -72,10 +77,11 @@ SCREE_INLINE Manifold reduce(Candidates<kMost>& found, Vec3 normal, Vec3 centre_
 
   for (Index i = 0; i < found.count; ++i) {
     const Vec3 offset = found.points[i].point - deepest.point;
-    found.points[i].point = Vec3(dot(offset, first), dot(offset, second), 0);
+    const float lift = (found.points[i].separation - deepest.separation) / (kLift * width + 2 * ties.swing);
+    found.points[i].point = Vec3(dot(offset, first), dot(offset, second), 1 / (1 + lift * lift));
   }
   const auto keep = [&](Index slot, Index i) {
-    const Vec3 flat = found.points[i].point;
+    const Vec3 flat(found.points[i].point.x, found.points[i].point.y, 0);
     manifold.points[slot] = {flat.x, flat.y, found.points[i].separation};
     manifold.count = slot + 1;
     return flat;
@@ -114,10 +120,10 @@ SCREE_INLINE Manifold within_reach(Candidates<kMost>& found, Vec3 normal, const 
 // The separation's distance must not exceed `reach`.
 template <Index kMost>
 SCREE_INLINE Manifold make_manifold(const Collider& a, const Collider& b, const Separation& separation, bool exact,
-                                    float reach) {
+                                    float reach, float swing = 0) {
   Candidates<kMost> found;
   find_candidates(a, b, separation, exact, found);
-  return within_reach(found, separation.normal, a, b, reach);
+  return within_reach(found, separation.normal, a, b, reach, {swing});
 }
 
 }  // namespace scree::kernels

@@ -17,12 +17,13 @@ struct MergePatches {
     Index end = first + 1;
     while (end < work.world.counters[kPairs] && same_piece(first, end)) ++end;
 
-    const Collider piece = place_pair<false>(work.world, work.found.sides[first], {work.found.pieces[first].a}).a;
+    const PlacedPair placed = place_pair<false>(work.world, work.found.sides[first], {work.found.pieces[first].a});
+    const Shape& piece = placed.a.shape;
     for (Index pair = first; pair < end; ++pair) {
-      if (touches(pair)) absorb_parallel(pair, end, piece.shape.width);
+      if (touches(pair)) absorb_parallel(pair, end, piece.width, placed.reach.swing());
     }
     for (Index pair = first; pair < end; ++pair) {
-      if (touches(pair) && is_covered(pair, first, end, piece.shape)) work.found.point_count.set(pair, 0);
+      if (touches(pair) && is_covered(pair, first, end, piece)) work.found.point_count.set(pair, 0);
     }
     find_forerunners(first, end);
   }
@@ -49,14 +50,14 @@ struct MergePatches {
     }
   }
 
-  SCREE_INLINE void absorb_parallel(Index pair, Index end, float width) const {
+  SCREE_INLINE void absorb_parallel(Index pair, Index end, float width, float swing) const {
     Manifold leader = manifold_of(pair);
     const Vec3 normal = leader.normal;
     Candidates<kRoom> found;
     add_points(leader, found);
     const auto reduced = [&] {
       const Vec3 centre_b = leader.arm_a + leader.normal * leader.points[0].separation - leader.arm_b;
-      Manifold patch = reduce(found, leader.normal, Vec3(0), centre_b, width, mesh_ties());
+      Manifold patch = reduce(found, leader.normal, Vec3(0), centre_b, width, mesh_ties(swing));
       patch.on_face = leader.on_face;
       return patch;
     };

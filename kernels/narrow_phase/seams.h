@@ -10,14 +10,14 @@ namespace scree::kernels {
 inline constexpr float kParallel = 0.99999F;  // the cosine of a quarter of a degree
 
 // Seams may cut a body's face close to its corners, and the corners must still win.
-SCREE_INLINE Ties mesh_ties() { return {1.0001F, 1e-3F, 2e-3F}; }
+SCREE_INLINE Ties mesh_ties(float swing) { return {swing, 1.0001F, 1e-3F, 2e-3F}; }
 
 class TriangleContact {
  public:
   SCREE_INLINE TriangleContact(const Collider& a, const Collider& triangle, const Neighbours& neighbours)
       : a_(a), triangle_(triangle), neighbours_(neighbours), face_(towards_face(a, triangle)) {}
 
-  [[nodiscard]] SCREE_INLINE Manifold manifold(const Separation& separation, float reach) const {
+  [[nodiscard]] SCREE_INLINE Manifold manifold(const Separation& separation, float reach, float swing) const {
     const Choice choice = choose(separation);
     if (choice.normal == Vec3(0)) return {};
     Candidates<32> found;
@@ -30,7 +30,7 @@ class TriangleContact {
     }
     if (abs(dot(choice.normal, face_)) < kNearlyFace) keep_to_top(choice.normal, found);
     if (choice.exact && found.count == 0) found.add({separation.point, separation.distance});
-    Manifold manifold = within_reach(found, choice.normal, a_, triangle_, reach, mesh_ties());
+    Manifold manifold = within_reach(found, choice.normal, a_, triangle_, reach, mesh_ties(swing));
     manifold.on_face = choice.normal == face_ ? 2 : (dot(choice.normal, face_) > kParallel ? 1 : 0);
     return manifold;
   }

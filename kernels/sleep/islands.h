@@ -63,15 +63,15 @@ struct TrackRest {
     const Vec3 position = bodies.position[body].xyz();
     const Float4 orientation = bodies.orientation[body];
     Rest rest = bodies.rest[body];
-    const float moved = length(position - rest.position) +
-                        2 * length(orientation.quat() - rest.orientation.quat()) * shape.bounding_radius;
-    const Twist velocity = bodies.velocity[body];
+    const float shifted = length(position - rest.position);
+    const float turned = 2 * length(orientation.quat() - rest.orientation.quat());
+    const bool stayed = shifted + turned * shape.bounding_radius <= speed * kTimeToSleep;
+    // A ball that only spins disturbs nothing.
     const bool slow =
-        length(velocity.linear.xyz()) + length(velocity.angular.xyz()) * shape.swing_radius() <= kRattleSpeed * speed;
+        stayed || shifted + turned * shape.swing_radius() <= kRattleSpeed * speed * (rest.time + params.dt);
     const float slow_time = slow ? min(rest.slow_time + params.dt, kTimeToSleep) : 0.0F;
-    rest = moved <= speed * kTimeToSleep
-               ? Rest{rest.position, min(rest.time + params.dt, kTimeToSleep), rest.orientation, slow_time}
-               : Rest{position, 0, orientation, slow_time};
+    rest = stayed ? Rest{rest.position, min(rest.time + params.dt, kTimeToSleep), rest.orientation, slow_time}
+                  : Rest{position, 0, orientation, slow_time};
     bodies.rest.set(body, rest);
     const bool still = rest.time >= kTimeToSleep;
     if (still) world.counters.atomic_max(kAnyStill, 1);

@@ -111,6 +111,27 @@ TEST(Emulated, AnyAllocationMayFailWithAClearErrorAndNothingLostOrLeaked) {
   }
 }
 
+// Each step is tried with its first allocation failing, then its second, and so on until it needs no more.
+TEST(Emulated, NorIsAnythingLostWhenOneFailsBetweenSteps) {
+  const Scene scene = small_scene("sleep_and_flow");
+  emulator::reset();
+  World world(scene, {.backend = Backend::kCuda, .initial_capacity = 1});
+  int failures = 0;
+  for (std::uint64_t failing = 0; world.steps_done() < scene.settings.steps;) {
+    emulator::fail_allocation(failing);
+    try {
+      world.step();
+      failing = 0;
+    } catch (const RunError& error) {
+      ASSERT_THAT(error.what(), HasSubstr("out of GPU memory"));
+      ++failing;
+      ++failures;
+    }
+  }
+  EXPECT_GT(failures, 100);
+  EXPECT_EQ(state_hash(world.state()), cpu_hash(scene, scene.settings.steps));
+}
+
 // The steps behind the one that stops still pass through the queue, and must spoil nothing.
 TEST(Emulated, ARunStopsAsItDoesOnTheCpu) {
   for (const char* name : {"stops_crowded", "stops_non_finite"}) {

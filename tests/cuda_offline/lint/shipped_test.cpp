@@ -14,11 +14,16 @@ using testing::IsEmpty;
 // registers half of a multiprocessor's threads can be resident, and with 128 a quarter. Raise one only with a reason.
 std::vector<Resources> budgets() {
   return {
-      {"CollideDeep", 240, 3584, 0},  // EPA's polytope
-      {"Collide<", 240, 1792, 0},     // the faces being clipped
-      {"OverRows", 128, 0, 0},        // a whole manifold in registers
-      {"ClearOverlap", 128, 0, 0},    // the same
-      {"SolveImpacts", 128, 256, 0},  // a manifold's points in an array; most steps skip it
+      {"CollideDeep", 240, 3584, 0},             // EPA's polytope
+      {"CollideTurning", 255, 3584, 256},        // two bodies in flight besides; few pairs come here
+      {"Collide<(PairClass)5>", 255, 1792, 64},  // a triangle's seams besides
+      {"Collide<", 255, 1792, 0},                // the faces being clipped
+      {"MergePatches", 128, 1024, 0},            // the points being merged
+      {"Pieces", 160, 0, 0},                     // two whole bodies and their reaches
+      {"PrepareRows", 96, 0, 0},                 // a manifold and its old contact
+      {"OverRows", 128, 0, 0},                   // a whole manifold in registers
+      {"ClearOverlap", 128, 0, 0},               // the same
+      {"SolveImpacts", 160, 0, 0},               // the same, with friction; most steps skip it
       {"", 64, 0, 0},
   };
 }
