@@ -19,7 +19,8 @@ SCREE_INLINE void note_escape(const WorldView& world, const SolverView<kTile>& s
     return length(Segment{path * 0.5F, path * 0.5F}.nearest(moved) - moved);
   };
   const float strayed = min(distance_from(reach.travel), distance_from(reach.detour));
-  if (!(strayed > reach.stray + reach.skin + kSafeStray * shape.width)) return;
+  const float rounding = 1e-5F * length(moved);
+  if (!(strayed > reach.stray + reach.skin + kSafeStray * shape.width + rounding)) return;
   world.detour.set(body, reach.detour == reach.travel ? pack(moved) : pack(reach.detour, strayed));
   world.counters.atomic_max(kAnyEscape, 1);
 }
