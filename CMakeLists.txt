@@ -25,6 +25,7 @@ add_subdirectory(kernels)
 foreach(part model scene reference world frames cli)
   add_subdirectory(host/${part})
 endforeach()
+add_subdirectory(bench)
 
 if(SCREE_TESTS)
   enable_testing()

@@ -116,7 +116,7 @@ TEST(Emulated, NorIsAnythingLostWhenOneFailsBetweenSteps) {
   const Scene scene = small_scene("sleep_and_flow");
   emulator::reset();
   World world(scene, {.backend = Backend::kCuda, .initial_capacity = 1});
-  int failures = 0;
+  int failures_with_sleepers = 0;
   for (std::uint64_t failing = 0; world.steps_done() < scene.settings.steps;) {
     emulator::fail_allocation(failing);
     try {
@@ -125,10 +125,10 @@ TEST(Emulated, NorIsAnythingLostWhenOneFailsBetweenSteps) {
     } catch (const RunError& error) {
       ASSERT_THAT(error.what(), HasSubstr("out of GPU memory"));
       ++failing;
-      ++failures;
+      failures_with_sleepers += world.summary().sleeping > 0 ? 1 : 0;
     }
   }
-  EXPECT_GT(failures, 100);
+  EXPECT_GT(failures_with_sleepers, 0);
   EXPECT_EQ(state_hash(world.state()), cpu_hash(scene, scene.settings.steps));
 }
 

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "scree/devices.h"
+#include "scree/scene_file.h"
 #include "scree/world.h"
 #include "tests/support/random_shapes.h"
 
@@ -66,6 +67,43 @@ TEST(SameBits, OnCudaWithAndWithoutGraphs) {
   EXPECT_EQ(hash_with({.backend = Backend::kCuda}), expected);
   EXPECT_EQ(hash_with({.backend = Backend::kCuda, .initial_capacity = 1}), expected);
   EXPECT_EQ(hash_with({.backend = Backend::kCuda, .cuda_graphs = false}), expected);
+}
+
+// A mesh, clumps, rolling resistance, an emitter, a sink, and a raft that falls asleep and is woken by the stream.
+Scene granular_scene() {
+  return parse_scene(R"({
+    "settings": {"dt": 0.05, "substeps": 4, "sleep_speed": 0.1},
+    "materials": {"grit": {"rolling_resistance": 0.1, "cohesion": 1}},
+    "shapes": {"ball": {"type": "sphere", "radius": 0.5}, "cube": {"type": "box", "half_extents": [0.5, 0.5, 0.5]},
+               "clump": {"type": "compound", "parts": [{"shape": "ball"}, {"shape": "ball", "position": [0.5, 0, 0]}]}},
+    "bodies": [{"type": "static", "shape": {"type": "heightfield", "spacing": 40, "heights": [[0, 0, 9], [0, 0, 9]]}}],
+    "fills": [{"type": "grid", "shape": "cube", "count": [30, 30, 1], "spacing": 1, "position": [-35, -15, 0.5]}],
+    "emitters": [{"shapes": ["ball", "cube", "clump"], "material": "grit", "count": 600, "rate": 600, "start": 0.8,
+                  "velocity": [0, 0, -8], "random_rotation": true,
+                  "region": {"shape": {"type": "box", "half_extents": [30, 15, 1]}, "position": [0, 0, 10]}}],
+    "sinks": [{"region": {"shape": {"type": "plane", "normal": [0, 1, 0]}, "position": [0, -14, 0]}, "start": 1.3}]})");
+}
+
+void expect_granular_bits(const WorldOptions& options) {
+  World plain(granular_scene(), {.backend = Backend::kCpu, .threads = 1});
+  plain.step(20);
+  EXPECT_EQ(plain.summary().sleeping, 900);
+  plain.step(20);
+  EXPECT_LT(plain.summary().sleeping, 100);
+  EXPECT_GT(plain.flows().removed[0], 30);
+  World other(granular_scene(), options);
+  other.step(40);
+  EXPECT_EQ(state_hash(other.state()), state_hash(plain.state()));
+}
+
+TEST(SameBits, WithMeshesSleepAndFlows) {
+  expect_granular_bits({.backend = Backend::kCpu, .threads = 3, .simd_width = 4, .initial_capacity = 1});
+}
+
+TEST(SameBits, WithThemOnCuda) {
+  const DeviceInfo cuda = devices().front();
+  if (!cuda.usable) GTEST_SKIP() << cuda.detail;
+  expect_granular_bits({.backend = Backend::kCuda});
 }
 
 // Far bodies switch on the passes for bouncing and for starting overlap, and change the grid and the tiles.

@@ -15,7 +15,7 @@ using testing::IsEmpty;
 std::vector<Resources> budgets() {
   return {
       {"CollideDeep", 240, 3584, 0},             // EPA's polytope
-      {"CollideTurning", 255, 3584, 256},        // two bodies in flight besides; few pairs come here
+      {"CollideTurning", 255, 2304, 1280},       // two bodies in flight besides; few pairs come here
       {"Collide<(PairClass)5>", 255, 1792, 64},  // a triangle's seams besides
       {"Collide<", 255, 1792, 0},                // the faces being clipped
       {"MergePatches", 128, 1024, 0},            // the points being merged
