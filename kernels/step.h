@@ -8,7 +8,7 @@
 #include "kernels/particles/integrator.h"
 #include "kernels/penalty/penalty.h"
 #include "kernels/sleep/islands.h"
-#include "kernels/solver/crushes.h"
+#include "kernels/solver/fast_bodies.h"
 #include "kernels/solver/solver.h"
 
 namespace scree::kernels {
@@ -63,7 +63,7 @@ class Pipeline {
       device_.for_each(world.body_count(), PassGates{world, gates});
       device_.once(CheckRoster{world.counters, gates});
     }
-    if (layout.sleep) islands_.record(device_, world);
+    if (layout.sleep) islands_.record(device_, world, contact_graph_.graph().slots);
     after_stage_(Stage::kCommit);
     device_.once(EndStep{world.counters});
     device_.end_stages();
@@ -133,7 +133,7 @@ class Pipeline {
     }
     if (integrated) integrator_.catch_up(device_, field, solver.view(), layout.substeps);
     if (layout.any_restitution) solver.bounce();
-    if (layout.continuous) undo_crushes(device_, field.world, solver.view());
+    if (layout.continuous) set_back_fast_bodies(device_, field.world, solver.view(), narrow_phase_.collisions());
     solver.clear_starting_overlap();
   }
 

@@ -14,6 +14,7 @@ import repose
 from matplotlib.figure import Figure
 
 EXPONENT_TOLERANCE = 0.2
+FLOW_TOLERANCE = 0.1
 
 
 def plot_discharge(runs: list[discharge.Discharge], file: Path) -> None:
@@ -46,6 +47,7 @@ def discharge_text(runs: list[discharge.Discharge]) -> str:
     fit = discharge.fit(runs)
     verdict = "within" if abs(fit.exponent - discharge.EXPONENT) <= EXPONENT_TOLERANCE else "**a miss**: not within"
     errors = [run.rate / run.predicted - 1 for run in runs]
+    level = " **A miss:** that is more than 10%." if np.max(np.abs(errors)) > FLOW_TOLERANCE else ""
     rows = "\n".join(
         f"| {run.orifice:g} | {run.packing:.3f} | {run.rate:.1f} | {run.predicted:.1f} | {error:+.0%} |"
         for run, error in zip(runs, errors, strict=True)
@@ -66,14 +68,14 @@ The flow is the slope of the mass in it from {discharge.STEADY[0]} to {discharge
 
 - With k = 1.4 the fitted exponent is **{fit.exponent:.2f}**, which is {verdict} {EXPONENT_TOLERANCE} of 2.5.
 - With the exponent at 2.5 the fit gives C = {fit.coefficient:.2f} and k = {fit.annulus:.2f}.
-- The flows are {np.mean(np.abs(errors)):.0%} from the law on average, and {np.max(np.abs(errors)):.0%} at worst.
+- The flows are {np.mean(np.abs(errors)):.0%} from the law on average, and {np.max(np.abs(errors)):.0%} at worst.{level}
 """
 
 
 def repose_text(heaps: list[repose.Heap]) -> str:
     rows = "\n".join(f"| {heap.resistance:g} | {heap.angle:.1f} | {heap.spread:.1f} |" for heap in heaps)
     falls = [f"from {a.resistance:g} to {b.resistance:g}" for a, b in itertools.pairwise(heaps) if b.angle <= a.angle]
-    trend = f"**A miss:** it does not rise {', or '.join(falls)}." if falls else "It does so at every step here."
+    trend = f"**A miss:** it does not rise {', or '.join(falls)}." if falls else "It rises at every step here."
     return f"""## Angle of repose
 
 {repose.COUNT:,} spheres are poured from {repose.POURED_FROM:g} d above a dish {2 * repose.DISH_RADIUS:g} d across, with a low rim, until they spill over.

@@ -8,12 +8,12 @@ import numpy as np
 from experiment import GRAINS, Floats, cylinder, simulate, turned
 
 RESISTANCES = (0.0, 0.05, 0.1, 0.2, 0.4, 0.8)
-DISH_RADIUS = 16.0
+DISH_RADIUS = 14.0
 RIM = 1.5
-POURED_FROM = 17.0
-COUNT = 6500
-RATE = 1800  # grains a second
-FLANK = (5.0, 14.0)  # radii: past the crater that the stream makes, and short of the rim
+POURED_FROM = 15.0
+COUNT = 4500
+RATE = 800  # grains a second
+FLANK = (4.0, 12.0)  # radii: past the crater that the stream makes, and short of the rim
 SECTORS = 6
 
 
@@ -38,10 +38,12 @@ def surface(position: Floats, radii: Floats) -> Floats:
 
 def measure(program: Path, resistance: float) -> Heap:
     dish = turned([(0, 0), (DISH_RADIUS, 0), (DISH_RADIUS, RIM)])
-    emitter = {"count": COUNT, "rate": RATE, "region": cylinder(3, POURED_FROM, POURED_FROM + 3), **GRAINS}
+    emitter = {"count": COUNT, "rate": RATE, "region": cylinder(4, POURED_FROM, POURED_FROM + 6), **GRAINS}
     seconds = COUNT / RATE + 1.5
     position = simulate(program, dish, {"emitters": [emitter]}, resistance, seconds, 10**6)[-1].position
-    radii: Floats = np.arange(1.0, DISH_RADIUS, dtype=np.float64)
+    if position[:, 2].max() > POURED_FROM:
+        raise SystemExit("the pour had not ended, so the heap is not at rest")
+    radii: Floats = np.arange(2.0, DISH_RADIUS, dtype=np.float64)
     sector = np.floor((np.arctan2(position[:, 1], position[:, 0]) / (2 * math.pi) % 1) * SECTORS)
     profiles = np.array([surface(position[sector == k], radii) for k in range(SECTORS)])
     flank = (radii >= FLANK[0]) & (radii <= FLANK[1])

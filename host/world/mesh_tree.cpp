@@ -46,8 +46,8 @@ Survey survey(std::span<const Item> items) {
 }
 
 // Halves at the median, so the depth is at most 32. It leaves the items in the order of the leaves.
-void build(std::span<Item> items, Index first_facet,
-           std::vector<kernels::TreeNode>& nodes) {  // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+void build(std::span<Item> items, Index first_facet, std::vector<kernels::TreeNode>& nodes) {
   const Survey found = survey(items);
   if (items.size() <= kFacetsInALeaf) {
     std::ranges::sort(items, {}, &Item::triangle);

@@ -18,8 +18,8 @@ struct Approach {
 // The solver treats a contact as an endless plane. For bodies that pass each other quickly, the plane between them now
 // would stop them though they miss, or turn them the wrong way. So b is advanced along its relative travel, plane by
 // plane, until the two touch or no plane is crossed within the step. separate(shift, hint) gives their separation.
-// A triangle's rim may turn out to be a seam, so with kAllTheWay even a plane that is met head on is followed to the
-// end.
+// kAllTheWay follows even a plane that is met head on: one from separating axes may lie beside its box, and a
+// triangle's rim may turn out to be a seam.
 template <bool kAllTheWay, class Separate>
 SCREE_INLINE Approach approach_along(const Separation& now, Vec3 travel, float width, Separate separate) {
   constexpr int kMostRounds = 8;

@@ -79,13 +79,14 @@ SCREE_INLINE Manifold manifold_from(PlacedPair& pair, const Separation& now) {
   Approach decisive{now, 0, Vec3(0), true};
   if constexpr (kClass != PairClass::kPlane) {
     const Vec3 start = pair.b.position;
-    decisive = approach<kClass == PairClass::kTriangle>(
-        now, pair.reach, smaller_width(pair.a, pair.b), [&](Vec3 shift, Vec3 hint) {
-          pair.b.position = start + shift;
-          Separation later{};
-          separate<kClass>(pair.a, pair.b, hint, kHuge, later);  // they are still apart
-          return later;
-        });
+    decisive =
+        approach < kClass == PairClass::kTriangle ||
+        kClass == PairClass::kBoxes > (now, pair.reach, smaller_width(pair.a, pair.b), [&](Vec3 shift, Vec3 hint) {
+                    pair.b.position = start + shift;
+                    Separation later{};
+                    separate<kClass>(pair.a, pair.b, hint, kHuge, later);  // they are still apart
+                    return later;
+                  });
     pair.b.position = start + decisive.shift;
   }
   const float reach = pair.reach.along(decisive.separation.normal) - decisive.closed;
@@ -95,6 +96,7 @@ SCREE_INLINE Manifold manifold_from(PlacedPair& pair, const Separation& now) {
   const float closed =
       kClass == PairClass::kTriangle ? max(-dot(decisive.shift, manifold.normal), 0.0F) : decisive.closed;
   for (Manifold::Point& point : manifold.points) point.separation += closed;
+  if (manifold.dip < 0) manifold.dip += closed;
   return manifold;
 }
 

@@ -20,7 +20,7 @@ struct alignas(16) Manifold {
   Vec3 arm_b;
   Point points[kMaxPoints];
   Index on_face = 0;  // on a mesh: 2 if the normal is a triangle's own, and 1 if it all but is
-  Index spare = 0;    // nvcc stores a record that has padding a byte at a time
+  float dip = 0;      // on a mesh, if negative: the body lies that far behind the face, so the contact is in doubt
 };
 
 // Of the candidates that score above `least`, the one of the highest weighted score, or kNoIndex. A point's z is its

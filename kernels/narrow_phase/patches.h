@@ -19,6 +19,7 @@ struct MergePatches {
 
     const PlacedPair placed = place_pair<false>(work.world, work.found.sides[first], {work.found.pieces[first].a});
     const Shape& piece = placed.a.shape;
+    drop_false_walls(first, end, piece.width);
     for (Index pair = first; pair < end; ++pair) {
       if (touches(pair)) absorb_parallel(pair, end, piece.width, placed.reach.swing());
     }
@@ -39,6 +40,17 @@ struct MergePatches {
   [[nodiscard]] SCREE_INLINE bool touches(Index pair) const { return work.found.point_count[pair] > 0; }
   [[nodiscard]] SCREE_INLINE const Manifold& manifold_of(Index pair) const {
     return *work.found.manifolds.readable(work.found.manifold_index[pair], 1);
+  }
+
+  // A body may lie behind a face's plane only by as much as it overlaps the mesh somewhere.
+  SCREE_INLINE void drop_false_walls(Index first, Index end, float width) const {
+    float deepest = 0;
+    for (Index pair = first; pair < end; ++pair) {
+      if (touches(pair) && !(manifold_of(pair).dip < 0)) deepest = min(manifold_of(pair).points[0].separation, deepest);
+    }
+    for (Index pair = first; pair < end; ++pair) {
+      if (touches(pair) && manifold_of(pair).dip < deepest - kOverhang * width) work.found.point_count.set(pair, 0);
+    }
   }
 
   static SCREE_INLINE void add_points(const Manifold& manifold, Candidates<kRoom>& found) {

@@ -7,6 +7,7 @@
 // by the mesh around it rising through its plane. It then takes the normal of the face, or is left to the neighbour.
 namespace scree::kernels {
 
+inline constexpr float kOverhang = 0.005F;    // widths: how far a body may dip behind a face's plane for no reason
 inline constexpr float kParallel = 0.99999F;  // the cosine of a quarter of a degree
 
 // Seams may cut a body's face close to its corners, and the corners must still win.
@@ -32,6 +33,7 @@ class TriangleContact {
     if (choice.exact && found.count == 0) found.add({separation.point, separation.distance});
     Manifold manifold = within_reach(found, choice.normal, a_, triangle_, reach, mesh_ties(swing));
     manifold.on_face = choice.normal == face_ ? 2 : (dot(choice.normal, face_) > kParallel ? 1 : 0);
+    manifold.dip = choice.dip;
     return manifold;
   }
 
@@ -41,22 +43,28 @@ class TriangleContact {
   struct Choice {
     Vec3 normal;  // zero for no contact
     bool exact;   // it is the separation's own
+    float dip = 0;
   };
 
   [[nodiscard]] SCREE_INLINE Choice choose(const Separation& separation) const {
-    constexpr float kLevel = 1e-4F;      // rad
-    constexpr float kSlight = 0.2F;      // rad
-    constexpr float kOverhang = 0.005F;  // widths
+    constexpr float kLevel = 1e-4F;  // rad
+    constexpr float kSlight = 0.2F;  // rad
+    constexpr float kCut = 0.1F;     // widths
     const Choice none{Vec3(0), false};
     const float rise = separation.normal == face_ ? 0 : rise_at(separation);
-    if (rise <= kLevel) return {separation.normal, true};
     const float distance = separation.distance;
+    // A body that the mesh cuts through must leave on the side of its centre, whichever way out of one triangle is
+    // shortest.
+    const bool cut = distance < -kCut * a_.shape.width && a_.shape.kind != ShapeKind::kSphere;
+    if (cut && (rise > kLevel || dot(separation.normal, face_) < -kNearlyFace)) return {face_, false};
+    if (rise <= kLevel) return {separation.normal, true};
     if (a_.shape.kind == ShapeKind::kSphere || dot(separation.normal, face_) < (distance > 0 ? 0 : -0.5F)) return none;
-    if (gap_along(a_, triangle_, face_) - a_.shape.rounding > min(distance, 0.0F) - kOverhang * a_.shape.width)
-      return {face_, false};
-    // Some of the body lies behind the face's plane, so the surface curves away, and that plane would be a false wall.
+    const float gap = gap_along(a_, triangle_, face_) - a_.shape.rounding;
+    if (gap > min(distance, 0.0F) - kOverhang * a_.shape.width) return {face_, false};
+    // Some of the body lies behind the face's plane. It may be pressed into the mesh elsewhere; or the surface curves
+    // away, and that plane would be a false wall. MergePatches tells which.
     if (distance < tolerance() && rise < kSlight) return {separation.normal, true};
-    return distance < -tolerance() ? Choice{face_, false} : none;
+    return {face_, false, distance < -tolerance() ? 0.0F : gap};
   }
 
   [[nodiscard]] SCREE_INLINE float tolerance() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/state/world.h"
+#include "kernels/solver/contact_graph.h"
 
 // An island is the dynamic bodies that contacts join. It falls asleep as one, when they have stayed still for a while
 // and nothing that is driven touches them. A large pile always has a few that rattle in its cavities, and they may, if
@@ -11,6 +11,7 @@ inline constexpr float kTimeToSleep = 0.5F;  // s
 // Of √(gravity·width): at this speed a body has the energy to rise by 1/80,000 of its width.
 inline constexpr float kSleepSpeedShare = 0.005F;
 inline constexpr float kRattleSpeed = 10;  // sleep speeds
+inline constexpr float kGaining = 1.0001F;
 inline constexpr Index kStillForARattler = 31;
 inline constexpr Index kStepsBetweenIslands = 8;
 
@@ -47,10 +48,12 @@ struct IslandForest {
   }
 };
 
-// Stillness is measured by displacement, which jitter does not add to.
+// Stillness is measured by displacement, which jitter does not add to. A body that steadily gains speed is starting to
+// fall, however slowly.
 struct TrackRest {
   WorldView world;
   IslandForest forest;
+  Span<const SlotRange> slots;
 
   SCREE_HD void operator()(Index body) const {
     const Bodies& bodies = world.bodies;
@@ -69,14 +72,22 @@ struct TrackRest {
     // A ball that only spins disturbs nothing.
     const bool slow =
         stayed || shifted + turned * shape.swing_radius() <= kRattleSpeed * speed * (rest.time + params.dt);
-    const float slow_time = slow ? min(rest.slow_time + params.dt, kTimeToSleep) : 0.0F;
-    rest = stayed ? Rest{rest.position, min(rest.time + params.dt, kTimeToSleep), rest.orientation, slow_time}
-                  : Rest{position, 0, orientation, slow_time};
+    const Twist velocity = bodies.velocity[body];
+    const float now = length(velocity.linear.xyz()) + length(velocity.angular.xyz()) * shape.swing_radius();
+    const auto timed = [&](bool holds, float time) { return holds ? min(time + params.dt, kTimeToSleep) : 0.0F; };
+    rest = {stayed ? rest.position : position,
+            timed(stayed, rest.time),
+            stayed ? rest.orientation : orientation,
+            timed(slow, rest.slow_time),
+            timed(now > rest.speed * kGaining, rest.rising_time),
+            now};
     bodies.rest.set(body, rest);
-    const bool still = rest.time >= kTimeToSleep;
+    const bool still = rest.time >= kTimeToSleep && rest.rising_time < 0.5F * kTimeToSleep;
+    const bool adrift = slots[body].count == 0 && now > 0;
     if (still) world.counters.atomic_max(kAnyStill, 1);
     forest.parent.set(body, body);
-    forest.calm.set(body, traits.has(kSleepless) || slow_time < kTimeToSleep ? kBusy : (still ? kStill : kRattling));
+    forest.calm.set(
+        body, traits.has(kSleepless) || adrift || rest.slow_time < kTimeToSleep ? kBusy : (still ? kStill : kRattling));
     forest.busy.set(body, 0);
     forest.votes.set(body, 0);
   }
@@ -144,9 +155,9 @@ class Islands {
   void size_for_bodies(Device& device, Index bodies) { reset_all(device, bodies, parent_, calm_, busy_, votes_); }
 
   // After the commit.
-  void record(Device& device, const WorldView& world) const {
+  void record(Device& device, const WorldView& world, Span<const SlotRange> slots) const {
     const IslandForest forest{parent_.span(), calm_.span(), busy_.span(), votes_.span()};
-    device.for_each(world.body_count(), TrackRest{world, forest});
+    device.for_each(world.body_count(), TrackRest{world, forest, slots});
     device.once(PlanIslands{world.counters});
     device.for_each(count_of(world.counters, kIslandContacts, world.cache.contacts.size()), JoinIslands{world, forest});
     device.for_each(world.body_count(kIslandBodies), LabelIslands{world, forest});

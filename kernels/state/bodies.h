@@ -75,8 +75,10 @@ struct alignas(16) Rest {
   Vec3 position;
   float time;
   Float4 orientation;
-  float slow_time = 0;  // for which it has at least been slow
-  float spare[3] = {};
+  float slow_time = 0;    // for which it has at least been slow
+  float rising_time = 0;  // for which its speed has risen in every step
+  float speed = 0;
+  float spare = 0;
 };
 
 // The bodies, in id order, as spans, device buffers or host vectors.

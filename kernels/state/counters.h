@@ -68,6 +68,7 @@ enum Counter : Index {
   kImpactRows,
   kImpactBodies,
   kImpactChunks,
+  kFastPairs,
   kFastRows,
   kCrushRows,
   kCrushBodies,

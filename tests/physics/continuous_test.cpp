@@ -74,6 +74,66 @@ TEST_P(Kernels, ARicochetDoesNotCarryABodyThroughASecondWall) {
   }
 }
 
+// The blow on a corner sets each spinning, by a radian or more in that very step.
+TEST_P(Kernels, NothingThatIsThrownAtAThinFloorEndsUnderIt) {
+  Random random(7);
+  const std::vector<Shape> shapes{Shape::cylinder(0.05, 0.005), Shape::box({0.5, 0.05, 0.01}),
+                                  Shape::capsule(0.03, 0.1), random.shape(ShapeType::kHull, 0.03, 0.07)};
+  for (const Shape& floor : {terrain(30, 1), terrain(8, 80), Shape::box({30, 30, 0.002})}) {
+    for (const double speed : {5, 14, 100}) {
+      Scene scene = empty_scene();
+      add(scene, floor, {.type = BodyType::kStatic, .mask = 2});
+      Fill fill{.body = {.position = {-1, -1, 0.6}, .velocity = {0, 0, -speed}, .group = 2, .mask = 1},
+                .count = {4, 4, 2},
+                .spacing = {0.61, 0.53, 0.07},
+                .random_rotation = true};
+      for (const Shape& shape : shapes) fill.shapes.push_back(scene.add(shape));
+      scene.fills.push_back(fill);
+      World world = start(scene);
+      for (int step = 0; step < 20; ++step) {
+        world.step();
+        for (const Motion& body : frame_of(world)) {
+          const bool over_the_floor = std::max(std::abs(body.position.x), std::abs(body.position.y)) < 7.5;
+          ASSERT_TRUE(body.position.z >= 0 || !over_the_floor) << floor.triangles.size() << " " << speed << " " << step;
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Kernels, APlankThatASeamHasCutThroughComesOutOnTop) {
+  Scene scene = empty_scene();
+  add(scene, terrain(20, 1), {.type = BodyType::kStatic});
+  add(scene, Shape::box({0.5, 0.05, 0.01}),
+      {.position = {-2.663, -2.547, 2.87}, .orientation = {-0.766, 0.395, 0.096, -0.498}});
+  EXPECT_NEAR(after(scene, 120)[1].position.z, 0.01, 1e-3);
+}
+
+TEST_P(Kernels, ASmallBallThatIsTurnedTwiceInAStepStaysAboveTheGround) {
+  Scene scene = empty_scene();
+  add(scene, Shape::heightfield({{0, 0, 0.2}, {0, 0, 0.2}, {0.2, 0.2, 0.4}}, {1, 1}),
+      {.type = BodyType::kStatic, .mask = 2}, {.friction = 0});
+  scene.fills.push_back({.body = {.position = {-0.1, -0.1, 0.005}, .velocity = {5, 5, 0}, .group = 2, .mask = 1},
+                         .shapes = {scene.add(Shape::sphere(0.005))},
+                         .count = {10, 10, 1},
+                         .spacing = {0.009, 0.008, 0}});
+  for (const Motion& ball : after(scene, 8)) {
+    EXPECT_GE(ball.position.z, 0.2 * (std::max(ball.position.x, 0.0) + std::max(ball.position.y, 0.0)));
+  }
+}
+
+TEST_P(Physics, BoxesWithParallelFacesMissWhatTheyJustClear) {
+  const dquat turned = angleAxis(kPi / 4, dvec3(0, 0, 1));
+  for (const double speed : {10, 100}) {
+    Scene scene = empty_scene({});
+    const dvec3 velocity = turned * dvec3(speed, 0, 0);
+    add(scene, cube(0.5), {.type = BodyType::kStatic, .orientation = quat(turned)});
+    add(scene, cube(0.05),
+        {.position = vec(turned * dvec3(-1.13, 0.6, 0)), .orientation = quat(turned), .velocity = vec(velocity)});
+    EXPECT_LT(distance(after(scene, 15)[1].velocity, velocity), 1e-4) << speed;
+  }
+}
+
 // 2 m long, along x, and turning 3.3 rad in a step.
 Scene rod_scene(BodyType type) {
   Scene scene = empty_scene({});

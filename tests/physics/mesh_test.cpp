@@ -5,7 +5,7 @@
 namespace scree::test {
 namespace {
 
-constexpr Material kSlick{.friction = 0};
+Material slick() { return {.friction = 0}; }
 
 // Each rests with its centre 0.25 above a floor.
 std::vector<Shape> resting_shapes() {
@@ -23,8 +23,8 @@ Scene mesh_scene(const Shape& mesh, const Material& material = {}) {
 
 void expect_to_slide_smoothly(const Shape& floor, const Shape& shape) {
   const dvec3 velocity(4, 1.4, 0);
-  Scene scene = mesh_scene(floor, kSlick);
-  add(scene, shape, {.position = {-3, -1, 0.25}, .velocity = vec(velocity)}, kSlick);
+  Scene scene = mesh_scene(floor, slick());
+  add(scene, shape, {.position = {-3, -1, 0.25}, .velocity = vec(velocity)}, slick());
   const std::vector<Motion> path = OnBackend::track(scene, 1, 80);
   double worst = 0;
   for (std::size_t i = 5; i < path.size(); ++i) worst = std::max(worst, length(path[i].velocity - velocity));
@@ -79,9 +79,9 @@ TEST_P(Kernels, ABoxStaysOnARimUntilItsCentrePassesIt) {
 
 TEST_P(Physics, AFastBodyLandsOnAFineMeshAsOnAPlane) {
   for (const Shape& shape : {Shape::sphere(0.05), cube(0.05)}) {
-    Scene scene = mesh_scene(terrain(4, 40), kSlick);
+    Scene scene = mesh_scene(terrain(4, 40), slick());
     scene.settings.gravity = {};
-    add(scene, shape, {.position = {-2, -1, 1}, .velocity = {20, 9, -25}}, kSlick);
+    add(scene, shape, {.position = {-2, -1, 1}, .velocity = {20, 9, -25}}, slick());
     const Motion end = after(scene, 6)[1];
     EXPECT_NEAR(end.position.z, 0.05, 0.03);
     EXPECT_LT(length(dvec3(end.velocity.x - 20, end.velocity.y - 9, 0)), 0.05);

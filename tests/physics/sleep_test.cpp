@@ -99,6 +99,18 @@ TEST_P(Kernels, AFewBodiesThatRattleDoNotKeepALargeIslandAwake) {
   }
 }
 
+TEST_P(Kernels, NothingSleepsThatIsSlowlyGainingSpeedOrSinking) {
+  Scene slope = slope_scene(0.05);
+  add(slope, Shape::sphere(0.5), {.position = {0, 0, 0.5}});
+  add(slope, Shape::sphere(0.5), {.position = {0, 0, 9}, .linear_damping = 1e5});
+  const Frame awake = after(slope, 240);
+  slope.settings.sleep = true;
+  const Frame found = after(slope, 240);
+  EXPECT_GT(awake[1].position.x, 0.04);
+  EXPECT_EQ(found[1].position, awake[1].position);
+  EXPECT_EQ(found[2].position, awake[2].position);
+}
+
 TEST_P(Kernels, NothingSleepsOnASlowLiftOrWhileItDrifts) {
   Scene lift = stack_scene();
   lift.bodies[0].type = BodyType::kKinematic;

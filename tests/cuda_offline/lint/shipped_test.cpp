@@ -18,6 +18,7 @@ std::vector<Resources> budgets() {
       {"CollideTurning", 255, 2304, 1280},       // two bodies in flight besides; few pairs come here
       {"Collide<(PairClass)5>", 255, 1792, 64},  // a triangle's seams besides
       {"Collide<", 255, 1792, 0},                // the faces being clipped
+      {"SweepCores", 255, 1024, 0},              // GJK
       {"MergePatches", 128, 1024, 0},            // the points being merged
       {"Pieces", 160, 0, 0},                     // two whole bodies and their reaches
       {"PrepareRows", 96, 0, 0},                 // a manifold and its old contact
