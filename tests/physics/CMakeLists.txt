@@ -9,4 +9,4 @@ scree_test(physics_test
 scree_test(particle_test
   SOURCES integrator_test.cpp particle_test.cpp penalty_impact_test.cpp penalty_stability_test.cpp penalty_surface_test.cpp
   LIBRARIES physics_harness scree_world)
-scree_test(physics_large_test SOURCES pile_test.cpp stack_test.cpp LIBRARIES physics_harness LABEL large)
+scree_test(physics_large_test SOURCES pile_test.cpp pouring_test.cpp stack_test.cpp LIBRARIES physics_harness LABEL large)
