@@ -12,7 +12,6 @@ namespace {
 
 using glm::dvec3;
 
-const glm::dquat kUpright{1, 0, 0, 0};
 const glm::dquat kOnItsSide = glm::angleAxis(std::numbers::pi / 2, dvec3(0, 1, 0));
 
 // Each point on a's surface.

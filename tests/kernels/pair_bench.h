@@ -7,6 +7,8 @@
 
 namespace scree::test {
 
+inline const glm::dquat kUpright{1, 0, 0, 0};
+
 // Two shapes, as both the kernels and the oracles see them. The first lies at the origin.
 class PairBench {
  public:

@@ -10,8 +10,6 @@ namespace {
 
 using glm::dvec3;
 
-const glm::dquat kUpright{1, 0, 0, 0};
-
 Shape cube(double half, bool as_hull) {
   return as_hull ? box_hull({half, half, half}) : Shape::box({half, half, half});
 }

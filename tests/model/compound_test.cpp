@@ -1,13 +1,10 @@
 #include <gtest/gtest.h>
 
-#include <numbers>
-
 #include "host/model/model.h"
+#include "tests/model/point_sets.h"
 
 namespace scree::test {
 namespace {
-
-constexpr double kPi = std::numbers::pi;
 
 ModelShape compound(const std::vector<Shape>& shapes, const std::vector<ShapePart>& parts) {
   Scene scene{.shapes = shapes};

@@ -8,8 +8,6 @@
 namespace scree::test {
 namespace {
 
-constexpr double kPi = std::numbers::pi;
-
 glm::dmat3 tensor(const glm::dvec3& moments, const glm::dquat& axes) {
   const glm::dmat3 turn = glm::mat3_cast(axes);
   return turn * glm::dmat3(moments.x, 0, 0, 0, moments.y, 0, 0, 0, moments.z) * glm::transpose(turn);

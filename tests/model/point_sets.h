@@ -10,6 +10,8 @@
 
 namespace scree::test {
 
+inline constexpr double kPi = std::numbers::pi;
+
 inline Vec3 to_vec3(const glm::dvec3& v) { return {v.x, v.y, v.z}; }
 
 // The faces of a box as grids of side by side points. Those on edges are repeated.

@@ -10,7 +10,7 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr double kRadius = 0.05;
+constexpr double kPackedRadius = 0.05;
 constexpr double kStiffness = 1e4;
 constexpr double kWallLimit = 0.02;  // 2·√(m/k), for 1 kg
 constexpr double kTremor = 1e-3;     // m/s
@@ -20,16 +20,18 @@ Scene dense_pack(ContactModel model, double restitution) {
   constexpr int kSide = 7;
   constexpr double kSqueeze = 0.99;
   const Material material{.restitution = restitution, .stiffness = kStiffness, .youngs_modulus = 1e6};
-  const double pitch = kSqueeze * std::sqrt(2.0) * kRadius;
-  const double half = 0.5 * (kSide - 1) * pitch + kSqueeze * kRadius;
+  const double pitch = kSqueeze * std::sqrt(2.0) * kPackedRadius;
+  const double half = 0.5 * (kSide - 1) * pitch + kSqueeze * kPackedRadius;
   Scene scene = with_penalty(bin_scene(half, material), model, 0.05);
   scene.settings.gravity = {};
   add(scene, Shape::plane({0, 0, -1}), {.type = BodyType::kStatic, .position = {0, 0, 2 * half}}, material);
   for (int i = 0; i < kSide * kSide * kSide; i += 2) {
     const dvec3 cell(glm::ivec3(i % kSide, i / kSide % kSide, i / kSide / kSide));
     const dvec3 tremor = kTremor * dvec3(std::sin(i * i), std::sin(3 * i * i), std::sin(5 * i * i));
-    add(scene, Shape::sphere(kRadius),
-        {.position = vec(cell * pitch + kSqueeze * kRadius - dvec3(half, half, 0)), .velocity = vec(tremor), .mass = 1},
+    add(scene, Shape::sphere(kPackedRadius),
+        {.position = vec(cell * pitch + kSqueeze * kPackedRadius - dvec3(half, half, 0)),
+         .velocity = vec(tremor),
+         .mass = 1},
         material);
   }
   return scene;
@@ -84,7 +86,8 @@ TEST_P(Kernels, OneBallOnAFloorIsStableUpToTheLimitAgainstAWall) {
   const Material material{.friction = 0, .restitution = 1, .stiffness = kStiffness};
   Scene scene = with_penalty(ground_scene(material), ContactModel::kLinear, 0.01);
   scene.settings.gravity.z = -0.01;
-  add(scene, Shape::sphere(kRadius), {.position = {0, 0, kRadius - 0.01 / kStiffness}, .mass = 1}, material);
+  add(scene, Shape::sphere(kPackedRadius), {.position = {0, 0, kPackedRadius - 0.01 / kStiffness}, .mass = 1},
+      material);
   EXPECT_LT(top_speed_after(scene, 0.95 * kWallLimit), 1e-4);
   EXPECT_GT(top_speed_after(scene, 1.05 * kWallLimit), 1e-2);
 }

@@ -5,13 +5,13 @@
 namespace scree::test {
 namespace {
 
-constexpr double kRadius = 0.05;
+constexpr double kRollerRadius = 0.05;
 constexpr std::array kPenalties{ContactModel::kLinear, ContactModel::kHertz};
 
 Scene ball_on(Scene ground, ContactModel model, Body body, const Material& material = {}) {
   Scene scene = with_penalty(std::move(ground), model, 0.005);
-  body.position.z += kRadius;
-  add(scene, Shape::sphere(kRadius), body, material);
+  body.position.z += kRollerRadius;
+  add(scene, Shape::sphere(kRollerRadius), body, material);
   return scene;
 }
 
@@ -41,11 +41,11 @@ TEST_P(Kernels, APenaltyBallRollsDownAPlaneAMeshAndABoxAlike) {
 TEST_P(Kernels, PenaltyContactsResistRollingAndSpinning) {
   for (const ContactModel model : kPenalties) {
     const Material material{.rolling_resistance = 0.1, .spinning_resistance = 0.02};
-    const Scene scene =
-        ball_on(ground_scene(), model, {.velocity = {1, 0, 0}, .angular_velocity = {0, 1 / kRadius, 10}}, material);
+    const Scene scene = ball_on(ground_scene(), model,
+                                {.velocity = {1, 0, 0}, .angular_velocity = {0, 1 / kRollerRadius, 10}}, material);
     const Motion slowed = after(scene, 100)[1];
     EXPECT_NEAR(slowed.velocity.x, 1 - 0.5 * 5 / 7 * 0.1 * kG, 0.01);
-    EXPECT_NEAR(slowed.spin.z, 10 - 0.5 * 2.5 * 0.02 * kG / kRadius, 0.1);
+    EXPECT_NEAR(slowed.spin.z, 10 - 0.5 * 2.5 * 0.02 * kG / kRollerRadius, 0.1);
     const std::vector<Motion> held = track(ball_on(slope_scene(5), model, {}, material), 1, 400);
     EXPECT_NEAR(held[400].position.x, held[200].position.x, 1e-7);
   }
@@ -56,8 +56,9 @@ TEST_P(Kernels, CohesionHoldsAPenaltyBallUnderACeilingUpToThePullOffForce) {
     const Material material{.cohesion = 20};
     Scene ceiling = ground_scene(material);
     ceiling.settings.gravity.z = kG;
-    const Scene scene = ball_on(ceiling, ContactModel::kHertz, {.mass = share * 3 * kPi * 20 * kRadius / kG}, material);
-    EXPECT_EQ(after(scene, 100)[1].position.z < kRadius, share < 1);
+    const Scene scene =
+        ball_on(ceiling, ContactModel::kHertz, {.mass = share * 3 * kPi * 20 * kRollerRadius / kG}, material);
+    EXPECT_EQ(after(scene, 100)[1].position.z < kRollerRadius, share < 1);
   }
 }
 
@@ -74,8 +75,8 @@ TEST_P(Kernels, BeltsAndMovingWallsCarryAPenaltyParticle) {
        .velocity = {0, 0, 0.1},
        .angular_velocity = {0, 0.2, 0}});
   const Motion end = after(ball_on(lift, ContactModel::kLinear, {.type = BodyType::kParticle}), 200)[1];
-  EXPECT_NEAR(end.position.z, 0.08 + 0.07 * std::cos(0.2) + 0.2 * kRadius * std::sin(0.2), 3e-4);
-  EXPECT_NEAR(end.position.x, 0.07 * std::sin(0.2) - 0.2 * kRadius * std::cos(0.2), 3e-4);
+  EXPECT_NEAR(end.position.z, 0.08 + 0.07 * std::cos(0.2) + 0.2 * kRollerRadius * std::sin(0.2), 3e-4);
+  EXPECT_NEAR(end.position.x, 0.07 * std::sin(0.2) - 0.2 * kRollerRadius * std::cos(0.2), 3e-4);
 }
 
 TEST_P(Kernels, EmittedPenaltyGrainsSettleAndSleepOnAMeshUntilASinkTakesSome) {
@@ -85,7 +86,7 @@ TEST_P(Kernels, EmittedPenaltyGrainsSettleAndSleepOnAMeshUntilASinkTakesSome) {
   add(scene, terrain(1, 8, [](double x, double y) { return 2 * (x * x + y * y); }), {.type = BodyType::kStatic},
       material);
   scene.emitters.push_back({.body = {.material = 0},
-                            .shapes = {scene.add(Shape::sphere(kRadius))},
+                            .shapes = {scene.add(Shape::sphere(kRollerRadius))},
                             .region = {.shape = scene.add(cube(0.15)), .position = {0, 0, 0.5}},
                             .count = 30,
                             .rate = 60});
@@ -95,7 +96,7 @@ TEST_P(Kernels, EmittedPenaltyGrainsSettleAndSleepOnAMeshUntilASinkTakesSome) {
   EXPECT_EQ(world.summary().sleeping, 30);
   double carried = 0;
   for (const ContactPoint& point : world.contacts()) carried += point.a == 0 ? point.force.z : 0;
-  EXPECT_NEAR(carried / (30 * 1000 * 4.0 / 3 * kPi * std::pow(kRadius, 3) * kG), 1, 0.01);
+  EXPECT_NEAR(carried / (30 * 1000 * 4.0 / 3 * kPi * std::pow(kRollerRadius, 3) * kG), 1, 0.01);
   world.step(15);
   EXPECT_GT(world.flows().removed[0], 0);
   EXPECT_GT(fastest(frame_of(world)), 0.01);

@@ -2,6 +2,7 @@
 
 #include "scree/error.h"
 #include "scree/world.h"
+#include "tests/world/on_cpu.h"
 
 namespace scree {
 namespace {
@@ -9,8 +10,6 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-
-const WorldOptions kOnCpu{.backend = Backend::kCpu};
 
 Scene crowd(std::uint32_t bodies) {
   Scene scene;

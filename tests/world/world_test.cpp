@@ -5,11 +5,10 @@
 #include "scree/devices.h"
 #include "scree/error.h"
 #include "tests/support/random_shapes.h"
+#include "tests/world/on_cpu.h"
 
 namespace scree {
 namespace {
-
-const WorldOptions kOnCpu{.backend = Backend::kCpu};
 
 // The ball comes first, so that the smaller body is also the lower id; the cube comes last, so that it is not.
 Scene resting_scene() {
