@@ -9,8 +9,12 @@
 #define SCREE_OUT_OF_LINE __host__ __device__ __noinline__ inline
 #else
 #define SCREE_HD
-#define SCREE_INLINE __attribute__((always_inline)) inline
 #define SCREE_OUT_OF_LINE inline
+#ifdef __SANITIZE_ADDRESS__
+#define SCREE_INLINE inline  // instrumented and inlined, the kernels take many minutes to compile
+#else
+#define SCREE_INLINE __attribute__((always_inline)) inline
+#endif
 #endif
 
 // Loops over a manifold's points must unroll, or their arrays leave the registers.
