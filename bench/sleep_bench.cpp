@@ -1,4 +1,5 @@
-// sleep_bench SCENE [KEY=VALUE]...: steps a pile until it sleeps, and compares its last steps awake with those asleep.
+// sleep_bench SCENE [KEY=VALUE]...: steps a pile until it stays asleep, and compares its last steps awake with those
+// asleep.
 #include <fmt/core.h>
 
 #include <cstdio>
@@ -9,8 +10,10 @@
 
 namespace {
 
-constexpr std::uint64_t kTimedSteps = 40;
+constexpr std::uint64_t kTimedSteps = 20;
 constexpr std::uint64_t kMostSteps = 6000;
+// A stray ball that rolls into the pile wakes it, so it has settled only after this many spans of sleep in a row.
+constexpr int kQuietSpans = 15;
 
 double milliseconds_a_step(scree::World& world) {
   const double before = world.profile().step_seconds;
@@ -25,21 +28,26 @@ int measure(scree::Scene scene) {
   scree::World world(scene);
   const scree::WorldInfo& info = world.info();
   double awake = 0;
-  while (world.steps_done() < kMostSteps) {
+  double asleep = 0;
+  bool was_asleep = false;
+  for (int quiet = 0; quiet < kQuietSpans;) {
+    if (world.steps_done() >= kMostSteps) {
+      fmt::print("the pile had not settled after {} steps\n", kMostSteps);
+      return 1;
+    }
     const double time = milliseconds_a_step(world);
     const std::size_t sleeping = world.summary().sleeping;
     fmt::print(stderr, "step {}: {:.1f} ms, {} asleep\n", world.steps_done(), time, sleeping);
-    if (100 * sleeping < info.dynamic_bodies) awake = time;
-    if (100 * sleeping < 99 * info.dynamic_bodies) continue;
-    world.step();  // sets their contacts aside
-    const double asleep = milliseconds_a_step(world);
-    fmt::print("{} bodies on {} ({}, {} threads): {:.1f} ms a step awake, {:.2f} ms asleep, {:.1f} times faster\n",
-               info.dynamic_bodies, backend_name(info.backend), info.device, info.threads, awake, asleep,
-               awake / asleep);
-    return 0;
+    // An island stays awake for longer than a span, so the two ends tell what lay between.
+    const bool is_asleep = 100 * sleeping >= 99 * info.dynamic_bodies;
+    if (!was_asleep && !is_asleep) awake = time;
+    quiet = was_asleep && is_asleep ? quiet + 1 : 0;
+    asleep = quiet > 0 ? asleep + time / kQuietSpans : 0;
+    was_asleep = is_asleep;
   }
-  fmt::print("the pile was still awake after {} steps\n", kMostSteps);
-  return 1;
+  fmt::print("{} bodies on {} ({}, {} threads): {:.1f} ms a step awake, {:.2f} ms asleep, {:.1f} times faster\n",
+             info.dynamic_bodies, backend_name(info.backend), info.device, info.threads, awake, asleep, awake / asleep);
+  return 0;
 }
 
 }  // namespace
