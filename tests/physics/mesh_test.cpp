@@ -10,6 +10,7 @@ Material slick() { return {.friction = 0}; }
 // Each rests with its centre 0.25 above a floor.
 std::vector<Shape> resting_shapes() {
   std::vector<Vec3> corners;
+  corners.reserve(8);
   for (int i = 0; i < 8; ++i) corners.push_back({i % 2 - 0.5, i / 2 % 2 * 0.6 - 0.3, i < 4 ? -0.25 : 0.25});
   return {Shape::sphere(0.25), cube(0.25), Shape::cylinder(0.4, 0.25), Shape::capsule(0.25, 1e-3),
           Shape::hull(corners)};
