@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <glm/glm.hpp>
 
+#include "kernels/math/random.h"
+
 namespace scree::model {
 
 // A stream for each, so that turning one on leaves the others as they were.
@@ -16,7 +18,8 @@ inline constexpr std::uint64_t kSizeChannel = 3;
 class RandomStream {
  public:
   RandomStream(std::uint64_t seed, std::uint64_t index, std::uint64_t channel)
-      : counter_(mix(mix(mix(seed + kIncrement) + index) + channel)) {}
+      : counter_(
+            kernels::mix_bits(kernels::mix_bits(kernels::mix_bits(seed + kernels::kGoldenGamma) + index) + channel)) {}
 
   // Uniform over [0, count).
   std::uint32_t below(std::uint32_t count) { return static_cast<std::uint32_t>(next() % count); }
@@ -36,17 +39,9 @@ class RandomStream {
   }
 
  private:
-  static constexpr std::uint64_t kIncrement = 0x9E3779B97F4A7C15;
-
-  static std::uint64_t mix(std::uint64_t bits) {
-    bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EB;
-    return bits ^ (bits >> 31U);
-  }
-
   std::uint64_t next() {
-    counter_ += kIncrement;
-    return mix(counter_);
+    counter_ += kernels::kGoldenGamma;
+    return kernels::mix_bits(counter_);
   }
 
   std::uint64_t counter_;
