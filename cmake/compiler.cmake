@@ -19,3 +19,9 @@ if(SCREE_SANITIZE)
   target_compile_options(scree_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-fno-omit-frame-pointer>")
   target_link_options(scree_options INTERFACE ${sanitizers})
 endif()
+
+# Makes each target one translation unit, so that the compiler and clang-tidy go through the libraries' headers once.
+# Names in anonymous namespaces must then differ within a target.
+function(scree_compile_as_one)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()

@@ -13,3 +13,4 @@ set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS SCREE_VERSION="${PROJECT_VERSION}"
   COMPILE_OPTIONS -O1)
 set_target_properties(scree_cli PROPERTIES OUTPUT_NAME scree RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+scree_compile_as_one(scree_cli_parts scree_cli)

@@ -7,5 +7,6 @@ add_library(scree_frames STATIC
 target_link_libraries(scree_frames
   PUBLIC scree_options
   PRIVATE scree_model fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB)
+scree_compile_as_one(scree_frames)
 # The public API is one target.
 target_link_libraries(scree PRIVATE scree_frames)

@@ -7,3 +7,4 @@ add_library(scree_model STATIC
   validate_bodies.cpp validate_generators.cpp validate_particles.cpp validate_shapes.cpp volume_fill.cpp weld.cpp)
 target_include_directories(scree_model SYSTEM PRIVATE ${QHULL_INCLUDE_DIR})
 target_link_libraries(scree_model PUBLIC scree_options glm::glm PRIVATE fmt::fmt ${QHULL_LIBRARY})
+scree_compile_as_one(scree_model)

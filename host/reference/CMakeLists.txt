@@ -3,3 +3,4 @@ add_library(scree_reference STATIC
   manifold.cpp mesh.cpp narrow_phase.cpp restitution.cpp shape.cpp simplex.cpp solver.cpp starting_overlap.cpp
   triangle_tree.cpp)
 target_link_libraries(scree_reference PUBLIC scree_options glm::glm)
+scree_compile_as_one(scree_reference)

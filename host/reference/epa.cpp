@@ -9,8 +9,8 @@ namespace {
 
 // Only a circle of almost equally good normals, as around the axis of a cylinder, uses all the iterations. The depth is
 // then good to some millionths of the radius.
-constexpr int kMaxIterations = 1000;
-constexpr double kTolerance = 1e-11;
+constexpr int kMaxEpaIterations = 1000;
+constexpr double kEpaTolerance = 1e-11;
 constexpr double kCoplanar = 1e-13;
 
 // A convex polytope inside the difference. It need not hold the origin at first: growing its face of least offset
@@ -110,7 +110,7 @@ Simplex first_tetrahedron(const Difference& difference, Estimate& best) {
     const dvec3 direction = direction_out_of(simplex);
     const Vertex ahead = difference.furthest(direction);
     const Vertex behind = difference.furthest(-direction);
-    if (dot(ahead.point - behind.point, direction) <= kTolerance * difference.size()) {
+    if (dot(ahead.point - behind.point, direction) <= kEpaTolerance * difference.size()) {
       best.offer(-direction, behind);
       best.offer(direction, ahead);
       break;
@@ -128,12 +128,12 @@ Estimate epa(const Difference& difference, Estimate best) {
   if (tetrahedron.size < 4) return best;
 
   Polytope polytope(tetrahedron);
-  for (int i = 0; i < kMaxIterations; ++i) {
+  for (int i = 0; i < kMaxEpaIterations; ++i) {
     const Polytope::Face face = polytope.lowest_face();
     const Vertex furthest = difference.furthest(face.normal);
     best.offer(face.normal, furthest);
     const double reach = dot(furthest.point, face.normal);
-    if (reach - face.offset <= kTolerance * difference.size()) {
+    if (reach - face.offset <= kEpaTolerance * difference.size()) {
       // Among normals that tie, only this one is sure to have its witness on the polytope.
       if (face.offset > 0) best = {.gap = -reach, .normal = face.normal, .witness = best.witness};
       break;

@@ -3,8 +3,8 @@
 namespace scree::reference {
 namespace {
 
-constexpr int kMaxIterations = 200;
-constexpr double kTolerance = 1e-13;
+constexpr int kMaxGjkIterations = 200;
+constexpr double kGjkTolerance = 1e-13;
 
 // From the nearest point towards the origin. A triangle's own normal stays exact however near the origin lies.
 dvec3 towards_origin(const Nearest& nearest) {
@@ -21,13 +21,13 @@ dvec3 towards_origin(const Nearest& nearest) {
 
 Estimate gjk(const Difference& difference) {
   const dvec3 between = difference.b.centre - difference.a.centre;
-  const double tolerance = kTolerance * difference.size();
+  const double tolerance = kGjkTolerance * difference.size();
   const dvec3 first = length(between) > tolerance ? normalize(between) : dvec3(0, 0, 1);
   Nearest nearest{.vertex = difference.furthest(first), .face = {}};
   nearest.face.add(nearest.vertex);
   Estimate best{.gap = -dot(nearest.vertex.point, first), .normal = first, .witness = {}};
 
-  for (int i = 0; i < kMaxIterations && nearest.face.size < 4; ++i) {
+  for (int i = 0; i < kMaxGjkIterations && nearest.face.size < 4; ++i) {
     const double upper_bound = length(nearest.vertex.point);
     if (upper_bound <= tolerance || upper_bound - best.gap <= tolerance) break;
     const dvec3 direction = towards_origin(nearest);

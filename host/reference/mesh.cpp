@@ -8,7 +8,7 @@
 namespace scree::reference {
 namespace {
 
-constexpr double kSameNormalCosine = 1 - 1e-6;
+constexpr double kMergeCosine = 1 - 1e-6;
 
 std::vector<MeshTriangle> triangles_within_reach(const RigidBody& mesh, const RigidBody& body,
                                                  const ModelSettings& settings) {
@@ -41,7 +41,7 @@ std::vector<Manifold> collide_mesh(const RigidBody& mesh, const RigidBody& body,
     const Manifold found = Facet(mesh, triangle, nearby, body).collide(settings);
     if (found.points.empty()) continue;
     const auto same = std::ranges::find_if(
-        merged, [&](const Manifold& other) { return dot(other.normal, found.normal) > kSameNormalCosine; });
+        merged, [&](const Manifold& other) { return dot(other.normal, found.normal) > kMergeCosine; });
     if (same == merged.end()) {
       merged.push_back(found);
     } else {

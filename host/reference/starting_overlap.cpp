@@ -5,7 +5,7 @@
 namespace scree::reference {
 namespace {
 
-constexpr int kPasses = 4;
+constexpr int kClearingPasses = 4;
 constexpr double kWidthsPerSecond = 2;
 constexpr double kForgivenShare = 1e-4;  // of a width: ends a debt that only shrinks by a ratio
 
@@ -33,7 +33,7 @@ std::vector<Twist> solve_shifts(Step& step) {
   const std::vector<Twist> none(step.bodies.size());
   Impulses pushes = zero_impulses(constraints);
   std::vector<Twist> shifts = none;
-  for (int pass = 0; pass < kPasses; ++pass) {
+  for (int pass = 0; pass < kClearingPasses; ++pass) {
     for (std::size_t c = 0; c < constraints.size(); ++c) {
       const Contact& contact = step.contacts[c];
       PairTwist copies(shifts, contact.pair);

@@ -6,3 +6,4 @@ add_library(scree_scene STATIC
   mesh_file/load_mesh.cpp mesh_file/obj.cpp mesh_file/ply.cpp mesh_file/stl.cpp mesh_file/text_lines.cpp
   mesh_file/triangulate.cpp)
 target_link_libraries(scree_scene PUBLIC scree_model PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+scree_compile_as_one(scree_scene)

@@ -4,6 +4,7 @@ add_library(scree_world OBJECT
   shape_image.cpp state_hash.cpp summary.cpp world.cpp)
 target_compile_definitions(scree_world PUBLIC SCREE_SIMD_WIDTH=${SCREE_SIMD_WIDTH})
 target_link_libraries(scree_world PUBLIC scree_model scree_reference fmt::fmt OpenMP::OpenMP_CXX)
+scree_compile_as_one(scree_world)
 
 add_library(scree_cpu_engine OBJECT cpu_engine.cpp)
 target_link_libraries(scree_cpu_engine PUBLIC scree_world scree_cpu_device)

@@ -22,6 +22,7 @@ target_include_directories(scree_ptx SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 find_program(SCREE_PTXAS ptxas HINTS ${CUDAToolkit_BIN_DIR} REQUIRED)
 target_compile_definitions(scree_ptx PRIVATE SCREE_PTXAS="${SCREE_PTXAS}")
 target_compile_options(scree_ptx PRIVATE -O2)
+scree_compile_as_one(scree_ptx)
 
 # It takes the place of the runtime library, CUB and Thrust; all else is what ships. If the product makes a runtime call
 # that it lacks, the link fails: add the call to runtime/.
@@ -30,6 +31,7 @@ add_library(scree_emulator OBJECT
   gpu_check/plant.cpp)
 target_link_libraries(scree_emulator PUBLIC scree_ptx)
 target_compile_options(scree_emulator PRIVATE -O1)
+scree_compile_as_one(scree_emulator)
 set(library_source ${PROJECT_SOURCE_DIR}/kernels/device/cuda/library.cu)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${library_source})
 file(STRINGS ${library_source} library_includes REGEX "^#include <(cub|thrust)/")
@@ -72,6 +74,7 @@ add_library(scree_compare STATIC gpu_check/compare.cpp gpu_check/stages.cpp)
 target_link_libraries(scree_compare PUBLIC scree scree_options fmt::fmt PRIVATE scree_cuda_device)
 target_compile_definitions(scree_compare PRIVATE SCREE_SIMD_WIDTH=${SCREE_SIMD_WIDTH})
 target_compile_options(scree_compare PRIVATE -O1)
+scree_compile_as_one(scree_compare)
 
 scree_test(emulated_test LABEL cuda-offline
   SOURCES emulated_test.cpp gpu_check/compare_test.cpp LIBRARIES scree_compare)

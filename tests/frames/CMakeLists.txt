@@ -17,6 +17,7 @@ target_link_libraries(scree_file_testing PUBLIC scree_options nlohmann_json::nlo
 target_compile_definitions(scree_file_testing
   PRIVATE SCREE_PYTHON="${python}" SCREE_READ_DUMP="${CMAKE_CURRENT_SOURCE_DIR}/read_dump.py")
 target_compile_options(scree_file_testing PRIVATE -O1)
+scree_compile_as_one(scree_file_testing)
 
 scree_test(frames_tests
   SOURCES csv_test.cpp dump_test.cpp manifest_test.cpp outputs_test.cpp series_test.cpp

@@ -31,7 +31,7 @@ void decode_rounded(Decoder& d) {
 }
 
 template <class T>
-void decode_arithmetic(Decoder& d) {
+void decode_float_arithmetic(Decoder& d) {
   // Without .rn, ptxas may fuse the first three. They run unfused here, and the lint refuses them.
   if (d.take("rn")) decode_rounded<T>(d);
   if (d.is("add")) d.compute([](T a, T b) { return canonical(a + b); });
@@ -130,7 +130,7 @@ void decode_float(Decoder& decoder) {
     if (decoder.is("testp")) {
       decode_class_test<T>(decoder);
     } else {
-      decode_arithmetic<T>(decoder);
+      decode_float_arithmetic<T>(decoder);
     }
   });
 }

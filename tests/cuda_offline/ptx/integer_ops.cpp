@@ -37,7 +37,7 @@ Exact<T> divisor(T value) {
 }
 
 template <class T>
-void decode_arithmetic(Decoder& d) {
+void decode_integer_arithmetic(Decoder& d) {
   if (d.is("add")) d.compute([](Word a, Word b) { return static_cast<T>(a + b); });
   if (d.is("sub")) d.compute([](Word a, Word b) { return static_cast<T>(a - b); });
   if (d.is("mul") || d.is("mad")) decode_product<T>(d);
@@ -54,7 +54,7 @@ void decode_arithmetic(Decoder& d) {
 }  // namespace
 
 void decode_integer(Decoder& decoder) {
-  with_integer(decoder.take_type(), [&]<class T>(T) { decode_arithmetic<T>(decoder); });
+  with_integer(decoder.take_type(), [&]<class T>(T) { decode_integer_arithmetic<T>(decoder); });
 }
 
 }  // namespace scree::ptx

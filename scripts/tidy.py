@@ -1,0 +1,114 @@
+"""tidy.py FILE...: runs clang-tidy on the translation units that hold these sources, once scripts/test has configured.
+
+Most of clang-tidy's time goes on the libraries' headers, so a target that is compiled as one unit is linted as one.
+CMake's own file for it will not do: the analyzer and the checks for unused names skip sources that are only included.
+So the sources are joined into one text in build/tidy/, and each finding is given its true place again.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+WORK = ROOT / "build/tidy"
+BUILDS = ["build", "build-sanitize"]  # the second has what is compiled only without CUDA
+# Sources that a build may lack, and what each then lacks. The first match counts.
+OPTIONAL = {
+    "tests/cuda_offline/": "CUDA",
+    "bench/.*jolt": "Jolt",
+    "bench/": "Google Benchmark",
+}
+CLANG_TIDY = [
+    "clang-tidy-14",
+    "--quiet",
+    f"-p={WORK}",
+    "--extra-arg=-Wno-unknown-warning-option",
+    # Or a function would be analyzed only for the arguments that its callers in other sources pass.
+    "--extra-arg=-Xclang",
+    "--extra-arg=-analyzer-inlining-mode=all",
+]
+# A macro makes readability-duplicate-include forget the includes before it.
+SEPARATOR = "#undef SCREE_NEXT_SOURCE\n"
+
+
+@dataclass
+class Unit:
+    sources: list[Path]
+    file: Path  # what clang-tidy is given
+    directory: str
+    command: str
+
+    def write_joined(self) -> None:
+        if self.file not in self.sources:
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+            self.file.write_bytes(b"".join(SEPARATOR.encode() + source.read_bytes() for source in self.sources))
+
+    def true_place(self, line: int) -> str:
+        for source in self.sources:
+            length = source.read_bytes().count(b"\n") + 1
+            if line <= length:
+                break
+            line -= length
+        return f"{source}:{line - 1}"
+
+    def lint(self) -> bool:
+        result = subprocess.run([*CLANG_TIDY, self.file], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        report = re.sub(r"(?m)^\d+ warnings? generated\.\n", "", result.stdout)
+        if self.file not in self.sources:
+            report = re.sub(rf"{re.escape(str(self.file))}:(\d+)", lambda found: self.true_place(int(found[1])), report)
+        print(report, end="", flush=True)
+        return result.returncode == 0
+
+
+def units_of(build: str) -> list[Unit]:
+    units = []
+    for entry in json.loads((ROOT / build / "compile_commands.json").read_text()):
+        file = Path(entry["file"])
+        sources = [file]
+        if file.parent.name == "Unity":
+            sources = [Path(name) for name in re.findall(r'#include "(.*)"', file.read_text())]
+            # Named after the target, in a folder that mirrors the target's own.
+            target = file.parent.parent
+            file = WORK / target.parent.parent.relative_to(ROOT / build) / f"{target.stem}.cpp"
+        command = entry["command"].replace(entry["file"], str(file))
+        units.append(Unit(sources, file, entry["directory"], command))
+    return units
+
+
+def main() -> int:
+    known = [unit for build in BUILDS for unit in units_of(build)]
+    chosen: dict[Path, Unit] = {}
+    all_found = True
+    for name in sys.argv[1:]:
+        if unit := next((unit for unit in known if ROOT / name in unit.sources), None):
+            chosen.setdefault(unit.file, unit)
+        elif need := next((need for pattern, need in OPTIONAL.items() if re.match(pattern, name)), None):
+            print(f"not linted without {need}: {name}", file=sys.stderr)
+        else:
+            print(f"no target compiles {name}", file=sys.stderr)
+            all_found = False
+
+    shutil.rmtree(WORK, ignore_errors=True)
+    (WORK / "tests").mkdir(parents=True)
+    for config in (".clang-tidy", "tests/.clang-tidy"):
+        shutil.copy(ROOT / config, WORK / config)
+    # The largest go first, so that no core is left to finish one alone.
+    units = sorted(chosen.values(), key=lambda unit: -len(unit.sources))
+    for unit in units:
+        unit.write_joined()
+    entries = [{"file": str(unit.file), "directory": unit.directory, "command": unit.command} for unit in units]
+    (WORK / "compile_commands.json").write_text(json.dumps(entries))
+
+    with ThreadPoolExecutor(int(os.environ.get("SCREE_JOBS") or len(os.sched_getaffinity(0)))) as pool:
+        passed = list(pool.map(Unit.lint, units))
+    return 0 if all_found and all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
