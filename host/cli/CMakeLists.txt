@@ -2,10 +2,11 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # The parts that need no world, which the tests call directly.
-add_library(scree_cli_parts STATIC census.cpp console.cpp frame_schedule.cpp pacing.cpp text.cpp)
-target_link_libraries(scree_cli_parts PUBLIC scree_options PRIVATE fmt::fmt)
+add_library(scree_cli_parts STATIC bench_scenes.cpp census.cpp console.cpp frame_schedule.cpp pacing.cpp text.cpp)
+target_link_libraries(scree_cli_parts PUBLIC scree_options PRIVATE scree_scene fmt::fmt)
 
 add_executable(scree_cli
+  bench.cpp bench_report.cpp bench_timing.cpp
   check.cpp command_line.cpp devices.cpp main.cpp run.cpp run_report.cpp setup.cpp signals.cpp stats.cpp)
 target_link_libraries(scree_cli
   PRIVATE scree scree_cli_parts CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

@@ -17,6 +17,7 @@ namespace {
 constexpr const char* kMainFooter = R"(Examples:
   scree check scenes/demo.json
   scree run scenes/demo.json --out out/pile --fps 30
+  scree bench
   scree run --help
 
 Exit status: 0 done, 2 bad input or usage, 1 failure while running.)";
@@ -36,6 +37,13 @@ constexpr const char* kCheckFooter = R"(It takes one step to find the overlaps, 
 Examples:
   scree check scenes/demo.json
   scree check scenes/demo.json --set settings.dt=0.005 --steps 2000 --fps 30)";
+
+constexpr const char* kBenchFooter = R"(With no scene it times four small built-in piles.
+On a large scene the reference is timed over a few steps from the run's last state, and so are the others again.
+
+Examples:
+  scree bench
+  scree bench scenes/demo.json scenes/boxes_100k.json --steps 240 --threads 2 --json times.json)";
 
 // CLI11's own conversions read "010" as octal and wrap "-1" around. NaN stands for what is not a number.
 double to_number(const std::string& text) {
@@ -87,19 +95,26 @@ CLI::Option* add(CLI::App& app, const std::string& flag, const std::string& valu
   return app.add_option_function<std::string>(flag, store, help)->type_name(value_name)->take_last();
 }
 
+void add_overrides(CLI::App& app, std::vector<std::string>& overrides) {
+  app.add_option("--set", overrides, "Change the scene: a dotted path and a JSON value")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void add_threads(CLI::App& app, std::uint32_t& threads) {
+  add(app, "--threads", "N", threads, count_between<std::uint32_t>(0, std::numeric_limits<std::uint32_t>::max()),
+      "CPU threads; 0, the default, takes every core");
+}
+
 void add_simulation_options(CLI::App& app, SimulationOptions& options) {
   const auto store_scene = [&options](const std::string& text) { options.scene = to_path("SCENE", text); };
   app.add_option_function<std::string>("SCENE", store_scene, "The scene, a JSON file")->type_name("")->required();
   add(app, "--steps", "N", options.steps, count_between<std::uint64_t>(0, kMaxSteps),
       "The step to stop at, in place of the scene's");
-  app.add_option("--set", options.overrides, "Change the scene: a dotted path and a JSON value")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+  add_overrides(app, options.overrides);
   add(app, "--backend", "NAME", options.world.backend, to_backend,
       "auto (the default: cuda if it works, else cpu), cuda, cpu or reference");
-  add(app, "--threads", "N", options.world.threads,
-      count_between<std::uint32_t>(0, std::numeric_limits<std::uint32_t>::max()),
-      "CPU threads; 0, the default, takes every core");
+  add_threads(app, options.world.threads);
   CLI::Option* every = add(app, "--every", "K", options.frames.every, count_between<std::uint64_t>(1, kMaxSteps),
                            "A frame every K steps; 1 by default");
   add(app, "--fps", "F", options.frames.fps, to_rate, "F frames a simulated second, each at the nearest step")
@@ -118,12 +133,28 @@ void add_output_options(CLI::App& app, OutputOptions& outputs) {
   add(app, "--stats", "FILE", outputs.stats, to_path, "Write timings and the state hash as JSON; - is standard output");
 }
 
+void add_bench_options(CLI::App& app, BenchOptions& options) {
+  const auto store_scenes = [&options](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) options.scenes.push_back(to_path("SCENE", text));
+  };
+  app.add_option_function<std::vector<std::string>>("SCENE", store_scenes, "The scenes, JSON files")->type_name("");
+  add(app, "--steps", "N", options.steps, count_between<std::uint64_t>(1, kMaxSteps),
+      "The steps to time, in place of each scene's");
+  add_overrides(app, options.overrides);
+  add(app, "--backend", "NAME", options.world.backend, to_backend,
+      "auto (the default: all of them), cuda or cpu with the reference, or reference alone");
+  add_threads(app, options.world.threads);
+  add(app, "--reference-steps", "N", options.reference_steps, count_between<std::uint64_t>(0, kMaxSteps),
+      "The steps to time the reference over; 0 leaves it out");
+  add(app, "--json", "FILE", options.json, to_path, "Write the figures as JSON too; - is standard output");
+}
+
 [[noreturn]] void refuse_usage(const CLI::App& app, const CLI::ParseError& error) {
   const std::vector<CLI::App*> chosen = app.get_subcommands();
   const std::vector<std::string> unknown = app.remaining(true);
   if (chosen.empty()) {
     const std::string cause = unknown.empty() ? "no command" : fmt::format("unknown command \"{}\"", unknown.front());
-    throw InputError(cause + "; use run, check or devices, or see `scree --help`");
+    throw InputError(cause + "; use run, check, bench or devices, or see `scree --help`");
   }
   const std::string cause = unknown.empty() ? error.what() : fmt::format("unexpected \"{}\"", unknown.front());
   throw InputError(fmt::format("{}; see `scree {} --help`", cause, chosen.front()->get_name()));
@@ -134,6 +165,7 @@ void add_output_options(CLI::App& app, OutputOptions& outputs) {
 void execute(int argc, const char* const* argv) {
   SimulationOptions options;
   OutputOptions outputs;
+  BenchOptions bench_options;
   CLI::App app("Simulates rigid bodies and particles, with the same bits on a CUDA GPU and on CPU threads.", "scree");
   app.set_version_flag("--version", "scree " SCREE_VERSION, "Print the version and exit");
   app.require_subcommand(1)->footer(kMainFooter);
@@ -147,6 +179,10 @@ void execute(int argc, const char* const* argv) {
                                  ->footer(kCheckFooter);
   add_simulation_options(check_command, options);
   check_command.callback([&] { check(options); });
+
+  CLI::App& bench_command = *app.add_subcommand("bench", "Time scenes on every back end")->footer(kBenchFooter);
+  add_bench_options(bench_command, bench_options);
+  bench_command.callback([&] { bench(bench_options); });
 
   app.add_subcommand("devices", "List the back ends, and why any cannot be used")
       ->footer("CUDA_VISIBLE_DEVICES chooses among several cards.")

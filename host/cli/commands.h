@@ -35,8 +35,18 @@ struct OutputOptions {
   bool overwrite = false;
 };
 
+struct BenchOptions {
+  std::vector<std::filesystem::path> scenes;  // none stands for the built-in ones
+  std::vector<std::string> overrides;
+  std::optional<std::uint64_t> steps;
+  std::optional<std::uint64_t> reference_steps;
+  WorldOptions world;  // Backend::kAuto stands for every back end
+  std::filesystem::path json;
+};
+
 void run(const SimulationOptions& options, const OutputOptions& outputs);
 void check(const SimulationOptions& options);
+void bench(const BenchOptions& options);
 void list_devices();
 
 // Parses the arguments and carries out the command that they name.
