@@ -1,0 +1,130 @@
+"""What can be measured. Each mode yields the rows of a table, as they are ready."""
+
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import quality
+import workloads
+from engines import Engine, Run, run
+from workloads import Json, Workload
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The options as given. What is None takes each mode's own default."""
+
+    scree: Engine
+    jolt: Engine | None
+    only: tuple[str, ...]
+    bodies: tuple[int, ...] | None
+    listed_bodies: int
+    steps: int | None
+    threads: int
+    repeats: int
+
+    def cases(self, names: tuple[str, ...], *default_bodies: int) -> list[tuple[str, int]]:
+        return [(name, bodies) for name in names if name in self.only for bodies in self.bodies or default_bodies]
+
+    def quickest(self, *attempts: Callable[[], Run]) -> list[Run]:
+        """They take turns, so that a slow spell of the machine falls on all alike."""
+        rounds = [[attempt() for attempt in attempts] for _ in range(self.repeats)]
+        return [min(runs, key=lambda one: one.wall_seconds) for runs in zip(*rounds, strict=True)]
+
+
+def heading(name: str, workload: Workload, result: Run) -> Json:
+    return {"workload": name, "bodies": workload.bodies, "steps": result.stats["steps"]}
+
+
+def compare(plan: Plan, *default_bodies: int) -> Iterator[Json]:
+    engines = [plan.scree, plan.jolt] if plan.jolt else [plan.scree]
+    for name, bodies in plan.cases(workloads.NAMES, *default_bodies):
+        workload = workloads.listed(name, bodies)
+        results = plan.quickest(
+            *(functools.partial(run, engine, workload, plan.steps or 480, plan.threads, True) for engine in engines)
+        )
+        for engine, result in zip(engines, results, strict=True):
+            yield {
+                **heading(name, workload, result),
+                "engine": engine.name,
+                "ms_per_step": result.ms_per_step,
+                "speedup_over_jolt": results[-1].ms_per_step / result.ms_per_step if plan.jolt else None,
+                **quality.judge(workload, *result.frames),
+                "stats": result.stats,
+            }
+
+
+def piles(plan: Plan) -> Iterator[Json]:
+    return compare(plan, 20_000)
+
+
+def scaling(plan: Plan) -> Iterator[Json]:
+    return compare(plan, 1000, 2500, 10_000, 40_000)
+
+
+@functools.cache
+def large_run(plan: Plan, name: str, bodies: int) -> tuple[Workload, Run]:
+    """These take minutes, so growth and memory share them."""
+    workload = workloads.filled(name, bodies)
+    return workload, plan.quickest(lambda: run(plan.scree, workload, plan.steps or 240, plan.threads))[0]
+
+
+def growth(plan: Plan) -> Iterator[Json]:
+    first_cost: dict[str, float] = {}
+    for name, bodies in plan.cases(workloads.FILLED_NAMES, 100_000, 1_000_000):
+        workload, result = large_run(plan, name, bodies)
+        cost = 1e6 * result.ms_per_step / workload.bodies
+        yield {
+            **heading(name, workload, result),
+            "ms_per_step": result.ms_per_step,
+            "ns_per_body": cost,
+            "growth": cost / first_cost.setdefault(name, cost),
+            "stats": result.stats,
+        }
+
+
+def memory(plan: Plan) -> Iterator[Json]:
+    for name, bodies in plan.cases(workloads.FILLED_NAMES, 100_000, 1_000_000):
+        workload, result = large_run(plan, name, bodies)
+        yield {
+            **heading(name, workload, result),
+            "resident_mb": result.peak_resident_bytes / 1e6,
+            "resident_bytes_per_body": result.peak_resident_bytes / workload.bodies,
+            "buffer_bytes_per_body": result.stats["memory_bytes"] / workload.bodies,
+        }
+
+
+def threads(plan: Plan) -> Iterator[Json]:
+    for name, bodies in plan.cases(workloads.NAMES, 20_000):
+        workload = workloads.listed(name, bodies)
+        one, many = plan.quickest(
+            *(functools.partial(run, plan.scree, workload, plan.steps or 480, count) for count in (1, plan.threads))
+        )
+        yield {
+            **heading(name, workload, one),
+            "threads": plan.threads,
+            "ms_per_step_on_one": one.ms_per_step,
+            "ms_per_step": many.ms_per_step,
+            "speedup_over_one": one.ms_per_step / many.ms_per_step,
+            "same_bits": one.stats["state_hash"] == many.stats["state_hash"],
+        }
+
+
+def startup(plan: Plan) -> Iterator[Json]:
+    cases = [(workloads.filled, name, bodies) for name, bodies in plan.cases(workloads.FILLED_NAMES, 1_000_000)]
+    cases += [(workloads.listed, name, plan.listed_bodies) for name in workloads.NAMES if name in plan.only]
+    for make, name, bodies in cases:
+        workload = make(name, bodies)
+        ready, stepped = plan.quickest(
+            *(functools.partial(run, plan.scree, workload, steps, plan.threads) for steps in (0, 1))
+        )
+        yield {
+            "workload": name,
+            "bodies": workload.bodies,
+            "made": make.__name__,
+            "ready_seconds": ready.wall_seconds,
+            "first_step_seconds": stepped.wall_seconds,
+        }
+
+
+MODES = {mode.__name__: mode for mode in (piles, scaling, growth, memory, threads, startup)}

@@ -1,0 +1,60 @@
+"""A mode's rows as Markdown, and as a plot."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from workloads import Json
+
+TITLES = {
+    "ms_per_step": "ms a step",
+    "ms_per_step_on_one": "ms a step on one",
+    "speedup_over_jolt": "times faster than Jolt",
+    "speedup_over_one": "times faster",
+    "overlap_mean_mm": "mean overlap, mm",
+    "overlap_p99_mm": "99th percentile, mm",
+    "rms_speed_mm_s": "final rms speed, mm/s",
+    "floor_mm": "floor depth, mm",
+    "ns_per_body": "ns a body a step",
+    "resident_mb": "peak resident, MB",
+    "resident_bytes_per_body": "resident bytes a body",
+    "buffer_bytes_per_body": "buffer bytes a body",
+    "same_bits": "same bits",
+    "ready_seconds": "ready to step, s",
+    "first_step_seconds": "first step done, s",
+}
+
+
+def cell(value: object) -> str:
+    if value is None:
+        return "not measured"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return str(value)
+
+
+def markdown(rows: list[Json]) -> str:
+    """Nested values are for the JSON alone."""
+    keys = [key for key, value in rows[0].items() if not isinstance(value, dict)]
+    lines = [[TITLES.get(key, key) for key in keys], ["---"] * len(keys)]
+    lines += [[cell(row[key]) for key in keys] for row in rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def plot_time_against_bodies(rows: list[Json], caption: str, file: Path) -> None:
+    names = list(dict.fromkeys(row["workload"] for row in rows))
+    figure = Figure(figsize=(max(7, 3.2 * len(names)), 3.6), layout="constrained")
+    figure.suptitle(caption, fontsize="small")
+    for axes, name in zip(figure.subplots(1, len(names), sharey=True, squeeze=False)[0], names, strict=True):
+        axes.set(title=name, xscale="log", yscale="log", xlabel="bodies")
+        for engine in dict.fromkeys(row["engine"] for row in rows):
+            points = [(r["bodies"], r["ms_per_step"]) for r in rows if (r["workload"], r["engine"]) == (name, engine)]
+            axes.plot(*zip(*sorted(points), strict=True), "o-", label=engine)
+        sizes = sorted({row["bodies"] for row in rows if row["workload"] == name})
+        axes.set_xticks(sizes, [cell(size) for size in sizes], fontsize="small")
+        axes.set_xticks([], minor=True)
+        axes.grid(alpha=0.3)
+    figure.axes[0].set_ylabel("ms a step")
+    figure.axes[0].legend()
+    figure.savefig(file, dpi=100)

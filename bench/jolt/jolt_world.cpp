@@ -1,0 +1,138 @@
+#include "bench/jolt/jolt_world.h"
+
+#include "bench/jolt/bodies.h"
+#include "bench/jolt/coverage.h"
+#include "scree/error.h"
+
+// After bodies.h, which brings the Jolt.h that these need.
+#include <Jolt/Core/Factory.h>
+#include <Jolt/Core/JobSystemThreadPool.h>
+#include <Jolt/Core/TempAllocator.h>
+#include <Jolt/Physics/Collision/BroadPhase/BroadPhaseLayerInterfaceTable.h>
+#include <Jolt/Physics/Collision/BroadPhase/ObjectVsBroadPhaseLayerFilterTable.h>
+#include <Jolt/Physics/Collision/ObjectLayerPairFilterTable.h>
+#include <Jolt/Physics/PhysicsSystem.h>
+#include <Jolt/RegisterTypes.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+namespace scree::jolt {
+namespace {
+
+// Several times what a dense pile needs. Jolt never touches the part that it does not use, so room costs it no time.
+constexpr std::size_t kPairsPerBody = 32;
+constexpr std::size_t kContactsPerBody = 12;
+constexpr std::size_t kSpareEntries = 16384;
+constexpr std::size_t kScratchBytesPerContact = 1024;
+constexpr std::size_t kSpareScratchBytes = std::size_t{32} << 20U;
+
+JPH::uint room_for(std::size_t bodies, std::size_t per_body, std::size_t limit) {
+  return static_cast<JPH::uint>(std::min(bodies * per_body + kSpareEntries, limit));
+}
+
+struct Library {
+  Library() {
+    JPH::RegisterDefaultAllocator();
+    if (!JPH::VerifyJoltVersionID()) throw RunError("the Jolt library was built with other options than this program");
+    JPH::Factory::sInstance = new JPH::Factory;
+    JPH::RegisterTypes();
+  }
+  Library(const Library&) = delete;
+  Library& operator=(const Library&) = delete;
+  ~Library() {
+    JPH::UnregisterTypes();
+    delete JPH::Factory::sInstance;
+  }
+};
+
+struct Layers {
+  JPH::BroadPhaseLayerInterfaceTable trees{kLayers, kLayers};
+  JPH::ObjectLayerPairFilterTable pairs{kLayers};
+
+  Layers() {
+    trees.MapObjectToBroadPhaseLayer(kStillLayer, JPH::BroadPhaseLayer(kStillLayer));
+    trees.MapObjectToBroadPhaseLayer(kMovingLayer, JPH::BroadPhaseLayer(kMovingLayer));
+    pairs.EnableCollision(kMovingLayer, kMovingLayer);
+    pairs.EnableCollision(kMovingLayer, kStillLayer);
+  }
+};
+
+std::array<float, 3> to_array(JPH::Vec3Arg v) { return {v.GetX(), v.GetY(), v.GetZ()}; }
+
+std::string_view full_buffer(JPH::EPhysicsUpdateError error) {
+  using Error = JPH::EPhysicsUpdateError;
+  if ((error & Error::BodyPairCacheFull) != Error::None) return "cache of pairs";
+  return (error & Error::ManifoldCacheFull) != Error::None ? "cache of manifolds" : "buffer of contacts";
+}
+
+}  // namespace
+
+struct JoltWorld::Impl {
+  Library library;
+  Layers layers;
+  JPH::ObjectVsBroadPhaseLayerFilterTable tree_filter{layers.trees, kLayers, layers.pairs, kLayers};
+  JPH::uint max_contacts;
+  JPH::TempAllocatorImpl scratch;
+  JPH::JobSystemThreadPool jobs;
+  JPH::PhysicsSystem system;
+  std::vector<JPH::BodyID> ids;
+
+  Impl(const Model& model, std::uint32_t threads)
+      : max_contacts(room_for(model.bodies.size(), kContactsPerBody, JPH::PhysicsSystem::cMaxContactConstraintsLimit)),
+        scratch(max_contacts * kScratchBytesPerContact + kSpareScratchBytes),
+        jobs(JPH::cMaxPhysicsJobs, JPH::cMaxPhysicsBarriers, static_cast<int>(threads) - 1) {
+    const std::size_t bodies = std::clamp<std::size_t>(model.bodies.size(), 1, JPH::PhysicsSystem::cMaxBodiesLimit);
+    system.Init(static_cast<JPH::uint>(bodies), 0,
+                room_for(bodies, kPairsPerBody, JPH::PhysicsSystem::cMaxBodyPairsLimit), max_contacts, layers.trees,
+                tree_filter, layers.pairs);
+    system.SetGravity(to_jolt(model.settings.gravity));
+    JPH::PhysicsSettings settings;
+    settings.mAllowSleeping = model.settings.sleep;
+    system.SetPhysicsSettings(settings);
+    ids = add_bodies(model, system.GetBodyInterfaceNoLock());
+    system.OptimizeBroadPhase();
+  }
+};
+
+JoltWorld::JoltWorld(const Model& model, std::uint32_t threads) : dt_(model.settings.dt) {
+  require_covered(model);
+  impl_ = std::make_unique<Impl>(model, threads);
+}
+
+JoltWorld::~JoltWorld() = default;
+
+void JoltWorld::step() {
+  const auto start = std::chrono::steady_clock::now();
+  const auto error = impl_->system.Update(static_cast<float>(dt_), 1, &impl_->scratch, &impl_->jobs);
+  step_seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  ++steps_done_;
+  if (error != JPH::EPhysicsUpdateError::None) {
+    throw RunError(fmt::format("step {}: Jolt's {} is full, so it dropped contacts and its time does not count",
+                               steps_done_, full_buffer(error)));
+  }
+}
+
+State JoltWorld::state() const {
+  State state;
+  state.step = steps_done_;
+  state.time = static_cast<double>(steps_done_) * dt_;
+  const JPH::BodyInterface& bodies = impl_->system.GetBodyInterfaceNoLock();
+  for (const JPH::BodyID id : impl_->ids) {
+    const JPH::Quat turn = bodies.GetRotation(id);
+    state.id.push_back(static_cast<std::uint32_t>(state.size()));
+    state.position.push_back(to_array(bodies.GetPosition(id)));
+    state.orientation.push_back({turn.GetX(), turn.GetY(), turn.GetZ(), turn.GetW()});
+    state.velocity.push_back(to_array(bodies.GetLinearVelocity(id)));
+    state.angular_velocity.push_back(to_array(bodies.GetAngularVelocity(id)));
+  }
+  state.shape.resize(state.size());  // CSV has no use for it
+  return state;
+}
+
+std::string JoltWorld::version() {
+  return fmt::format("{}.{}.{}", JPH_VERSION_MAJOR, JPH_VERSION_MINOR, JPH_VERSION_PATCH);
+}
+
+}  // namespace scree::jolt

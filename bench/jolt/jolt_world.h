@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "host/model/model.h"
+#include "scree/state.h"
+
+namespace scree::jolt {
+
+// A model running on Jolt at its default solver settings. A process may have only one.
+class JoltWorld {
+ public:
+  // The threads include the caller's, which works too.
+  JoltWorld(const Model& model, std::uint32_t threads);
+  JoltWorld(const JoltWorld&) = delete;
+  JoltWorld& operator=(const JoltWorld&) = delete;
+  ~JoltWorld();
+
+  // Throws RunError if Jolt dropped a contact.
+  void step();
+
+  [[nodiscard]] State state() const;
+  [[nodiscard]] std::uint64_t steps_done() const { return steps_done_; }
+  [[nodiscard]] double step_seconds() const { return step_seconds_; }
+  [[nodiscard]] static std::string version();
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+  double dt_;
+  std::uint64_t steps_done_ = 0;
+  double step_seconds_ = 0;
+};
+
+}  // namespace scree::jolt
