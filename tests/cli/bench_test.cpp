@@ -17,12 +17,12 @@ class BenchCommand : public Program {
  public:
   // The rows of the first scene.
   [[nodiscard]] nlohmann::json rows(const std::string& arguments) {
-    table = succeed("bench --json b.json " + arguments).out;
+    table = succeed("bench --threads 1 --json b.json " + arguments).out;
     return read_json("b.json")["scenes"][0]["rows"];
   }
 
   [[nodiscard]] std::string hash_of_run(const std::string& arguments) const {
-    return nlohmann::json::parse(succeed("run --stats - " + arguments).out)["state_hash"];
+    return nlohmann::json::parse(succeed("run --threads 1 --stats - " + arguments).out)["state_hash"];
   }
 
   std::string table;
@@ -95,7 +95,7 @@ TEST_F(BenchCommand, AFailureIsARowAndTheOtherScenesStillRun) {
 
 TEST_F(BenchCommand, WithNoSceneItTimesTheFourWorkloadsAndWritesNothing) {
   const auto before = folder.contents();
-  EXPECT_THAT(succeed("bench --steps 1 --reference-steps 0").out,
+  EXPECT_THAT(succeed("bench --threads 1 --steps 1 --reference-steps 0").out,
               ContainsRegex("built-in spheres, 1,029 .*built-in boxes.*built-in rocks.*built-in pyramids, 1,051"));
   EXPECT_EQ(folder.contents(), before);
 }
