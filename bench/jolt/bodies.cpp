@@ -24,7 +24,7 @@ using ShapeRef = JPH::RefConst<JPH::Shape>;
 
 ShapeRef create(const JPH::ShapeSettings& settings) {
   const JPH::ShapeSettings::ShapeResult result = settings.Create();
-  if (result.HasError()) throw InputError(std::string("Jolt refuses a shape: ") + result.GetError().c_str());
+  if (result.HasError()) throw InputError(std::string("Jolt refuses a shape: ").append(result.GetError()));
   return result.Get();
 }
 
