@@ -1,8 +1,11 @@
 """tidy.py FILE...: runs clang-tidy on the translation units that hold these sources, once scripts/test has configured.
 
-Most of clang-tidy's time goes on the libraries' headers, so a target that is compiled as one unit is linted as one.
-CMake's own file for it will not do: the analyzer and the checks for unused names skip sources that are only included.
-So the sources are joined into one text in build/tidy/, and each finding is given its true place again.
+Most checks spend their time on the libraries' headers, so a target that is compiled as one unit is linted as one.
+CMake's own file for it will not do, as the checks for unused names skip sources that are only included. So the sources
+are joined into one text in build/tidy/, and each finding is given its true place again.
+
+The static analyzer still takes each source alone. In a joined text it would follow a function only with the arguments
+that its callers pass.
 """
 
 import json
@@ -12,7 +15,8 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -24,17 +28,15 @@ OPTIONAL = {
     "bench/.*jolt": "Jolt",
     "bench/": "Google Benchmark",
 }
-CLANG_TIDY = [
-    "clang-tidy-14",
-    "--quiet",
-    f"-p={WORK}",
-    "--extra-arg=-Wno-unknown-warning-option",
-    # Or a function would be analyzed only for the arguments that its callers in other sources pass.
-    "--extra-arg=-Xclang",
-    "--extra-arg=-analyzer-inlining-mode=all",
-]
+CLANG_TIDY = ["clang-tidy-14", "--quiet", f"-p={WORK}", "--extra-arg=-Wno-unknown-warning-option"]
 # A macro makes readability-duplicate-include forget the includes before it.
 SEPARATOR = "#undef SCREE_NEXT_SOURCE\n"
+
+
+@cache
+def analyzer_checks(folder: Path) -> list[str]:
+    listing = subprocess.check_output([CLANG_TIDY[0], "--list-checks", folder / "any.cpp", "--"], text=True)
+    return re.findall(r"clang-analyzer-\S+", listing)
 
 
 @dataclass
@@ -43,11 +45,20 @@ class Unit:
     file: Path  # what clang-tidy is given
     directory: str
     command: str
+    checks: str = ""  # changes to those of .clang-tidy
 
-    def write_joined(self) -> None:
-        if self.file not in self.sources:
-            self.file.parent.mkdir(parents=True, exist_ok=True)
-            self.file.write_bytes(b"".join(SEPARATOR.encode() + source.read_bytes() for source in self.sources))
+    def prepare(self) -> list["Unit"]:
+        """The runs that together apply every check."""
+        if self.file in self.sources:
+            return [self]
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        self.file.write_bytes(b"".join(SEPARATOR.encode() + source.read_bytes() for source in self.sources))
+        runs = [replace(self, checks="-clang-analyzer-*")]
+        for source in self.sources:
+            if checks := analyzer_checks(source.parent):
+                command = self.command.replace(str(self.file), str(source))
+                runs.append(Unit([source], source, self.directory, command, ",".join(["-*", *checks])))
+        return runs
 
     def true_place(self, line: int) -> str:
         for source in self.sources:
@@ -58,7 +69,8 @@ class Unit:
         return f"{source}:{line - 1}"
 
     def lint(self) -> bool:
-        result = subprocess.run([*CLANG_TIDY, self.file], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        command = [*CLANG_TIDY, f"--checks={self.checks}", str(self.file)]
+        result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         report = re.sub(r"(?m)^\d+ warnings? generated\.\n", "", result.stdout)
         if self.file not in self.sources:
             report = re.sub(rf"{re.escape(str(self.file))}:(\d+)", lambda found: self.true_place(int(found[1])), report)
@@ -99,9 +111,8 @@ def main() -> int:
     for config in (".clang-tidy", "tests/.clang-tidy"):
         shutil.copy(ROOT / config, WORK / config)
     # The largest go first, so that no core is left to finish one alone.
-    units = sorted(chosen.values(), key=lambda unit: -len(unit.sources))
-    for unit in units:
-        unit.write_joined()
+    units = [run for unit in chosen.values() for run in unit.prepare()]
+    units.sort(key=lambda unit: (-len(unit.sources), bool(unit.checks)))
     entries = [{"file": str(unit.file), "directory": unit.directory, "command": unit.command} for unit in units]
     (WORK / "compile_commands.json").write_text(json.dumps(entries))
 
