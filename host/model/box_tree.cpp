@@ -36,15 +36,36 @@ BoxTree::BoxTree(const std::vector<Bounds>& boxes) {
   while (!pending.empty()) {
     const std::span<Item> range = pending.back();
     pending.pop_back();
-    nodes_.push_back({{}, static_cast<std::uint32_t>(nodes_.size() + 2 * range.size() - 1), range[0].index});
+    nodes_.push_back({{},
+                      static_cast<std::uint32_t>(nodes_.size() + 2 * range.size() - 1),
+                      static_cast<std::uint32_t>(range.data() - items.data())});
     if (range.size() == 1) continue;
     split(range);
     pending.push_back(range.subspan(range.size() / 2));
     pending.push_back(range.first(range.size() / 2));
   }
+  order_.reserve(items.size());
+  for (const Item& item : items) order_.push_back(item.index);
   for (std::size_t i = nodes_.size(); i-- > 0;) {
     Node& node = nodes_[i];
-    node.box = node.end == i + 1 ? boxes[node.item] : nodes_[i + 1].box.with(nodes_[nodes_[i + 1].end].box);
+    node.box = node.end == i + 1 ? boxes[order_[node.place]] : nodes_[i + 1].box.with(nodes_[nodes_[i + 1].end].box);
+  }
+}
+
+// The leaves of a small subtree share one walk of the tree, which finds them and all later leaves that they may meet.
+void BoxTree::visit_pairs(const std::function<void(std::uint32_t, std::uint32_t)>& action) const {
+  constexpr std::size_t kMostNodes = 15;
+  std::vector<Node> near;
+  for (std::size_t root = 0; root < nodes_.size(); root = nodes_[root].end) {
+    while (nodes_[root].end - root > kMostNodes) ++root;
+    near.clear();
+    visit_from(root, nodes_[root].box, [&](const Node& leaf) { near.push_back(leaf); });
+    const std::size_t leaves = (nodes_[root].end - root + 1) / 2;
+    for (std::size_t a = 0; a < leaves; ++a) {
+      for (std::size_t b = a + 1; b < near.size(); ++b) {
+        if (near[a].box.meets(near[b].box)) action(near[a].place, near[b].place);
+      }
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <glm/glm.hpp>
 #include <vector>
 
@@ -17,8 +18,9 @@ struct Bounds {
   }
 
   [[nodiscard]] bool meets(const Bounds& other) const {
-    return low.x <= other.high.x && other.low.x <= high.x && low.y <= other.high.y && other.low.y <= high.y &&
-           low.z <= other.high.z && other.low.z <= high.z;
+    // One branch, since each of six would be a toss of a coin.
+    const glm::dvec3 gap = glm::max(low - other.high, other.low - high);
+    return glm::max(gap.x, glm::max(gap.y, gap.z)) <= 0;
   }
 };
 
@@ -31,24 +33,21 @@ class BoxTree {
   // Calls `action` with the index of each box that meets this one.
   template <class Action>
   void visit(const Bounds& box, Action action) const {
-    visit_from(0, box, action);
+    visit_from(0, box, [&](const Node& leaf) { action(order_[leaf.place]); });
   }
 
-  // Calls `action` once for each two boxes that meet.
-  template <class Action>
-  void visit_pairs(Action action) const {
-    for (std::size_t i = 0; i < nodes_.size(); ++i) {
-      if (nodes_[i].end != i + 1) continue;
-      visit_from(i + 1, nodes_[i].box, [&](std::uint32_t other) { action(nodes_[i].item, other); });
-    }
-  }
+  // The boxes' indices as the tree holds them.
+  [[nodiscard]] const std::vector<std::uint32_t>& leaf_order() const { return order_; }
+
+  // Calls `action` once for each two boxes that meet, with their places in leaf_order(), in rising order.
+  void visit_pairs(const std::function<void(std::uint32_t, std::uint32_t)>& action) const;
 
  private:
   // In depth-first order.
   struct Node {
     Bounds box;
-    std::uint32_t end;   // of its subtree
-    std::uint32_t item;  // of a leaf
+    std::uint32_t end;    // of its subtree
+    std::uint32_t place;  // of its first leaf
   };
 
   template <class Action>
@@ -56,12 +55,13 @@ class BoxTree {
     while (i < nodes_.size()) {
       const Node& node = nodes_[i];
       const bool meets = node.box.meets(box);
-      if (meets && node.end == i + 1) action(node.item);
+      if (meets && node.end == i + 1) action(node);
       i = meets ? i + 1 : node.end;
     }
   }
 
   std::vector<Node> nodes_;
+  std::vector<std::uint32_t> order_;
 };
 
 }  // namespace scree::model

@@ -25,10 +25,13 @@ void add_bodies(const Scene& scene, Model& model) {
   }
   for (std::size_t i = 0; i < scene.fills.size(); ++i) {
     const Fill& fill = scene.fills[i];
+    const BodyMix mix(scene, fill, model.shapes);
+    model.fills.push_back({.first_id = static_cast<std::uint32_t>(model.bodies.size()),
+                           .body = [mix](std::uint32_t n) { return mix.centred(n); }});
     if (fill.type == FillType::kGrid) {
-      add_grid(fill, BodyMix(scene, fill, model.shapes), model);
+      add_grid(fill, mix, model);
     } else {
-      add_volume(scene, i, model);
+      add_volume(scene, i, mix, model);
     }
   }
 }

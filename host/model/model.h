@@ -85,6 +85,12 @@ struct ModelRegion {
   glm::dquat orientation{1, 0, 0, 0};  // unit
 };
 
+struct ModelFill {
+  std::uint32_t first_id = 0;
+  // Its n-th body before it was placed or pinned, for what outlives the model and cannot afford to keep every body.
+  std::function<ModelBody(std::uint32_t n)> body;
+};
+
 struct ModelEmitter {
   ModelRegion region;
   std::uint32_t first_id = 0;
@@ -137,6 +143,7 @@ struct Model {
   std::vector<ModelShape> shapes;   // as the scene's
   std::vector<ModelBody> bodies;    // by id
   std::vector<std::string> names;   // of the listed bodies, by id
+  std::vector<ModelFill> fills;
   std::vector<ModelEmitter> emitters;
   std::vector<ModelSink> sinks;
   std::vector<Attractor> attractors;

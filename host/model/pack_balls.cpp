@@ -1,9 +1,9 @@
 #include "host/model/pack_balls.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
+#include "host/model/crowd.h"
 #include "host/model/random_stream.h"
 
 // Balls are scattered with no regard for each other, then pushed apart in rounds. A round lists what is near each ball,
@@ -11,27 +11,12 @@
 namespace scree::model {
 namespace {
 
-constexpr double kSlack = 1.005;     // pushes aim this far apart, so that overlap ends and does not just dwindle
-constexpr double kOvershoot = 1.25;  // of a push between balls, which spreads it through a crowd sooner
-constexpr double kPairReach = 1.2;   // radii
-constexpr double kWallReach = 1.6;   // radii
-constexpr double kRounding = 1e-9;   // radii; it lets a ball fit a box of just its width
+constexpr double kPairReach = 1.2;  // radii
+constexpr double kWallReach = 1.6;  // radii
+constexpr double kRounding = 1e-9;  // radii; it lets a ball fit a box of just its width
 constexpr double kNever = std::numeric_limits<double>::infinity();
-constexpr int kSweeps = 50;
 constexpr int kMostRounds = 100;
 constexpr int kTriesToScatter = 20000;
-
-struct Ball {
-  glm::dvec3 centre;
-  double radius;
-};
-
-// A ball's centre must have dot(normal, centre) >= offset.
-struct Limit {
-  std::uint32_t ball;
-  glm::dvec3 normal;
-  double offset;
-};
 
 class Packer {
  public:
@@ -59,7 +44,7 @@ class Packer {
         least = overlap;
         last_gain = round_;
       }
-      for (int i = 0; i < kSweeps; ++i) sweep();
+      push_balls();
     }
     return false;
   }
@@ -89,7 +74,7 @@ class Packer {
 
   // Both lists return their overlap, in radii. A ball that left the region, or stays wedged, starts again elsewhere.
   std::optional<double> list_limits() {
-    limits_.clear();
+    crowd_.limits.clear();
     wedged_.resize(balls_.size());
     double overlap = 0;
     for (std::uint32_t i = 0; i < balls_.size(); ++i) {
@@ -98,27 +83,36 @@ class Packer {
       wedged_[i] = false;
       space_.find_walls(ball.centre, kWallReach * ball.radius, walls_);
       for (const FreeSpace::Wall& wall : walls_) {
-        const double push = (wall.flat ? 1 : kSlack) * ball.radius - wall.distance;
-        limits_.push_back({i, wall.normal, glm::dot(wall.normal, ball.centre) + push});
+        const double push = (wall.flat ? 1 : kPushSlack) * ball.radius - wall.distance;
+        crowd_.limits.push_back({i, wall.normal, glm::dot(wall.normal, ball.centre) + push});
         overlap += note_depth(i, 1 - kRounding - wall.distance / ball.radius);
       }
     }
     return overlap;
   }
 
-  double list_pairs() {
+  [[nodiscard]] BoxTree tree_of_balls() const {
     std::vector<Bounds> boxes(balls_.size());
     std::transform(balls_.begin(), balls_.end(), boxes.begin(),
                    [](const Ball& ball) { return Bounds::around(ball.centre, kPairReach * ball.radius); });
-    pairs_.clear();
+    return BoxTree(boxes);
+  }
+
+  double list_pairs() {
+    const BoxTree tree = tree_of_balls();
+    order_ = tree.leaf_order();
+    std::vector<Ball>& balls = crowd_.balls;
+    balls.resize(balls_.size());
+    for (std::size_t place = 0; place < balls.size(); ++place) balls[place] = balls_[order_[place]];
+    crowd_.pairs.clear();
     double overlap = 0;
-    BoxTree(boxes).visit_pairs([&](std::uint32_t a, std::uint32_t b) {
-      const double touching = balls_[a].radius + balls_[b].radius;
-      const double distance = glm::distance(balls_[a].centre, balls_[b].centre);
+    tree.visit_pairs([&](std::uint32_t a, std::uint32_t b) {
+      const double touching = balls[a].radius + balls[b].radius;
+      const double distance = glm::distance(balls[a].centre, balls[b].centre);
       if (distance > kPairReach * touching) return;
-      pairs_.push_back({a, b});
-      const std::uint32_t smaller = balls_[a].radius < balls_[b].radius ? a : b;
-      overlap += note_depth(smaller, (touching - distance) / balls_[smaller].radius);
+      crowd_.pairs.push_back({a, b});
+      const std::uint32_t smaller = balls[a].radius < balls[b].radius ? a : b;
+      overlap += note_depth(order_[smaller], (touching - distance) / balls[smaller].radius);
     });
     return overlap;
   }
@@ -129,25 +123,12 @@ class Packer {
     return std::max(depth, 0.0);
   }
 
-  // The smaller ball gives way more. Walls come last, and so have the last word.
-  void sweep() {
-    for (const auto& [first, second] : pairs_) {
-      Ball& a = balls_[first];
-      Ball& b = balls_[second];
-      const glm::dvec3 gap = b.centre - a.centre;
-      const double squared = glm::dot(gap, gap);
-      const double wanted = kSlack * (a.radius + b.radius);
-      if (squared >= wanted * wanted) continue;
-      const double distance = std::sqrt(squared);
-      const glm::dvec3 way = distance > 0 ? gap / distance : glm::dvec3(0.48, 0.6, 0.64);
-      const glm::dvec3 push = kOvershoot * (wanted - distance) / (a.radius * a.radius + b.radius * b.radius) * way;
-      a.centre -= b.radius * b.radius * push;
-      b.centre += a.radius * a.radius * push;
-    }
-    for (const Limit& limit : limits_) {
-      glm::dvec3& centre = balls_[limit.ball].centre;
-      centre += std::max(limit.offset - glm::dot(limit.normal, centre), 0.0) * limit.normal;
-    }
+  void push_balls() {
+    std::vector<std::uint32_t> place_of(order_.size());
+    for (std::uint32_t place = 0; place < order_.size(); ++place) place_of[order_[place]] = place;
+    for (Limit& limit : crowd_.limits) limit.ball = place_of[limit.ball];
+    push_apart(crowd_);
+    for (std::size_t i = 0; i < balls_.size(); ++i) balls_[i] = crowd_.balls[place_of[i]];
   }
 
   const FreeSpace& space_;
@@ -157,8 +138,8 @@ class Packer {
   double wedged_depth_ = kNever;
   std::vector<Ball> balls_;
   std::vector<bool> wedged_;
-  std::vector<std::array<std::uint32_t, 2>> pairs_;
-  std::vector<Limit> limits_;
+  Crowd crowd_;                       // its balls are in the tree's order, where neighbours in space are near in memory
+  std::vector<std::uint32_t> order_;  // the ball at each place in the crowd
   std::vector<FreeSpace::Wall> walls_;
 };
 

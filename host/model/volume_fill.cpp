@@ -4,7 +4,6 @@
 
 #include <numbers>
 
-#include "host/model/body_mix.h"
 #include "host/model/field_error.h"
 #include "host/model/pack_balls.h"
 
@@ -41,9 +40,8 @@ std::size_t count_that_fits(const FreeSpace& space, std::span<const double> radi
 
 }  // namespace
 
-void add_volume(const Scene& scene, std::size_t fill_index, Model& model) {
+void add_volume(const Scene& scene, std::size_t fill_index, const BodyMix& mix, Model& model) {
   const Fill& fill = scene.fills[fill_index];
-  const BodyMix mix(scene, fill, model.shapes);
   const ModelRegion region = make_region(fill.region);
   const FreeSpace space(model, region);
   const double room = free_volume(space);

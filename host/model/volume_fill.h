@@ -1,10 +1,11 @@
 #pragma once
 
+#include "host/model/body_mix.h"
 #include "host/model/model.h"
 
 namespace scree::model {
 
 // Adds the bodies of a valid volume fill, clear of those that the model has. Throws FieldError if they do not fit.
-void add_volume(const Scene& scene, std::size_t fill_index, Model& model);
+void add_volume(const Scene& scene, std::size_t fill_index, const BodyMix& mix, Model& model);
 
 }  // namespace scree::model

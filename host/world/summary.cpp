@@ -15,11 +15,13 @@ glm::dvec3 to_vector(const std::array<float, 3>& v) { return {v[0], v[1], v[2]};
 
 EnergyMeter::EnergyMeter(const Model& model)
     : gravity_(model.settings.gravity),
-      emitters_(model.emitters),
+      generators_(model.fills),
       attractors_(model.attractors),
       springs_(model.springs) {
-  masses_.reserve(model.bodies.size());
-  for (const ModelBody& body : model.bodies) masses_.push_back(mass_of(body));
+  for (const ModelEmitter& emitter : model.emitters) generators_.push_back({emitter.first_id, emitter.body});
+  const std::size_t listed = model.fills.empty() ? model.bodies.size() : model.fills.front().first_id;
+  masses_.reserve(listed);
+  for (std::size_t id = 0; id < listed; ++id) masses_.push_back(mass_of(model.bodies[id]));
   for (const ModelShape& shape : model.shapes) frames_.push_back({shape.centre, shape.principal_axes});
 }
 
@@ -29,8 +31,8 @@ EnergyMeter::Mass EnergyMeter::mass_of(const ModelBody& body) {
 
 EnergyMeter::Mass EnergyMeter::mass_of(std::uint32_t id) const {
   if (id < masses_.size()) return masses_[id];
-  const ModelEmitter& emitter = *std::prev(std::ranges::upper_bound(emitters_, id, {}, &ModelEmitter::first_id));
-  return mass_of(emitter.body(id - emitter.first_id));
+  const ModelFill& generator = *std::prev(std::ranges::upper_bound(generators_, id, {}, &ModelFill::first_id));
+  return mass_of(generator.body(id - generator.first_id));
 }
 
 // J/kg, zero far away.
@@ -79,23 +81,30 @@ void EnergyMeter::add_energies(const State& state, Summary& summary) const {
   }
 }
 
-void add_contacts(const std::vector<ContactPoint>& points, Summary& summary) {
-  std::size_t overlapping = 0;
-  double total_overlap = 0;
-  for (auto point = points.begin(); point != points.end();) {
-    const auto first = point;
-    double overlap = 0;
-    bool pushing = false;
-    for (; point != points.end() && point->a == first->a && point->b == first->b; ++point) {
-      overlap = std::max(overlap, -point->separation);
-      pushing = pushing || point->force != Vec3{};
+void ContactTally::add(std::span<const ContactPoint> points) {
+  for (const ContactPoint& point : points) {
+    if (point.a != pair_.a || point.b != pair_.b) {
+      close_pair();
+      pair_ = {.a = point.a, .b = point.b};
     }
-    summary.contacts += overlap > 0 || pushing ? 1 : 0;
-    summary.max_overlap = std::max(summary.max_overlap, overlap);
-    overlapping += overlap > 0 ? 1 : 0;
-    total_overlap += overlap;
+    pair_.overlap = std::max(pair_.overlap, -point.separation);
+    pair_.pushing = pair_.pushing || point.force != Vec3{};
   }
-  summary.mean_overlap = overlapping > 0 ? total_overlap / static_cast<double>(overlapping) : 0;
+}
+
+void ContactTally::close_pair() {
+  contacts_ += pair_.overlap > 0 || pair_.pushing ? 1 : 0;
+  overlapping_ += pair_.overlap > 0 ? 1 : 0;
+  total_overlap_ += pair_.overlap;
+  max_overlap_ = std::max(max_overlap_, pair_.overlap);
+  pair_ = {};
+}
+
+void ContactTally::finish(Summary& summary) {
+  close_pair();
+  summary.contacts = contacts_;
+  summary.max_overlap = max_overlap_;
+  summary.mean_overlap = overlapping_ > 0 ? total_overlap_ / static_cast<double>(overlapping_) : 0;
 }
 
 }  // namespace scree

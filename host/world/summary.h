@@ -1,11 +1,13 @@
 #pragma once
 
+#include <span>
+
 #include "host/model/model.h"
 #include "scree/world.h"
 
 namespace scree {
 
-// Keeps of a model only what energies need.
+// Keeps of a model only what energies need. Bodies of fills and emitters are made again, and so take no memory.
 class EnergyMeter {
  public:
   explicit EnergyMeter(const Model& model);
@@ -29,13 +31,35 @@ class EnergyMeter {
   [[nodiscard]] double spring_energy(const State& state) const;
 
   glm::dvec3 gravity_;
-  std::vector<ModelEmitter> emitters_;
+  std::vector<ModelFill> generators_;  // the fills, then the emitters
   std::vector<Attractor> attractors_;
   std::vector<ModelSpring> springs_;
-  std::vector<Mass> masses_;   // of the bodies at the start
+  std::vector<Mass> masses_;   // of the listed bodies
   std::vector<Frame> frames_;  // by shape
 };
 
-void add_contacts(const std::vector<ContactPoint>& points, Summary& summary);
+// Takes the contact points in their order, in pieces that may be cut anywhere.
+class ContactTally {
+ public:
+  void add(std::span<const ContactPoint> points);
+  // After the last piece.
+  void finish(Summary& summary);
+
+ private:
+  struct Pair {
+    std::uint32_t a = 0;
+    std::uint32_t b = 0;
+    double overlap = 0;
+    bool pushing = false;
+  };
+
+  void close_pair();
+
+  Pair pair_;
+  std::size_t contacts_ = 0;
+  std::size_t overlapping_ = 0;
+  double total_overlap_ = 0;
+  double max_overlap_ = 0;
+};
 
 }  // namespace scree

@@ -1,9 +1,11 @@
 #include "scree/world.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 
 #include "host/model/field_error.h"
 #include "host/world/back_ends.h"
@@ -57,12 +59,19 @@ std::unique_ptr<Engine> make_engine(const Model& model, const WorldOptions& opti
   return make_cpu_engine(model, options.initial_capacity, info.threads, info.simd_width);
 }
 
+// glibc keeps freed blocks of up to 32 MB for reuse, and they would count as resident for the rest of the run.
+void give_back_freed_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
 }  // namespace
 
 struct World::Impl {
   WorldInfo info;
   ModelSettings settings;
-  std::vector<std::string> names;
+  std::map<std::uint32_t, std::string> names;  // of the bodies that have one
   EnergyMeter energy;
   std::unique_ptr<Engine> engine;
   double step_seconds = 0;
@@ -70,9 +79,11 @@ struct World::Impl {
   Impl(const Model& model, const WorldOptions& options)
       : info(choose_back_end(options)),
         settings(model.settings),
-        names(model.names),
         energy(model),
         engine(make_engine(model, options, info)) {
+    for (std::uint32_t id = 0; id < model.names.size(); ++id) {
+      if (!model.names[id].empty()) names.emplace(id, model.names[id]);
+    }
     info.substeps = settings.substeps;
     info.bodies = model.bodies.size();
     for (const ModelBody& body : model.bodies) {
@@ -83,10 +94,17 @@ struct World::Impl {
     }
   }
 
+  [[nodiscard]] Summary summary(const State& state, ContactTally contacts) const {
+    Summary summary{.bodies = state.size(), .sleeping = engine->sleepers()};
+    contacts.finish(summary);
+    energy.add_energies(state, summary);
+    return summary;
+  }
+
   [[nodiscard]] std::string explain(const Stop& stop) const {
-    const bool named = stop.body < names.size() && !names[stop.body].empty();
+    const bool named = names.contains(stop.body);
     const std::string body =
-        named ? fmt::format("body {} (\"{}\")", stop.body, names[stop.body]) : fmt::format("body {}", stop.body);
+        named ? fmt::format("body {} (\"{}\")", stop.body, names.at(stop.body)) : fmt::format("body {}", stop.body);
     const std::uint64_t step = engine->steps_done() + 1;
     if (stop.cause == Stop::Cause::kNonFinite) {
       return fmt::format(
@@ -104,12 +122,15 @@ struct World::Impl {
 World::World(const Scene& scene, const WorldOptions& options) {
   validate(options);
   require_memory_to_load(scene);
-  const Model model = build_model(scene);
-  try {
-    impl_ = std::make_unique<Impl>(model, options);
-  } catch (const InputError& refusal) {
-    throw InputError(model::source_prefix(scene.source) + refusal.what());
+  {
+    const Model model = build_model(scene);
+    try {
+      impl_ = std::make_unique<Impl>(model, options);
+    } catch (const InputError& refusal) {
+      throw InputError(model::source_prefix(scene.source) + refusal.what());
+    }
   }
+  give_back_freed_memory();
 }
 
 World::World(World&& other) noexcept = default;
@@ -139,15 +160,17 @@ void World::read_state(State& state) const {
 
 std::vector<ContactPoint> World::contacts() const { return impl_->engine->contacts(); }
 
-Summary World::summary() const { return summary(state(), contacts()); }
+// The contacts are gone before the state is read, which lowers the peak of memory.
+Summary World::summary() const {
+  ContactTally tally;
+  tally.add(contacts());
+  return impl_->summary(state(), tally);
+}
 
 Summary World::summary(const State& state, const std::vector<ContactPoint>& contacts) const {
-  Summary summary;
-  add_contacts(contacts, summary);
-  impl_->energy.add_energies(state, summary);
-  summary.bodies = state.size();
-  summary.sleeping = impl_->engine->sleepers();
-  return summary;
+  ContactTally tally;
+  tally.add(contacts);
+  return impl_->summary(state, tally);
 }
 
 Flows World::flows() const { return impl_->engine->flows(); }
