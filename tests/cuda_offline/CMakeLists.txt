@@ -9,6 +9,17 @@ scree_test(checked_test LABEL cuda-offline
   LIBRARIES scree glm::glm fmt::fmt)
 target_compile_definitions(checked_test PRIVATE SCREE_CHECKED)
 
+set(traffic_sources traffic/calls.cpp traffic/counting_device.cpp traffic/table.cpp)
+scree_test(traffic_test LABEL cuda-offline SOURCES traffic/traffic_test.cpp ${traffic_sources} LIBRARIES glm::glm fmt::fmt)
+target_compile_definitions(traffic_test PRIVATE SCREE_CHECKED)
+
+# Built only by name, since it compiles every kernel once more. As one unit, it has the counting inlined.
+find_package(CLI11 REQUIRED)
+add_executable(gpu_traffic EXCLUDE_FROM_ALL traffic/main.cpp ${traffic_sources})
+target_link_libraries(gpu_traffic PRIVATE scree scree_options glm::glm fmt::fmt CLI11::CLI11)
+target_compile_definitions(gpu_traffic PRIVATE SCREE_CHECKED)
+scree_compile_as_one(gpu_traffic)
+
 if(NOT SCREE_CUDA)
   return()
 endif()
@@ -81,7 +92,6 @@ scree_test(emulated_test LABEL cuda-offline
 link_to_emulator(emulated_test)
 
 # What gpu-check runs on a GPU.
-find_package(CLI11 REQUIRED)
 add_executable(side_by_side gpu_check/main.cpp)
 target_link_libraries(side_by_side PRIVATE scree_compare CLI11::CLI11)
 target_compile_options(side_by_side PRIVATE -O1)

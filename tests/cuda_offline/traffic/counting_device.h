@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstring>
+#include <memory>
+#include <typeinfo>
+
+#include "kernels/device/device.h"
+#include "tests/cuda_offline/traffic/calls.h"
+
+#ifndef SCREE_CHECKED
+#error "Without SCREE_CHECKED, spans report nothing and this device counts nothing."
+#endif
+
+namespace scree::traffic {
+
+using kernels::Count;
+using kernels::Index;
+using kernels::Span;
+
+// Runs kernels on one thread with the GPU's tile. Once told to, it notes what each call would cost CudaDevice.
+class CountingDevice {
+ public:
+  static constexpr Index kTile = 32;
+
+  struct Release {
+    std::size_t* held;
+    std::size_t bytes;
+    void operator()(void* memory) const;
+  };
+  using Memory = std::unique_ptr<void, Release>;
+
+  CountingDevice() = default;
+  CountingDevice(const CountingDevice&) = delete;
+  CountingDevice& operator=(const CountingDevice&) = delete;
+
+  void start_counting() { counting_ = true; }
+  [[nodiscard]] const std::vector<Call>& calls() const { return calls_; }
+
+  Memory allocate(std::size_t bytes);
+  [[nodiscard]] std::size_t bytes_held() const { return bytes_held_; }
+  static void copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+  static void upload(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
+  static void download(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
+
+  void watch(const Index* halt) { halt_ = halt; }
+
+  template <class Kernel>
+  void once(const Kernel& kernel) {
+    begin_launch();
+    if (*halt_ == 0) kernel();
+    end_launch(typeid(Kernel));
+  }
+
+  template <class Kernel>
+  void for_each(Count count, const Kernel& kernel) {
+    launch(typeid(Kernel), count, kernel);
+  }
+
+  template <class Kernel>
+  void for_each_lane(Count count, const Kernel& kernel) {
+    launch(typeid(Kernel), count, [&](Index i) { kernel.template run<float>(i); });
+  }
+
+  static void reserve(std::size_t /*items*/) {}
+  void scan(Span<Index> in, Span<Index> out, Count count);
+  void sort(Span<std::uint64_t> keys, Span<std::uint64_t> sorted, Count count, Index bits);
+  void sort_indices(Span<Index> keys, Span<Index> sorted, Span<Index> order, Count count, Index bits);
+
+  void begin_stage(kernels::Stage stage);
+  void end_stages();
+  [[nodiscard]] static std::array<double, kernels::kStageCount> stage_seconds() { return {}; }
+
+  // Like a graph, it goes on to the end after a halt, with launches that do nothing.
+  template <class Record>
+  void run(Index steps, const Record& record) const {
+    for (Index step = 0; step < steps; ++step) record();
+  }
+  static void forget_recording() {}
+
+ private:
+  static constexpr std::string_view kNoStage = "between steps";
+
+  template <class Body>
+  void launch(const std::type_info& kernel, Count count, const Body& body) {
+    if (count.most == 0) return;
+    begin_launch();
+    for (Index i = 0, elements = live(count); i < elements; ++i) body(i);
+    end_launch(kernel);
+  }
+
+  [[nodiscard]] Index live(Count count) const { return *halt_ == 0 ? *count.live : 0; }
+  void begin_launch() const;
+  void end_launch(const std::type_info& kernel);
+  void mark_time();
+  void note(Call call);
+
+  bool counting_ = false;
+  std::string_view stage_ = kNoStage;
+  std::vector<Call> calls_;
+  std::size_t bytes_held_ = 0;
+  const Index* halt_ = nullptr;
+};
+
+}  // namespace scree::traffic

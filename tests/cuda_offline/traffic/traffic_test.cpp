@@ -1,0 +1,109 @@
+#include <gmock/gmock.h>
+
+#include "tests/cuda_offline/traffic/counting_device.h"
+#include "tests/cuda_offline/traffic/table.h"
+
+namespace scree::traffic {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr Index kSize = 64;
+
+struct Gather {
+  Span<Index> from;
+  Span<Index> to;
+  Index stride;
+
+  void operator()(Index i) const { to.set(i, from[i * stride] + from[i * stride]); }
+};
+
+class Traffic : public testing::Test {
+ protected:
+  Traffic() {
+    counters_.assign(device_, {0, kSize, 0, 3});
+    from_.assign(device_, std::vector<Index>(std::size_t{16} * kSize, 1));
+    to_.assign(device_, std::vector<Index>(kSize + 1));
+    device_.watch(counters_.data());
+  }
+
+  [[nodiscard]] Count all() const { return {counters_.data() + 1, kSize}; }
+  [[nodiscard]] Count none() const { return {counters_.data() + 2, kSize}; }
+  [[nodiscard]] Count three() const { return {counters_.data() + 3, kSize}; }
+  void gather(Count count, Index stride) { device_.for_each(count, Gather{from_.span(), to_.span(), stride}); }
+
+  [[nodiscard]] std::vector<Cost> costs() const {
+    std::vector<Cost> result;
+    for (const Call& call : device_.calls()) result.push_back(call.total());
+    return result;
+  }
+
+  CountingDevice device_;
+  kernels::Buffer<Index, CountingDevice> counters_;
+  kernels::Buffer<Index, CountingDevice> from_;
+  kernels::Buffer<Index, CountingDevice> to_;
+};
+
+TEST_F(Traffic, ASectorCountsWholeAndOnceInEachLaunch) {
+  gather(all(), 1);
+  EXPECT_EQ(to_.read_one(device_, kSize - 1), 2);
+  device_.start_counting();
+  for (const Index stride : {1, 1, 0, 2, 16}) gather(all(), stride);
+  EXPECT_THAT(costs(), ElementsAre(Cost{1, 256, 256}, Cost{1, 256, 256}, Cost{1, 32, 256}, Cost{1, 512, 256},
+                                   Cost{1, 2048, 256}));
+}
+
+TEST_F(Traffic, AnAtomicReadsAndWritesAndARangeMayStraddleSectors) {
+  device_.start_counting();
+  device_.for_each(all(), [&](Index) { to_.span().atomic_add(0, 1); });
+  device_.once([&] { to_.span().writable(7, 2)[1] = 1; });
+  EXPECT_THAT(costs(), ElementsAre(Cost{1, 32, 32}, Cost{1, 0, 64}));
+}
+
+TEST_F(Traffic, LaunchesWithNoWorkCountUnlessTheyHaveNoCapacity) {
+  device_.start_counting();
+  gather(none(), 1);
+  gather({none().live, 0}, 1);
+  counters_.span().set(0, 1);
+  gather(all(), 1);
+  EXPECT_THAT(costs(), ElementsAre(Cost{1, 0, 0}, Cost{1, 0, 0}));
+}
+
+TEST_F(Traffic, ScansAndSortsWorkAndCostTheirWholeCapacity) {
+  kernels::Buffer<Index, CountingDevice> sorted;
+  sorted.reset(device_, kSize);
+  from_.write(device_, std::vector<Index>{300, 5, 5}.data(), 3);
+  device_.start_counting();
+  device_.scan(from_.span(), to_.span(), three());
+  EXPECT_THAT(to_.read(device_, 4), ElementsAre(0, 300, 305, 310));
+  device_.sort_indices(from_.span(), sorted.span(), to_.span(), three(), 9);
+  EXPECT_THAT(to_.read(device_, 3), ElementsAre(1, 2, 0));
+  EXPECT_THAT(costs(), ElementsAre(Cost{3, 256, 260}, Cost{5 + 2 * 2, 256 + 2 * 512, 244 + 2 * 512}));
+}
+
+TEST(TrafficOfSorts, OnlyKeysOfIndicesGrowWithTheWorld) {
+  const auto passes = [](std::uint32_t bits, double growth) {
+    return (sort_call({1, 1, 8, 0, bits}).total(growth).launches - 5) / 2;
+  };
+  EXPECT_EQ(passes(24, 1), 3);
+  EXPECT_EQ(passes(24, 20.0 / 12), 5);
+  EXPECT_EQ(passes(6, 20.0 / 12), 1);
+}
+
+TEST_F(Traffic, TheTableScalesAStepByStage) {
+  device_.start_counting();
+  device_.run(2, [&] {
+    device_.begin_stage(kernels::Stage::kSolve);
+    gather(all(), 16);
+    device_.end_stages();
+  });
+  // 36 bytes a body, and two time marks.
+  const std::string table = estimate_table(device_.calls(), {.bodies = kSize, .steps = 2}, {.launch_microseconds = 5});
+  EXPECT_THAT(table, HasSubstr("| solve | 3.0 | 32 | 4 | 0.001 | 0.012 |\n| total | 3.0 |"));
+  EXPECT_THAT(table, HasSubstr("5 µs each | | | | 0.015 | 0.015 |\n\nAn estimate"));
+  EXPECT_THAT(estimate_table(device_.calls(), {kSize, 2}, {.by_kernel = true}), HasSubstr("Gather` | 1.0 | 32 |"));
+}
+
+}  // namespace
+}  // namespace scree::traffic
