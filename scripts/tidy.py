@@ -21,12 +21,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "build/tidy"
-BUILDS = ["build", "build-sanitize"]  # the second has what is compiled only without CUDA
-# Sources that a build may lack, and what each then lacks. The first match counts.
+# The second has what is compiled only without CUDA, and the third what scripts/bench last configured.
+BUILDS = ["build", "build-sanitize", "build-bench"]
+# Sources that a build may lack, and what each then lacks.
 OPTIONAL = {
     "tests/cuda_offline/": "CUDA",
-    "bench/.*jolt": "Jolt",
-    "bench/": "Google Benchmark",
+    "bench/jolt/": "Jolt",
+    "bench/micro/": "Google Benchmark",
 }
 CLANG_TIDY = ["clang-tidy-14", "--quiet", f"-p={WORK}", "--extra-arg=-Wno-unknown-warning-option"]
 # A macro makes readability-duplicate-include forget the includes before it.
@@ -52,6 +53,9 @@ class Unit:
         if self.file in self.sources:
             return [self]
         self.file.parent.mkdir(parents=True, exist_ok=True)
+        for folder in self.file.relative_to(WORK).parents:
+            if (config := ROOT / folder / ".clang-tidy").exists():
+                shutil.copy(config, WORK / folder)
         self.file.write_bytes(b"".join(SEPARATOR.encode() + source.read_bytes() for source in self.sources))
         runs = [replace(self, checks="-clang-analyzer-*")]
         for source in self.sources:
@@ -79,8 +83,9 @@ class Unit:
 
 
 def units_of(build: str) -> list[Unit]:
+    database = ROOT / build / "compile_commands.json"
     units = []
-    for entry in json.loads((ROOT / build / "compile_commands.json").read_text()):
+    for entry in json.loads(database.read_text()) if database.exists() else []:
         file = Path(entry["file"])
         sources = [file]
         if file.parent.name == "Unity":
@@ -100,16 +105,14 @@ def main() -> int:
     for name in sys.argv[1:]:
         if unit := next((unit for unit in known if ROOT / name in unit.sources), None):
             chosen.setdefault(unit.file, unit)
-        elif need := next((need for pattern, need in OPTIONAL.items() if re.match(pattern, name)), None):
+        elif need := next((need for folder, need in OPTIONAL.items() if name.startswith(folder)), None):
             print(f"not linted without {need}: {name}", file=sys.stderr)
         else:
             print(f"no target compiles {name}", file=sys.stderr)
             all_found = False
 
     shutil.rmtree(WORK, ignore_errors=True)
-    (WORK / "tests").mkdir(parents=True)
-    for config in (".clang-tidy", "tests/.clang-tidy"):
-        shutil.copy(ROOT / config, WORK / config)
+    WORK.mkdir(parents=True)
     # The largest go first, so that no core is left to finish one alone.
     units = [run for unit in chosen.values() for run in unit.prepare()]
     units.sort(key=lambda unit: (-len(unit.sources), bool(unit.checks)))
