@@ -35,6 +35,7 @@ class CountingDevice {
 
   void start_counting() { counting_ = true; }
   [[nodiscard]] const std::vector<Call>& calls() const { return calls_; }
+  [[nodiscard]] std::uint64_t runs() const { return runs_; }
 
   Memory allocate(std::size_t bytes);
   [[nodiscard]] std::size_t bytes_held() const { return bytes_held_; }
@@ -72,7 +73,8 @@ class CountingDevice {
 
   // Like a graph, it goes on to the end after a halt, with launches that do nothing.
   template <class Record>
-  void run(Index steps, const Record& record) const {
+  void run(Index steps, const Record& record) {
+    if (counting_) runs_ += steps;
     for (Index step = 0; step < steps; ++step) record();
   }
   static void forget_recording() {}
@@ -97,6 +99,7 @@ class CountingDevice {
   bool counting_ = false;
   std::string_view stage_ = kNoStage;
   std::vector<Call> calls_;
+  std::uint64_t runs_ = 0;  // of a step, halted or not
   std::size_t bytes_held_ = 0;
   const Index* halt_ = nullptr;
 };

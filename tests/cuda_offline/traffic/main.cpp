@@ -21,8 +21,8 @@ void estimate(const Scene& scene, std::uint64_t last_steps, const TableOptions& 
   State state;
   engine.read_motion(state);
   if (state.size() == 0 || counted == 0) throw InputError("there is no body or no step to count");
-  fmt::print("{}The state's hash is {:016x}.\n",
-             estimate_table(engine.device().calls(), {.bodies = state.size(), .steps = counted}, options),
+  const Sample sample{.bodies = state.size(), .steps = counted, .runs = engine.device().runs()};
+  fmt::print("{}The state's hash is {:016x}.\n", estimate_table(engine.device().calls(), sample, options),
              state_hash(state));
 }
 

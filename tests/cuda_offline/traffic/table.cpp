@@ -23,7 +23,7 @@ struct Row {
   }
 
   [[nodiscard]] double launches(std::size_t world, const Sample& sample) const {
-    return static_cast<double>(costs[world].launches) / static_cast<double>(sample.steps);
+    return static_cast<double>(costs[world].launches) / static_cast<double>(sample.runs);
   }
 
   [[nodiscard]] std::string text(const Sample& sample) const {
@@ -62,8 +62,9 @@ std::string estimate_table(const std::vector<Call>& calls, const Sample& sample,
          fmt::format(
              "| launches, at an assumed {} µs each | | | | {:.3f} | {:.3f} |\n\n"
              "An estimate, not a measurement: bytes counted on a CPU over {} steps of {} bodies, scaled, and divided "
-             "by 3 TB/s.\nLaunches and bytes are those of one step of 1,000,000 bodies.\n",
-             options.launch_microseconds, overhead(0), overhead(1), sample.steps, sample.bodies);
+             "by 3 TB/s.\nThe bytes are for one step of 1,000,000 bodies, and the launches for one run of its "
+             "graph.\nWith halts, the graph ran {} times.\n",
+             options.launch_microseconds, overhead(0), overhead(1), sample.steps, sample.bodies, sample.runs);
 }
 
 }  // namespace scree::traffic

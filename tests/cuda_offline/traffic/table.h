@@ -10,6 +10,7 @@ namespace scree::traffic {
 struct Sample {
   std::uint64_t bodies = 1;
   std::uint64_t steps = 1;
+  std::uint64_t runs = 1;  // of the graph: more than the steps if some were halted
 };
 
 struct TableOptions {

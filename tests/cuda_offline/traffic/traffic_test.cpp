@@ -14,7 +14,7 @@ constexpr Index kSize = 64;
 struct Gather {
   Span<Index> from;
   Span<Index> to;
-  Index stride;
+  std::size_t stride;
 
   void operator()(Index i) const { to.set(i, from[i * stride] + from[i * stride]); }
 };
@@ -93,16 +93,21 @@ TEST(TrafficOfSorts, OnlyKeysOfIndicesGrowWithTheWorld) {
 
 TEST_F(Traffic, TheTableScalesAStepByStage) {
   device_.start_counting();
-  device_.run(2, [&] {
+  const auto step = [&] {
     device_.begin_stage(kernels::Stage::kSolve);
     gather(all(), 16);
     device_.end_stages();
-  });
+  };
+  device_.run(2, step);
+  counters_.span().set(0, 1);
+  device_.run(1, step);
+  const Sample sample{.bodies = kSize, .steps = 2, .runs = device_.runs()};
   // 36 bytes a body, and two time marks.
-  const std::string table = estimate_table(device_.calls(), {.bodies = kSize, .steps = 2}, {.launch_microseconds = 5});
+  const std::string table = estimate_table(device_.calls(), sample, {.launch_microseconds = 5});
   EXPECT_THAT(table, HasSubstr("| solve | 3.0 | 32 | 4 | 0.001 | 0.012 |\n| total | 3.0 |"));
   EXPECT_THAT(table, HasSubstr("5 µs each | | | | 0.015 | 0.015 |\n\nAn estimate"));
-  EXPECT_THAT(estimate_table(device_.calls(), {kSize, 2}, {.by_kernel = true}), HasSubstr("Gather` | 1.0 | 32 |"));
+  EXPECT_THAT(table, HasSubstr("the graph ran 3 times"));
+  EXPECT_THAT(estimate_table(device_.calls(), sample, {.by_kernel = true}), HasSubstr("Gather` | 1.0 | 32 |"));
 }
 
 }  // namespace
