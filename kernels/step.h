@@ -17,16 +17,17 @@ namespace scree::kernels {
 template <class Device>
 class Pipeline {
  public:
-  Pipeline(Device& device, WorldBuffers<Device>& world)
-      : device_(device), world_(world), narrow_phase_(world.layout.any_parts) {}
+  Pipeline(Device& device, WorldBuffers<Device>& world) : device_(device), world_(world) {}
 
   void record_step() const {
     const WorldView world = world_.view();
     const Layout& layout = world_.layout;
     const Gates gates{world_.emitters.span(), world_.sinks.span(), world_.flow_counts.span()};
+    const Count pairs = count_of(world.counters, kPairs, capacity_.pairs);
     const bool emits = gates.emitters.size() > 0;
 
     device_.begin_stage(Stage::kBroadPhase);
+    device_.always(ResumeAfterRedo{world.counters});
     if (layout.sleep) wake_disturbed_islands();
     device_.once(BeginStep{world.counters});
     if (emits) device_.for_each(world.body_count(), PlaceTrials{world, gates});
@@ -35,21 +36,22 @@ class Pipeline {
     after_stage_(Stage::kBroadPhase);
 
     device_.begin_stage(Stage::kNarrowPhase);
-    narrow_phase_.record(device_, world, broad_phase_.pairs());
-    const Collisions found = narrow_phase_.collisions();
+    narrow_phase_.record(device_, world, broad_phase_.grid().probes, broad_phase_.grid().moves, broad_phase_.pairs());
+    const Collisions found = collisions();
     if (layout.sleep || emits) {
-      device_.for_each(count_of(world.counters, kPairs, capacity_.pairs), ScreenContacts{world, found});
+      device_.for_each(pairs, ScreenContacts{world, found});
       device_.once(RestartIfDisturbed{world.counters});
     }
     after_stage_(Stage::kNarrowPhase);
 
     device_.begin_stage(Stage::kPrepare);
-    contact_graph_.record(device_, world, found, capacity_, first_bin());
+    contact_graph_.record(device_, world, found, layout, capacity_);
     const SolverStep solver(device_, solver_, world, contact_graph_.graph());
     const ForceField field{world, world_.force_view(), layout.first_knot_id};
     const PenaltyStep<Device> penalty{device_, layout, field, solver, found, contact_graph_.graph()};
+    layout.has_penalty() ? penalty.prepare_rows() : solver.prepare_rows(found);
     solver.prepare_bodies();
-    layout.has_penalty() ? penalty.prepare() : solver.prepare_contacts(found);
+    layout.has_penalty() ? penalty.start_bodies() : solver.warm_start();
     after_stage_(Stage::kPrepare);
 
     device_.begin_stage(Stage::kSolve);
@@ -59,11 +61,13 @@ class Pipeline {
     device_.begin_stage(Stage::kCommit);
     solver.commit_bodies();
     layout.has_penalty() ? penalty.commit_contacts() : solver.commit_contacts(found);
+    broad_phase_.commit(device_, world);
+    device_.for_each(pairs, IndexContacts{world, found.sides, contact_graph_.graph().contact_of_pair});
     if (gates.counts.size() > 0) {
       device_.for_each(world.body_count(), PassGates{world, gates});
       device_.once(CheckRoster{world.counters, gates});
     }
-    if (layout.sleep) islands_.record(device_, world, contact_graph_.graph().slots);
+    if (layout.sleep) islands_.record(device_, world, contact_graph_.graph().contacts);
     after_stage_(Stage::kCommit);
     device_.once(EndStep{world.counters});
     device_.end_stages();
@@ -74,54 +78,45 @@ class Pipeline {
     device_.for_each(world.body_count(kWakeBodies), WakeIslands{world});
   }
 
-  // At the start, and whenever bodies have been added or dropped.
-  void size_for_bodies() {
+  // At the start, and whenever bodies have been added or dropped or more room is wanted. If memory runs out the state
+  // is kept, and the next call starts over.
+  void reserve(const Capacity& capacity) {
+    const Layout& layout = world_.layout;
     device_.forget_recording();
-    const Index bodies = world_.layout.bodies;
-    broad_phase_.size_for_bodies(device_, world_.layout);
-    contact_graph_.size_for_bodies(device_, bodies);
-    solver_.size_for_bodies(device_, bodies);
-    if (world_.layout.integrates_particles()) integrator_.size_for(device_, world_);
-    if (world_.layout.sleep) islands_.size_for_bodies(device_, bodies);
+    scratch_.release();
+    capacity_ = capacity;
+    world_.cache.contacts.grow(device_, capacity.contacts);
+    world_.cache.points.grow(device_, capacity.points);
+    device_.reserve(std::max({Index{1} << layout.hash_bits, capacity.pairs, capacity.slots,
+                              ContactGraphBuilder<Device>::most_rows(capacity)}));
+    if (layout.integrates_particles()) integrator_.size_for(device_, world_);
+    broad_phase_.ask_for(scratch_, layout, capacity);
+    narrow_phase_.ask_for(scratch_, layout, capacity);
+    contact_graph_.ask_for(scratch_, layout, capacity, strands());
+    solver_.ask_for(scratch_, layout, capacity, strands());
+    if (layout.sleep) islands_.ask_for(scratch_, layout.bodies);
+    scratch_.allocate(device_);
   }
 
-  // Grows whatever is smaller than `wanted`. If memory runs out the state is kept, and the next call starts over.
-  void reserve(const Capacity& wanted) {
-    device_.forget_recording();
-    grow(capacity_.pairs, wanted.pairs, [&](Index pairs) {
-      broad_phase_.size_for_pairs(device_, pairs);
-      narrow_phase_.size_for_pairs(device_, pairs);
-      contact_graph_.size_for_pairs(device_, pairs);
-    });
-    grow(capacity_.manifolds, wanted.manifolds, [&](Index n) { narrow_phase_.size_for_manifolds(device_, n); });
-    grow(capacity_.contacts, wanted.contacts, [&](Index contacts) {
-      contact_graph_.size_for_contacts(device_, contacts);
-      solver_.size_for_contacts(device_, contacts, world_.layout.any_surface_effects);
-      world_.cache.contacts.grow(device_, contacts);
-    });
-    grow(capacity_.points, wanted.points, [&](Index n) { world_.cache.points.grow(device_, n); });
-    grow(capacity_.row_lines, wanted.row_lines, [&](Index n) { solver_.size_for_rows(device_, n); });
-    grow(capacity_.chunks, wanted.chunks, [&](Index n) { contact_graph_.size_for_chunks(device_, n); });
-  }
+  // reserve() must come before the next step.
+  void release_scratch() { scratch_.release(); }
 
   // For tools that compare devices stage by stage. The hook may read the device only if no graph is being recorded.
   void after_each_stage(std::function<void(Stage)> hook) { after_stage_ = std::move(hook); }
 
   [[nodiscard]] WorldView world() const { return world_.view(); }
-  [[nodiscard]] SolverView<Device::kTile> solver_view() const {
-    return SolverStep(device_, solver_, world(), contact_graph_.graph()).view();
-  }
+  [[nodiscard]] SolverView<Device::kTile> solver_view() const { return solver_.view(world(), contact_graph_.graph()); }
   [[nodiscard]] const Capacity& capacity() const { return capacity_; }
   [[nodiscard]] const BroadPhase<Device>& broad_phase() const { return broad_phase_; }
-  [[nodiscard]] const NarrowPhase<Device>& narrow_phase() const { return narrow_phase_; }
+  [[nodiscard]] Collisions collisions() const { return narrow_phase_.collisions(broad_phase_.grid().probes); }
 
  private:
   using SolverStep = typename Solver<Device>::Step;
 
-  [[nodiscard]] FirstBin first_bin() const {
-    const Layout& layout = world_.layout;
-    if (layout.has_penalty()) return FirstBin::kAll;
-    return layout.any_particles && !layout.any_surface_effects ? FirstBin::kUnturning : FirstBin::kNone;
+  // An integrator reads the particles' slots again, and a strand's sums can be taken only once.
+  [[nodiscard]] Index strands() const {
+    if constexpr (Device::kHasStrands) return world_.layout.integrates_particles() ? 0 : device_.strands();
+    return 0;
   }
 
   void solve_impulses(const SolverStep& solver, const ForceField& field) const {
@@ -133,21 +128,14 @@ class Pipeline {
     }
     if (integrated) integrator_.catch_up(device_, field, solver.view(), layout.substeps);
     if (layout.any_restitution) solver.bounce();
-    if (layout.continuous) set_back_fast_bodies(device_, field.world, solver.view(), narrow_phase_.collisions());
+    if (layout.continuous) set_back_fast_bodies(device_, field.world, solver.view(), collisions());
     solver.clear_starting_overlap();
-  }
-
-  template <class Resize>
-  static void grow(Index& capacity, Index wanted, Resize resize) {
-    if (wanted <= capacity) return;
-    capacity = 0;
-    resize(wanted);
-    capacity = wanted;
   }
 
   Device& device_;
   WorldBuffers<Device>& world_;
   Capacity capacity_;
+  Scratch<Device> scratch_;
   BroadPhase<Device> broad_phase_;
   NarrowPhase<Device> narrow_phase_;
   ContactGraphBuilder<Device> contact_graph_;

@@ -102,13 +102,16 @@ class Run {
     return world_.steps_done() < last_step_ ? Outcome::kInterrupted : Outcome::kFinished;
   }
 
-  void report() const {
+  void report() {
+    const Profile profile = world_.profile();
+    world_.release_scratch();  // to make room for the contacts
+    const Summary summary = world_.summary();
     const State state = world_.state();
     const RunReport report{.outcome = outcome(),
                            .info = world_.info(),
-                           .summary = world_.summary(),
+                           .summary = summary,
                            .flows = world_.flows(),
-                           .profile = world_.profile(),
+                           .profile = profile,
                            .triangles = triangles_,
                            .steps = state.step,
                            .time = state.time,
@@ -136,8 +139,8 @@ class Run {
 
 void run(const SimulationOptions& options, const OutputOptions& outputs) {
   const Clock::time_point started = Clock::now();
-  const Scene scene = load(options);
-  Run(scene, options, outputs, started).carry_out();
+  Run run(load(options), options, outputs, started);  // the scene is freed before the first step
+  run.carry_out();
 }
 
 }  // namespace scree::cli

@@ -1,5 +1,7 @@
 #include "host/world/body_image.h"
 
+#include <algorithm>
+
 namespace scree {
 namespace {
 
@@ -11,6 +13,8 @@ Index flags_of(const ModelBody& body) {
   if (body.velocity != glm::dvec3(0) || body.angular_velocity != glm::dvec3(0)) flags |= kernels::kMovingBody;
   if (body.surface_velocity != glm::dvec3(0)) flags |= kernels::kConveyor | kernels::kSleepless;
   if (body.type == BodyType::kParticle) flags |= kernels::kParticle;
+  if (is_uneven(body)) flags |= kernels::kUneven;
+  if (body.inertia_given) flags |= kernels::kOwnAxes;
   for (Index axis = 0; axis < 3; ++axis) {
     if (body.lock_position.at(axis)) flags |= kernels::kLockedAlong << axis;
     if (body.lock_rotation.at(axis)) flags |= kernels::kLockedAbout << axis;
@@ -20,11 +24,21 @@ Index flags_of(const ModelBody& body) {
 
 }  // namespace
 
+bool is_uneven(const ModelBody& body) {
+  if (body.type != BodyType::kDynamic) return false;
+  const glm::vec3 inverse(1.0 / body.inertia);
+  return inverse != glm::vec3(inverse.x);
+}
+
 // Springs, attractors and wind can move a particle that nothing touches.
 BodyPacker::BodyPacker(const Model& model)
     : materials_(model.materials),
-      particles_may_sleep_(model.springs.empty() && model.attractors.empty() && model.settings.wind == glm::dvec3(0)) {
-  for (const ModelShape& shape : model.shapes) principal_axes_.push_back(shape.principal_axes);
+      particles_may_sleep_(model.springs.empty() && model.attractors.empty() && model.settings.wind == glm::dvec3(0)),
+      sleep_(model.settings.sleep),
+      any_emitters_(!model.emitters.empty()),
+      any_corners_(std::ranges::any_of(model.shapes, [](const ModelShape& shape) {
+        return shape.type != ShapeType::kSphere && shape.type != ShapeType::kPlane;
+      })) {
   for (const ModelEmitter& emitter : model.emitters) {
     for (const ModelBody& body : emitter.smallest) surface_of(body);
   }
@@ -58,14 +72,16 @@ void BodyPacker::add(const ModelBody& body, std::uint32_t id, BodyImage& image) 
   image.velocity.push_back({to_float4(body.velocity), to_float4(body.angular_velocity)});
   image.traits.push_back({body.shape, surface_of(body), 0, flags});
   image.inverse_mass.push_back(to_float4(inverse_inertia, body.has_mass() ? 1 / body.mass : 0));
-  image.principal_axes.push_back(to_float4(body.inertia_given ? glm::dquat(1, 0, 0, 0) : principal_axes_[body.shape]));
   image.damping.push_back({static_cast<float>(body.linear_damping), static_cast<float>(body.angular_damping)});
   image.id.push_back(id);
   image.origin.push_back(image.position.back());
+  if (any_corners_) image.origin_orientation.push_back(image.orientation.back());
+  image.odometer.push_back(0);
+  if (any_emitters_) image.due.push_back(0);
+  if (!sleep_) return;
   image.rest.push_back({body.centre, 0, image.orientation.back()});
   image.island.push_back(0);
   image.disturbed.push_back(0);
-  image.due.push_back(0);
 }
 
 void BodyPacker::add_waiting(const ModelBody& body, std::uint32_t id, std::uint64_t due, BodyImage& image) {

@@ -10,6 +10,9 @@ namespace scree {
 
 using BodyImage = kernels::BodyArrays<HostArray>;
 
+// Whether its principal moments differ, as floats.
+bool is_uneven(const ModelBody& body);
+
 // Turns the model's bodies into the kernels'. It outlives the model, for the bodies that emitters add.
 class BodyPacker {
  public:
@@ -27,8 +30,11 @@ class BodyPacker {
   kernels::Index surface_of(const ModelBody& body);
 
   std::vector<Material> materials_;
-  std::vector<glm::dquat> principal_axes_;  // by shape
   bool particles_may_sleep_;
+  // Which of the optional arrays the world has.
+  bool sleep_;
+  bool any_emitters_;
+  bool any_corners_;
   std::map<SurfaceKey, kernels::Index> known_surfaces_;
   std::vector<kernels::Surface> surfaces_;
 };

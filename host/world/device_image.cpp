@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "kernels/broad_phase/stirring.h"
 #include "kernels/solver/tuning.h"
 
 namespace scree {
@@ -11,21 +12,23 @@ namespace {
 
 using kernels::Index;
 
-// The smallest moving body, with its skin and some travel, just fits the grid's first level.
-double finest_cell(const Model& model) {
-  double radius = 1e6;
+// The least of some length over all bodies with mass, those that emitters will add too.
+double least(const Model& model, double ModelShape::*length) {
+  double least = 1e6;
   const auto consider = [&](const ModelBody& body) {
-    if (body.has_mass()) radius = std::min(radius, model.shapes[body.shape].bounding_radius * body.scale);
+    if (body.has_mass()) least = std::min(least, model.shapes[body.shape].*length * body.scale);
   };
   std::ranges::for_each(model.bodies, consider);
   for (const ModelEmitter& emitter : model.emitters) std::ranges::for_each(emitter.smallest, consider);
-  return 3 * radius;
+  return least;
 }
 
 kernels::StepParams make_params(const Model& model, const std::vector<kernels::Surface>& surfaces) {
   const ModelSettings& settings = model.settings;
   const double substep = settings.dt / settings.substeps;
   const double recovery_rate = kernels::kRecovery / settings.dt;
+  const double fall = 0.5 * glm::length(settings.gravity) * settings.dt * settings.dt;
+  const double least_width = least(model, &ModelShape::width);
   const bool filtered = std::ranges::any_of(
       surfaces, [](const kernels::Surface& surface) { return (surface.group & surface.mask & 1U) == 0; });
   return {.gravity = settings.gravity,
@@ -34,9 +37,15 @@ kernels::StepParams make_params(const Model& model, const std::vector<kernels::S
           .substep_rate = static_cast<float>(1 / substep),
           .recovery_rate = static_cast<float>(recovery_rate),
           .softness = static_cast<float>(recovery_rate * substep / kernels::kStiffness),
-          .fall = static_cast<float>(0.5 * glm::length(settings.gravity) * settings.dt * settings.dt),
+          .fall = static_cast<float>(fall),
           .bounce_threshold = static_cast<float>(settings.bounce_threshold),
-          .finest_cell = static_cast<float>(finest_cell(model)),
+          // The smallest moving body, with its skin and some travel, just fits the grid's first level.
+          .finest_cell = static_cast<float>(3 * least(model, &ModelShape::bounding_radius)),
+          .least_width = static_cast<float>(least_width),
+          // A penalty model's skins change from step to step.
+          .calm_travel = static_cast<float>(settings.contact_model == ContactModel::kImpulse
+                                                ? kernels::kCalmShare * (kernels::kSkinShare * least_width + fall)
+                                                : 0),
           .sleep_speed = static_cast<float>(settings.sleep_speed.value_or(-1)),
           .max_pairs = settings.max_pairs,
           .continuous = settings.continuous ? 1U : 0U,
@@ -57,6 +66,12 @@ kernels::Layout make_layout(const Model& model, const DeviceImage& image) {
     layout.any_surface_effects |= surface.rolling_resistance > 0 || surface.spinning_resistance > 0 ||
                                   surface.cohesion > 0 || surface.belt != glm::vec3(0);
   }
+  for (const kernels::Shape& shape : image.shapes.table) {
+    layout.any_spheres |= shape.kind == kernels::ShapeKind::kSphere;
+    layout.any_polytopes |= shape.kind == kernels::ShapeKind::kBox || shape.kind == kernels::ShapeKind::kHull;
+  }
+  // An emitted body's moments are its shape's times a factor, which may round them apart.
+  layout.any_uneven = std::ranges::any_of(model.bodies, is_uneven) || !model.emitters.empty();
   layout.any_parts = std::ranges::any_of(image.shapes.table, &kernels::Shape::has_parts);
   return layout;
 }
@@ -78,7 +93,7 @@ kernels::EmitterGate make_gate(const ModelEmitter& emitter, double dt, const Sha
 void set_body_count(kernels::Layout& layout, Index bodies) {
   layout.bodies = bodies;
   layout.id_bits = static_cast<Index>(std::bit_width(std::max(bodies, 2U) - 1));
-  layout.hash_bits = std::max(layout.id_bits + 2, 4U);
+  layout.hash_bits = std::max(layout.id_bits + 1, 4U);
 }
 
 std::uint64_t step_ending_at(double time, double dt) {

@@ -28,6 +28,7 @@ class Engine {
 
   // A step that stops leaves the state as it was before that step.
   virtual Stop step(std::uint64_t count) = 0;
+  virtual void release_scratch() {}
   [[nodiscard]] virtual std::uint64_t steps_done() const = 0;
   // Fills all of a state's arrays.
   virtual void read_motion(State& state) const = 0;

@@ -80,8 +80,7 @@ ForceImage make_force_image(const Model& model, kernels::Layout& layout) {
   const ModelSettings& settings = model.settings;
   layout.contact_law = static_cast<kernels::ContactLaw>(settings.contact_model);
   layout.scheme = static_cast<kernels::Scheme>(settings.integrator);
-  layout.any_particles = has_particles(model);
-  layout.any_particle_forces = layout.any_particles && (settings.drag > 0 || settings.quadratic_drag > 0 ||
+  layout.any_particle_forces = has_particles(model) && (settings.drag > 0 || settings.quadratic_drag > 0 ||
                                                         !model.attractors.empty() || !model.springs.empty());
   ForceImage image;
   for (const Attractor& attractor : model.attractors) {

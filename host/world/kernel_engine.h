@@ -39,12 +39,11 @@ class KernelEngine final : public Engine {
         case kernels::kNeedsRoom:
           ask_for_room();
           break;
-        case kernels::kAgain:
+        case kernels::kChores:
           batch_ = 1;
           break;
         case kernels::kTooManyPairs:
-          return {Stop::Cause::kTooManyPairs,
-                  id_of(pipeline_.broad_phase().crowded_body(device_, world_.layout.bodies))};
+          return {Stop::Cause::kTooManyPairs, id_of(counters_[kernels::kCrowdedBody])};
         case kernels::kNonFinite:
           return {Stop::Cause::kNonFinite, id_of(~counters_[kernels::kFaultyBody])};
         default:
@@ -52,6 +51,11 @@ class KernelEngine final : public Engine {
       }
     }
     return {};
+  }
+
+  void release_scratch() override {
+    pipeline_.release_scratch();
+    has_room_ = false;
   }
 
   [[nodiscard]] std::uint64_t steps_done() const override { return steps_done_; }
@@ -101,31 +105,38 @@ class KernelEngine final : public Engine {
 
   // A halted batch still passes through the card's queue, so batches are short while buffers are growing.
   static constexpr Index kLongestBatch = 64;
+  // From this many elements on, a buffer's slack costs more than growing it often.
+  static constexpr Index kLarge = 1U << 15U;
 
   void run(Index steps) {
     counters_[kernels::kStepsRun] = 0;
     counters_[kernels::kEpaFallbacksInRun] = 0;
+    counters_[kernels::kRedosInRun] = 0;
     world_.counters.write(device_, counters_.data(), kernels::kFirstScratch);
     device_.run(steps, [this] { pipeline_.record_step(); });
     counters_ = world_.counters.read(device_, kernels::kCounterCount);
     steps_done_ += counters_[kernels::kStepsRun];
     epa_fallbacks_ += counters_[kernels::kEpaFallbacksInRun];
-    if (counters_[kernels::kHalt] == kernels::kAgain && counters_[kernels::kAnyEscape] != 0) ++steps_redone_;
+    steps_redone_ += counters_[kernels::kRedosInRun];
   }
 
   void ask_for_room() {
     const auto raise = [this](Index& capacity, kernels::Counter counter) {
       const std::uint64_t needed = counters_[counter];
       if (needed == kernels::kNoIndex) throw RunError("too many contacts for 32-bit indices; use fewer bodies");
-      if (needed > capacity)
-        capacity = static_cast<Index>(std::min<std::uint64_t>(needed + needed / 3, kernels::kNoIndex - 1));
+      // Those that are nearly full grow too, since any growth lays out all the scratch again.
+      const std::uint64_t slack = needed / (needed < kLarge ? 4 : 16);
+      if (needed + slack / 2 > capacity)
+        capacity = static_cast<Index>(std::min<std::uint64_t>(needed + slack, kernels::kNoIndex - 1));
     };
     raise(wanted_.pairs, kernels::kPairs);
     raise(wanted_.manifolds, kernels::kManifolds);
     raise(wanted_.contacts, kernels::kContacts);
     raise(wanted_.points, kernels::kPoints);
     raise(wanted_.row_lines, kernels::kRowLines);
+    raise(wanted_.slots, kernels::kSlots);
     raise(wanted_.chunks, kernels::kChunks);
+    raise(wanted_.nudges, kernels::kAnyDebt);
     has_room_ = false;
     batch_ = 1;
   }
@@ -135,8 +146,6 @@ class KernelEngine final : public Engine {
     counters_[kernels::kHalt] = kernels::kRunning;
     if (counters_[kernels::kNewSleepers] != 0) kernels::set_aside_new_sleepers(device_, world_, counters_);
     if (counters_[kernels::kStaleRoster] != 0) renew_roster();
-    if (!fits_bodies_) pipeline_.size_for_bodies();
-    fits_bodies_ = true;
     if (!has_room_) pipeline_.reserve(wanted_);
     has_room_ = true;
   }
@@ -149,7 +158,7 @@ class KernelEngine final : public Engine {
       counters_[kernels::kSleepers] = world_.counters.read_one(device_, kernels::kSleepers);
       counters_[kernels::kWakeBodies] = 0;
     }
-    fits_bodies_ = false;
+    has_room_ = false;
     roster_.renew(device_, world_, counters_);
   }
 
@@ -179,7 +188,6 @@ class KernelEngine final : public Engine {
   Readout readout_;
   std::vector<Index> counters_;  // as the last batch left them
   kernels::Capacity wanted_;
-  bool fits_bodies_ = false;
   bool has_room_ = false;
   Index batch_ = 1;
   std::uint64_t steps_done_ = 0;

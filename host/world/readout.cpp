@@ -1,6 +1,7 @@
 #include "host/world/readout.h"
 
 #include <algorithm>
+#include <span>
 
 namespace scree {
 namespace {
@@ -8,10 +9,51 @@ namespace {
 Vec3 to_api(const glm::dvec3& v) { return {v.x, v.y, v.z}; }
 std::array<float, 3> to_array(const glm::vec3& v) { return {v.x, v.y, v.z}; }
 
+// A contact's impulse over the step, shared among its points: friction goes with the load, and cohesion's pull evenly.
+class ImpulseShares {
+ public:
+  ImpulseShares(const kernels::CachedContact& contact, std::span<const kernels::CachedPoint> points)
+      : normal_(contact.normal), impulse_(contact.step_impulse), points_(points) {
+    for (const kernels::CachedPoint& point : points) load_ += point.step_load;
+    for (const kernels::CachedPoint& point : points) centre_ += glm::dvec3(point.arm) * share(point);
+    for (const kernels::CachedPoint& point : points) {
+      spread_ += share(point) * glm::dot(lever(point), lever(point));
+    }
+    twist_ = (points.size() > 1 ? contact.gap_or_twist : 0) + glm::dot(lever(points.front()), impulse_);
+  }
+
+  [[nodiscard]] glm::dvec3 of(const kernels::CachedPoint& point) const {
+    const double along = glm::dot(impulse_, normal_);
+    const glm::dvec3 turning = spread_ > 0 ? lever(point) * (twist_ / spread_) : glm::dvec3(0);
+    return normal_ * (point.step_load + (along - load_) / static_cast<double>(points_.size())) +
+           (impulse_ - normal_ * along + turning) * share(point);
+  }
+
+ private:
+  [[nodiscard]] double share(const kernels::CachedPoint& point) const {
+    return load_ > 0 ? point.step_load / load_ : 1 / static_cast<double>(points_.size());
+  }
+  // The direction in which a force at the point turns the contact about its centre, times its arm.
+  [[nodiscard]] glm::dvec3 lever(const kernels::CachedPoint& point) const {
+    return glm::cross(normal_, glm::dvec3(point.arm) - centre_);
+  }
+
+  glm::dvec3 normal_;
+  glm::dvec3 impulse_;
+  std::span<const kernels::CachedPoint> points_;
+  double load_ = 0;
+  glm::dvec3 centre_{0};
+  double spread_ = 0;
+  double twist_ = 0;
+};
+
 }  // namespace
 
 Readout::Readout(const Model& model) : dt_(model.settings.dt) {
-  for (const ModelShape& shape : model.shapes) centres_.push_back(shape.centre);
+  for (const ModelShape& shape : model.shapes) {
+    centres_.push_back(shape.centre);
+    radii_.push_back(shape.bounding_radius);
+  }
 }
 
 void Readout::fill_bodies(const BodyImage& bodies, State& state) const {
@@ -39,7 +81,11 @@ void Readout::fill_bodies(const BodyImage& bodies, State& state) const {
 std::vector<ContactPoint> Readout::contact_points(const BodyImage& bodies, const ContactImage& last_step,
                                                   const ContactImage& dormant) const {
   std::vector<ContactPoint> result;
-  result.reserve(last_step.points.size() + dormant.points.size());
+  std::size_t points = 0;
+  for (const ContactImage* image : {&last_step, &dormant}) {
+    for (const kernels::CachedContact& contact : image->contacts) points += std::max(contact.points.count(), 1U);
+  }
+  result.reserve(points);
   auto awake = last_step.contacts.begin();
   for (const kernels::CachedContact& contact : dormant.contacts) {
     if (!bodies.traits[contact.key.a].has_slept() && !bodies.traits[contact.key.b].has_slept()) continue;
@@ -56,15 +102,20 @@ void Readout::add_points(const BodyImage& bodies, const kernels::CachedContact& 
   const auto [a, b, parts] = contact.key;
   const glm::dvec3 normal(contact.normal);
   const double way = a < b ? 1 : -1;
-  for (kernels::Index j = 0; j < contact.points; ++j) {
-    const kernels::CachedPoint& point = source.points[contact.first_point + j];
+  const kernels::CachedPoint between_spheres{normal * (radii_[bodies.traits[a].shape] * bodies.origin[a].w),
+                                             contact.gap_or_twist};
+  const std::span points = contact.points.count() == 0
+                               ? std::span(&between_spheres, 1)
+                               : std::span(source.points).subspan(contact.points.first(), contact.points.count());
+  const ImpulseShares shares(contact, points);
+  for (const kernels::CachedPoint& point : points) {
     const glm::dvec3 on_a = glm::dvec3(bodies.origin[a].xyz()) + glm::dvec3(point.arm);
     result.push_back({.a = bodies.id[std::min(a, b)],
                       .b = bodies.id[std::max(a, b)],
                       .position = to_api(on_a + normal * (0.5 * point.separation)),
                       .normal = to_api(normal * way),
                       .separation = point.separation,
-                      .force = to_api(glm::dvec3(point.step_impulse) * (way / dt_))});
+                      .force = to_api(shares.of(point) * (way / dt_))});
   }
 }
 

@@ -26,7 +26,9 @@ class Readout {
   void add_points(const BodyImage& bodies, const kernels::CachedContact& contact, const ContactImage& source,
                   std::vector<ContactPoint>& result) const;
 
-  std::vector<glm::dvec3> centres_;  // by shape
+  // By shape.
+  std::vector<glm::dvec3> centres_;
+  std::vector<double> radii_;
   double dt_;
 };
 

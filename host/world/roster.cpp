@@ -39,7 +39,11 @@ RosterImage RosterKeeper::renewed(RosterImage old, const std::vector<Index>& emi
     for (; next < before.id.size() && before.id[next] < limit; ++next) {
       if (before.traits[next].has(kernels::kGone)) continue;
       index_of[next] = size_of(bodies.id);
-      kernels::each_body_array([&](auto& to, const auto& from) { to.push_back(from[next]); }, bodies, before);
+      kernels::each_body_array(
+          [&](auto& to, const auto& from) {
+            if (!from.empty()) to.push_back(from[next]);
+          },
+          bodies, before);
     }
   };
 
@@ -62,7 +66,7 @@ RosterImage RosterKeeper::renewed(RosterImage old, const std::vector<Index>& emi
   }
   keep_ids_below(std::uint64_t{kernels::kNoIndex} + 1);
 
-  for (std::size_t i = 0; i < bodies.id.size(); ++i) {
+  for (std::size_t i = 0; i < bodies.island.size(); ++i) {
     bodies.island[i] = bodies.traits[i].has(kernels::kAsleep) ? index_of[bodies.island[i]] : 0;
   }
   for (Index& plane : image.planes) plane = index_of[plane];

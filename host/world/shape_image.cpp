@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/device/scan_lane.h"
+
 namespace scree {
 namespace {
 
@@ -41,6 +43,17 @@ kernels::Shape core_of(const ModelShape& shape) {
   return make(ShapeKind::kPlane, shape.normal, 0);
 }
 
+// Pads the elements to whole tiles, and adds the new ones to their scan table.
+void add_tiles(std::vector<kernels::Float4>& elements, std::vector<float>& table) {
+  constexpr std::size_t kTile = kernels::kWidestScan;
+  while (elements.size() % kTile != 0) elements.push_back(elements.back());
+  for (std::size_t first = table.size() / 4; first < elements.size(); first += kTile) {
+    for (const auto part : {&kernels::Float4::x, &kernels::Float4::y, &kernels::Float4::z, &kernels::Float4::w}) {
+      for (std::size_t i = first; i < first + kTile; ++i) table.push_back(elements[i].*part);
+    }
+  }
+}
+
 void add_hull(const ModelShape& shape, kernels::Shape& made, ShapeImage& image) {
   made.first_element = size_of(image.face_planes);
   made.element_count = size_of(shape.faces);
@@ -53,6 +66,9 @@ void add_hull(const ModelShape& shape, kernels::Shape& made, ShapeImage& image) 
     }
     image.face_planes.push_back(to_float4(face.normal, offset));
   }
+  add_tiles(image.vertices, image.vertex_tiles);
+  add_tiles(image.face_planes, image.face_tiles);
+  image.face_corners.resize(image.face_planes.size());
 }
 
 void add_compound(const ModelShape& shape, kernels::Shape& made, ShapeImage& image) {
@@ -74,13 +90,22 @@ void add_mesh(const ModelShape& shape, kernels::Shape& made, ShapeImage& image) 
 ShapeImage make_shape_image(const std::vector<ModelShape>& shapes) {
   ShapeImage image;
   for (const ModelShape& shape : shapes) {
-    kernels::Shape& made = image.table.emplace_back(core_of(shape));
-    made.first_vertex = size_of(image.vertices);
-    made.vertex_count = size_of(shape.vertices);
-    for (const glm::dvec3& vertex : shape.vertices) image.vertices.push_back(to_float4(vertex));
-    if (made.kind == ShapeKind::kHull) add_hull(shape, made, image);
-    if (made.kind == ShapeKind::kCompound) add_compound(shape, made, image);
-    if (made.kind == ShapeKind::kMesh) add_mesh(shape, made, image);
+    image.table.push_back(core_of(shape));
+    image.principal_axes.push_back(to_float4(shape.principal_axes));
+  }
+  image.principal_axes.push_back({0, 0, 0, 1});
+  // Hulls come first, so that no mesh's vertices are in the scan table.
+  for (const bool hulls : {true, false}) {
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      kernels::Shape& made = image.table[i];
+      if ((made.kind == ShapeKind::kHull) != hulls) continue;
+      made.first_vertex = size_of(image.vertices);
+      made.vertex_count = size_of(shapes[i].vertices);
+      for (const glm::dvec3& vertex : shapes[i].vertices) image.vertices.push_back(to_float4(vertex));
+      if (made.kind == ShapeKind::kHull) add_hull(shapes[i], made, image);
+      if (made.kind == ShapeKind::kCompound) add_compound(shapes[i], made, image);
+      if (made.kind == ShapeKind::kMesh) add_mesh(shapes[i], made, image);
+    }
   }
   return image;
 }

@@ -10,7 +10,6 @@ inline void count_bodies(const kernels::Layout& layout, kernels::Index tile, std
   counters[kernels::kPlanes] = layout.planes;
   counters[kernels::kKnots] = layout.knots;
   counters[kernels::kKnotChunks] = kernels::round_up(layout.knots, layout.knot_chunk) / layout.knot_chunk;
-  counters[kernels::kHashSlots] = 1U << layout.hash_bits;
 }
 
 // `cache` holds the last step's contacts.

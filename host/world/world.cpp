@@ -144,6 +144,8 @@ void World::step(std::uint64_t count) {
   if (stop.cause != Stop::Cause::kNone) throw RunError(impl_->explain(stop));
 }
 
+void World::release_scratch() { impl_->engine->release_scratch(); }
+
 std::uint64_t World::steps_done() const { return impl_->engine->steps_done(); }
 
 State World::state() const {

@@ -93,6 +93,9 @@ class World {
   /// Runs `count` steps with one wait for the device. On RunError the world stays at its last good step.
   void step(std::uint64_t count = 1);
 
+  /// Frees the memory that only a step uses, which is over half of a pile's. The next step takes it again.
+  void release_scratch();
+
   [[nodiscard]] std::uint64_t steps_done() const;
   [[nodiscard]] State state() const;
   /// As state(), reusing the arrays of `state`.

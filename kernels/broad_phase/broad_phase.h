@@ -1,84 +1,77 @@
 #pragma once
 
 #include "kernels/broad_phase/pairs.h"
+#include "kernels/device/scratch.h"
 
 namespace scree::kernels {
 
-// Finds the pairs whose swept bounds overlap and of which one moves and one can be moved, sorted by their ids.
+// Finds the pairs of which one body moves and one can be moved, sorted by their ids: those whose swept bounds and balls
+// overlap if one is stirred, else those that were in contact.
 template <class Device>
 class BroadPhase {
  public:
-  void size_for_bodies(Device& device, const Layout& layout) {
-    hash_bits_ = layout.hash_bits;
-    const std::size_t slots = std::size_t{1} << hash_bits_;
-    planes_.reset(device, layout.planes);
-    reset_all(device, kGridLevels, level_extent_, levels_);
-    reset_all(device, slots + 1, slot_size_, slot_start_);
-    stirred_.reset(device, layout.sleep ? slots : 0);
-    reset_all(device, layout.bodies + 1, by_body_, places_, sorted_, pair_counts_, first_pair_);
-    device.reserve(std::max<std::size_t>(slots, layout.bodies));
-  }
-
-  void size_for_pairs(Device& device, Index pairs) {
-    reset_all(device, pairs, unsorted_pairs_, pairs_);
-    device.reserve(pairs);
+  void ask_for(Scratch<Device>& scratch, const Layout& layout, const Capacity& capacity) {
+    constexpr Lifetime kSearch{Period::kSearch};
+    grid_.hash_bits = layout.hash_bits;
+    const std::size_t slots = grid_.slot_count();
+    scratch.ask(kSearch, layout.planes, grid_.planes);
+    scratch.ask(kSearch, kGridLevels, grid_.level_extent, grid_.level_stirred, grid_.levels);
+    scratch.ask(kSearch, slots + 1, grid_.slot_size, grid_.slot_start);
+    scratch.ask(kSearch, capacity.contacts + 1, calm_marks_, calm_before_);
+    scratch.ask(kSearch, layout.bodies + 1, grid_.kinds, grid_.by_body, grid_.ball_of_body, grid_.places, grid_.sorted,
+                pair_counts_, first_pair_);
+    for (Span<float>& part : grid_.balls) scratch.ask(kSearch, layout.bodies + kWidestScan, part);
+    scratch.ask(kSearch, PartnerStash::size_for(layout.bodies), stash_.partners);
+    scratch.ask(kSearch, capacity.pairs, unsorted_pairs_);
+    scratch.ask({Period::kSearch, Period::kCollide}, capacity.pairs, pairs_);
+    scratch.ask({Period::kSearch, Period::kLink}, layout.bodies, grid_.probes);
+    scratch.ask({Period::kSearch, Period::kCollide}, layout.keeps_manifolds() ? layout.bodies : 0, grid_.moves);
+    scratch.ask({Period::kSearch, Period::kSolve}, layout.bodies, grid_.odometer);
   }
 
   void record(Device& device, const WorldView& world) const {
-    const Grid grid = this->grid();
     const Count bodies = world.body_count();
-    const Count slots = count_of(world.counters, kHashSlots, grid.slot_count());
+    const Count slots = count_of(world.counters, kGridSlots, grid_.slot_count());
     const Count entries = count_of(world.counters, kGridEntries, bodies.most);
+    const Count filed = world.body_count(kGridBodies);
+    const Count cached = count_of(world.counters, kCachedContacts, calm_marks_.size() - 1);
     const Count pairs = count_of(world.counters, kPairs, pairs_.size());
 
-    device.for_each(slots, ClearGrid{world.counters, grid});
-    device.for_each(bodies, SweepBounds{world, grid});
-    device.for_each(count_of(world.counters, kPlanes, planes_.size()), SweepPlanes{world, grid});
-    device.once(SizeLevels{world.counters, grid});
-    device.for_each(bodies, CountSlots{world.counters, grid});
-    device.scan(grid.slot_size, grid.slot_start, slots);
-    device.for_each(bodies, SortIntoSlots{world.counters, grid});
+    device.once(ClearLevels{grid_});
+    device.for_each(bodies, SweepBounds{world, grid_});
+    device.for_each(count_of(world.counters, kPlanes, grid_.planes.size()), SweepPlanes{world, grid_});
+    device.once(SizeLevels{world.counters, grid_});
+    device.for_each(slots, ClearSlots{grid_.slot_size});
+    device.for_each(filed, CountSlots{grid_});
+    device.scan(grid_.slot_size, grid_.slot_start, slots);
+    device.for_each(filed, SortIntoSlots{world.counters, grid_});
 
-    device.for_each(entries, CountPairs{{world, grid}, pair_counts_.span()});
-    device.scan(pair_counts_.span(), first_pair_.span(), entries);
-    device.once(PlanPairs{world, first_pair_.span(), pairs.most});
-    device.for_each(entries, FillPairs{{world, grid}, first_pair_.span(), unsorted_pairs_.span()});
-    device.sort(unsorted_pairs_.span(), pairs_.span(), pairs, 2 * world.keys.id_bits);
+    device.for_each(entries, CountPairs{{world, grid_}, stash_, pair_counts_});
+    device.scan(pair_counts_, first_pair_, entries);
+    device.for_each(cached, MarkCalmPairs{world.cache.contacts, grid_.kinds, calm_marks_});
+    device.scan(calm_marks_, calm_before_, cached);
+    device.once(PlanPairs{world, grid_, first_pair_, calm_before_, pairs.most});
+    device.for_each(cached, FillCalmPairs{world, first_pair_, calm_before_, unsorted_pairs_});
+    device.for_each(entries, FillPairs{{world, grid_}, stash_, first_pair_, unsorted_pairs_});
+    device.sort(unsorted_pairs_, pairs_, pairs, 2 * world.keys.id_bits);
   }
 
-  [[nodiscard]] Span<const std::uint64_t> pairs() const { return pairs_.span(); }
-
-  [[nodiscard]] Grid grid() const {
-    return {planes_.span(),    by_body_.span(),    level_extent_.span(), levels_.span(), places_.span(),
-            slot_size_.span(), slot_start_.span(), stirred_.span(),      sorted_.span(), hash_bits_};
+  void commit(Device& device, const WorldView& world) const {
+    device.for_each(world.body_count(), CommitOdometers{grid_.odometer, world.bodies.odometer});
   }
 
-  // A body in the fullest slot, to name when there are too many pairs.
-  [[nodiscard]] Index crowded_body(const Device& device, Index bodies) const {
-    const std::vector<Index> sizes = slot_size_.read(device, std::size_t{1} << hash_bits_);
-    const std::vector<GridEntry> entries = by_body_.read(device, bodies);
-    const std::vector<GridPlace> places = places_.read(device, bodies);
-    const auto fullest = static_cast<Index>(std::max_element(sizes.begin(), sizes.end()) - sizes.begin());
-    Index body = 0;
-    while (entries[body].body == kNoIndex || places[body].slot != fullest) ++body;
-    return body;
-  }
+  [[nodiscard]] Span<const std::uint64_t> pairs() const { return pairs_; }
+  [[nodiscard]] const Grid& grid() const { return grid_; }
 
  private:
-  Index hash_bits_ = 0;
-  Buffer<GridPlane, Device> planes_;
-  Buffer<GridEntry, Device> by_body_;
-  Buffer<Index, Device> level_extent_;
-  Buffer<GridLevel, Device> levels_;
-  Buffer<GridPlace, Device> places_;
-  Buffer<Index, Device> slot_size_;
-  Buffer<Index, Device> slot_start_;
-  Buffer<Index, Device> stirred_;
-  Buffer<GridEntry, Device> sorted_;
-  Buffer<Index, Device> pair_counts_;
-  Buffer<Index, Device> first_pair_;
-  Buffer<std::uint64_t, Device> unsorted_pairs_;
-  Buffer<std::uint64_t, Device> pairs_;
+  Grid grid_;
+  PartnerStash stash_;
+  Span<Index> pair_counts_;
+  Span<Index> first_pair_;
+  Span<Index> calm_marks_;
+  Span<Index> calm_before_;
+  Span<std::uint64_t> unsorted_pairs_;
+  Span<std::uint64_t> pairs_;
 };
 
 }  // namespace scree::kernels

@@ -5,32 +5,66 @@
 namespace scree::kernels {
 
 // Finds each pair from one side only: from the smaller level, or within a level from the earlier row, or the lower id.
-// A visitor returns false to end the search.
+// But while few bodies are stirred, the others leave their own level to those. A visitor returns false to end the
+// search.
 struct PairSearch {
   WorldView world;
   Grid grid;
 
-  // visit(other entry, whether the pair is this body's to report) for every entry that the search looks at.
+  // Which entries of a run are this body's to report.
+  struct Claim {
+    Index tag;
+    Index lowest_id;
+    bool takes_calm;  // whatever their ids
+
+    [[nodiscard]] SCREE_INLINE bool holds(const GridEntry& other) const {
+      return both((other.tag & ~kKindTags) == tag,
+                  either(other.body >= lowest_id, both(takes_calm, !other.is_stirred())));
+    }
+  };
+
+  [[nodiscard]] SCREE_INLINE bool has_few_stirred() const {
+    return 3 * world.counters[kStirredBodies] < world.counters[kBodies];
+  }
+
+  // visit(first, end, claim) for every run of sorted entries that the search looks at.
   template <class Visit>
-  SCREE_INLINE bool candidates(const GridEntry& own, Visit visit) const {
+  SCREE_INLINE bool runs(const GridEntry& own, Visit visit) const {
+    const bool few = has_few_stirred();
     Index level = own.level();
-    for (Index left = world.counters[kOccupiedLevels] >> level; left != 0; left >>= 1U, ++level) {
-      if ((left & 1U) != 0 && !search_level(own, level, visit)) return false;
+    Index left = world.counters[own.is_stirred() ? kOccupiedLevels : kStirredLevels] >> level;
+    if (few && !own.is_stirred()) left &= ~1U;
+    for (; left != 0; left >>= 1U, ++level) {
+      if ((left & 1U) != 0 && !search_level(own, level, few, visit)) return false;
     }
     return true;
   }
 
-  // visit(other body) for every pair that is this body's to report.
+  // visit(other body) for every pair that this sorted entry has to report.
   template <class Visit>
-  SCREE_INLINE void partners(const GridEntry& own, Visit visit) const {
+  SCREE_INLINE void partners(Index entry, Visit visit) const {
+    using T = ScanLane;
+    const GridEntry own = grid.sorted[entry];
+    const Wide3<T> centre{T(grid.balls[0][entry]), T(grid.balls[1][entry]), T(grid.balls[2][entry])};
+    const T radius(grid.balls[3][entry]);
     const auto offer = [&](Index other) { return !may_meet(own.body, other) || visit(other); };
-    const bool going =
-        is_left_alone(own) || candidates(own, [&](const GridEntry& other, bool ours) {
-          return !(overlap(own.bounds(), other.bounds()) && ours && own.pairs_with(other.tag)) || offer(other.body);
-        });
-    if (!going || (own.tag & kYieldingTag) == 0) return;
+    const auto search_run = [&](Index first, Index end, Claim claim) {
+      for (; first < end; first += Lanes<T>::kWidth) {
+        const auto load = [&](Index part) { return Lanes<T>::load_unaligned(grid.balls[part], first); };
+        const Wide3<T> offset = Wide3<T>{load(0), load(1), load(2)} - centre;
+        const T reach = load(3) + radius;
+        const Index in_run = (1U << min(end - first, Lanes<T>::kWidth)) - 1;
+        for (Index near = Lanes<T>::bits(reach * reach >= dot(offset, offset)) & in_run; near != 0; near &= near - 1) {
+          const GridEntry& other = *grid.sorted.readable(first + Lanes<T>::lowest(near), 1);
+          const bool ours = both(claim.holds(other), own.pairs_with(other.tag));
+          if (both(ours, overlap(own.bounds(), other.bounds())) && !offer(other.body)) return false;
+        }
+      }
+      return true;
+    };
+    if (!runs(own, search_run) || (own.tag & kYieldingTag) == 0) return;
     for (Index i = 0; i < world.planes.size(); ++i) {
-      const GridPlane plane = grid.planes[i];
+      const GridPlane& plane = *grid.planes.readable(i, 1);
       if (own.pairs_with(plane.tag) && reaches_plane(own, plane) && !offer(world.planes[i])) return;
     }
   }
@@ -43,34 +77,21 @@ struct PairSearch {
     return (one->group & other->mask) != 0 && (other->group & one->mask) != 0;
   }
 
-  // Spares a sleeping pile its search.
-  [[nodiscard]] SCREE_INLINE bool is_left_alone(const GridEntry& own) const {
-    if (own.is_restless() || world.counters[kSleepers] == 0) return false;
-    Index level = own.level();
-    for (Index left = world.counters[kOccupiedLevels] >> level; left != 0; left >>= 1U, ++level) {
-      if ((left & 1U) != 0 && grid.any_slot_under(own, level, [&](Index slot) { return grid.stirred[slot] != 0; }))
-        return false;
-    }
-    return true;
-  }
-
   template <class Visit>
-  SCREE_INLINE bool search_level(const GridEntry& own, Index level, Visit visit) const {
+  SCREE_INLINE bool search_level(const GridEntry& own, Index level, bool few_stirred, Visit visit) const {
     const GridLevel scale = grid.levels[level];
     const Cell first = scale.cell_of(own.low - scale.cell);
     const Cell last = scale.cell_of(own.high);
     const bool same_level = level == own.level();
-    const Cell home = same_level ? scale.cell_of(own.low) : first;
+    const Cell home = same_level ? Cell{0, scale.coordinate(own.low.y), scale.coordinate(own.low.z)} : first;
+    const Cell start = few_stirred ? first : home;
     const auto run = static_cast<Index>(last.x - first.x + 1);
-    for (int z = home.z; z <= last.z; ++z) {
-      for (int y = z == home.z ? home.y : first.y; y <= last.y; ++y) {
-        const Index tag = row_tag(own.world(), level, y, z);
-        const Index lowest_id = same_level && y == home.y && z == home.z ? own.body + 1 : 0;
-        const bool going =
-            search_slots(grid.slot_of(own.world(), level, {first.x, y, z}), run, [&](const GridEntry& other) {
-              return visit(other, (other.tag & ~kKindTags) == tag && other.body >= lowest_id);
-            });
-        if (!going) return false;
+    for (int z = start.z; z <= last.z; ++z) {
+      for (int y = z == start.z ? start.y : first.y; y <= last.y; ++y) {
+        const int past_home = z == home.z ? y - home.y : z - home.z;
+        const Index lowest_id = !same_level || past_home > 0 ? 0 : (past_home == 0 ? own.body + 1 : kNoIndex);
+        const Claim claim{row_tag(own.world(), level, y, z), lowest_id, few_stirred};
+        if (!search_slots(grid.slot_of(own.world(), level, {first.x, y, z}), run, claim, visit)) return false;
       }
     }
     return true;
@@ -78,13 +99,10 @@ struct PairSearch {
 
   // A run of slots may wrap round the table's end.
   template <class Visit>
-  SCREE_INLINE bool search_slots(Index slot, Index run, Visit visit) const {
+  SCREE_INLINE bool search_slots(Index slot, Index run, Claim claim, Visit visit) const {
     while (run > 0) {
       const Index piece = min(run, grid.slot_count() - slot);
-      const Index end = grid.slot_start[slot + piece];
-      for (Index i = grid.slot_start[slot]; i < end; ++i) {
-        if (!visit(grid.sorted[i])) return false;
-      }
+      if (!visit(grid.slot_start[slot], grid.slot_start[slot + piece], claim)) return false;
       run -= piece;
       slot = 0;
     }
@@ -107,32 +125,88 @@ SCREE_INLINE bool tally(const WorldView& world, Counter shared, Index& count) {
   return ++count % kBatch != 0 || world.counters.atomic_add(shared, kBatch) <= world.params[0].max_pairs;
 }
 
-SCREE_INLINE void require_pairs(const WorldView& world, Index pairs, Index capacity) {
+// culprit() names a body if there are too many.
+template <class Culprit>
+SCREE_INLINE void require_pairs(const WorldView& world, Index pairs, Index capacity, Culprit culprit) {
   require(world.counters, kPairs, pairs, capacity);
-  if (pairs > world.params[0].max_pairs) world.counters.set(kHalt, kTooManyPairs);
+  if (pairs <= world.params[0].max_pairs) return;
+  world.counters.set(kHalt, kTooManyPairs);
+  world.counters.set(kCrowdedBody, culprit());
 }
+
+// Counting keeps each entry's first partners, so that few have to search again. They lie in tiles, as a warp writes.
+struct PartnerStash {
+  static constexpr Index kRoom = 16;
+  static constexpr Index kTile = 8;
+
+  Span<Index> partners;
+
+  static std::size_t size_for(Index entries) { return std::size_t{round_up(entries, kTile)} * kRoom; }
+  static SCREE_INLINE std::size_t at(Index entry, Index k) {
+    return (std::size_t{entry / kTile} * kRoom + k) * kTile + entry % kTile;
+  }
+};
 
 struct CountPairs {
   PairSearch search;
+  PartnerStash stash;
   Span<Index> counts;
 
   SCREE_HD void operator()(Index i) const {
     Index count = 0;
-    search.partners(search.grid.sorted[i], [&](Index /*other*/) { return tally(search.world, kPairsSeen, count); });
+    search.partners(i, [&](Index other) {
+      if (count < PartnerStash::kRoom) stash.partners.set(PartnerStash::at(i, count), other);
+      return tally(search.world, kPairsSeen, count);
+    });
     counts.set(i, count);
   }
 };
 
+// Over the cache: 1 for the first contact of each pair that no search will report, else 0.
+struct MarkCalmPairs {
+  Span<const CachedContact> contacts;
+  Span<const Index> kinds;
+  Span<Index> marks;
+
+  SCREE_HD void operator()(Index i) const {
+    const ContactKey key = contacts.readable(i, 1)->key;
+    const ContactKey before = contacts.readable(max(i, 1U) - 1, 1)->key;
+    const bool first = either(i == 0, either(before.a != key.a, before.b != key.b));
+    marks.set(i, both(first, (kinds[key.a] | kinds[key.b]) == (kYieldingTag | kRestlessTag)) ? 1 : 0);
+  }
+};
+
+// Those that the search found come first, then the calm ones.
 struct PlanPairs {
   WorldView world;
+  Grid grid;
   Span<const Index> first_pair;
+  Span<const Index> calm_before;
   Index capacity;
 
-  SCREE_HD void operator()() const { require_pairs(world, first_pair[world.counters[kGridEntries]], capacity); }
+  SCREE_HD void operator()() const {
+    const Counters counters = world.counters;
+    require_pairs(world, first_pair[counters[kGridEntries]] + calm_before[counters[kCachedContacts]], capacity,
+                  [&] { return grid.crowded_body(); });
+  }
+};
+
+struct FillCalmPairs {
+  WorldView world;
+  Span<const Index> first_pair;
+  Span<const Index> calm_before;
+  Span<std::uint64_t> pairs;
+
+  SCREE_HD void operator()(Index i) const {
+    if (calm_before[i] == calm_before[i + 1]) return;
+    const ContactKey key = world.cache.contacts.readable(i, 1)->key;
+    pairs.set(first_pair[world.counters[kGridEntries]] + calm_before[i], world.keys.key(key.a, key.b));
+  }
 };
 
 struct FillPairs {
   PairSearch search;
+  PartnerStash stash;
   Span<const Index> first_pair;
   Span<std::uint64_t> pairs;
 
@@ -140,11 +214,13 @@ struct FillPairs {
     Index next = first_pair[i];
     const Index end = first_pair[i + 1];
     if (next == end) return;
-    const GridEntry own = search.grid.sorted[i];
-    search.partners(own, [&](Index other) {
-      pairs.set(next, search.world.keys.key(own.body, other));
+    const Index own = search.grid.sorted.readable(i, 1)->body;
+    const auto add = [&](Index other) {
+      pairs.set(next, search.world.keys.key(own, other));
       return ++next < end;
-    });
+    };
+    if (end - next > PartnerStash::kRoom) return search.partners(i, add);
+    for (Index k = 0; add(stash.partners[PartnerStash::at(i, k)]);) ++k;
   }
 };
 

@@ -17,6 +17,14 @@ struct Reach {
   float stray;  // m, in any direction, if it went yet another way in a later try
 };
 
+SCREE_INLINE Reach with_detour(const WorldView& world, Index body, Reach reach) {
+  if (world.counters[kRedos] == 0) return reach;
+  const Float4 detour = world.detour[body];
+  if (detour.xyz() != Vec3(0)) reach.detour = detour.xyz();
+  reach.stray = detour.w;
+  return reach;
+}
+
 SCREE_INLINE Reach reach_of(const WorldView& world, Index body, const Shape& shape) {
   const StepParams* params = world.params.readable(0, 1);
   const BodyTraits traits = world.bodies.traits[body];
@@ -28,11 +36,7 @@ SCREE_INLINE Reach reach_of(const WorldView& world, Index body, const Shape& sha
   if (shape.kind != ShapeKind::kSphere) {
     reach.swing = min(length(velocity.angular.xyz()) * params->dt, 1.0F) * shape.swing_radius();
   }
-  if (world.counters[kRedos] == 0) return reach;
-  const Float4 detour = world.detour[body];
-  if (detour.xyz() != Vec3(0)) reach.detour = detour.xyz();
-  reach.stray = detour.w;
-  return reach;
+  return with_detour(world, body, reach);
 }
 
 // rad. A turning plane sweeps this much for each metre from its origin.
@@ -67,14 +71,22 @@ SCREE_INLINE Aabb paths(Vec3 travel, Vec3 detour) {
   return {min(min(travel, detour), Vec3(0)), max(max(travel, detour), Vec3(0))};
 }
 
-SCREE_INLINE Aabb swept_bounds(const Collider& collider, const Reach& reach) {
-  const Aabb tight = bounds_about_centre(collider);
+// `tight` is about the centre.
+SCREE_INLINE Aabb swept_bounds(Vec3 centre, float radius, const Aabb& tight, const Reach& reach) {
   const Aabb moved = paths(reach.travel, reach.detour);
-  const Vec3 ball(collider.shape.bounding_radius);
+  const Vec3 ball(radius);
   const Vec3 low = max(tight.low - reach.swing, -ball) - (reach.skin + reach.stray) + moved.low;
   const Vec3 high = min(tight.high + reach.swing, ball) + (reach.skin + reach.stray) + moved.high;
   const Vec3 limit(kHuge);
-  return {min(max(collider.position + low, -limit), limit), min(max(collider.position + high, -limit), limit)};
+  return {min(max(centre + low, -limit), limit), min(max(centre + high, -limit), limit)};
+}
+
+// A centre and a radius. In a pile these rule out about half of the pairs whose bounds overlap.
+SCREE_INLINE Float4 swept_ball(Vec3 centre, float radius, const Reach& reach) {
+  const Vec3 middle = reach.travel * 0.5F;
+  const float path = sqrt(max(length_squared(middle), length_squared(reach.detour - middle)));
+  const float rounding = 2e-7F * largest(abs(centre));
+  return pack(centre + middle, (radius + (reach.skin + reach.stray) + path) * 1.00001F + rounding);
 }
 
 }  // namespace scree::kernels

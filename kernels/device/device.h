@@ -11,10 +11,13 @@
 // What the pipeline asks of a device. CpuDevice and CudaDevice each provide:
 //
 //   kTile                        rows in a tile of the solver's storage
+//   kOverlaysScratch             whether arrays that are never needed at once may share memory
+//   kHasStrands, strands()       whether some threads each take their elements in order, and how many; see Count
 //   allocate(bytes)              an owner with get(); the contents are undefined
 //   upload, download, copy       finished when they return
 //   watch(halt)                  while *halt is not 0, no kernel runs, and scans and sorts give undefined results
 //   once(kernel)                 kernel()
+//   always(kernel)               the same, even after a halt
 //   for_each(count, kernel)      kernel(i), in any order
 //   for_each_lane(count, kernel) kernel.run<Lane>(i) for the rows from i on; the count is a multiple of kTile
 //   scan(in, out, count)         out[i] = in[0] + ... + in[i - 1], for i up to and including count
@@ -30,9 +33,10 @@ namespace scree::kernels {
 struct Count {
   const Index* live = nullptr;
   Index most = 0;  // what the buffers hold
-  // Rising positions at which the cost of an element changes. Threads share out each part by itself.
-  const Index* splits = nullptr;
-  Index split_count = 0;
+  // For a launch on lanes, if the device has strands. Strand s takes, in order, the elements from starts[s·runs + r] up
+  // to starts[(s + 1)·runs + r], for each run r.
+  const Index* starts = nullptr;
+  Index runs = 0;
 };
 
 enum class Stage : std::uint8_t { kBroadPhase, kNarrowPhase, kPrepare, kSolve, kCommit };

@@ -5,15 +5,19 @@
 
 #ifdef __CUDACC__
 #define SCREE_HD __host__ __device__
+#define SCREE_APART __host__ __device__
 #define SCREE_INLINE __host__ __device__ __forceinline__
 #define SCREE_OUT_OF_LINE __host__ __device__ __noinline__ inline
 #else
 #define SCREE_HD
-#define SCREE_OUT_OF_LINE inline
+#define SCREE_APART __attribute__((noinline))  // scalar code that a kernel on lanes calls
+#define SCREE_OUT_OF_LINE __attribute__((noinline)) inline
 #ifdef __SANITIZE_ADDRESS__
 #define SCREE_INLINE inline  // instrumented and inlined, the kernels take many minutes to compile
+#define SCREE_FLAT
 #else
 #define SCREE_INLINE __attribute__((always_inline)) inline
+#define SCREE_FLAT __attribute__((flatten, noinline))
 #endif
 #endif
 

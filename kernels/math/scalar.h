@@ -39,6 +39,16 @@ SCREE_INLINE float abs(float a) { return ::fabsf(a); }
 SCREE_INLINE float sqrt(float a) { return ::sqrtf(a); }
 SCREE_INLINE float select(bool condition, float a, float b) { return condition ? a : b; }
 
+// For bools and the lanes' masks alike.
+template <class Mask>
+SCREE_INLINE Mask both(Mask a, Mask b) {
+  return static_cast<Mask>(a & b);
+}
+template <class Mask>
+SCREE_INLINE Mask either(Mask a, Mask b) {
+  return static_cast<Mask>(a | b);
+}
+
 // A NaN gives `low`.
 SCREE_INLINE float clamp(float a, float low, float high) { return min(max(a, low), high); }
 
@@ -51,6 +61,9 @@ SCREE_INLINE T sign(T a) {
 SCREE_INLINE bool is_finite(float a) { return (bit_cast<Index>(a) & 0x7F800000U) != 0x7F800000U; }
 
 // Ends a decay before it reaches the denormals, which are slow on many processors.
-SCREE_INLINE float flushed(float a, float smallest) { return abs(a) < smallest ? 0.0F : a; }
+template <class T, class Bound>
+SCREE_INLINE T flushed(T a, Bound smallest) {
+  return select(abs(a) < T(smallest), T(0.0F), a);
+}
 
 }  // namespace scree::kernels

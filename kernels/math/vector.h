@@ -43,8 +43,10 @@ SCREE_INLINE Vec3 flushed(Vec3 a, float smallest) {
   return {flushed(a.x, smallest), flushed(a.y, smallest), flushed(a.z, smallest)};
 }
 
-// Scaled first, because the square of a cross product of small or large edges leaves the range of a float.
+// The square of a cross product of small or large edges leaves the range of a float; it is then scaled first.
 SCREE_INLINE Vec3 direction_or(Vec3 a, Vec3 fallback) {
+  const float squared = length_squared(a);
+  if (squared > kTiny && squared < kHuge) return a * (1 / sqrt(squared));
   const float scale = largest(abs(a));
   if (!(scale > kTiny)) return fallback;
   const Vec3 scaled = a * (1 / scale);

@@ -28,6 +28,21 @@ SCREE_INLINE Wide3<T> widen(Vec3 v) {
 }
 SCREE_INLINE Vec3 narrow(const Wide3<float>& v) { return {v.x, v.y, v.z}; }
 
+template <class T, class Mask>
+SCREE_INLINE Wide3<T> select(Mask mask, const Wide3<T>& a, const Wide3<T>& b) {
+  return {select(mask, a.x, b.x), select(mask, a.y, b.y), select(mask, a.z, b.z)};
+}
+
+template <class T>
+SCREE_INLINE T largest(const Wide3<T>& a) {
+  return max(max(a.x, a.y), a.z);
+}
+
+template <class T>
+SCREE_INLINE Wide3<T> flushed(const Wide3<T>& a, float smallest) {
+  return {flushed(a.x, smallest), flushed(a.y, smallest), flushed(a.z, smallest)};
+}
+
 template <class T>
 struct Symmetric3 {
   Wide3<T> diagonal;
@@ -63,6 +78,12 @@ struct WideQuat {
     const Wide3<T> twice = cross(v, point) * T(2.0F);
     return point + twice * w + cross(v, twice);
   }
+
+  // How far the rotation moves a point. It keeps its precision when that is little.
+  [[nodiscard]] SCREE_INLINE Wide3<T> displacement(const Wide3<T>& point) const {
+    const Wide3<T> twice = cross(v, point) * T(2.0F);
+    return twice * w + cross(v, twice);
+  }
 };
 
 SCREE_INLINE WideQuat<float> widen(Quat q) { return {{q.x, q.y, q.z}, q.w}; }
@@ -89,6 +110,13 @@ struct Basis {
   Wide3<T> normal;
   Wide3<T> first;
   Wide3<T> second;
+
+  [[nodiscard]] SCREE_INLINE Wide3<T> to_world(const Wide3<T>& v) const {
+    return normal * v.x + first * v.y + second * v.z;
+  }
+  [[nodiscard]] SCREE_INLINE Wide3<T> from_world(const Wide3<T>& v) const {
+    return {dot(v, normal), dot(v, first), dot(v, second)};
+  }
 };
 
 // Branch-free, after Duff et al. 2017.

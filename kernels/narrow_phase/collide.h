@@ -9,17 +9,16 @@
 // The manifold of one pair of convex pieces, by the method that suits its shapes.
 namespace scree::kernels {
 
-// Spheres come last, because their manifolds are made again rather than stored.
-enum class PairClass : Index { kPlane, kRound, kSphereAndSolid, kBoxes, kConvex, kTriangle, kSpheres };
-static_assert(static_cast<Index>(PairClass::kSpheres) + 1 == kPairClasses);
+// Each class has a kernel. kKept pairs carry on with their last manifolds, and kSettled ones need no more work.
+enum class PairClass : Index { kPlane, kRound, kSphereAndSolid, kBoxes, kConvex, kTriangle, kKept, kSettled };
+static_assert(static_cast<Index>(PairClass::kSettled) == kPairClasses);
 
 SCREE_INLINE PairClass class_of(ShapeKind one, ShapeKind other) {
   const ShapeKind low = one < other ? one : other;
   const ShapeKind high = one < other ? other : one;
   if (high == ShapeKind::kPlane) return PairClass::kPlane;
   if (high == ShapeKind::kMesh) return PairClass::kTriangle;
-  if (high == ShapeKind::kSphere) return PairClass::kSpheres;
-  if (high == ShapeKind::kCapsule) return PairClass::kRound;
+  if (high <= ShapeKind::kCapsule) return PairClass::kRound;
   if (low == ShapeKind::kSphere && high != ShapeKind::kHull) return PairClass::kSphereAndSolid;
   return low == ShapeKind::kBox && high == ShapeKind::kBox ? PairClass::kBoxes : PairClass::kConvex;
 }
@@ -100,26 +99,17 @@ SCREE_INLINE Manifold manifold_from(PlacedPair& pair, const Separation& now) {
   return manifold;
 }
 
-SCREE_INLINE Manifold collide_spheres(const WorldView& world, Sides sides) {
-  const auto sphere = [&](Index body) {
-    Shape shape = world.shape_of(body);
-    shape.kind = ShapeKind::kSphere;  // so that the compiler knows
-    return shape;
-  };
-  const Shape a = sphere(sides.a);
-  const Shape b = sphere(sides.b);
-  const PairReach reach{reach_of(world, sides.a, a), reach_of(world, sides.b, b)};
-  const Vec3 offset = world.bodies.position[sides.b].xyz() - world.bodies.position[sides.a].xyz();
-  const auto separate_at = [&](Vec3 shift, Vec3 /*hint*/) {
-    return separate_spheres(a.rounding, b.rounding, offset + shift);
-  };
-
-  const Separation now = separate_spheres(a.rounding, b.rounding, offset);
-  if (now.distance > reach.along(now.normal)) return {};
-  const Approach decisive = approach<false>(now, reach, a.width, separate_at);
-  const Vec3 normal = decisive.separation.normal;
-  const Index count = decisive.gap_now() > reach.along(normal) ? 0 : 1;
-  return {normal, count, normal * a.rounding, normal * -b.rounding, {{0, 0, decisive.gap_now()}}};
+// Whether two spheres are within reach. `touch` is then their normal and their gap.
+SCREE_INLINE bool collide_spheres(const Probe& a, const Probe& b, const PairReach& reach, Float4& touch) {
+  const Vec3 offset = b.position - a.position;
+  const Separation now = separate_spheres(a.radius, b.radius, offset);
+  touch = pack(now.normal, now.distance);
+  if (now.distance > reach.along(now.normal)) return false;
+  const Approach decisive = approach<false>(now, reach, a.width, [&](Vec3 shift, Vec3 /*hint*/) {
+    return separate_spheres(a.radius, b.radius, offset + shift);
+  });
+  touch = pack(decisive.separation.normal, decisive.gap_now());
+  return !(touch.w > reach.along(touch.xyz()));
 }
 
 }  // namespace scree::kernels

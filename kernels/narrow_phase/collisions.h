@@ -6,26 +6,31 @@ namespace scree::kernels {
 
 // What the narrow phase found, for each pair.
 struct Collisions {
+  Probes probes;
   Span<Sides> sides;
   Span<Index> point_count;
+  Span<Index> forerunner;      // the earlier contact that it carries on, or kNoIndex
   Span<Index> manifold_index;  // kNoIndex for two spheres
   Span<Manifold> manifolds;
-  // These two are empty in a world without compounds and meshes.
+  // Each of these is empty in a world without the shapes that need it.
+  Span<Float4> touch;  // of two spheres: the normal, then the gap
+  Span<float> wear;    // see CachedContact
   Span<const Pieces> pieces;
-  Span<Index> forerunner;  // of a patch on a mesh: the old contact that it carries on, or kNoIndex
 
   SCREE_INLINE void put(Index pair, Index place, const Manifold& manifold) const {
     point_count.set(pair, manifold.count);
     if (manifold.count == 0) return;
     manifold_index.set(pair, place);
-    if (place != kNoIndex) manifolds.set(place, manifold);
+    manifolds.set(place, manifold);
   }
 
   [[nodiscard]] SCREE_INLINE Pieces pieces_of(Index pair) const { return pieces.size() > 0 ? pieces[pair] : Pieces{}; }
 
-  [[nodiscard]] SCREE_INLINE Manifold manifold(const WorldView& world, Index pair) const {
-    const Index place = manifold_index[pair];
-    return place == kNoIndex ? collide_spheres(world, sides[pair]) : manifolds[place];
+  [[nodiscard]] SCREE_INLINE Manifold manifold(Index pair) const {
+    if (manifold_index[pair] != kNoIndex) return manifolds[manifold_index[pair]];
+    const Vec3 normal = touch[pair].xyz();
+    const auto radius = [&](Index body) { return probes.readable(body, 1)->radius; };
+    return {normal, 1, normal * radius(sides[pair].a), normal * -radius(sides[pair].b), {{0, 0, touch[pair].w}}};
   }
 
   [[nodiscard]] SCREE_INLINE bool is_on_mesh(const WorldView& world, Index pair) const {
@@ -34,13 +39,6 @@ struct Collisions {
 
   [[nodiscard]] SCREE_INLINE ContactKey key(const WorldView& world, Index pair) const {
     return contact_key(sides[pair], pieces_of(pair), is_on_mesh(world, pair));
-  }
-
-  // `first` is the one that the pair carries on, if it has one.
-  [[nodiscard]] SCREE_INLINE OldContacts old_contacts(const WorldView& world, Index pair) const {
-    OldContacts old = world.old_contacts(key(world, pair));
-    if (is_on_mesh(world, pair)) old.first = forerunner[pair];
-    return old;
   }
 };
 

@@ -23,11 +23,11 @@ SCREE_HD inline Separation descend(const Collider& a, const Collider& b, Vec3 no
   Separation found{normal, gap_along(a, b, normal), a.position};
   for (int round = 0; round < kMostRounds && !(found.distance > enough); ++round) {
     const float back = max(clear - found.distance, 0.0F);
-    const Separation apart = gjk(a, b, found.normal * back, found.normal, back > 0 ? kHuge : enough);
+    const GjkResult apart = gjk(a, b, found.normal * back, found.normal, back > 0 ? kHuge : enough);
     if (!(apart.distance > 0)) break;
     const float before = found.distance;
     found = {apart.normal, apart.distance - back * dot(found.normal, apart.normal), apart.point};
-    if (back == 0 || found.distance - before <= tolerance) break;
+    if (back == 0 || apart.on_facet || found.distance - before <= tolerance) break;
   }
   return found;
 }
@@ -36,6 +36,7 @@ SCREE_HD inline Separation descend(const Collider& a, const Collider& b, Vec3 no
 // has the exact normal.
 SCREE_HD inline Separation snapped_to_face(const Collider& a, const Collider& b, const Separation& cores) {
   constexpr float kNearlyParallel = 0.999F;
+  constexpr float kRounding = 1e-6F;  // rad
   Separation best = cores;
   float to_beat = kHuge;
   for (int side = 0; side < 2; ++side) {
@@ -44,6 +45,7 @@ SCREE_HD inline Separation snapped_to_face(const Collider& a, const Collider& b,
         face_towards(side == 0 ? a : b, cores.normal * way, side == 0 ? cores.point : cores.point_on_b(), 4);
     const Vec3 normal = face.normal * way;
     if (!face.is_flat() || dot(normal, cores.normal) < kNearlyParallel) continue;
+    if (length_squared(normal - cores.normal) < kRounding * kRounding) return {normal, cores.distance, cores.point};
     if (to_beat == kHuge) to_beat = gap_along(a, b, cores.normal) - 2e-6F * a.shape.bounding_radius;
     const float gap = gap_along(a, b, normal);
     if (gap >= to_beat) best = {normal, to_beat = gap, cores.point};
@@ -65,12 +67,15 @@ SCREE_HD inline bool separate_shallow(const Collider& a, const Collider& b, Vec3
                                       Separation& result) {
   const float enough_for_cores = enough + a.shape.rounding + b.shape.rounding;
   Separation cores{hint, 0, a.position};
+  bool sharp = false;
   if (hint == Vec3(0)) {
-    cores = gjk(a, b, Vec3(0), between_centres(a, b), enough_for_cores);
+    const GjkResult first = gjk(a, b, Vec3(0), between_centres(a, b), enough_for_cores);
+    cores = static_cast<const Separation&>(first);
+    sharp = first.on_facet;
     if (!(cores.distance > 0)) return false;
   }
   const float trusted_down_to = hint == Vec3(0) ? 0 : -kShallow * smaller_width(a, b);
-  if (cores.distance < clearance(a, b)) cores = descend(a, b, cores.normal, enough_for_cores);
+  if (!sharp && cores.distance < clearance(a, b)) cores = descend(a, b, cores.normal, enough_for_cores);
   result = finished(a, b, cores, enough_for_cores);
   return cores.distance > trusted_down_to;
 }

@@ -99,9 +99,29 @@ SCREE_INLINE Simplex grown(const Simplex& simplex, const SimplexPoint& newest, b
   return best;
 }
 
+// Whether a point lies over a simplex of three corners. `on_a` is then what goes with its foot.
+SCREE_INLINE bool lies_over(const Simplex& facet, Vec3 point, Vec3& on_a) {
+  const SimplexPoint* p = facet.points;
+  const auto weight_across = [&](Vec3 from, Vec3 to) {
+    return dot(cross(nearer(from - point, to - point), to - from), facet.normal);
+  };
+  const Vec3 weights(weight_across(p[1].difference, p[2].difference), weight_across(p[2].difference, p[0].difference),
+                     weight_across(p[0].difference, p[1].difference));
+  const Vec3 shares = weights * (1 / (weights.x + weights.y + weights.z));
+  if (!(shares.x >= 0 && shares.y >= 0 && shares.z >= 0)) return false;
+  on_a = p[0].on_a + (p[1].on_a - p[0].on_a) * shares.y + (p[2].on_a - p[0].on_a) * shares.z;
+  return true;
+}
+
+struct GjkResult : Separation {
+  // Both cores have flat faces, and without the shift the origin lies over the same facet of their difference. The
+  // normal and the point are then theirs where they stand.
+  bool on_facet = false;
+};
+
 // The separation of two cores, with b moved by `shift`. The distance is 0 if they overlap. The search ends early, with
 // a lower bound, once that passes `enough`.
-SCREE_HD inline Separation gjk(const Collider& a, const Collider& b, Vec3 shift, Vec3 guess, float enough) {
+SCREE_HD inline GjkResult gjk(const Collider& a, const Collider& b, Vec3 shift, Vec3 guess, float enough) {
   constexpr int kMostRounds = 40;
   const float tolerance = 1e-6F * a.shape.bounding_radius;
   Simplex simplex{};
@@ -111,8 +131,12 @@ SCREE_HD inline Separation gjk(const Collider& a, const Collider& b, Vec3 shift,
     const Vec3 on_a = a.support(simplex.normal);
     const SimplexPoint newest{b.support(-simplex.normal) + shift - on_a, on_a};
     const float lower_bound = dot(newest.difference, simplex.normal);
-    if (lower_bound > enough) return {simplex.normal, lower_bound, on_a};
-    if (round > 0 && simplex.distance - lower_bound <= tolerance) break;
+    if (lower_bound > enough) return {{simplex.normal, lower_bound, on_a}};
+    if (round > 0 && simplex.distance - lower_bound <= tolerance) {
+      const bool flat = a.shape.kind != ShapeKind::kCylinder && b.shape.kind != ShapeKind::kCylinder;
+      const bool on_facet = flat && simplex.size == 3 && lies_over(simplex, shift, simplex.on_a);
+      return {{simplex.normal, simplex.distance, simplex.on_a}, on_facet};
+    }
     apart = apart || lower_bound > 4 * tolerance;
     const Simplex next = round == 0 ? nearest_of(newest) : grown(simplex, newest, apart);
     // The direction can improve while the distance, in floats, does not; so only a clear rise ends the search.
@@ -121,7 +145,7 @@ SCREE_HD inline Separation gjk(const Collider& a, const Collider& b, Vec3 shift,
     simplex = next;
     if (stalled || simplex.distance == 0) break;
   }
-  return {simplex.normal, simplex.distance, simplex.on_a};
+  return {{simplex.normal, simplex.distance, simplex.on_a}};
 }
 
 }  // namespace scree::kernels

@@ -6,8 +6,9 @@
 
 namespace scree::kernels {
 
-// Up to four points that share a normal. They lie in the tangent plane of the first, the deepest.
-struct alignas(16) Manifold {
+// Up to four points that share a normal. They lie in the tangent plane of the first, the deepest. Lanes gather
+// it as whole Twists, so the order of its members matters.
+struct alignas(32) Manifold {
   struct Point {
     float u;  // along the tangents of basis_about(normal)
     float v;

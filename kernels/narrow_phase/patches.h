@@ -108,15 +108,12 @@ struct MergePatches {
   // Patches move from triangle to triangle, so they are matched by their normals. No old impulse is used twice.
   SCREE_INLINE void find_forerunners(Index first, Index end) const {
     for (Index pair = first; pair < end; ++pair) work.found.forerunner.set(pair, Index{kNoIndex});
-    const OldContacts old = work.world.old_contacts(work.found.key(work.world, first));
-    const auto load = [&](Index contact) {
-      const CachedContact held = old.list.contacts[contact];
-      float sum = 0;
-      for (Index j = 0; j < held.points; ++j) sum += dot(old.list.points[held.first_point + j].impulse, held.normal);
-      return sum;
-    };
-    for (Index contact = old.first; old.has(contact); ++contact) {
-      const Vec3 normal = old.list.contacts[contact].normal;
+    const WorldView& world = work.world;
+    const ContactKey key = work.found.key(world, first);
+    const auto load = [&](Index old) { return dot(world.old_contact(old)->impulse, world.old_contact(old)->normal); };
+    for (Index contact = world.find_old_contact(key); contact != kNoIndex;
+         contact = world.if_it_has(key, contact + 1)) {
+      const Vec3 normal = world.old_contact(contact)->normal;
       Index heir = kNoIndex;
       float best = kSameNormal;
       for (Index pair = first; pair < end; ++pair) {

@@ -1,20 +1,33 @@
 #pragma once
 
 #include "kernels/broad_phase/pairs.h"
-#include "kernels/narrow_phase/placement.h"
+#include "kernels/device/scratch.h"
+#include "kernels/narrow_phase/kept.h"
 
 // Turns each pair with a compound or a mesh into the pairs of convex pieces that are within reach, in a fixed order.
 namespace scree::kernels {
 
 // Calls visit(pieces) until it returns false.
-class PieceSearch {
- public:
+struct PieceSearch {
+  WorldView world;
+  Probes probes;
+  Span<const LastMove> moves;
+
   template <class Visit>
-  static SCREE_INLINE void run(const WorldView& world, std::uint64_t key, Visit visit) {
-    const Sides sides = sides_of(world, key);
-    if (!world.shape_of(sides.a).has_parts() && !world.shape_of(sides.b).has_parts()) {
+  SCREE_INLINE void run(std::uint64_t key, Visit visit) const {
+    const Sides sides = sides_of(world, probes, key);
+    if (!probes.readable(sides.a, 1)->has_parts() && !probes.readable(sides.b, 1)->has_parts()) {
       visit(Pieces{});
       return;
+    }
+    if (moves.size() > 0 && probes.readable(sides.b, 1)->kind == ShapeKind::kMesh) {
+      const ContactKey patches{sides.a, sides.b, 0};
+      const Index first = world.find_old_contact(patches);
+      if (wear_if_kept(world, probes, moves, sides, first) >= 0) {
+        for (Index i = 0; world.if_it_has(patches, first + i) != kNoIndex && visit(Pieces{kNoIndex, kKeptPatch + i});)
+          ++i;
+        return;
+      }
     }
     const PlacedPair whole = place_bodies(world, sides);
     const bool compound = whole.a.shape.kind == ShapeKind::kCompound;
@@ -68,30 +81,38 @@ class PieceSearch {
 };
 
 struct CountPieces {
-  WorldView world;
+  PieceSearch search;
   Span<const std::uint64_t> body_pairs;
   Span<Index> counts;
 
   SCREE_HD void operator()(Index pair) const {
     Index count = 0;
-    PieceSearch::run(world, body_pairs[pair], [&](Pieces /*pieces*/) { return tally(world, kPiecesSeen, count); });
+    search.run(body_pairs[pair], [&](Pieces /*pieces*/) { return tally(search.world, kPiecesSeen, count); });
     counts.set(pair, count);
   }
 };
 
 struct PlanPieces {
   WorldView world;
+  Probes probes;
+  Span<const std::uint64_t> body_pairs;
   Span<const Index> first_piece;
   Index capacity;
 
   SCREE_HD void operator()() const {
-    world.counters.set(kBodyPairs, world.counters[kPairs]);
-    require_pairs(world, first_piece[world.counters[kBodyPairs]], capacity);
+    const Index pairs = world.counters[kPairs];
+    world.counters.set(kBodyPairs, pairs);
+    require_pairs(world, first_piece[pairs], capacity, [&] {
+      const auto size = [&](Index pair) { return first_piece[pair + 1] - first_piece[pair]; };
+      Index largest = 0;
+      for (Index pair = 1; pair < pairs; ++pair) largest = size(pair) > size(largest) ? pair : largest;
+      return sides_of(world, probes, body_pairs[largest]).a;
+    });
   }
 };
 
 struct FillPieces {
-  WorldView world;
+  PieceSearch search;
   Span<const std::uint64_t> body_pairs;
   Span<const Index> first_piece;
   Span<std::uint64_t> pairs;
@@ -101,7 +122,7 @@ struct FillPieces {
     Index next = first_piece[pair];
     const Index end = first_piece[pair + 1];
     if (next == end) return;
-    PieceSearch::run(world, body_pairs[pair], [&](Pieces found) {
+    search.run(body_pairs[pair], [&](Pieces found) {
       pairs.set(next, body_pairs[pair]);
       pieces.set(next, found);
       return ++next < end;
@@ -112,29 +133,32 @@ struct FillPieces {
 template <class Device>
 class PiecePairs {
  public:
-  void size_for_pairs(Device& device, Index pairs) {
-    reset_all(device, pairs + 1, counts_, first_piece_);
-    reset_all(device, pairs, pairs_, pieces_);
+  void ask_for(Scratch<Device>& scratch, Index pairs) {
+    scratch.ask({Period::kCollide}, pairs + 1, counts_, first_piece_);
+    scratch.ask({Period::kCollide}, pairs, pairs_);
+    scratch.ask({Period::kCollide, Period::kSolve}, pairs, pieces_);
   }
 
   // From here on, kPairs counts the pairs that this returns.
-  Span<const std::uint64_t> record(Device& device, const WorldView& world, Span<const std::uint64_t> body_pairs) const {
+  Span<const std::uint64_t> record(Device& device, const PieceSearch& search,
+                                   Span<const std::uint64_t> body_pairs) const {
+    const WorldView& world = search.world;
     const Count count = count_of(world.counters, kPairs, body_pairs.size());
-    device.for_each(count, CountPieces{world, body_pairs, counts_.span()});
-    device.scan(counts_.span(), first_piece_.span(), count);
-    device.once(PlanPieces{world, first_piece_.span(), count.most});
+    device.for_each(count, CountPieces{search, body_pairs, counts_});
+    device.scan(counts_, first_piece_, count);
+    device.once(PlanPieces{world, search.probes, body_pairs, first_piece_, count.most});
     device.for_each(count_of(world.counters, kBodyPairs, count.most),
-                    FillPieces{world, body_pairs, first_piece_.span(), pairs_.span(), pieces_.span()});
-    return pairs_.span();
+                    FillPieces{search, body_pairs, first_piece_, pairs_, pieces_});
+    return pairs_;
   }
 
-  [[nodiscard]] Span<const Pieces> pieces() const { return pieces_.span(); }
+  [[nodiscard]] Span<const Pieces> pieces() const { return pieces_; }
 
  private:
-  Buffer<Index, Device> counts_;
-  Buffer<Index, Device> first_piece_;
-  Buffer<std::uint64_t, Device> pairs_;
-  Buffer<Pieces, Device> pieces_;
+  Span<Index> counts_;
+  Span<Index> first_piece_;
+  Span<std::uint64_t> pairs_;
+  Span<Pieces> pieces_;
 };
 
 }  // namespace scree::kernels

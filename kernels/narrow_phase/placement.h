@@ -1,25 +1,20 @@
 #pragma once
 
-#include "kernels/broad_phase/reach.h"
+#include "kernels/broad_phase/probe.h"
 #include "kernels/shapes/mesh.h"
 
 // From two bodies, or a piece of each, to two colliders around the first body's centre.
 namespace scree::kernels {
 
+inline constexpr Index kKeptPatch = 1U << 31U;
+
 // Which pieces of its bodies a pair stands for.
 struct alignas(8) Pieces {
   Index a = kNoIndex;  // a compound's part, counted from its first; or kNoIndex for the whole body
-  Index b = kNoIndex;  // the same, or a mesh's facet
-};
+  Index b = kNoIndex;  // the same, or a mesh's facet, or kKeptPatch plus the number of a patch that is kept
 
-SCREE_INLINE Sides sides_of(const WorldView& world, std::uint64_t key) {
-  const Index low = world.keys.low(key);
-  const Index high = world.keys.high(key);
-  const Shape first = world.shape_of(low);
-  const Shape second = world.shape_of(high);
-  const bool swap = first.is_ground() || (!second.is_ground() && second.bounding_radius < first.bounding_radius);
-  return swap ? Sides{high, low} : Sides{low, high};
-}
+  [[nodiscard]] SCREE_INLINE bool is_kept_patch() const { return b >= kKeptPatch && b != kNoIndex; }
+};
 
 SCREE_INLINE ContactKey contact_key(Sides sides, Pieces pieces, bool on_mesh) {
   const auto bits = [](Index piece) { return piece == kNoIndex ? 0 : piece; };

@@ -3,6 +3,7 @@
 #include "kernels/particles/force_field.h"
 #include "kernels/penalty/fields.h"
 #include "kernels/solver/body_passes.h"
+#include "kernels/solver/prepare_bodies.h"
 
 // The kernels over bodies under a penalty model. For contacts to gather, `drift` holds a body's displacement and then
 // its turn as a quaternion, and `motion` its true velocity. The tiled records' free velocities are the present ones.
@@ -14,8 +15,10 @@ struct StartPenaltyBodies {
   SolverView<kTile> solver;
 
   SCREE_HD void operator()(Index body) const {
-    const Twist velocity = world.bodies.traits[body].has(kMovingBody) ? world.bodies.velocity[body] : Twist{};
+    const Index real = real_body(world, body);
+    const Twist velocity = world.bodies.traits[real].has(kMovingBody) ? world.bodies.velocity[real] : Twist{};
     solver.motion.set(body, velocity);
+    solver.drift.set(body, {});
     if (solver.group_of(body) == kStillGroup) return;
     solver.template body<float>(body).set(BodyFields::kFreeLinear, widen(velocity.linear.xyz()));
     solver.template body<float>(body).set(BodyFields::kFreeAngular, widen(velocity.angular.xyz()));
@@ -55,14 +58,13 @@ struct KickAndDrift {
     const auto time_if_free = [&](T inverse_mass) {
       return select(inverse_mass > zero, T(beat.kick * params->substep), zero);
     };
-    const WideTwist<T> impulse = add_up_slots<T>(solver, i);
+    const WideTwist<T> impulse = solver.slots.template take<T>(i);
     const Wide3<T> inverse_mass = body.get3(BodyFields::kInverseMass);
     const Wide3<T> falling{time_if_free(inverse_mass.x), time_if_free(inverse_mass.y), time_if_free(inverse_mass.z)};
     const Wide3<T> change = impulse.linear * inverse_mass + widen<T>(params->gravity) * falling;
     const Wide3<T> linear = (body.get3(BodyFields::kFreeLinear) + change) * kept(BodyFields::kKeptLinear);
-    const Wide3<T> shift = body.get3(BodyFields::kDriftLinear) + linear * h;
+    const Wide3<T> shift = load_twists<T>(solver.drift, i).linear + linear * h;
     body.set(BodyFields::kFreeLinear, linear);
-    body.set(BodyFields::kDriftLinear, shift);
 
     Wide3<T> spin{zero, zero, zero};
     WideQuat<T> turn{spin, T(1.0F)};

@@ -61,8 +61,8 @@ struct PenaltyForces {
     const T elapsed(beat.since * h);
     const TiledRow<T, kTile> fields = solver.rows.template fields<T>(row, 1);
     const TiledRow<T, kTile> effects = solver.template effects<T>(row).fields;
-    const MovedEnd<T> a = moved(row, fields, &RowLinks::a, PenaltyFields::kAnchorA, PenaltyFields::kRadiusA);
-    const MovedEnd<T> b = moved(row, fields, &RowLinks::b, PenaltyFields::kAnchorB, PenaltyFields::kRadiusB);
+    const MovedEnd<T> a = moved(row, fields, &Sides::a, PenaltyFields::kAnchorA, PenaltyFields::kRadiusA);
+    const MovedEnd<T> b = moved(row, fields, &Sides::b, PenaltyFields::kAnchorB, PenaltyFields::kRadiusB);
     const Wide3<T> offset = fields.get3(PenaltyFields::kOffset) + (b.anchor_shift - a.anchor_shift);
     const T distance = sqrt(dot(offset, offset));
     const auto balls = min(min(a.radius, b.radius), distance) > T(1e-15F);
@@ -115,26 +115,21 @@ struct PenaltyForces {
     fields.set(PenaltyFields::kLoad, load);
     fields.set(PenaltyFields::kShear, shear);
     fields.set(PenaltyFields::kSummed, fields.get3(PenaltyFields::kSummed) + impulse);
-    solver.rows.template scatter<T>(solver.slots, row, &RowLinks::slot_a,
-                                    {-impulse, zero, -(cross(arm_a, impulse) + moment), zero});
-    solver.rows.template scatter<T>(solver.slots, row, &RowLinks::slot_b,
-                                    {impulse, zero, cross(arm_b, impulse) + moment, zero});
+    solver.slots.template put<T>(solver.rows.sides, row, {-impulse, zero, -(cross(arm_a, impulse) + moment), zero},
+                                 {impulse, zero, cross(arm_b, impulse) + moment, zero});
   }
 
  private:
   template <class T>
-  [[nodiscard]] SCREE_INLINE MovedEnd<T> moved(Index row, const TiledRow<T, kTile>& fields, Index RowLinks::*side,
+  [[nodiscard]] SCREE_INLINE MovedEnd<T> moved(Index row, const TiledRow<T, kTile>& fields, Index Sides::*side,
                                                Index anchor_field, Index radius_field) const {
     const WideTwist<T> pose = solver.rows.template gather<T>(solver.drift, row, side);
-    const auto change_of = [&](const Wide3<T>& v) {
-      const Wide3<T> twice = cross(pose.angular, v) * T(2.0F);
-      return twice * pose.second_spare + cross(pose.angular, twice);
-    };
+    const WideQuat<T> turn{pose.angular, pose.second_spare};
     const Wide3<T> anchor = fields.get3(anchor_field);
-    const Wide3<T> swing = change_of(anchor);
+    const Wide3<T> swing = turn.displacement(anchor);
     const T radius = fields.get(radius_field);
     return {anchor + swing, pose.linear + swing,
-            change_of(fields.get3(PenaltyFields::kNormal)) * select(radius > T(0.0F), T(0.0F), T(1.0F)), radius,
+            turn.displacement(fields.get3(PenaltyFields::kNormal)) * select(radius > T(0.0F), T(0.0F), T(1.0F)), radius,
             solver.rows.template gather<T>(solver.motion, row, side)};
   }
 

@@ -18,12 +18,9 @@ struct PreparePenaltyRows {
   bool hertz;
 
   SCREE_HD void operator()(Index row) const {
-    if (row >= world.counters[kContacts]) return solver.pad(row, 1);
     const Index pair = graph.pair[row];
     const Sides sides = found.sides[pair];
-    solver.rows.links.set(row, graph.links(world, row, sides));
-
-    const Manifold manifold = found.manifold(world, pair);
+    const Manifold manifold = found.manifold(pair);
     const Pieces pieces = found.pieces_of(pair);
     const End a = end_of(sides.a, pieces.a, manifold.arm_a);
     const End b = end_of(sides.b, pieces.b, manifold.arm_b);
@@ -44,16 +41,17 @@ struct PreparePenaltyRows {
     set_materials(fields, sides, radius);
 
     // Overlap that is there when a contact is first seen was not pressed in by any force, so it holds no energy.
-    const OldContacts earlier = found.old_contacts(world, pair);
-    const CachedContact old = earlier.at(earlier.first);
+    const bool is_new = found.forerunner[pair] == kNoIndex;
+    const CachedContact old = is_new ? CachedContact{} : *world.old_contact(found.forerunner[pair]);
     const float rate = world.params.readable(0, 1)->substep_rate;
-    const Vec3 force = old.points > 0 ? earlier.list.points[old.first_point].impulse * rate : Vec3(0);
-    fields.set(PenaltyFields::kDebt, old.points > 0 ? old.debt : max(a.radius + b.radius - dot(offset, normal), 0.0F));
+    const Vec3 force = old.impulse * rate;
+    fields.set(PenaltyFields::kDebt, is_new ? max(a.radius + b.radius - dot(offset, normal), 0.0F) : old.debt);
     fields.set(PenaltyFields::kLoad, 0.0F);
     fields.set(PenaltyFields::kShear, widen(force - old.normal * dot(force, old.normal)));
     fields.set(PenaltyFields::kSummed, widen(Vec3(0)));
-    if (solver.has_effects())
-      set_effects(solver.template effects<float>(row).fields, sides, radius, width, old.moment * rate);
+    if (!solver.has_effects()) return;
+    set_effects(solver.template effects<float>(row).fields, sides, radius, width,
+                is_new ? Vec3(0) : world.old_moment(found.forerunner[pair]) * rate);
   }
 
  private:
@@ -127,14 +125,14 @@ struct CommitPenaltyContacts {
         vector(PenaltyFields::kAnchorA) +
         (radius_a > 0 ? normal * radius_a : vector(PenaltyFields::kOffset) - normal * (radius_b + separation));
     const Vec3 shear = narrow(laid_flat(fields.get3(PenaltyFields::kShear), widen(normal)));
-    const Vec3 moment = solver.has_effects()
-                            ? narrow(solver.template effects<float>(row).fields.get3(PenaltyEffectFields::kMoment))
-                            : Vec3(0);
-    world.cache.contacts.set(row, {found.key(world, graph.pair[row]), 1, normal, fields.get(PenaltyFields::kDebt),
-                                   flushed(moment * h, kTiny), row});
-    world.cache.points.set(row,
-                           {arm, separation, flushed((shear + normal * fields.get(PenaltyFields::kLoad)) * h, kTiny),
-                            flushed(vector(PenaltyFields::kSummed), kTiny)});
+    const PointRange points = PointRange::of(row * records_in_bin(1, solver.has_effects()), 1);
+    world.cache.contacts.set(row, {found.key(world, graph.pair[row]), points, normal, fields.get(PenaltyFields::kDebt),
+                                   flushed((shear + normal * fields.get(PenaltyFields::kLoad)) * h, kTiny), 0,
+                                   flushed(vector(PenaltyFields::kSummed), kTiny), 0});
+    world.cache.points.set(points.first(), {arm, separation});
+    if (!solver.has_effects()) return;
+    const Vec3 moment = narrow(solver.template effects<float>(row).fields.get3(PenaltyEffectFields::kMoment));
+    world.cache.points.set(points.end(), {flushed(moment * h, kTiny)});
   }
 };
 

@@ -27,7 +27,7 @@ struct PenaltyFields {
   static constexpr Index kSummed = 24;  // the impulse so far
   static constexpr Index kCount = 27;
 };
-static_assert(PenaltyFields::kCount == RowFields{1}.count());
+static_assert(PenaltyFields::kCount <= RowFields{1}.count());
 
 struct PenaltyEffectFields {
   // The largest moments for a unit normal force.

@@ -19,10 +19,13 @@ struct PenaltyStep {
   Collisions found;
   ContactGraph graph;
 
-  void prepare() const {
-    device.for_each(field.world.body_count(), StartPenaltyBodies<kTile>{field.world, solver.view()});
+  void prepare_rows() const {
     device.for_each(solver.row_count(), PreparePenaltyRows<kTile>{field.world, field.forces.elasticity, found, graph,
                                                                   solver.view(), is_hertz()});
+  }
+
+  void start_bodies() const {
+    device.for_each(solver.body_count(), StartPenaltyBodies<kTile>{field.world, solver.view()});
   }
 
   // Velocity Verlet is semi-implicit Euler with half of the first kick moved to the end.
@@ -43,9 +46,9 @@ struct PenaltyStep {
 
   void advance(Beat beat, bool last) const {
     if (is_hertz()) {
-      device.for_each_lane(solver.row_count(), PenaltyForces<kTile, true>{solver.view(), beat});
+      solver.over_strands(PenaltyForces<kTile, true>{solver.view(), beat});
     } else {
-      device.for_each_lane(solver.row_count(), PenaltyForces<kTile, false>{solver.view(), beat});
+      solver.over_strands(PenaltyForces<kTile, false>{solver.view(), beat});
     }
     if (layout.any_particle_forces)
       device.for_each(field.world.body_count(), KickParticles<kTile>{field, solver.view(), beat});

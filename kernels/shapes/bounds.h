@@ -19,12 +19,18 @@ SCREE_INLINE Aabb bounds_about_centre(const Collider& collider) {
   const Shape& shape = collider.shape;
   const Mat3& axes = collider.rotation;
   if (shape.kind == ShapeKind::kHull) {
-    Aabb bounds{Vec3(kHuge), Vec3(-kHuge)};
-    for (Index i = 0; i < shape.vertex_count; ++i) {
-      const Vec3 vertex = axes * collider.shapes->vertices[shape.first_vertex + i].xyz();
-      bounds = {min(bounds.low, vertex), max(bounds.high, vertex)};
-    }
-    return {bounds.low * shape.scale, bounds.high * shape.scale};
+    using T = ScanLane;
+    Wide3<T> below = widen<T>(Vec3(0));
+    Wide3<T> above = below;
+    scan_table(
+        collider.shapes->vertex_tiles, shape.first_vertex, shape.vertex_count, [&](const Wide3<T>& local, T /*w*/) {
+          const Wide3<T> v = widen<T>(axes[0]) * local.x + widen<T>(axes[1]) * local.y + widen<T>(axes[2]) * local.z;
+          below = {max(-v.x, below.x), max(-v.y, below.y), max(-v.z, below.z)};
+          above = {max(v.x, above.x), max(v.y, above.y), max(v.z, above.z)};
+        });
+    const auto most = [](T values) { return Lanes<T>::lane(Lanes<T>::across_max(values), 0); };
+    return {Vec3(most(below.x), most(below.y), most(below.z)) * -shape.scale,
+            Vec3(most(above.x), most(above.y), most(above.z)) * shape.scale};
   }
   if (shape.kind == ShapeKind::kCompound) {
     Aabb bounds{Vec3(kHuge), Vec3(-kHuge)};

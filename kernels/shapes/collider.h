@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/device/scan_lane.h"
 #include "kernels/shapes/shape.h"
 
 namespace scree::kernels {
@@ -35,14 +36,11 @@ struct Collider {
 
  private:
   [[nodiscard]] SCREE_INLINE Vec3 farthest_vertex(Vec3 d) const {
-    Index best = shape.first_vertex;
-    float farthest = -kHuge;
-    for (Index i = shape.first_vertex; i < shape.first_vertex + shape.vertex_count; ++i) {
-      const float along = dot(shapes->vertices[i].xyz(), d);
-      best = along > farthest ? i : best;
-      farthest = max(along, farthest);
-    }
-    return shapes->vertices[best].xyz();
+    const Wide3<ScanLane> direction = widen<ScanLane>(d);
+    const Index best =
+        best_in_table(shapes->vertex_tiles, shape.first_vertex, shape.vertex_count,
+                      [&](const Wide3<ScanLane>& vertex, ScanLane /*w*/) { return dot(vertex, direction); });
+    return shapes->vertices[shape.first_vertex + best].xyz();
   }
 };
 

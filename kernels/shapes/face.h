@@ -68,14 +68,12 @@ SCREE_INLINE Face hull_face(const Collider& hull, Vec3 direction, Vec3 near) {
   const Vec3 local = hull.to_local(direction);
   const Vec3 point = hull.to_local(near - hull.position) / hull.shape.scale;
   const float penalty = 8 * hull.shape.scale / hull.shape.width;
-  Index best = hull.shape.first_element;
-  float best_score = -kHuge;
-  for (Index i = hull.shape.first_element; i < hull.shape.first_element + hull.shape.element_count; ++i) {
-    const Float4 plane = hull.shapes->face_planes[i];
-    const float score = dot(plane.xyz(), local) + (dot(plane.xyz(), point) - plane.w) * penalty;
-    best = score > best_score ? i : best;
-    best_score = max(score, best_score);
-  }
+  const Wide3<ScanLane> weights = widen<ScanLane>(local + point * penalty);
+  const Index best = hull.shape.first_element + best_in_table(hull.shapes->face_tiles, hull.shape.first_element,
+                                                              hull.shape.element_count,
+                                                              [&](const Wide3<ScanLane>& normal, ScanLane w) {
+                                                                return dot(normal, weights) - w * ScanLane(penalty);
+                                                              });
   const Float4 plane = hull.shapes->face_planes[best];
   const CornerRange range = hull.shapes->face_corners[best];
   const Vec3 normal = hull.rotation * plane.xyz();

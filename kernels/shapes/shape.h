@@ -29,13 +29,16 @@ struct alignas(16) Shape {
   [[nodiscard]] SCREE_INLINE float swing_radius() const { return bounding_radius - rounding; }
 
   [[nodiscard]] SCREE_INLINE Shape scaled(float factor) const {
-    Shape result = *this;
-    if (kind != ShapeKind::kPlane) result.size *= factor;
-    result.rounding *= factor;
-    result.bounding_radius *= factor;
-    result.width *= factor;
-    result.scale *= factor;
-    return result;
+    return {size * (kind == ShapeKind::kPlane ? 1.0F : factor),
+            kind,
+            rounding * factor,
+            bounding_radius * factor,
+            width * factor,
+            scale * factor,
+            first_vertex,
+            vertex_count,
+            first_element,
+            element_count};
   }
 };
 
@@ -68,8 +71,12 @@ struct alignas(16) TreeNode {
 template <template <class> class Array>
 struct ShapeArrays {
   Array<Shape> table;
+  Array<Float4> principal_axes;  // by shape, and then the identity
   Array<Float4> vertices;
   Array<Float4> face_planes;  // the outward normal, then the distance from the centre
+  // These two again for hulls, as scan tables. A hull's elements start a tile, and its last is repeated to fill one.
+  Array<float> vertex_tiles;
+  Array<float> face_tiles;
   Array<CornerRange> face_corners;
   Array<Float4> corners;  // anticlockwise from outside
   Array<Part> parts;
@@ -83,8 +90,11 @@ struct ShapeArrays {
 template <class Visit, class... Sets>
 void each_shape_array(Visit visit, Sets&... sets) {
   visit(sets.table...);
+  visit(sets.principal_axes...);
   visit(sets.vertices...);
   visit(sets.face_planes...);
+  visit(sets.vertex_tiles...);
+  visit(sets.face_tiles...);
   visit(sets.face_corners...);
   visit(sets.corners...);
   visit(sets.parts...);

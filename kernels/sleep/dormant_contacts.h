@@ -11,6 +11,7 @@ struct MergeSources {
   WorldView world;
   Span<Index> kept_before;
   Span<Index> points_before;
+  bool any_effects;
 
   [[nodiscard]] SCREE_INLINE Index dormant() const { return world.counters[kDormantContacts]; }
   [[nodiscard]] SCREE_INLINE CachedContact contact(Index i) const {
@@ -29,7 +30,7 @@ struct MarkDormant {
     const BodyTraits b = sources.world.bodies.traits[contact.key.b];
     const bool keep = i < sources.dormant() ? a.has_slept() || b.has_slept() : a.has(kJustAsleep) || b.has(kJustAsleep);
     kept.set(i, keep ? 1 : 0);
-    points.set(i, keep ? contact.points : 0);
+    points.set(i, keep ? contact.points.count() + (sources.any_effects ? 1 : 0) : 0);
   }
 };
 
@@ -47,10 +48,10 @@ struct MergeDormant {
     const Index other = i < dormant ? dormant + world.cache.lower_bound(0, world.counters[kCachedContacts], contact.key)
                                     : world.dormant.lower_bound(0, dormant, contact.key);
     const Span<CachedPoint> points = i < dormant ? world.dormant.points : world.cache.points;
-    for (Index j = 0; j < contact.points; ++j) {
-      merged.points.set(sources.points_before[i] + j, points[contact.first_point + j]);
-    }
-    contact.first_point = sources.points_before[i];
+    const Index first = sources.points_before[i];
+    for (Index j = 0; first + j < sources.points_before[i + 1]; ++j)
+      merged.points.set(first + j, points[contact.points.first() + j]);
+    contact.points = PointRange::of(first, contact.points.count());
     merged.contacts.set(before[i] + before[other] - before[dormant], contact);
   }
 };
@@ -67,7 +68,7 @@ void set_aside_new_sleepers(Device& device, WorldBuffers<Device>& world, std::ve
   Buffer<Index, Device> points_before;
   reset_all(device, total + 1, kept, points, kept_before, points_before);
   device.reserve(total);
-  const MergeSources sources{world.view(), kept_before.span(), points_before.span()};
+  const MergeSources sources{world.view(), kept_before.span(), points_before.span(), world.layout.any_surface_effects};
   const Count count = count_of(sources.world.counters, kMergedContacts, total);
   device.for_each(count, MarkDormant{sources, kept.span(), points.span()});
   device.scan(kept.span(), kept_before.span(), count);

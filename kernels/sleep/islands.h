@@ -53,7 +53,7 @@ struct IslandForest {
 struct TrackRest {
   WorldView world;
   IslandForest forest;
-  Span<const SlotRange> slots;
+  Span<const Index> contacts;  // by body
 
   SCREE_HD void operator()(Index body) const {
     const Bodies& bodies = world.bodies;
@@ -83,7 +83,7 @@ struct TrackRest {
             now};
     bodies.rest.set(body, rest);
     const bool still = rest.time >= kTimeToSleep && rest.rising_time < 0.5F * kTimeToSleep;
-    const bool adrift = slots[body].count == 0 && now > 0;
+    const bool adrift = contacts[body] == 0 && now > 0;
     if (still) world.counters.atomic_max(kAnyStill, 1);
     forest.parent.set(body, body);
     forest.calm.set(
@@ -152,23 +152,22 @@ struct FallAsleep {
 template <class Device>
 class Islands {
  public:
-  void size_for_bodies(Device& device, Index bodies) { reset_all(device, bodies, parent_, calm_, busy_, votes_); }
+  void ask_for(Scratch<Device>& scratch, Index bodies) {
+    scratch.ask({Period::kSettle}, bodies, forest_.parent, forest_.calm, forest_.busy, forest_.votes);
+  }
 
   // After the commit.
-  void record(Device& device, const WorldView& world, Span<const SlotRange> slots) const {
-    const IslandForest forest{parent_.span(), calm_.span(), busy_.span(), votes_.span()};
-    device.for_each(world.body_count(), TrackRest{world, forest, slots});
+  void record(Device& device, const WorldView& world, Span<const Index> contacts) const {
+    device.for_each(world.body_count(), TrackRest{world, forest_, contacts});
     device.once(PlanIslands{world.counters});
-    device.for_each(count_of(world.counters, kIslandContacts, world.cache.contacts.size()), JoinIslands{world, forest});
-    device.for_each(world.body_count(kIslandBodies), LabelIslands{world, forest});
-    device.for_each(world.body_count(kIslandBodies), FallAsleep{world, forest});
+    device.for_each(count_of(world.counters, kIslandContacts, world.cache.contacts.size()),
+                    JoinIslands{world, forest_});
+    device.for_each(world.body_count(kIslandBodies), LabelIslands{world, forest_});
+    device.for_each(world.body_count(kIslandBodies), FallAsleep{world, forest_});
   }
 
  private:
-  Buffer<Index, Device> parent_;
-  Buffer<Index, Device> calm_;
-  Buffer<Index, Device> busy_;
-  Buffer<Index, Device> votes_;
+  IslandForest forest_;
 };
 
 }  // namespace scree::kernels

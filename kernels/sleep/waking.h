@@ -47,7 +47,7 @@ struct RestartIfDisturbed {
   Counters counters;
 
   SCREE_HD void operator()() const {
-    if (counters[kWakeBodies] != 0) counters.set(kHalt, kAgain);
+    if (counters[kWakeBodies] != 0) counters.set(kHalt, kRedo);
   }
 };
 

@@ -5,46 +5,16 @@
 // The kernels over bodies. Each adds up the impulses that a contact pass left in a body's slots.
 namespace scree::kernels {
 
-// Leaves the sum of a chunk in its first slot.
-struct SumChunks {
-  Span<const SlotRange> chunks;
-  Span<Twist> slots;
+struct ClearTwists {
+  Span<Twist> twists;
 
-  SCREE_HD void operator()(Index i) const {
-    const SlotRange chunk = chunks[i];
-    Twist sum{};
-    for (Index k = 0; k < chunk.count; ++k) sum = sum + slots[chunk.first + k];
-    slots.set(chunk.first, sum);
-  }
+  SCREE_HD void operator()(Index body) const { twists.set(body, {}); }
 };
-
-template <class T>
-SCREE_INLINE WideTwist<T> load_twists(Span<const Twist> by_body, Index first) {
-  return Lanes<T>::gather([&](Index lane) { return Lanes<T>::load_record(by_body, first + lane); });
-}
-
-template <class T>
-SCREE_INLINE void store_twists(Span<Twist> by_body, Index first, const WideTwist<T>& twist) {
-  Lanes<T>::scatter(twist, [&](Index lane, const typename Lanes<T>::Record& record) {
-    Lanes<T>::store_record(by_body, first + lane, record);
-  });
-}
-
-template <class T, Index kTile>
-SCREE_INLINE WideTwist<T> add_up_slots(const SolverView<kTile>& solver, Index first) {
-  return Lanes<T>::gather([&](Index lane) {
-    const SlotRange range = solver.slot_ranges[first + lane];
-    const Index stride = range.count > kChunk ? kChunk : 1;
-    typename Lanes<T>::Record sum{};
-    for (Index k = 0; k < range.count; k += stride) sum = sum + Lanes<T>::load_record(solver.slots, range.first + k);
-    return sum;
-  });
-}
 
 // The change of velocity that a body's slots add up to, with the sums of their spare numbers.
 template <class T, bool kTurns, Index kTile>
 SCREE_INLINE WideTwist<T> sum_slots(const SolverView<kTile>& solver, Index first) {
-  const WideTwist<T> impulse = add_up_slots<T>(solver, first);
+  const WideTwist<T> impulse = solver.slots.template take<T>(first);
   const TiledRow<T, kTile> body = solver.template body<T>(first);
   return {impulse.linear * body.get3(BodyFields::kInverseMass), impulse.first_spare,
           kTurns ? body.get6(BodyFields::kInverseInertia) * impulse.angular : widen<T>(Vec3(0)), impulse.second_spare};
@@ -58,7 +28,7 @@ struct OverBodies {
   template <class T>
   SCREE_INLINE void run(Index i) const {
     const Index kind = pass.solver.group_of(i);
-    if (kind == kTurningGroup) pass.template move<T, true>(i);
+    if (kind >= kEvenGroup) pass.template move<T, true>(i);
     if (kind == kParticleGroup) pass.template move<T, false>(i);
   }
 };
@@ -97,15 +67,18 @@ struct Integrate {
     const Wide3<T> linear = body.get3(BodyFields::kFreeLinear) + change.linear;
 
     Wide3<T> spin{zero, zero, zero};
-    WideTwist<T> drift{body.get3(BodyFields::kDriftLinear) + linear * h, zero, spin, zero};
-    body.set(BodyFields::kDriftLinear, drift.linear);
+    WideTwist<T> drift = load_twists<T>(solver.drift, i);
+    drift = {drift.linear + linear * h, zero, kTurns ? drift.angular : spin, zero};
     if constexpr (kTurns) {
-      const Wide3<T> angular = body.get3(BodyFields::kFreeAngular) + change.angular;
-      drift.angular = body.get3(BodyFields::kDriftAngular) + angular * h;
-      body.set(BodyFields::kDriftAngular, drift.angular);
-      Rotor<T> rotor = solver.template rotor<T>(i);
-      spin = rotor.advance(angular, h);
-      body.set(BodyFields::kTurn, rotor.turn);
+      spin = body.get3(BodyFields::kFreeAngular) + change.angular;
+      drift.angular = drift.angular + spin * h;
+      if (solver.group_of(i) == kEvenGroup) {
+        body.set(BodyFields::kTurn, Rotor<T>::advanced_evenly(body.get4(BodyFields::kTurn), spin, h));
+      } else {
+        Rotor<T> rotor = solver.template rotor<T>(i);
+        spin = rotor.advance(spin, h);
+        body.set(BodyFields::kTurn, rotor.turn);
+      }
     }
     store_twists(solver.drift, i, drift);
     if (last) return store_twists<T>(solver.motion, i, {linear, zero, spin, zero});

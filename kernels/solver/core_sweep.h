@@ -22,6 +22,9 @@ struct SweepCores {
     const bool a_moves = a.has(kYielding);
     const Index body = a_moves ? sides.a : sides.b;
     if (!drifts_fast(world, body, solver.drift[body])) return;
+    // A body whose patches were kept was at rest. If a blow takes its centre as far as the mesh, the step is done
+    // again.
+    if (found.pieces_of(index).is_kept_patch()) return;
 
     const PlacedPair pair = place_pair<true>(world, sides, found.pieces_of(index));
     const Collider& piece = a_moves ? pair.a : pair.b;

@@ -11,12 +11,12 @@ void set_back_fast_bodies(Device& device, const WorldView& world, const SolverVi
                           const Collisions& found) {
   constexpr Index kTile = Device::kTile;
   constexpr Index kPasses = 4;  // each reaches one body further back
-  const auto rows = [&](Counter counter) { return count_of(world.counters, counter, solver.rows.links.size()); };
+  const auto rows = [&](Counter counter) { return count_of(world.counters, counter, solver.rows.sides.size()); };
   device.for_each(world.body_count(), FindFastBodies<kTile>{world, solver});
   device.for_each(count_of(world.counters, kFastPairs, found.sides.size()), SweepCores<kTile>{world, solver, found});
-  device.for_each(rows(kFastRows), FindCrushes<kTile, true>{world, solver});
+  device.for_each_lane(rows(kFastRows), OverRows<FindCrushes<kTile>>{{world, solver, true}});
   for (Index pass = 0; pass < kPasses; ++pass) {
-    if (pass > 0) device.for_each(rows(kCrushRows), FindCrushes<kTile, false>{world, solver});
+    if (pass > 0) device.for_each_lane(rows(kCrushRows), OverRows<FindCrushes<kTile>>{{world, solver, false}});
     device.for_each(world.body_count(kCrushBodies), ShortenDrifts<kTile>{world, solver});
   }
 }

@@ -18,16 +18,19 @@ struct Rotor {
     const Wide3<T> weighted = frame.inverse().rotate(spin) * root_moments;
     const Wide3<T> local = unweighted(turn.inverse().rotate(weighted));
     const T speed_squared = dot(local, local);
-    // A Cayley rotation turns by 2·atan(x), so the half step is stretched by the series of tan(x)/x.
-    const T xx = min(speed_squared * h * h * T(0.25F), T(2.0F));
-    const T half = T(0.5F) * h * (T(1.0F) + xx * (T(1.0F / 3) + xx * (T(2.0F / 15) + xx * T(17.0F / 315))));
-
+    const T half = half_step(speed_squared, h);
     const Wide3<T> middle = midpoint(local, speed_squared, half);
     turn = (turn * WideQuat<T>{middle * half, T(1.0F)}).normalized();
     const Wide3<T> end = (middle + (middle - local)) * root_moments;
     const T energy = dot(end, end);
     const T rescale = select(energy > T(kTiny), sqrt(dot(weighted, weighted) / max(energy, T(kTiny))), T(1.0F));
     return changed(spin, unweighted(turn.rotate(end * rescale) - weighted));
+  }
+
+  // What advance() makes of the turn if the moments are equal and the frame is the world's. The spin then stays.
+  static SCREE_INLINE WideQuat<T> advanced_evenly(const WideQuat<T>& turn, const Wide3<T>& spin, T h) {
+    const Wide3<T> local = turn.inverse().rotate(spin);
+    return (turn * WideQuat<T>{local * half_step(dot(local, local), h), T(1.0F)}).normalized();
   }
 
   [[nodiscard]] SCREE_INLINE Wide3<T> true_spin(const Wide3<T>& spin) const {
@@ -44,6 +47,12 @@ struct Rotor {
   [[nodiscard]] SCREE_INLINE WideQuat<T> turn_in_world() const { return {frame.rotate(turn.v), turn.w}; }
 
  private:
+  // A Cayley rotation turns by 2·atan(x), so the half step is stretched by the series of tan(x)/x.
+  static SCREE_INLINE T half_step(T speed_squared, T h) {
+    const T xx = min(speed_squared * h * h * T(0.25F), T(2.0F));
+    return T(0.5F) * h * (T(1.0F) + xx * (T(1.0F / 3) + xx * (T(2.0F / 15) + xx * T(17.0F / 315))));
+  }
+
   [[nodiscard]] SCREE_INLINE Wide3<T> unweighted(const Wide3<T>& v) const {
     return v * Wide3<T>{T(1.0F) / root_moments.x, T(1.0F) / root_moments.y, T(1.0F) / root_moments.z};
   }

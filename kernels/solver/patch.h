@@ -11,6 +11,10 @@ template <class T>
 struct Local {
   Wide3<T> lift;   // along the normal, about the first tangent, about the second
   Wide3<T> slide;  // along the first tangent, along the second, about the normal
+
+  // Along or about the normal and the two tangents.
+  [[nodiscard]] SCREE_INLINE Wide3<T> linear() const { return {lift.x, slide.x, slide.y}; }
+  [[nodiscard]] SCREE_INLINE Wide3<T> angular() const { return {slide.z, lift.y, lift.z}; }
 };
 
 template <class T>
@@ -80,8 +84,10 @@ struct Patch {
   Wide3<T> arm_b;
 
   template <class Row>
-  static SCREE_INLINE Patch load(const Row& row) {
-    return {basis_about(row.get3(RowFields::kNormal)), row.get3(RowFields::kArmA), row.get3(RowFields::kArmB)};
+  static SCREE_INLINE Patch load(const Row& row, Index bin) {
+    const Wide3<T> normal = row.get3(RowFields::kNormal);
+    if (bin != kSphereBin) return {basis_about(normal), row.get3(RowFields::kArms), row.get3(RowFields::kArms + 3)};
+    return {basis_about(normal), normal * row.get(RowFields::kArms), normal * -row.get(RowFields::kArms + 1)};
   }
 
   // Of b against a, from their velocities or their displacements.
@@ -92,8 +98,12 @@ struct Patch {
             {dot(linear, basis.first), dot(linear, basis.second), dot(angular, basis.normal)}};
   }
 
-  [[nodiscard]] SCREE_INLINE Wide3<T> in_world(const Wide3<T>& at_point) const {
-    return basis.normal * at_point.x + basis.first * at_point.y + basis.second * at_point.z;
+  // The moments about a's centre and b's of a force at the first point.
+  [[nodiscard]] SCREE_INLINE Wide3<T> about_a(const Local<T>& /*local*/, const Wide3<T>& force) const {
+    return cross(arm_a, force);
+  }
+  [[nodiscard]] SCREE_INLINE Wide3<T> about_b(const Local<T>& /*local*/, const Wide3<T>& force) const {
+    return cross(arm_b, force);
   }
 
   [[nodiscard]] SCREE_INLINE Response<T> response(const InverseMass<T>& a, const InverseMass<T>& b) const {
@@ -129,11 +139,60 @@ struct Patch {
   }
 };
 
+// The same for two spheres, whose arms lie along the normal. Without kTurns, neither turns.
+template <class T, bool kTurns>
+struct SpherePatch {
+  Basis<T> basis;
+  T lever_a;
+  T lever_b;
+
+  [[nodiscard]] SCREE_INLINE Local<T> relative(const WideTwist<T>& a, const WideTwist<T>& b) const {
+    const Wide3<T> linear = basis.from_world(b.linear - a.linear);
+    if constexpr (!kTurns) return {{linear.x, T(0.0F), T(0.0F)}, {linear.y, linear.z, T(0.0F)}};
+    const Wide3<T> rolling = a.angular * lever_a + b.angular * lever_b;
+    const Wide3<T> angular = basis.from_world(b.angular - a.angular);
+    return {{linear.x, angular.y, angular.z},
+            {linear.y - dot(rolling, basis.second), linear.z + dot(rolling, basis.first), angular.x}};
+  }
+
+  [[nodiscard]] SCREE_INLINE Wide3<T> about_a(const Local<T>& local, const Wide3<T>& /*force*/) const {
+    return about(local, lever_a);
+  }
+  [[nodiscard]] SCREE_INLINE Wide3<T> about_b(const Local<T>& local, const Wide3<T>& /*force*/) const {
+    return about(local, -lever_b);
+  }
+
+ private:
+  [[nodiscard]] SCREE_INLINE Wide3<T> about(const Local<T>& local, T lever) const {
+    if constexpr (!kTurns) return widen<T>(Vec3(0));
+    return (basis.second * local.slide.x - basis.first * local.slide.y) * lever;
+  }
+};
+
 template <class T, Index kTile>
-SCREE_INLINE Offset<T> load_offset(const TiledRow<T, kTile>& row, Index points, Index j) {
-  if (points == 1) return {T(0.0F), T(0.0F)};
-  const Index field = RowFields{points}.point(j) + RowFields::kOffset;
-  return {row.get(field), row.get(field + 1)};
+SCREE_INLINE Offset<T> load_offset(const TiledRow<T, kTile>& row, RowFields at, Index j) {
+  if (j == 0) return {T(0.0F), T(0.0F)};
+  return {row.get(at.offset(j)), row.get(at.offset(j) + 1)};
+}
+
+// From the impulse at each of a manifold's points to the whole.
+template <class T, class ImpulseAt, class OffsetOf>
+SCREE_INLINE Local<T> total_impulse(Index points, OffsetOf offset_of, ImpulseAt impulse_at) {
+  const Wide3<T> first = impulse_at(0U);
+  Local<T> total{{first.x, T(0.0F), T(0.0F)}, {first.y, first.z, T(0.0F)}};
+  SCREE_UNROLL
+  for (Index j = 1; j < points; ++j) {
+    const Offset<T> at = offset_of(j);
+    const Wide3<T> impulse = impulse_at(j);
+    total = {total.lift + at.lifting(impulse.x), total.slide + at.sliding(impulse.y, impulse.z)};
+  }
+  return total;
+}
+
+template <class T, Index kTile>
+SCREE_INLINE Local<T> applied_impulse(const TiledRow<T, kTile>& row, RowFields at) {
+  return total_impulse<T>(
+      at.points(), [&](Index j) { return load_offset(row, at, j); }, [&](Index j) { return row.get3(at.applied(j)); });
 }
 
 }  // namespace scree::kernels

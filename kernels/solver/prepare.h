@@ -2,18 +2,8 @@
 
 #include "kernels/solver/solver_view.h"
 
-// Once a step: from manifolds to the solver's records.
+// Once a step: from manifolds and their earlier contacts to the solver's rows.
 namespace scree::kernels {
-
-SCREE_INLINE Vec3 arm_to(const Patch<float>& patch, const Offset<float>& at) {
-  return narrow(patch.arm_a + patch.basis.first * at.u + patch.basis.second * at.v);
-}
-
-SCREE_INLINE float smaller_width(const WorldView& world, Index a, Index b) {
-  const float width_a = world.shape_of(a).width;
-  const float width_b = world.shape_of(b).width;
-  return width_b > 0 ? min(width_a, width_b) : width_a;
-}
 
 template <Index kTile>
 struct PrepareRows {
@@ -22,113 +12,169 @@ struct PrepareRows {
   ContactGraph graph;
   SolverView<kTile> solver;
 
-  SCREE_HD void operator()(Index row) const {
-    solver.rows.dispatch(row, [&](auto points) { prepare<decltype(points)::value>(row); });
+  template <class T, Index kBin>
+  SCREE_INLINE void solve(Index row) const {
+    constexpr RowFields kAt{kBin};
+    const T zero(0.0F);
+    const TiledRow<T, kTile> fields = solver.rows.template fields<T>(row, kBin);
+    const Index* pairs = graph.pair.readable(row, Lanes<T>::kWidth);
+    const Sides* sides = graph.sides.readable(row, Lanes<T>::kWidth);
+    // Each half is a Probe's friction, restitution, lever and most debt.
+    const WideTwist<T> finish = Lanes<T>::gather(
+        [&](Index lane) { return Lanes<T>::join(probe(sides[lane].a).finish(), probe(sides[lane].b).finish()); });
+    const T friction = sqrt(finish.linear.x * finish.angular.x);
+    fields.set(RowFields::kFriction, friction);
+    if constexpr (kBin == kSphereBin) {
+      copy_touches(pairs, fields);
+      fields.set(RowFields::kArms, finish.linear.z);
+      fields.set(RowFields::kArms + 1, finish.angular.z);
+    } else {
+      copy_manifolds<kBin>(pairs, fields);
+    }
+    const Patch<T> patch = Patch<T>::load(fields, kBin);
+
+    Index olds[Lanes<T>::kWidth];
+    for (Index lane = 0; lane < Lanes<T>::kWidth; ++lane) olds[lane] = found.forerunner[pairs[lane]];
+    const auto old_part = [&](Index part) {
+      return Lanes<T>::gather([&](Index lane) {
+        return olds[lane] == kNoIndex ? RecordOf<T>{} : Lanes<T>::load_part(world.old_contact(olds[lane]), part);
+      });
+    };
+    const WideTwist<T> old = old_part(0);  // its second half is the normal and the debt
+    const auto same = dot(old.angular, patch.basis.normal) > T(kSameNormal);
+    Wide3<T> carried[kAt.points()];
+    if constexpr (kAt.points() == 1) {
+      carried[0] = old_part(1).linear;
+    } else {
+      carry_points<kBin>(olds, fields, patch, basis_about(old.angular), carried);
+    }
+    for (Index j = 0; j < kAt.points(); ++j) {
+      const Wide3<T> local = select(same, patch.basis.from_world(carried[j]), widen<T>(Vec3(0)));
+      const Wide3<T> start = within_cone<T>({max(local.x, zero), local.y, local.z}, friction);
+      fields.set(kAt.solved(j), start);
+      fields.set(kAt.applied(j), start);
+    }
+    for (Index field = kAt.summed_load(0); field < kAt.count(); ++field) fields.set(field, zero);
+
+    const T most_debt = max(max(finish.first_spare, finish.second_spare), old.second_spare);
+    fields.set(RowFields::kDebt, any_lane<T>(most_debt > zero) ? debt(sides, fields, kAt, most_debt) : zero);
+    const T restitution = max(finish.linear.y, finish.angular.y);
+    fields.set(RowFields::kRestitution,
+               any_lane<T>(restitution > zero) ? if_it_may_bounce(row, fields, kAt, patch, restitution) : zero);
   }
 
  private:
-  template <Index kPoints>
-  SCREE_INLINE void prepare(Index row) const {
-    const Rows<kTile>& rows = solver.rows;
-    const TiledRow<float, kTile> fields = rows.template fields<float>(row, kPoints);
-    const Index rank = rows.rank_of(row, kPoints);
-    if (rank == kNoIndex) return solver.pad(row, kPoints);
-    const Index contact = graph.by_bin[rank];
-    const Index pair = graph.pair[contact];
-    const Sides sides = found.sides[pair];
-    const BodyTraits a = world.bodies.traits[sides.a];
-    const BodyTraits b = world.bodies.traits[sides.b];
-    rows.links.set(row, graph.links(world, contact, sides));
+  [[nodiscard]] SCREE_INLINE const Probe& probe(Index body) const { return *found.probes.readable(body, 1); }
 
-    const Manifold manifold = found.manifold(world, pair);
-    const Patch<float> patch{basis_about(widen(manifold.normal)), widen(manifold.arm_a), widen(manifold.arm_b)};
-    const OldContacts earlier = found.old_contacts(world, pair);
-    const CachedContact old = earlier.at(earlier.first);
-    const Surface surface_a = world.surfaces[a.surface];
-    const Surface surface_b = world.surfaces[b.surface];
-    const float friction = sqrt(surface_a.friction * surface_b.friction);
-    const float restitution = max(surface_a.restitution, surface_b.restitution);
-    fields.set(RowFields::kNormal, patch.basis.normal);
-    fields.set(RowFields::kArmA, patch.arm_a);
-    fields.set(RowFields::kArmB, patch.arm_b);
-    fields.set(RowFields::kFriction, friction);
-    fields.set(RowFields::kDebt,
-               debt<kPoints>(sides, manifold, a.has(kFreshBody) || b.has(kFreshBody) ? kHuge : old.debt));
-    fields.set(RowFields::kRestitution,
-               restitution > 0 && may_bounce<kPoints>(sides, manifold, patch) ? restitution : 0);
+  template <class T>
+  SCREE_INLINE void copy_touches(const Index* pairs, const TiledRow<T, kTile>& fields) const {
+    const WideTwist<T> touch = Lanes<T>::gather([&](Index lane) {
+      const Float4* own = found.touch.readable(pairs[lane], 1);
+      return Lanes<T>::join(own, own);
+    });
+    fields.set(RowFields::kNormal, touch.linear);
+    fields.set(RowFields{kSphereBin}.separation(0), touch.first_spare);
+  }
 
-    const bool same = dot(old.normal, manifold.normal) > kSameNormal;
-    if (solver.has_effects()) {
-      prepare_effects(world, sides, manifold, patch.basis, same ? old.moment : Vec3(0),
-                      solver.template effects<float>(row).fields);
-    }
-
-    Vec3 carried[kPoints];
-    for (Index j = 0; j < kPoints; ++j) carried[j] = Vec3(0);
-    if (same) carry_impulses<kPoints>(old, earlier.list.points, manifold, patch, carried);
-    SCREE_UNROLL
-    for (Index j = 0; j < kPoints; ++j) {
-      const Index point = RowFields{kPoints}.point(j);
-      const Wide3<float> impulse = widen(carried[j]);
-      const Wide3<float> start = within_cone<float>({max(dot(impulse, patch.basis.normal), 0.0F),
-                                                     dot(impulse, patch.basis.first), dot(impulse, patch.basis.second)},
-                                                    friction);
-      fields.set(point + RowFields::kSeparation, manifold.points[j].separation);
-      fields.set(point + RowFields::kSolved, start);
-      if constexpr (kPoints > 1) {
-        fields.set(point + RowFields::kOffset, manifold.points[j].u);
-        fields.set(point + RowFields::kOffset + 1, manifold.points[j].v);
-      }
+  template <Index kBin, class T>
+  SCREE_INLINE void copy_manifolds(const Index* pairs, const TiledRow<T, kTile>& fields) const {
+    constexpr RowFields kAt{kBin};
+    const auto manifold = [&](Index lane) { return found.manifolds.readable(found.manifold_index[pairs[lane]], 1); };
+    const WideTwist<T> head = gather_part<T>(0, manifold);
+    const WideTwist<T> middle = gather_part<T>(1, manifold);
+    fields.set(RowFields::kNormal, head.linear);
+    fields.set(RowFields::kArms, head.angular);
+    fields.set(RowFields::kArms + 3, Wide3<T>{head.second_spare, middle.linear.x, middle.linear.y});
+    fields.set(kAt.separation(0), middle.angular.x);
+    // A later point's u, v and separation follow each other in the row too.
+    if constexpr (kBin > 1)
+      fields.set(kAt.offset(1), Wide3<T>{middle.angular.y, middle.angular.z, middle.second_spare});
+    if constexpr (kBin > 2) {
+      const WideTwist<T> tail = gather_part<T>(2, manifold);
+      fields.set(kAt.offset(2), tail.linear);
+      if constexpr (kBin > 3) fields.set(kAt.offset(3), Wide3<T>{tail.first_spare, tail.angular.x, tail.angular.y});
     }
   }
 
   // Each old point gives its impulse to the nearest new one.
-  template <Index kPoints>
-  static SCREE_INLINE void carry_impulses(const CachedContact& old, Span<const CachedPoint> points,
-                                          const Manifold& manifold, const Patch<float>& patch, Vec3* carried) {
-    for (Index k = 0; k < old.points; ++k) {
-      const CachedPoint point = points[old.first_point + k];
-      const Wide3<float> offset = widen(point.arm) - patch.arm_a;
-      const float u = dot(offset, patch.basis.first);
-      const float v = dot(offset, patch.basis.second);
-      Index nearest = 0;
-      float least = kHuge;
-      SCREE_UNROLL
-      for (Index j = 0; j < kPoints; ++j) {
-        const float squared = length_squared(Vec3(manifold.points[j].u - u, manifold.points[j].v - v, 0));
-        nearest = squared < least ? j : nearest;
-        least = min(squared, least);
-      }
-      SCREE_UNROLL
-      for (Index j = 0; j < kPoints; ++j) carried[j] += j == nearest ? point.impulse : Vec3(0);
+  template <Index kBin, class T>
+  SCREE_INLINE void carry_points(const Index* olds, const TiledRow<T, kTile>& fields, const Patch<T>& patch,
+                                 const Basis<T>& old_basis, Wide3<T>* carried) const {
+    const Wide3<T> none = widen<T>(Vec3(0));
+    Index counts[Lanes<T>::kWidth];
+    Index most = 0;
+    for (Index lane = 0; lane < Lanes<T>::kWidth; ++lane) {
+      counts[lane] = olds[lane] == kNoIndex ? 0 : world.old_contact(olds[lane])->points.count();
+      most = max(counts[lane], most);
     }
+    SCREE_UNROLL
+    for (Index j = 0; j < kBin; ++j) carried[j] = none;
+    for (Index k = 0; k < most; ++k) {
+      // The arm and the separation, then the impulse.
+      const WideTwist<T> old = Lanes<T>::gather([&](Index lane) {
+        return k < counts[lane] ? Lanes<T>::load_part(world.old_point(olds[lane], k), 0) : RecordOf<T>{};
+      });
+      const Wide3<T> place = patch.basis.from_world(old.linear - patch.arm_a);
+      T distances[kBin];
+      T least(kHuge);
+      SCREE_UNROLL
+      for (Index j = 0; j < kBin; ++j) {
+        const Offset<T> at = load_offset(fields, RowFields{kBin}, j);
+        distances[j] = (at.u - place.y) * (at.u - place.y) + (at.v - place.z) * (at.v - place.z);
+        least = min(distances[j], least);
+      }
+      Wide3<T> left = old.angular;
+      SCREE_UNROLL
+      for (Index j = 0; j < kBin; ++j) {
+        const Wide3<T> given = select(distances[j] > least, none, left);
+        carried[j] = carried[j] + given;
+        left = left - given;
+      }
+    }
+    SCREE_UNROLL
+    for (Index j = 0; j < kBin; ++j) carried[j] = old_basis.to_world(carried[j]);
   }
 
-  template <Index kPoints>
-  [[nodiscard]] SCREE_INLINE float debt(Sides sides, const Manifold& manifold, float most) const {
-    if (most == 0) return 0;
-    float overlap = 0;
-    for (Index j = 0; j < kPoints; ++j) overlap = max(-manifold.points[j].separation, overlap);
-    const float owed = min(overlap, most);
-    if (owed < kLeastDebt * smaller_width(world, sides.a, sides.b)) return 0;
-    world.counters.atomic_max(kAnyDebt, 1);
+  template <class T>
+  [[nodiscard]] SCREE_INLINE T debt(const Sides* sides, const TiledRow<T, kTile>& fields, RowFields at, T most) const {
+    T overlap(0.0F);
+    for (Index j = 0; j < at.points(); ++j) overlap = max(-fields.get(at.separation(j)), overlap);
+    const T width =
+        Lanes<T>::collect([&](Index lane) { return smaller_width(probe(sides[lane].a), probe(sides[lane].b)); });
+    const T owed = flushed(min(overlap, most), width * T(kLeastDebt));
+    if (any_lane<T>(owed > T(0.0F))) world.counters.atomic_max(kAnyDebt, 1);
     return owed;
   }
 
   // A cheap test that spares resting contacts the impact pass.
-  template <Index kPoints>
-  [[nodiscard]] SCREE_INLINE bool may_bounce(Sides sides, const Manifold& manifold, const Patch<float>& patch) const {
-    const StepParams params = world.params[0];
-    const Wide3<float> lift =
-        patch.relative(widen(world.bodies.velocity[sides.a]), widen(world.bodies.velocity[sides.b])).lift;
-    const float gain = 3 * params.fall / params.dt;
-    bool fast = false;
-    for (Index j = 0; j < kPoints; ++j) {
-      const float speed = -Offset<float>{manifold.points[j].u, manifold.points[j].v}.normal_part(lift);
-      fast = fast || (speed > 0 && speed + gain > params.bounce_threshold);
-    }
-    if (fast) world.counters.atomic_max(kAnyImpact, 1);
-    return fast;
+  template <class T>
+  [[nodiscard]] SCREE_INLINE T if_it_may_bounce(Index row, const TiledRow<T, kTile>& fields, RowFields at,
+                                                const Patch<T>& patch, T restitution) const {
+    const StepParams* params = world.params.readable(0, 1);
+    const Wide3<T> lift = solver.relative(world.bodies.velocity, row, patch).lift;
+    T speed = -lift.x;
+    for (Index j = 1; j < at.points(); ++j) speed = max(-load_offset(fields, at, j).normal_part(lift), speed);
+    const T least(max(params->bounce_threshold - 3 * params->fall / params->dt, 0.0F));
+    restitution = select(speed > least, restitution, T(0.0F));
+    if (any_lane<T>(restitution > T(0.0F))) world.counters.atomic_max(kAnyImpact, 1);
+    return restitution;
+  }
+};
+
+template <Index kTile>
+struct PrepareEffects {
+  WorldView world;
+  Collisions found;
+  ContactGraph graph;
+  SolverView<kTile> solver;
+
+  SCREE_HD void operator()(Index row) const {
+    const Index pair = graph.pair[row];
+    const Manifold manifold = found.manifold(pair);
+    const Index old = found.forerunner[pair];
+    const bool same = old != kNoIndex && dot(world.old_contact(old)->normal, manifold.normal) > kSameNormal;
+    prepare_effects(world, graph.sides[row], manifold, basis_about(widen(manifold.normal)),
+                    same ? world.old_moment(old) : Vec3(0), solver.template effects<float>(row).fields);
   }
 };
 

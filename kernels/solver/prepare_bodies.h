@@ -5,89 +5,130 @@
 
 namespace scree::kernels {
 
-// From the state to the solver's records. It runs over the bodies, padded to whole tiles with ones that cannot move.
+// Tiles are padded with copies of the last body, which touch nothing.
+SCREE_INLINE Index real_body(const WorldView& world, Index padded) { return min(padded, world.counters[kBodies] - 1); }
+
+// Two arrays' elements for a lane's worth of bodies.
+template <class T, class First, class Second>
+SCREE_INLINE WideTwist<T> gather_bodies(const WorldView& world, Index first_body, Span<First> first,
+                                        Span<Second> second) {
+  return Lanes<T>::gather([&](Index lane) {
+    const Index body = real_body(world, first_body + lane);
+    return Lanes<T>::join(first.readable(body, 1), second.readable(body, 1));
+  });
+}
+
+// From the state to the solver's records.
 template <Index kTile>
 struct PrepareBodies {
   WorldView world;
   SolverView<kTile> solver;
 
-  SCREE_HD void operator()(Index i) const {
+  template <class T>
+  SCREE_INLINE void run(Index i) const {
     const GroupKind kind = group_kind(i / kBodyGroup * kBodyGroup);
     if (i % kBodyGroup == 0) solver.moving_groups.set(i / kBodyGroup, kind);
-    solver.drift.set(i, {});
-    if (kind != kStillGroup) return prepare(i);
-    solver.motion.set(i, {});
-    solver.mass.set(i, {});
+    for (Index body = i; body < i + Lanes<T>::kWidth; ++body) {
+      if (kind != kStillGroup && solver.slots.sums.size() > 0) store_record<T>(solver.slots.sums, body, {});
+      if (kind != kStillGroup) continue;
+      store_record<T>(solver.motion, body, {});
+      store_record<T>(solver.drift, body, {});
+    }
+    if (kind != kStillGroup) prepare<T>(i, kind);
   }
 
  private:
-  [[nodiscard]] SCREE_INLINE BodyTraits traits_of(Index i) const {
-    return i < world.counters[kBodies] ? world.bodies.traits[i] : BodyTraits{};
-  }
-
   [[nodiscard]] SCREE_INLINE GroupKind group_kind(Index first) const {
-    GroupKind kind = kStillGroup;
+    Index kind = kStillGroup;
     for (Index i = first; i < first + kBodyGroup; ++i) {
-      if (traits_of(i).may_turn()) return kTurningGroup;
-      if (traits_of(i).has(kMovingBody)) kind = kParticleGroup;
+      const BodyTraits traits = world.bodies.traits[real_body(world, i)];
+      const Index own = traits.has(kParticle) ? kParticleGroup : (traits.has(kUneven) ? kWobblingGroup : kEvenGroup);
+      kind = max(traits.has(kMovingBody) ? own : Index{kStillGroup}, kind);
     }
-    return kind;
+    return static_cast<GroupKind>(kind);
   }
 
-  SCREE_INLINE void prepare(Index i) const {
+  template <class T>
+  SCREE_INLINE void prepare(Index i, GroupKind kind) const {
     const Bodies& bodies = world.bodies;
-    const BodyTraits traits = traits_of(i);
-    const bool dynamic = traits.has(kDynamicBody);
-    const bool moving = traits.has(kMovingBody);
-    const Float4 inverse = dynamic ? bodies.inverse_mass[i] : Float4{};
-    const Twist velocity = moving ? bodies.velocity[i] : Twist{};
-    const Damping damping = dynamic ? bodies.damping[i] : Damping{};
-    const Rotor<float> rotor =
-        traits.may_turn() ? rotor_of(world, i) : Rotor<float>{{{0, 0, 0}, 1}, {1, 1, 1}, {{0, 0, 0}, 1}};
-    const Symmetric3<float> inertia = held(in_world(inverse.xyz(), rotor.frame), traits);
-    const Vec3 free = traits.free_axes();
-    const StepParams params = world.params[0];
-    const float kept_linear = 1 / (1 + params.substep * damping.linear);
-    const float kept_angular = 1 / (1 + params.substep * damping.angular);
-    const Index held_back = dynamic ? world.held_back[i] : 0;
+    const StepParams* params = world.params.readable(0, 1);
+    const T zero(0.0F);
+    const T one(1.0F);
+    const Wide3<T> none{zero, zero, zero};
+    const auto each = [&](auto value_of) {
+      return Lanes<T>::collect([&](Index lane) { return value_of(real_body(world, i + lane)); });
+    };
+    const WideTwist<T> masses = gather_bodies<T>(world, i, bodies.inverse_mass, bodies.traits);
+    const WideTwist<T> turns = Lanes<T>::gather([&](Index lane) {
+      const Index body = real_body(world, i + lane);
+      return Lanes<T>::join(bodies.orientation.readable(body, 1), world.principal_axes(body));
+    });
+    const WideTwist<T> velocity =
+        gather_part<T>(0, [&](Index lane) { return bodies.velocity.readable(real_body(world, i + lane), 1); });
+    const T flags = masses.second_spare;
+    const auto dynamic = Lanes<T>::has(flags, kDynamicBody);
+    const auto moving = Lanes<T>::has(flags, kMovingBody);
+    const T inverse_mass = select(dynamic, masses.first_spare, zero);
+    const Rotor<T> rotor =
+        make_rotor(flags, WideQuat<T>{turns.linear, turns.first_spare} * WideQuat<T>{turns.angular, turns.second_spare},
+                   masses.linear);
+    Symmetric3<T> inertia = in_world(select(dynamic, masses.linear, none), rotor.frame);
+    if (any_lane<T>(Lanes<T>::has(flags, 7 * kLockedAbout))) inertia = held(inertia, flags);
+    const auto free_along = [&](Index axis) {
+      return select(both(dynamic, !Lanes<T>::has(flags, kLockedAlong << axis)), one, zero);
+    };
+    const Wide3<T> free{free_along(0), free_along(1), free_along(2)};
+    const auto kept = [&](float Damping::*which) {
+      return one / (one + T(params->substep) *
+                              select(dynamic, each([&](Index body) { return bodies.damping[body].*which; }), zero));
+    };
+    const T kept_linear = kept(&Damping::linear);
+    const T kept_angular = kept(&Damping::angular);
+    const T held_back = select(dynamic, each([&](Index body) { return bit_cast<float>(world.held_back[body]); }), zero);
 
-    const TiledRow<float, kTile> body = solver.template body<float>(i);
-    body.set(BodyFields::kInverseMass, widen(free * inverse.w));
+    const TiledRow<T, kTile> body = solver.template body<T>(i);
+    body.set(BodyFields::kInverseMass, free * inverse_mass);
     body.set(BodyFields::kInverseInertia, inertia);
-    body.set(BodyFields::kFreeLinear,
-             widen((velocity.linear.xyz() + params.gravity * params.substep * free) * kept_linear));
-    body.set(BodyFields::kFreeAngular, widen(velocity.angular.xyz() * kept_angular));
-    body.set(BodyFields::kDriftLinear, widen(Vec3(0)));
-    body.set(BodyFields::kDriftAngular, widen(Vec3(0)));
+    body.set(
+        BodyFields::kFreeLinear,
+        (select(moving, velocity.linear, none) + widen<T>(params->gravity * params->substep) * free) * kept_linear);
+    body.set(BodyFields::kFreeAngular, select(moving, velocity.angular, none) * kept_angular);
     body.set(BodyFields::kTurn, rotor.turn);
-    body.set(BodyFields::kFrame, rotor.frame);
-    body.set(BodyFields::kRootMoments, rotor.root_moments);
+    if (kind == kWobblingGroup) {
+      body.set(BodyFields::kFrame, rotor.frame);
+      body.set(BodyFields::kRootMoments, rotor.root_moments);
+    }
     body.set(BodyFields::kKeptLinear, kept_linear);
     body.set(BodyFields::kKeptAngular, kept_angular);
-    body.set(BodyFields::kTimeLeft, held_back == 0 ? kHuge : (1 - bit_cast<float>(held_back)) * params.dt);
+    body.set(BodyFields::kTimeLeft, select(held_back > zero, (one - held_back) * T(params->dt), T(kHuge)));
     // Contacts take a body as free along every axis. Where it is locked they then move it too little, which is safe.
-    solver.mass.set(i, {pack(narrow(inertia.diagonal), inverse.w), pack(narrow(inertia.off))});
+    store_twists<T>(solver.drift, i, {inertia.diagonal, inverse_mass, inertia.off, zero});
   }
 
-  static SCREE_INLINE Symmetric3<float> outer(Vec3 a) { return {widen(a * a), {a.y * a.z, a.z * a.x, a.x * a.y}}; }
+  template <class T>
+  static SCREE_INLINE Symmetric3<T> outer(const Wide3<T>& a) {
+    return {a * a, {a.y * a.z, a.z * a.x, a.x * a.y}};
+  }
 
   // About the first moment, so that a ball or a cube gets exactly the same matrix in every orientation.
-  static SCREE_INLINE Symmetric3<float> in_world(Vec3 moments, const WideQuat<float>& frame) {
-    const Mat3 axes = glm::mat3_cast(Quat(frame.w, narrow(frame.v)));
-    return Symmetric3<float>{widen(Vec3(moments.x)), {0, 0, 0}} + outer(axes[1]) * (moments.y - moments.x) +
-           outer(axes[2]) * (moments.z - moments.x);
+  template <class T>
+  static SCREE_INLINE Symmetric3<T> in_world(const Wide3<T>& moments, const WideQuat<T>& frame) {
+    return Symmetric3<T>{{moments.x, moments.x, moments.x}, widen<T>(Vec3(0))} +
+           outer(frame.rotate(widen<T>(Vec3(0, 1, 0)))) * (moments.y - moments.x) +
+           outer(frame.rotate(widen<T>(Vec3(0, 0, 1)))) * (moments.z - moments.x);
   }
 
   // The inverse inertia of a body whose bearings take up any turn about its locked axes.
-  static SCREE_INLINE Symmetric3<float> held(Symmetric3<float> inverse, BodyTraits traits) {
+  template <class T>
+  static SCREE_INLINE Symmetric3<T> held(Symmetric3<T> inverse, T flags) {
     SCREE_UNROLL
     for (Index k = 0; k < 3; ++k) {
-      if (!traits.has(kLockedAbout << k)) continue;
-      const Vec3 axis(k == 0 ? 1 : 0, k == 1 ? 1 : 0, k == 2 ? 1 : 0);
-      const Vec3 column = narrow(inverse * widen(axis));
-      const float own = dot(column, axis);
-      if (own > 0) inverse = inverse + outer(column / own) * -own;
-      const Symmetric3<float> others = outer(1.0F - axis);
+      const T locked = select(Lanes<T>::has(flags, kLockedAbout << k), T(1.0F), T(0.0F));
+      const Wide3<T> axis = widen<T>(Vec3(k == 0 ? 1 : 0, k == 1 ? 1 : 0, k == 2 ? 1 : 0)) * locked;
+      const Wide3<T> column = inverse * axis;
+      const T own = dot(column, axis);
+      inverse = inverse + outer(column * select(own > T(0.0F), T(1.0F) / own, T(0.0F))) * -own;
+      const Symmetric3<T> others = outer(widen<T>(Vec3(1)) - axis);
       inverse = {inverse.diagonal * others.diagonal, inverse.off * others.off};
     }
     return inverse;

@@ -15,7 +15,8 @@ struct NormalPoint {
 
 // Each point proposes the change that it would make alone. All are then scaled by the one factor that minimises the
 // manifold's energy along that line, short of making any impulse pull. Taking the points in turn instead would be
-// lopsided: a box that lands flat would skid and turn. Returns the impulse that it added.
+// lopsided: a box that lands flat would skid and turn. Returns the impulse that it added. The first point is the
+// origin.
 template <Index kPoints, class T>
 SCREE_INLINE Wide3<T> relax_normals(NormalPoint<T>* points, const Symmetric3<T>& response, T softness, Wide3<T>& lift) {
   const T zero(0.0F);
@@ -28,10 +29,10 @@ SCREE_INLINE Wide3<T> relax_normals(NormalPoint<T>* points, const Symmetric3<T>&
   for (Index j = 0; j < kPoints; ++j) {
     const NormalPoint<T>& point = points[j];
     const T give = softness * point.response;
-    const T excess = point.at.normal_part(lift) + point.bias + give * point.impulse;
+    const T excess = (j == 0 ? lift.x : point.at.normal_part(lift)) + point.bias + give * point.impulse;
     const T loss = min(excess / (point.response + give), point.impulse);
     changes[j] = -loss;
-    added = added + point.at.lifting(changes[j]);
+    added = j == 0 ? Wide3<T>{-loss, zero, zero} : added + point.at.lifting(-loss);
     slope = slope + excess * loss;
     curvature = curvature + give * loss * loss;
     largest_loss = max(max(loss, zero) / max(point.impulse, T(kTiny)), largest_loss);
@@ -44,54 +45,68 @@ SCREE_INLINE Wide3<T> relax_normals(NormalPoint<T>* points, const Symmetric3<T>&
   return added * scale;
 }
 
-// Shortens the tangential part of an impulse to what its normal part allows.
-template <class T>
-SCREE_INLINE Wide3<T> within_cone(const Wide3<T>& impulse, T friction) {
-  const T limit = friction * impulse.x;
-  const T size = sqrt(impulse.y * impulse.y + impulse.z * impulse.z);
-  const T scale = select(size > limit, limit / max(size, T(kTiny)), select(limit > T(0.0F), T(1.0F), T(0.0F)));
-  return {impulse.x, impulse.y * scale, impulse.z * scale};
+// Shortens the tangential part of each impulse to what its normal part allows. In a stack, no lane needs that.
+template <Index kPoints, class T>
+SCREE_INLINE void keep_within_cones(Wide3<T>* impulses, T friction) {
+  constexpr float kLeastSquare = 1e-37F;  // still a normal float
+  T limits[kPoints];
+  T squares[kPoints];
+  T excess(-1.0F);
+  SCREE_UNROLL
+  for (Index j = 0; j < kPoints; ++j) {
+    limits[j] = friction * impulses[j].x;
+    squares[j] = max(impulses[j].y * impulses[j].y + impulses[j].z * impulses[j].z, T(kLeastSquare));
+    excess = max(squares[j] - limits[j] * limits[j], excess);
+  }
+  // The root of a float's square is that float, so the impulses that this skips would have been left as they are.
+  if (kPoints == kMaxPoints && !any_lane<T>(excess > T(0.0F))) return;
+  SCREE_UNROLL
+  for (Index j = 0; j < kPoints; ++j) {
+    const T scale = min(limits[j] / sqrt(squares[j]), T(1.0F));
+    impulses[j] = {impulses[j].x, impulses[j].y * scale, impulses[j].z * scale};
+  }
 }
 
 template <class T>
-struct FrictionPoint {
-  Offset<T> at;
-  T mass;
-  Wide3<T> impulse;
-};
+SCREE_INLINE Wide3<T> within_cone(Wide3<T> impulse, T friction) {
+  keep_within_cones<1>(&impulse, friction);
+  return impulse;
+}
 
 // First brings the impulses within their cones, which may have shrunk. Then all the points move at once, as in
 // relax_normals, and by no more than they propose, which keeps them there. Returns the impulse that it added.
 template <Index kPoints, class T>
-SCREE_INLINE Wide3<T> relax_friction(FrictionPoint<T>* points, const Symmetric3<T>& response, T friction,
-                                     Wide3<T>& slide) {
-  const T zero(0.0F);
-  Wide3<T> cut{zero, zero, zero};
+SCREE_INLINE Wide3<T> relax_friction(const NormalPoint<T>* points, const T* masses, Wide3<T>* impulses,
+                                     const Symmetric3<T>& response, T friction, Wide3<T>& slide) {
+  const auto sliding = [&](const Wide3<T>* each) {
+    return total_impulse<T>(
+               kPoints, [&](Index j) { return points[j].at; }, [&](Index j) { return each[j]; })
+        .slide;
+  };
+  Wide3<T> changes[kPoints];
   SCREE_UNROLL
-  for (Index j = 0; j < kPoints; ++j) {
-    const Wide3<T> inside = within_cone(points[j].impulse, friction);
-    cut = cut + points[j].at.sliding(inside.y - points[j].impulse.y, inside.z - points[j].impulse.z);
-    points[j].impulse = inside;
-  }
+  for (Index j = 0; j < kPoints; ++j) changes[j] = impulses[j];
+  keep_within_cones<kPoints>(impulses, friction);
+  SCREE_UNROLL
+  for (Index j = 0; j < kPoints; ++j) changes[j] = impulses[j] - changes[j];
+  const Wide3<T> cut = sliding(changes);
   slide = slide + response * cut;
 
-  Wide3<T> changes[kPoints];
-  Wide3<T> added{zero, zero, zero};
   SCREE_UNROLL
   for (Index j = 0; j < kPoints; ++j) {
-    const FrictionPoint<T>& point = points[j];
-    const Wide3<T> stopping{point.impulse.x, point.impulse.y - (slide.x - slide.z * point.at.v) * point.mass,
-                            point.impulse.z - (slide.y + slide.z * point.at.u) * point.mass};
-    changes[j] = within_cone(stopping, friction) - point.impulse;
-    added = added + point.at.sliding(changes[j].y, changes[j].z);
+    const T first = j == 0 ? slide.x : slide.x - slide.z * points[j].at.v;
+    const T second = j == 0 ? slide.y : slide.y + slide.z * points[j].at.u;
+    changes[j] = {impulses[j].x, impulses[j].y - first * masses[j], impulses[j].z - second * masses[j]};
   }
+  keep_within_cones<kPoints>(changes, friction);
+  SCREE_UNROLL
+  for (Index j = 0; j < kPoints; ++j) changes[j] = changes[j] - impulses[j];
+  const Wide3<T> added = sliding(changes);
   const Wide3<T> effect = response * added;
-  const T scale = min(max(-dot(added, slide), zero) / max(dot(added, effect), T(kTiny)), T(1.0F));
+  const T scale = min(max(-dot(added, slide), T(0.0F)) / max(dot(added, effect), T(kTiny)), T(1.0F));
   SCREE_UNROLL
-  for (Index j = 0; j < kPoints; ++j) {
-    points[j].impulse.y = points[j].impulse.y + changes[j].y * scale;
-    points[j].impulse.z = points[j].impulse.z + changes[j].z * scale;
-  }
+  for (Index j = 0; j < kPoints; ++j)
+    impulses[j] = {impulses[j].x, impulses[j].y + changes[j].y * scale, impulses[j].z + changes[j].z * scale};
   slide = slide + effect * scale;
   return cut + added * scale;
 }

@@ -1,110 +1,138 @@
 #pragma once
 
 #include "kernels/device/lanes.h"
+#include "kernels/state/bodies.h"
 #include "kernels/state/counters.h"
 
-// The solver's record of each contact. Rows are binned by their number of points, so that no lane idles.
-// Lean rows come first. They have one point, and neither of their bodies turns, so the hot passes leave their arms
-// alone.
+// The solver's record of each contact. Rows are binned, so that no lane idles: first those of two spheres, then the
+// others by their number of points. Each bin is padded to whole tiles with copies of its last row, which push nothing.
 namespace scree::kernels {
 
-// Where each number lies in a row of so many points.
+inline constexpr Index kSphereBin = 0;
+
+// Where each number lies in a row of a bin. A point's impulses are along the normal and the two tangents.
 struct RowFields {
   static constexpr Index kNormal = 0;
-  static constexpr Index kArmA = 3;
-  static constexpr Index kArmB = 6;
-  static constexpr Index kFriction = 9;
-  static constexpr Index kDebt = 10;
-  static constexpr Index kRestitution = 11;  // 0 unless some point approaches
-  static constexpr Index kResponse = 12;     // a Response, or for one point only what couples friction to the normal
+  static constexpr Index kFriction = 3;
+  static constexpr Index kDebt = 4;
+  static constexpr Index kRestitution = 5;  // 0 unless some point approaches
+  static constexpr Index kArms = 6;         // a's and b's; for two spheres, their lengths along the normal
 
-  // Within a point. Impulses are along the normal and the two tangents.
-  static constexpr Index kSeparation = 0;  // at the start of the step
-  static constexpr Index kBias = 1;        // of this substep
-  static constexpr Index kNormalResponse = 2;
-  static constexpr Index kTangentMass = 3;
-  static constexpr Index kSummed = 4;  // over the substeps so far
-  static constexpr Index kSolved = 7;
-  static constexpr Index kApplied = 10;  // kSolved, carried on by momentum
-  static constexpr Index kOffset = 13;   // u and v; left out for one point
+  Index bin;
 
-  Index points;
+  [[nodiscard]] SCREE_INLINE constexpr Index points() const { return bin == kSphereBin ? 1 : bin; }
 
+  // A Response, or for one point only what couples friction to the normal.
+  [[nodiscard]] SCREE_INLINE constexpr Index response() const { return kArms + (bin == kSphereBin ? 2 : 6); }
+
+  // u and v. The first point has none.
+  [[nodiscard]] SCREE_INLINE constexpr Index offset(Index j) const { return point(j) - 2; }
+  [[nodiscard]] SCREE_INLINE constexpr Index separation(Index j) const { return point(j); }  // as the step starts
+  [[nodiscard]] SCREE_INLINE constexpr Index bias(Index j) const { return point(j) + 1; }    // of this substep
+  [[nodiscard]] SCREE_INLINE constexpr Index normal_response(Index j) const { return point(j) + 2; }
+  [[nodiscard]] SCREE_INLINE constexpr Index tangent_mass(Index j) const { return point(j) + 3; }
+  [[nodiscard]] SCREE_INLINE constexpr Index solved(Index j) const { return point(j) + 4; }
+  [[nodiscard]] SCREE_INLINE constexpr Index applied(Index j) const { return point(j) + 7; }  // carried on by momentum
+
+  // Over the substeps so far: each point's normal impulse, and the whole contact's friction. That is along the two
+  // tangents and, with several points, about the normal.
+  [[nodiscard]] SCREE_INLINE constexpr Index summed_load(Index j) const { return offset(points()) + j; }
+  [[nodiscard]] SCREE_INLINE constexpr Index summed_sliding() const { return summed_load(points()); }
+
+  [[nodiscard]] SCREE_INLINE constexpr Index count() const { return summed_sliding() + (bin > 1 ? 3 : 2); }
+
+ private:
   [[nodiscard]] SCREE_INLINE constexpr Index point(Index j) const {
-    return points == 1 ? kResponse + 2 + j * kOffset : kResponse + 21 + j * (kOffset + 2);
+    return response() + (bin > 1 ? 21 : 2 * bin) + 12 * j;
   }
-  [[nodiscard]] SCREE_INLINE constexpr Index count() const { return point(points); }
 };
-
-struct alignas(16) RowLinks {
-  Index a;
-  Index b;
-  Index slot_a;  // kNoIndex unless the body is dynamic
-  Index slot_b;
-};
-
-template <Index kCount>
-using PointCount = std::integral_constant<Index, kCount>;
 
 template <Index kTile>
 struct Rows {
   Span<const Index> counters;
   Span<float> pool;
-  Span<RowLinks> links;
+  Span<const Sides> sides;
 
-  [[nodiscard]] SCREE_INLINE Index points_of(Index row) const {
-    Index points = 1;
-    for (Index bin = 2; bin < kBins; ++bin) points += row >= counters[kBinFirstRow + bin] ? 1 : 0;
-    return points;
-  }
-
-  [[nodiscard]] SCREE_INLINE bool is_lean(Index row) const { return row < counters[kBinFirstRow + 1]; }
-  [[nodiscard]] SCREE_INLINE Index bin_of(Index row, Index points) const {
-    return points == 1 && is_lean(row) ? 0 : points;
-  }
+  [[nodiscard]] SCREE_INLINE Index bin_of(Index row) const { return bin_of_row(counters, row); }
 
   template <class T>
-  [[nodiscard]] SCREE_INLINE TiledRow<T, kTile> fields(Index row, Index points) const {
-    if (points == 1) return {pool, 0, RowFields{1}.count(), row};
-    return {pool, counters[kBinFirstLine + points], RowFields{points}.count(), row - counters[kBinFirstRow + points]};
+  [[nodiscard]] SCREE_INLINE TiledRow<T, kTile> fields(Index row, Index bin) const {
+    return {pool, counters[kBinFirstLine + bin], RowFields{bin}.count(), row - counters[kBinFirstRow + bin]};
   }
 
-  // The row's position among the contacts sorted by bin, or kNoIndex if it only pads a tile.
-  [[nodiscard]] SCREE_INLINE Index rank_of(Index row, Index points) const {
-    const Index bin = bin_of(row, points);
-    const Index rank = counters[kBinFirstContact + bin] + row - counters[kBinFirstRow + bin];
-    return rank < counters[kBinFirstContact + bin + 1] ? rank : kNoIndex;
-  }
+  [[nodiscard]] SCREE_INLINE bool is_padding(Index row, Index bin) const { return row >= counters[kBinEndRow + bin]; }
 
-  // Calls work(PointCount<n>) with the row's number of points.
-  template <class Work>
-  SCREE_INLINE void dispatch(Index row, Work work) const {
-    switch (points_of(row)) {
+  // The records of a lane's worth of rows' bodies; `side` is &Sides::a or &Sides::b.
+  template <class T>
+  [[nodiscard]] SCREE_INLINE WideTwist<T> gather(Span<const Twist> by_body, Index row, Index Sides::*side) const {
+    const Sides* own = sides.readable(row, Lanes<T>::kWidth);
+    return Lanes<T>::gather([&](Index lane) { return load_record<T>(by_body, own[lane].*side); });
+  }
+};
+
+template <class T, Index kTile>
+SCREE_INLINE void add_to_summed_sliding(const TiledRow<T, kTile>& fields, RowFields at, const Wide3<T>& impulse) {
+  fields.add(at.summed_sliding(), impulse.x);
+  fields.add(at.summed_sliding() + 1, impulse.y);
+  if (at.points() > 1) fields.add(at.summed_sliding() + 2, impulse.z);
+}
+
+// Runs Pass::solve<T, bin> on a lane's worth of rows.
+template <class Pass>
+struct OverRows {
+  static constexpr bool kHasBins = true;
+
+  Pass pass;
+
+  template <class T>
+  SCREE_INLINE void run(Index row) const {
+    switch (pass.solver.rows.bin_of(row)) {
+      case kSphereBin:
+        return pass.template solve<T, kSphereBin>(row);
       case 1:
-        return work(PointCount<1>{});
+        return pass.template solve<T, 1>(row);
       case 2:
-        return work(PointCount<2>{});
+        return pass.template solve<T, 2>(row);
       case 3:
-        return work(PointCount<3>{});
+        return pass.template solve<T, 3>(row);
       default:
-        return work(PointCount<4>{});
+        return pass.template solve<T, 4>(row);
     }
   }
 
-  // The records of a lane's worth of rows' bodies; `side` is &RowLinks::a or &RowLinks::b.
-  template <class T>
-  [[nodiscard]] SCREE_INLINE WideTwist<T> gather(Span<const Twist> by_body, Index row, Index RowLinks::*side) const {
-    const RowLinks* own = links.readable(row, Lanes<T>::kWidth);
-    return Lanes<T>::gather([&](Index lane) { return Lanes<T>::load_record(by_body, own[lane].*side); });
+  // For a device that takes rows in runs: visit(a kernel for one bin, first, last), for each bin's share of them.
+  template <Index kBin = 0, class Visit>
+  void each_bin(Index first, Index last, Visit visit) const {
+    const Index end = kBin + 1 < kBins ? min(pass.solver.rows.counters[kBinFirstRow + kBin + 1], last) : last;
+    if (first < end) visit(OverBin<kBin>{pass}, first, end);
+    if constexpr (kBin + 1 < kBins) each_bin<kBin + 1>(max(first, end), last, visit);
   }
 
+ private:
+  template <Index kBin>
+  struct OverBin {
+    Pass pass;
+
+    template <class T>
+    SCREE_INLINE void run(Index row) const {
+      pass.template solve<T, kBin>(row);
+    }
+  };
+};
+
+// Runs a kernel that takes one row at a time, in the order that impulses must be put in.
+template <class Kernel>
+struct RowByRow {
+  Kernel kernel;
+
   template <class T>
-  SCREE_INLINE void scatter(Span<Twist> slots, Index row, Index RowLinks::*side, const WideTwist<T>& impulse) const {
-    const RowLinks* own = links.readable(row, Lanes<T>::kWidth);
-    Lanes<T>::scatter(impulse, [&](Index lane, const typename Lanes<T>::Record& record) {
-      const Index slot = own[lane].*side;
-      if (slot != kNoIndex) Lanes<T>::store_record(slots, slot, record);
-    });
+  SCREE_INLINE void run(Index row) const {
+    run_rows(row, row + Lanes<T>::kWidth);
+  }
+
+ private:
+  SCREE_APART void run_rows(Index first, Index end) const {
+    for (Index row = first; row < end; ++row) kernel(row);
   }
 };
 

@@ -1,9 +1,10 @@
 #pragma once
 
 #include "kernels/solver/body_passes.h"
-#include "kernels/solver/commit.h"
+#include "kernels/solver/commit_bodies.h"
+#include "kernels/solver/commit_contacts.h"
 #include "kernels/solver/impacts.h"
-#include "kernels/solver/prepare_bodies.h"
+#include "kernels/solver/prepare.h"
 #include "kernels/solver/warm_start.h"
 
 namespace scree::kernels {
@@ -11,8 +12,10 @@ namespace scree::kernels {
 // Gives the passes that most steps skip their counts.
 struct PlanRarePasses {
   Counters counters;
+  Index has_nudges;
 
   SCREE_HD void operator()() const {
+    require(counters, kAnyDebt, counters[kAnyDebt], has_nudges);
     if (counters[kAnyDebt] != 0) enable(kDebtRows);
     if (counters[kAnyImpact] != 0) enable(kImpactRows);
   }
@@ -38,36 +41,38 @@ class Solver {
         : device_(device),
           world_(world),
           graph_(graph),
-          solver_{world.params,
-                  {world.counters, buffers.row_pool_.span(), buffers.links_.span()},
-                  buffers.slots_.span(),
-                  graph.slots,
-                  buffers.body_pool_.span(),
-                  buffers.motion_.span(),
-                  buffers.drift_.span(),
-                  buffers.mass_.span(),
-                  buffers.nudge_.span(),
-                  buffers.moving_groups_.span(),
-                  buffers.effect_pool_.span()},
+          solver_(buffers.view(world, graph)),
           every_(counts(kRows, kPaddedBodies, kChunks)) {}
 
     [[nodiscard]] const SolverView<kTile>& view() const { return solver_; }
 
     [[nodiscard]] Count row_count() const { return every_.rows; }
+    [[nodiscard]] Count body_count() const { return every_.bodies; }
 
     template <class Pass>
     void over_bodies(const Pass& pass) const {
       over_bodies(every_, pass);
     }
 
-    void prepare_bodies() const { device_.for_each(every_.bodies, PrepareBodies<kTile>{world_, solver_}); }
+    // A kernel on lanes that hands impulses to bodies.
+    template <class Kernel>
+    void over_strands(const Kernel& kernel) const {
+      over_strands(every_, kernel);
+    }
 
-    void prepare_contacts(const Collisions& found) const {
-      device_.for_each(every_.rows, PrepareRows<kTile>{world_, found, graph_, solver_});
-      device_.once(PlanRarePasses{world_.counters});
+    void prepare_rows(const Collisions& found) const {
+      over_rows(PrepareRows<kTile>{world_, found, graph_, solver_});
+      if (solver_.has_effects()) device_.for_each(every_.rows, PrepareEffects<kTile>{world_, found, graph_, solver_});
+    }
+
+    void prepare_bodies() const { device_.for_each_lane(every_.bodies, PrepareBodies<kTile>{world_, solver_}); }
+
+    void warm_start() const {
+      device_.once(PlanRarePasses{world_.counters, solver_.nudge.size() > 0 ? 1U : 0U});
       over_rows(WarmStart<kTile>{solver_});
       over_bodies(every_, UpdateVelocities<kTile>{solver_});
       over_rows(SplitMasses<kTile>{solver_});
+      device_.for_each(every_.bodies, ClearTwists{solver_.drift});
     }
 
     void substep(bool last, bool moves_particles) const {
@@ -79,30 +84,29 @@ class Solver {
 
     void bounce() const {
       const Counts some = counts(kImpactRows, kImpactBodies, kImpactChunks);
-      device_.for_each(some.rows, SolveImpacts<kTile, true>{world_, solver_});
+      over_strands(some, SolveImpacts<kTile, true>{world_, solver_});
       over_bodies(some, ApplyImpulses<kTile>{solver_, solver_.motion});
-      device_.for_each(some.rows, SolveImpacts<kTile, false>{world_, solver_});
+      over_strands(some, SolveImpacts<kTile, false>{world_, solver_});
       over_bodies(some, ApplyImpulses<kTile>{solver_, solver_.motion});
     }
 
     void clear_starting_overlap() const {
       const Counts some = counts(kDebtRows, kDebtBodies, kDebtChunks);
-      device_.for_each(some.bodies, ClearNudges{solver_.nudge});
+      device_.for_each(some.bodies, ClearTwists{solver_.nudge});
       for (Index pass = 0; pass < kClearingPasses; ++pass) {
-        device_.for_each(some.rows, ClearOverlap<kTile>{world_, solver_});
+        over_strands(some, RowByRow<ClearOverlap<kTile>>{{world_, solver_}});
         over_bodies(some, ApplyImpulses<kTile>{solver_, solver_.nudge});
       }
     }
 
     void commit_bodies() const {
-      const Count bodies = world_.body_count();
-      device_.for_each(bodies, InspectBodies<kTile>{world_, solver_});
+      device_.for_each_lane(every_.bodies, OverBodies<FinishBodies<kTile>>{{world_, solver_}});
       device_.once(AcceptStep{world_.counters});
-      device_.for_each(bodies, CommitBodies<kTile>{world_, solver_, graph_.first_as_low});
+      device_.for_each(world_.body_count(), CommitBodies<kTile>{world_, solver_});
     }
 
     void commit_contacts(const Collisions& found) const {
-      device_.for_each(every_.rows, CommitContacts<kTile>{world_, found, solver_, graph_});
+      over_rows(CommitContacts<kTile>{world_, found, solver_, graph_});
     }
 
    private:
@@ -113,21 +117,27 @@ class Solver {
     };
 
     [[nodiscard]] Counts counts(Counter rows, Counter bodies, Counter chunks) const {
-      return {count_of(world_.counters, rows, solver_.rows.links.size()),
+      return {count_of(world_.counters, rows, solver_.rows.sides.size()),
               count_of(world_.counters, bodies, solver_.motion.size()),
               count_of(world_.counters, chunks, graph_.chunks.size())};
     }
 
+    template <class Kernel>
+    void over_strands(const Counts& counts, const Kernel& kernel) const {
+      const Strands& strands = graph_.strands;
+      device_.for_each_lane(
+          {counts.rows.live, counts.rows.most, strands.first_rows.data(), strands.count > 0 ? kBins : 0}, kernel);
+    }
+
     template <class Pass>
     void over_rows(const Pass& pass) const {
-      const Count by_bin{every_.rows.live, every_.rows.most, world_.counters.data() + kBinFirstRow + 1, kBins - 1};
-      device_.for_each_lane(by_bin, OverRows<Pass>{pass});
+      over_strands(OverRows<Pass>{pass});
     }
 
     // The chunk launch is recorded only once some body has needed it.
     template <class Pass>
     void over_bodies(const Counts& counts, const Pass& pass) const {
-      if (counts.chunks.most > 0) device_.for_each(counts.chunks, SumChunks{graph_.chunks, solver_.slots});
+      if (counts.chunks.most > 0) device_.for_each(counts.chunks, SumChunks{graph_.chunks, solver_.slots.impulses});
       device_.for_each_lane(counts.bodies, OverBodies<Pass>{pass});
     }
 
@@ -138,30 +148,32 @@ class Solver {
     Counts every_;
   };
 
-  void size_for_bodies(Device& device, Index bodies) {
-    const Index padded = round_up(bodies, kTile);
-    body_pool_.reset(device, std::size_t{padded} * BodyFields::kCount);
-    reset_all(device, padded, motion_, drift_, mass_, nudge_);
-    moving_groups_.reset(device, padded / kBodyGroup);
+  void ask_for(Scratch<Device>& scratch, const Layout& layout, const Capacity& capacity, Index strands) {
+    constexpr Lifetime kUntilCommitted{Period::kLink, Period::kSolve};
+    constexpr Lifetime kSolve{Period::kSolve};
+    const std::size_t bodies = round_up(layout.bodies, kTile);
+    const std::size_t rows = round_up(ContactGraphBuilder<Device>::most_rows(capacity), kTile);
+    scratch.ask(kUntilCommitted, std::size_t{capacity.row_lines} * kTile, own_.rows.pool);
+    scratch.ask(kUntilCommitted, layout.any_surface_effects ? rows * EffectFields::kCount : 0, own_.effect_pool);
+    scratch.ask(kSolve, capacity.slots, own_.slots.impulses);
+    scratch.ask(kSolve, strands > 0 ? bodies : 0, own_.slots.sums);
+    own_.body_fields = BodyFields::count(layout.any_uneven);
+    scratch.ask(kSolve, bodies * own_.body_fields, own_.body_pool);
+    scratch.ask(kSolve, bodies, own_.motion, own_.drift);
+    scratch.ask(kSolve, capacity.nudges > 0 ? bodies : 0, own_.nudge);
+    scratch.ask(kSolve, bodies / kBodyGroup, own_.moving_groups);
   }
-  void size_for_contacts(Device& device, Index contacts, bool with_effects) {
-    links_.reset(device, contacts + kBins * kTile);
-    slots_.reset(device, 2 * std::size_t{contacts});
-    if (with_effects) effect_pool_.reset(device, (links_.size() + kTile) * EffectFields::kCount);
+
+  [[nodiscard]] SolverView<kTile> view(const WorldView& world, const ContactGraph& graph) const {
+    SolverView<kTile> solver = own_;
+    solver.params = world.params;
+    solver.rows = {world.counters, own_.rows.pool, graph.sides};
+    solver.slots = {own_.slots.impulses, own_.slots.sums, graph.slot_of_side, graph.first_slot, graph.contacts};
+    return solver;
   }
-  void size_for_rows(Device& device, Index lines) { row_pool_.reset(device, std::size_t{lines} * kTile); }
 
  private:
-  Buffer<float, Device> row_pool_;
-  Buffer<RowLinks, Device> links_;
-  Buffer<Twist, Device> slots_;
-  Buffer<float, Device> body_pool_;
-  Buffer<Twist, Device> motion_;
-  Buffer<Twist, Device> drift_;
-  Buffer<Twist, Device> mass_;
-  Buffer<Twist, Device> nudge_;
-  Buffer<Index, Device> moving_groups_;
-  Buffer<float, Device> effect_pool_;
+  SolverView<kTile> own_;
 };
 
 }  // namespace scree::kernels

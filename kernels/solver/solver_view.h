@@ -13,36 +13,35 @@ struct BodyFields {
   static constexpr Index kInverseInertia = 3;  // in world space, as at the start of the step
   static constexpr Index kFreeLinear = 9;      // the velocity that it would have in this substep with no contacts
   static constexpr Index kFreeAngular = 12;
-  static constexpr Index kDriftLinear = 15;  // since the start of the step
-  static constexpr Index kDriftAngular = 18;
-  static constexpr Index kTurn = 21;  // these three are a Rotor
-  static constexpr Index kFrame = 25;
-  static constexpr Index kRootMoments = 29;
-  static constexpr Index kKeptLinear = 32;  // the share of a velocity that damping leaves in a substep
-  static constexpr Index kKeptAngular = 33;
-  static constexpr Index kTimeLeft = 34;  // s, for which it still moves in this step
-  static constexpr Index kCount = 35;
+  static constexpr Index kKeptLinear = 15;  // the share of a velocity that damping leaves in a substep
+  static constexpr Index kKeptAngular = 16;
+  static constexpr Index kTimeLeft = 17;  // s, for which it still moves in this step
+  static constexpr Index kTurn = 18;      // this and the next two are a Rotor
+  static constexpr Index kFrame = 22;     // only a wobbling group has them
+  static constexpr Index kRootMoments = 26;
+
+  static constexpr Index count(bool wobbles) { return wobbles ? kRootMoments + 3 : kFrame; }
 };
 
 // The passes over bodies skip a group of this many if none of them moves. Such a group has no tiled records.
 inline constexpr Index kBodyGroup = 8;
 
-// They leave out all rotation for a group in which only particles move. No result depends on that.
-enum GroupKind : Index { kStillGroup, kParticleGroup, kTurningGroup };
+// They leave out all rotation for a group in which only particles move, and the wobble if no body that turns has
+// uneven moments. No result depends on that.
+enum GroupKind : Index { kStillGroup, kParticleGroup, kEvenGroup, kWobblingGroup };
 
 // The solver's scratch, as kernels see it.
 template <Index kTile>
 struct SolverView {
   Span<const StepParams> params;
   Rows<kTile> rows;
-  Span<Twist> slots;  // impulses. Before a split, the spare numbers are a contact's load and whether it counts.
-  Span<const SlotRange> slot_ranges;
+  Slots slots;
   Span<float> body_pool;
+  Index body_fields = 0;
   // By body, for contacts to gather.
   Span<Twist> motion;         // the velocity. Before a split, the spare numbers are the sums of its slots' spares.
-  Span<Twist> drift;          // the displacement since the start of the step
-  Span<Twist> mass;           // see unpack_mass
-  Span<Twist> nudge;          // the displacement that clears starting overlap
+  Span<Twist> drift;          // the displacement since the start of the step; until the split, see unpack_mass
+  Span<Twist> nudge;          // the displacement that clears starting overlap; empty until there is some
   Span<Index> moving_groups;  // a GroupKind for each
   Span<float> effect_pool;    // empty in a world without surface effects
 
@@ -56,43 +55,43 @@ struct SolverView {
 
   template <class T>
   [[nodiscard]] SCREE_INLINE TiledRow<T, kTile> body(Index i) const {
-    return {body_pool, 0, BodyFields::kCount, i};
+    return {body_pool, 0, body_fields, i};
   }
 
   template <class T>
   [[nodiscard]] SCREE_INLINE Rotor<T> rotor(Index i) const {
     const TiledRow<T, kTile> fields = body<T>(i);
+    const T one(1.0F);
+    if (group_of(i) != kWobblingGroup)
+      return {{widen<T>(Vec3(0)), one}, {one, one, one}, fields.get4(BodyFields::kTurn)};
     return {fields.get4(BodyFields::kFrame), fields.get3(BodyFields::kRootMoments), fields.get4(BodyFields::kTurn)};
   }
 
-  template <class T>
-  [[nodiscard]] SCREE_INLINE Local<T> relative(Span<const Twist> by_body, Index row, const Patch<T>& patch) const {
-    return patch.relative(rows.template gather<T>(by_body, row, &RowLinks::a),
-                          rows.template gather<T>(by_body, row, &RowLinks::b));
+  // For the passes that come after the split.
+  [[nodiscard]] SCREE_INLINE InverseMass<float> share_of_mass(const WorldView& world, Index i, float split) const {
+    if (!world.bodies.traits[i].has(kDynamicBody)) return {};
+    return {world.bodies.inverse_mass[i].w * split, body<float>(i).get6(BodyFields::kInverseInertia) * split};
   }
 
-  // Makes a row that only fills a tile.
-  SCREE_INLINE void pad(Index row, Index points) const {
-    const TiledRow<float, kTile> fields = rows.template fields<float>(row, points);
-    for (Index field = 0; field < RowFields{points}.count(); ++field) fields.set(field, 0.0F);
-    for (Index field = 0; has_effects() && field < EffectFields::kCount; ++field)
-      effects<float>(row).fields.set(field, 0.0F);
-    rows.links.set(row, {0, 0, kNoIndex, kNoIndex});
+  template <class AnyPatch>
+  [[nodiscard]] SCREE_INLINE auto relative(Span<const Twist> by_body, Index row, const AnyPatch& patch) const {
+    using T = decltype(patch.basis.normal.x);
+    return patch.relative(rows.template gather<T>(by_body, row, &Sides::a),
+                          rows.template gather<T>(by_body, row, &Sides::b));
   }
 
-  // Puts a manifold's impulse into its bodies' slots. kAtOnePoint leaves out the moment, which is then zero.
-  template <bool kAtOnePoint = false, class T>
-  SCREE_INLINE void put_impulse(Index row, const Patch<T>& patch, const Local<T>& impulse, T load, T counts) const {
-    const Wide3<T> linear = patch.in_world({impulse.lift.x, impulse.slide.x, impulse.slide.y});
-    Wide3<T> about_a = cross(patch.arm_a, linear);
-    Wide3<T> about_b = cross(patch.arm_b, linear);
+  // Hands a manifold's impulse to its bodies. kAtOnePoint leaves out the moment, which is then zero.
+  template <bool kAtOnePoint = false, class T, class AnyPatch>
+  SCREE_INLINE void put_impulse(Index row, const AnyPatch& patch, const Local<T>& impulse, T load, T counts) const {
+    const Wide3<T> linear = patch.basis.to_world(impulse.linear());
+    Wide3<T> about_a = patch.about_a(impulse, linear);
+    Wide3<T> about_b = patch.about_b(impulse, linear);
     if constexpr (!kAtOnePoint) {
-      const Wide3<T> moment = patch.in_world({impulse.slide.z, impulse.lift.y, impulse.lift.z});
+      const Wide3<T> moment = patch.basis.to_world(impulse.angular());
       about_a = about_a + moment;
       about_b = about_b + moment;
     }
-    rows.template scatter<T>(slots, row, &RowLinks::slot_a, {-linear, load, -about_a, counts});
-    rows.template scatter<T>(slots, row, &RowLinks::slot_b, {linear, load, about_b, counts});
+    slots.put<T>(rows.sides, row, {-linear, load, -about_a, counts}, {linear, load, about_b, counts});
   }
 };
 

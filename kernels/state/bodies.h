@@ -22,6 +22,8 @@ enum BodyFlag : Index {
   // Three bits each, for x, y and z.
   kLockedAlong = 1U << 12U,
   kLockedAbout = 1U << 15U,
+  kUneven = 1U << 18U,   // its principal moments differ
+  kOwnAxes = 1U << 19U,  // they are along its shape's axes, whatever the shape's own principal axes
 };
 
 inline constexpr Index kActive = kDynamicBody | kMovingBody;
@@ -89,10 +91,13 @@ struct BodyArrays {
   Array<Twist> velocity;
   Array<BodyTraits> traits;
   Array<Float4> inverse_mass;  // the inverse principal moments, then the inverse mass
-  Array<Float4> principal_axes;
   Array<Damping> damping;
   Array<Index> id;
-  Array<Float4> origin;  // the position at the start of the last step, where cached arms begin
+  // The pose at the start of the last step, to which cached contacts refer.
+  Array<Float4> origin;
+  Array<Float4> origin_orientation;  // empty in a world of spheres and planes
+  Array<float> odometer;             // m: how far any point of it has gone since all its pairs were last tested
+  // These three are empty without sleep, and the last without emitters.
   Array<Rest> rest;
   Array<Index> island;       // of a sleeping body: its lowest member
   Array<Index> disturbed;    // by island: it wakes as the next step begins
@@ -107,10 +112,11 @@ void each_body_array(Visit visit, Sets&... sets) {
   visit(sets.velocity...);
   visit(sets.traits...);
   visit(sets.inverse_mass...);
-  visit(sets.principal_axes...);
   visit(sets.damping...);
   visit(sets.id...);
   visit(sets.origin...);
+  visit(sets.origin_orientation...);
+  visit(sets.odometer...);
   visit(sets.rest...);
   visit(sets.island...);
   visit(sets.disturbed...);

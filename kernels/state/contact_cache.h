@@ -15,25 +15,43 @@ struct ContactKey {
     return x.bodies() < y.bodies() || (x.bodies() == y.bodies() && x.parts < y.parts);
   }
   friend SCREE_INLINE bool operator==(const ContactKey& x, const ContactKey& y) {
-    return x.a == y.a && x.b == y.b && x.parts == y.parts;
+    return ((x.a ^ y.a) | (x.b ^ y.b) | (x.parts ^ y.parts)) == 0;
   }
 };
 
-struct alignas(16) CachedContact {
-  ContactKey key;
-  Index points;
-  Vec3 normal;  // from side a to side b
-  float debt;   // m: starting overlap that is still to be cleared
-  Vec3 moment;  // against rolling and spinning, on b in the last substep
-  Index first_point;
+// Where a contact's records lie in the array of points. One for each point comes first; two spheres have none. In a
+// world with surface effects, one more follows, whose arm is the moment against rolling and spinning.
+struct PointRange {
+  static constexpr Index kCountBits = 3;
+  static constexpr Index kMostRecords = kNoIndex >> kCountBits;
+
+  Index bits;
+
+  static SCREE_INLINE PointRange of(Index first, Index count) { return {first << kCountBits | count}; }
+  [[nodiscard]] SCREE_INLINE Index first() const { return bits >> kCountBits; }
+  [[nodiscard]] SCREE_INLINE Index count() const { return bits & ((1U << kCountBits) - 1); }
+  [[nodiscard]] SCREE_INLINE Index end() const { return first() + count(); }
 };
 
-struct alignas(16) CachedPoint {
+// Impulses are those on b. Lanes move these records as whole Twists, so the order of their members matters.
+struct alignas(32) CachedContact {
+  ContactKey key;
+  PointRange points;
+  Vec3 normal;        // from side a to side b
+  float debt;         // m: starting overlap that is still to be cleared
+  Vec3 impulse;       // in the last substep
+  float wear;         // m: how far its bodies have moved against each other since its manifold was made
+  Vec3 step_impulse;  // in the whole step
+  // Of two spheres, their separation. Else the moment of the whole step's friction about the normal through the first
+  // point.
+  float gap_or_twist;
+};
+
+struct alignas(32) CachedPoint {
   Vec3 arm;  // from a's centre of mass to its surface
-  float separation;
-  Vec3 impulse;         // on b, in the last substep
-  Vec3 step_impulse;    // on b, in the whole step
-  float spare[2] = {};  // nvcc stores a record that has padding a byte at a time
+  float separation = 0;
+  Vec3 impulse{0};      // in the last substep, along the axes of basis_about(normal)
+  float step_load = 0;  // along the normal, in the whole step
 };
 
 // Contacts are state: they warm start both the narrow phase and the solver.
@@ -46,17 +64,8 @@ struct ContactList {
   }
 };
 
-// The earlier contacts of one key.
-struct OldContacts {
-  ContactList list;
-  ContactKey key;
-  Index first;
-  Index last;  // of the range that was searched
-
-  [[nodiscard]] SCREE_INLINE bool has(Index i) const { return i < last && list.contacts.readable(i, 1)->key == key; }
-  // A contact of no points if there is none.
-  [[nodiscard]] SCREE_INLINE CachedContact at(Index i) const { return has(i) ? list.contacts[i] : CachedContact{}; }
-};
+// An earlier contact is named by its position in the cache, or in the dormant list plus this. kNoIndex is none.
+inline constexpr Index kDormant = 1U << 31U;
 
 template <class Device>
 struct ContactListBuffers {

@@ -5,18 +5,17 @@
 namespace scree::kernels {
 
 inline constexpr Index kMaxPoints = 4;          // in a manifold
-inline constexpr Index kBins = kMaxPoints + 1;  // of contacts: the lean ones, then by their number of points
+inline constexpr Index kBins = kMaxPoints + 1;  // of contacts: those of two spheres, then by their number of points
 inline constexpr Index kPairClasses = 7;        // see PairClass
 
 // Positions in the array of counts and flags that lives on the device.
 enum Counter : Index {
   // Set by the host before a run of steps.
-  kHalt,  // a Halt. Only once() kernels write it.
+  kHalt,  // a Halt. Only once() and always() kernels write it.
   kStepsRun,
   kBodies,
   kPaddedBodies,
   kPlanes,
-  kHashSlots,
   kKnots,
   kKnotChunks,
   // Of the last committed step.
@@ -24,6 +23,7 @@ enum Counter : Index {
   kCachedPoints,
   kLastPairs,
   kEpaFallbacksInRun,
+  kRedosInRun,
   kStepLow,  // the steps done since the start
   kStepHigh,
   kSleepers,
@@ -40,13 +40,20 @@ enum Counter : Index {
   // Scratch from here on, zeroed as a step begins.
   kFirstScratch,
   kFaultyBody = kFirstScratch,  // the complement of its index, so that a maximum finds the lowest
+  kCrowdedBody,
   kPairsSeen,
   kPiecesSeen,
+  kAnyStirred,
+  kStirredBodies,  // roughly
+  kGridBodies,
+  kGridSlots,
   kGridEntries,
   kOccupiedLevels,  // a bit for each
-  kBodyPairs,       // where kPairs counts their pieces
+  kStirredLevels,
+  kBodyPairs,  // where kPairs counts their pieces
   kPairs,
   kManifolds,
+  kKeptLanes,  // the kept pairs, padded to whole tiles
   kDeepPairs,
   kTurningPairs,
   kEpaFallbacks,
@@ -54,6 +61,7 @@ enum Counter : Index {
   kPoints,
   kRows,
   kRowLines,
+  kSlots,
   kChunks,
   kChunksWanted,
   kAnyDebt,
@@ -80,14 +88,15 @@ enum Counter : Index {
   kClassSize = kClassStart + kPairClasses,
   // A bin's rows are padded to whole tiles.
   kBinFirstContact = kClassSize + kPairClasses,
-  kBinFirstRow = kBinFirstContact + kBins + 1,
-  kBinFirstLine = kBinFirstRow + kBins,
+  kBinFirstRow = kBinFirstContact + kBins,
+  kBinEndRow = kBinFirstRow + kBins,  // where its padding begins
+  kBinFirstLine = kBinEndRow + kBins,
   kBinFirstPoint = kBinFirstLine + kBins,
   kCounterCount = kBinFirstPoint + kBins,
 };
 
-// After kAgain the host only does its chores, if there are any, and goes on.
-enum Halt : Index { kRunning, kNeedsRoom, kAgain, kTooManyPairs, kNonFinite };
+// The device itself goes on after kRedo, with the next launch of the step.
+enum Halt : Index { kRunning, kRedo, kNeedsRoom, kChores, kTooManyPairs, kNonFinite };
 
 using Counters = Span<Index>;
 
@@ -106,6 +115,12 @@ SCREE_INLINE std::uint64_t steps_done(Counters counters) {
   return std::uint64_t{counters[kStepHigh]} << 32U | counters[kStepLow];
 }
 
+SCREE_INLINE Index bin_of_row(Span<const Index> counters, Index row) {
+  Index bin = 0;
+  for (Index later = 1; later < kBins; ++later) bin += row >= counters[kBinFirstRow + later] ? 1 : 0;
+  return bin;
+}
+
 SCREE_INLINE void blame(Counters counters, Index body) { counters.atomic_max(kFaultyBody, ~body); }
 
 // The sizes of the buffers that grow, each named after its counter.
@@ -115,7 +130,17 @@ struct Capacity {
   Index contacts = 0;
   Index points = 0;
   Index row_lines = 0;
+  Index slots = 0;
   Index chunks = 0;
+  Index nudges = 0;  // 1 once kAnyDebt has been
+};
+
+struct ResumeAfterRedo {
+  Counters counters;
+
+  SCREE_HD void operator()() const {
+    if (counters[kHalt] == kRedo) counters.set(kHalt, kRunning);
+  }
 };
 
 struct BeginStep {
@@ -132,7 +157,7 @@ struct EndStep {
 
   SCREE_HD void operator()() const {
     counters.set(kRedos, 0);
-    if (counters[kNewSleepers] != 0 || counters[kStaleRoster] != 0) counters.set(kHalt, kAgain);
+    if (counters[kNewSleepers] != 0 || counters[kStaleRoster] != 0) counters.set(kHalt, kChores);
   }
 };
 

@@ -15,6 +15,8 @@ struct StepParams {
   float fall;              // m: how far gravity moves a resting body in a step
   float bounce_threshold;  // m/s
   float finest_cell;       // m: bounds up to this size share the grid's first level
+  float least_width;       // m, of any body that has mass
+  float calm_travel;       // m: see stirring.h
   float sleep_speed;       // m/s; if negative, each body has its own
   Index max_pairs;
   Index continuous;      // 0 or 1
@@ -38,9 +40,11 @@ struct Layout {
   Index id_bits = 1;
   bool any_restitution = false;
   bool any_surface_effects = false;
+  bool any_spheres = false;
+  bool any_polytopes = false;  // boxes or hulls
+  bool any_uneven = false;
   bool any_parts = false;  // compounds or meshes
   bool sleep = false;
-  bool any_particles = false;
   bool any_particle_forces = false;  // besides gravity
   ContactLaw contact_law = ContactLaw::kImpulse;
   Scheme scheme = Scheme::kSemiImplicitEuler;
@@ -50,6 +54,7 @@ struct Layout {
   Index implicit_iterations = 0;  // the most in a substep
 
   [[nodiscard]] bool has_penalty() const { return contact_law != ContactLaw::kImpulse; }
+  [[nodiscard]] bool keeps_manifolds() const { return any_polytopes && !has_penalty(); }
   // Else the impulse solver's own passes move the particles.
   [[nodiscard]] bool integrates_particles() const {
     return !has_penalty() && (any_particle_forces || scheme != Scheme::kSemiImplicitEuler);

@@ -18,7 +18,7 @@ struct WorldView {
   Span<const Surface> surfaces;
   Span<const Index> planes;   // the bodies that are planes
   ContactList cache;          // of the last step
-  Span<Index> first_contact;  // for each body and one past the last: where the cache has it as the lower one
+  Span<Index> first_contact;  // by body: the first in the cache of which it is the lower one; anything if there is none
   ContactList dormant;        // of sleeping bodies, as they last were
   // By body, for a step that is done again: where it went last time, then a margin for its further strays. Else zero.
   Span<Float4> detour;
@@ -30,14 +30,53 @@ struct WorldView {
     return shapes.table[bodies.traits[body].shape].scaled(bodies.position[body].w);
   }
 
-  [[nodiscard]] SCREE_INLINE OldContacts old_contacts(const ContactKey& key) const {
+  [[nodiscard]] SCREE_INLINE const Float4* principal_axes(Index body) const {
+    const BodyTraits traits = bodies.traits[body];
+    return shapes.principal_axes.readable(traits.has(kOwnAxes) ? shapes.table.size() : traits.shape, 1);
+  }
+
+  // The first of the earlier contacts with this key, or kNoIndex.
+  [[nodiscard]] SCREE_INLINE Index find_old_contact(const ContactKey& key) const {
     if (counters[kDormantContacts] > 0 &&
         (bodies.traits[key.a].has(kJustWoken) || bodies.traits[key.b].has(kJustWoken))) {
-      return {dormant, key, dormant.lower_bound(0, counters[kDormantContacts], key), counters[kDormantContacts]};
+      return if_it_has(key, kDormant + dormant.lower_bound(0, counters[kDormantContacts], key));
     }
-    const Index low = min(key.a, key.b);
-    const Index last = first_contact[low + 1];
-    return {cache, key, cache.lower_bound(first_contact[low], last, key), last};
+    // Only the ground has more than a few. Looking at that many without a branch is quicker than stopping early.
+    constexpr Index kFew = 4;
+    const Index last = counters[kCachedContacts];
+    const Index first = first_contact[min(key.a, key.b)];
+    if (first >= last) return kNoIndex;
+    Index found = kNoIndex;
+    SCREE_UNROLL
+    for (Index back = 1; back <= kFew; ++back) {
+      const Index at = min(first + kFew - back, last - 1);
+      found = cache.contacts.readable(at, 1)->key == key ? at : found;
+    }
+    if (found != kNoIndex) return found;
+    Index low = first;
+    Index high = first + kFew - 1;
+    for (; high < last && cache.contacts.readable(high, 1)->key < key; high = first + 2 * (high - first))
+      low = high + 1;
+    return low == first ? found : if_it_has(key, cache.lower_bound(low, min(high, last), key));
+  }
+
+  // `old` if that is a contact with this key, else kNoIndex.
+  [[nodiscard]] SCREE_INLINE Index if_it_has(const ContactKey& key, Index old) const {
+    const bool exists = old < kDormant ? old < counters[kCachedContacts] : old - kDormant < counters[kDormantContacts];
+    return exists && old_contact(old)->key == key ? old : Index{kNoIndex};
+  }
+
+  [[nodiscard]] SCREE_INLINE const CachedContact* old_contact(Index old) const {
+    return old < kDormant ? cache.contacts.readable(old, 1) : dormant.contacts.readable(old - kDormant, 1);
+  }
+  // Record j of its range.
+  [[nodiscard]] SCREE_INLINE const CachedPoint* old_point(Index old, Index j) const {
+    const Index record = old_contact(old)->points.first() + j;
+    return old < kDormant ? cache.points.readable(record, 1) : dormant.points.readable(record, 1);
+  }
+  // Against rolling and spinning, on b in the last substep.
+  [[nodiscard]] SCREE_INLINE Vec3 old_moment(Index old) const {
+    return old_point(old, old_contact(old)->points.count())->arm;
   }
 
   [[nodiscard]] Count body_count(Counter counter = kBodies) const {

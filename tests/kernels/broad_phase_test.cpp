@@ -18,11 +18,8 @@ using Pairs = std::vector<std::pair<Index, Index>>;
 class Search {
  public:
   explicit Search(const DeviceImage& image) : world_(upload(device_, image)) {
-    phase_.size_for_bodies(device_, world_.layout);
-    record();
-    if (counter(kernels::kPairs) == 0) return;
-    phase_.size_for_pairs(device_, counter(kernels::kPairs));
-    record();
+    record(0);
+    if (counter(kernels::kPairs) > 0) record(counter(kernels::kPairs));
   }
 
   [[nodiscard]] Pairs pairs() const {
@@ -47,16 +44,25 @@ class Search {
     const kernels::PairSearch search{world_.view(), phase_.grid()};
     std::size_t tests = std::size_t{world_.layout.planes} * counter(kernels::kGridEntries);
     for (Index i = 0; i < counter(kernels::kGridEntries); ++i) {
-      search.candidates(search.grid.sorted[i], [&](const GridEntry& /*other*/, bool /*ours*/) { return ++tests > 0; });
+      search.runs(search.grid.sorted[i], [&](Index first, Index end, kernels::PairSearch::Claim /*claim*/) {
+        tests += end - first;
+        return true;
+      });
     }
     return tests;
   }
 
+  [[nodiscard]] bool has_few_stirred() const {
+    return kernels::PairSearch{world_.view(), phase_.grid()}.has_few_stirred();
+  }
   [[nodiscard]] GridEntry entry(Index body) const { return phase_.grid().by_body[body]; }
   [[nodiscard]] std::size_t bytes() const { return device_.bytes_held(); }
 
  private:
-  void record() {
+  void record(Index pairs) {
+    scratch_.release();
+    phase_.ask_for(scratch_, world_.layout, {.pairs = pairs});
+    scratch_.allocate(device_);
     world_.counters.span().set(kernels::kHalt, kernels::kRunning);
     device_.once(kernels::BeginStep{world_.counters.span()});
     phase_.record(device_, world_.view());
@@ -71,15 +77,22 @@ class Search {
     if (of_a.world != of_b.world || !(of_a.has(kernels::kDynamicBody) || of_b.has(kernels::kDynamicBody))) return false;
     const GridEntry one = entry(a);
     const GridEntry other = entry(b);
-    if (one.body != kernels::kNoIndex)
-      return all(lessThanEqual(one.low, other.high)) && all(lessThanEqual(other.low, one.high));
+    if (!one.is_stirred() && !other.is_stirred() && one.body != kernels::kNoIndex) return false;
+    if (one.body != kernels::kNoIndex) {
+      const kernels::Float4 ball_a = phase_.grid().ball_of_body[a];
+      const kernels::Float4 ball_b = phase_.grid().ball_of_body[b];
+      return all(lessThanEqual(one.low, other.high)) && all(lessThanEqual(other.low, one.high)) &&
+             kernels::length_squared(ball_b.xyz() - ball_a.xyz()) <= (ball_a.w + ball_b.w) * (ball_a.w + ball_b.w);
+    }
     const kernels::GridPlane plane = phase_.grid().planes[a];
+    if (((plane.tag | other.tag) & kernels::kStirredTag) == 0) return false;
     const glm::dvec3 lowest = mix(other.high, other.low, greaterThan(plane.normal, glm::vec3(0)));
     return dot(lowest - glm::dvec3(plane.origin), glm::dvec3(plane.normal)) <= 0;
   }
 
   kernels::CpuDevice device_{2, 4, std::size_t{1} << 32U};
   kernels::WorldBuffers<kernels::CpuDevice> world_;
+  kernels::Scratch<kernels::CpuDevice> scratch_;
   kernels::BroadPhase<kernels::CpuDevice> phase_;
 };
 
@@ -114,6 +127,22 @@ TEST(BroadPhase, FindsTheBruteForcePairsForAnyMixOfSizes) {
     const Search search(image);
     EXPECT_GT(search.pairs().size(), 1000);
     EXPECT_EQ(search.pairs(), search.brute_force()) << seed;
+  }
+}
+
+// With few stirred bodies, those search their whole level; with many, every body searches half of it.
+TEST(BroadPhase, FindsThePairsOfStirredBodiesByEitherMethod) {
+  for (const std::size_t one_in : {1U, 2U, 9U}) {
+    DeviceImage image = image_of(jumble(11));
+    for (std::size_t i = 0; i < image.layout.bodies; ++i) {
+      if (i % one_in == 0 && i > 0) continue;
+      image.bodies.traits[i].flags &= ~kernels::kFreshBody;
+      image.bodies.velocity[i] = {};
+    }
+    const Search search(image);
+    EXPECT_EQ(search.has_few_stirred(), one_in == 9);
+    EXPECT_GT(search.pairs().size(), 100);
+    EXPECT_EQ(search.pairs(), search.brute_force()) << one_in;
   }
 }
 
@@ -159,7 +188,7 @@ TEST(BroadPhase, SpheresOnCellBordersInSixteenSlotsGiveEachPairOnce) {
   DeviceImage image = image_of(scene);
   image.layout.hash_bits = 4;
   const Search search(image);
-  EXPECT_GT(search.pairs().size(), 5000);
+  EXPECT_GT(search.pairs().size(), 4000);
   EXPECT_EQ(search.pairs(), search.brute_force());
 }
 

@@ -44,9 +44,9 @@ kernels::Separation PairBench::separation(const glm::dvec3& hint) const {
   const kernels::Shapes tables = shapes();
   const kernels::Collider first = collider(tables, a);
   const kernels::Collider second = collider(tables, b);
+  if (first.shape.kind == kernels::ShapeKind::kSphere && second.shape.kind == kernels::ShapeKind::kSphere)
+    return kernels::separate_spheres(first.shape.rounding, second.shape.rounding, second.position);
   switch (class_of(first.shape.kind, second.shape.kind)) {
-    case PairClass::kSpheres:
-      return kernels::separate_spheres(first.shape.rounding, second.shape.rounding, second.position);
     case PairClass::kRound:
       return separate_round(first, second);
     case PairClass::kPlane:
@@ -55,8 +55,7 @@ kernels::Separation PairBench::separation(const glm::dvec3& hint) const {
       return separate_sphere_and_solid(first, second);
     case PairClass::kBoxes:
       return separate_boxes(first, second, kernels::kHuge);
-    case PairClass::kConvex:
-    case PairClass::kTriangle:
+    default:
       break;
   }
   kernels::Separation shallow{};

@@ -4,7 +4,8 @@ target_compile_options(physics_harness PRIVATE -O1)
 
 scree_test(physics_test
   SOURCES agreement_test.cpp body_options_test.cpp compound_test.cpp continuous_test.cpp flight_test.cpp flow_test.cpp
-    friction_test.cpp impact_test.cpp mesh_test.cpp rest_test.cpp seam_test.cpp sleep_test.cpp surface_test.cpp
+    friction_test.cpp impact_test.cpp mesh_test.cpp rest_test.cpp seam_test.cpp sleep_test.cpp slow_motion_test.cpp
+    surface_test.cpp
   LIBRARIES physics_harness)
 scree_test(particle_test
   SOURCES integrator_test.cpp particle_test.cpp penalty_impact_test.cpp penalty_stability_test.cpp penalty_surface_test.cpp

@@ -60,6 +60,38 @@ TEST(SameBits, FromBuffersOfOneElementAndStepByStep) {
   EXPECT_EQ(hash_with({.backend = Backend::kCpu, .threads = 1}, 1), expected);
 }
 
+TEST(SameBits, WhenTheScratchIsReleasedBetweenSteps) {
+  World world(busy_scene(), {.backend = Backend::kCpu, .threads = 1});
+  while (world.steps_done() < kSteps) {
+    world.step(5);
+    const std::size_t held = world.profile().memory_bytes;
+    world.release_scratch();
+    EXPECT_LT(world.profile().memory_bytes, held / 2);
+  }
+  EXPECT_EQ(state_hash(world.state()), plain_hash());
+}
+
+// As it settles, the search changes its method and manifolds are kept, on the mesh too.
+TEST(SameBits, WhileAPileOfPolytopesComesToRest) {
+  const Scene scene = parse_scene(R"({
+    "settings": {"sleep": false, "substeps": 4},
+    "shapes": {"brick": {"type": "box", "half_extents": [0.3, 0.25, 0.2]},
+               "wedge": {"type": "hull", "points": [[-0.3, -0.3, -0.2], [0.3, -0.3, -0.2], [0.3, 0.3, -0.2],
+                                                    [-0.3, 0.3, -0.2], [0, 0.2, 0.2], [0, -0.2, 0.2]]}},
+    "bodies": [{"type": "static", "shape": {"type": "mesh", "triangles": [[0, 1, 2], [0, 2, 3]],
+                                            "vertices": [[-9, -9, 0], [9, -9, 0], [9, 9, 0], [-9, 9, 0]]}}],
+    "fills": [{"type": "grid", "shapes": ["brick", "wedge"], "position": [-5, -5, 0.25], "count": [17, 17, 2],
+               "spacing": [0.63, 0.63, 0.45], "jitter": [0.01, 0.01, 0.01]}]})");
+  const auto hash = [&](const WorldOptions& options) {
+    World world(scene, options);
+    world.step(50);
+    return state_hash(world.state());
+  };
+  const std::uint64_t expected = hash({.backend = Backend::kCpu, .threads = 1, .simd_width = 1});
+  EXPECT_EQ(hash({.backend = Backend::kCpu, .threads = 2}), expected);
+  EXPECT_EQ(hash({.backend = Backend::kCpu, .threads = 1, .simd_width = 4, .initial_capacity = 1}), expected);
+}
+
 TEST(SameBits, OnCudaWithAndWithoutGraphs) {
   const DeviceInfo cuda = devices().front();
   if (!cuda.usable) GTEST_SKIP() << cuda.detail;

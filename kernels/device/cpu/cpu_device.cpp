@@ -4,6 +4,7 @@
 #include <omp.h>
 #include <sys/mman.h>
 
+#include <atomic>
 #include <cstdlib>
 
 #include "scree/error.h"
@@ -42,12 +43,26 @@ int CpuDevice::threads_for(Index elements, Index elements_a_thread) const {
   return elements >= 2 * elements_a_thread ? threads_ : 1;
 }
 
+// Each thread starts on its own share, whose data it mostly has from the last launch, and then helps the others.
 void CpuDevice::share_unevenly(Index elements, Job job) const {
   const int threads = threads_for(elements, kElementsAThread);
   if (threads == 1) return job(0, elements);
-  const Index chunk = round_up(elements / (16 * static_cast<Index>(threads)) + 1, 8 * kTile);
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
-  for (Index first = 0; first < elements; first += chunk) job(first, std::min(first + chunk, elements));
+  constexpr Index kChunksAShare = 32;
+  struct alignas(kCacheLine) Cursor {
+    std::atomic<Index> taken{0};
+  };
+  std::vector<Cursor> cursors(strands());
+  const std::uint64_t chunk = elements / (kChunksAShare * strands()) + 1;
+#pragma omp parallel num_threads(threads)
+  for (Index i = 0; i < strands(); ++i) {
+    const Index share = (static_cast<Index>(omp_get_thread_num()) + i) % strands();
+    while (cursors[share].taken.load(std::memory_order_relaxed) < kChunksAShare) {
+      const Index k = cursors[share].taken.fetch_add(1, std::memory_order_relaxed);
+      if (k >= kChunksAShare) break;
+      const std::uint64_t first = std::min<std::uint64_t>((share * kChunksAShare + k) * chunk, elements);
+      job(static_cast<Index>(first), static_cast<Index>(std::min<std::uint64_t>(first + chunk, elements)));
+    }
+  }
 }
 
 // A thread gets the same rows in every pass, and with them mostly the same bodies, so both stay in its cache.
@@ -55,17 +70,15 @@ void CpuDevice::share_evenly(Count count, Job job) const {
   const Index elements = live(count);
   const int threads = threads_for(elements, kElementsAThread);
   if (threads == 1) return job(0, elements);
-#pragma omp parallel num_threads(threads)
-  {
-    const auto thread = static_cast<std::uint64_t>(omp_get_thread_num());
-    const auto team = static_cast<std::uint64_t>(omp_get_num_threads());
-    Index first = 0;
-    for (Index part = 0; part <= count.split_count; ++part) {
-      const Index last = part < count.split_count ? count.splits[part] : elements;
-      const Index tiles = (last - first) / kTile;
-      job(first + static_cast<Index>(tiles * thread / team) * kTile,
-          first + static_cast<Index>(tiles * (thread + 1) / team) * kTile);
-      first = last;
+  const std::uint64_t tiles = elements / kTile;
+#pragma omp parallel for schedule(static, 1) num_threads(threads)
+  for (Index strand = 0; strand < strands(); ++strand) {
+    if (count.runs == 0) {
+      job(static_cast<Index>(tiles * strand / strands()) * kTile,
+          static_cast<Index>(tiles * (strand + 1) / strands()) * kTile);
+    }
+    for (Index run = strand * count.runs; run < (strand + 1) * count.runs; ++run) {
+      job(count.starts[run], count.starts[run + count.runs]);
     }
   }
 }

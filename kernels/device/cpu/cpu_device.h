@@ -13,6 +13,8 @@ namespace scree::kernels {
 class CpuDevice {
  public:
   static constexpr Index kTile = 8;
+  static constexpr bool kHasStrands = true;
+  static constexpr bool kOverlaysScratch = true;
 
   struct Release {
     std::size_t* held;
@@ -26,6 +28,8 @@ class CpuDevice {
       : threads_(static_cast<int>(threads)), simd_width_(simd_width), memory_limit_(memory_limit) {}
   CpuDevice(const CpuDevice&) = delete;
   CpuDevice& operator=(const CpuDevice&) = delete;
+
+  [[nodiscard]] Index strands() const { return static_cast<Index>(threads_); }
 
   Memory allocate(std::size_t bytes);
   [[nodiscard]] std::size_t bytes_held() const { return bytes_held_; }
@@ -41,11 +45,13 @@ class CpuDevice {
   }
 
   template <class Kernel>
+  static void always(const Kernel& kernel) {
+    kernel();
+  }
+
+  template <class Kernel>
   void for_each(Count count, const Kernel& kernel) const {
-    share_unevenly(live(count), [&kernel](Index first, Index last) {
-      const Kernel own = kernel;  // so that its stores cannot alias its spans
-      for (Index i = first; i < last; ++i) own(i);
-    });
+    share_unevenly(live(count), [&kernel](Index first, Index last) { run_each(kernel, first, last); });
   }
 
   template <class Kernel>
@@ -69,8 +75,8 @@ class CpuDevice {
   [[nodiscard]] std::array<double, kStageCount> stage_seconds() const { return stage_seconds_; }
 
   template <class Record>
-  void run(Index steps, const Record& record) const {
-    for (Index step = 0; step < steps && *halt_ == 0; ++step) record();
+  static void run(Index steps, const Record& record) {
+    for (Index step = 0; step < steps; ++step) record();
   }
   static void forget_recording() {}
 
@@ -94,9 +100,25 @@ class CpuDevice {
   template <class T, class Kernel>
   void share_lanes(Count count, const Kernel& kernel) const {
     share_evenly(count, [&kernel](Index first, Index last) {
-      const Kernel own = kernel;
-      for (Index i = first; i < last; i += Lanes<T>::kWidth) own.template run<T>(i);
+      if constexpr (requires { Kernel::kHasBins; }) {
+        kernel.each_bin(first, last, [](const auto& part, Index from, Index to) { run_lanes<T>(part, from, to); });
+      } else {
+        run_lanes<T>(kernel, first, last);
+      }
     });
+  }
+
+  template <class Kernel>
+  static void run_each(const Kernel& kernel, Index first, Index last) {
+    const Kernel own = kernel;  // so that its stores cannot alias its spans
+    for (Index i = first; i < last; ++i) own(i);
+  }
+
+  // As one function with a copy of the kernel, so that its spans stay in registers.
+  template <class T, class Kernel>
+  SCREE_FLAT static void run_lanes(const Kernel& kernel, Index first, Index last) {
+    const Kernel own = kernel;
+    for (Index i = first; i < last; i += Lanes<T>::kWidth) own.template run<T>(i);
   }
 
   [[nodiscard]] Index live(Count count) const { return *halt_ == 0 ? *count.live : 0; }

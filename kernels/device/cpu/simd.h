@@ -4,6 +4,8 @@
 #include <immintrin.h>
 #endif
 
+#include <utility>
+
 #include "kernels/device/lanes.h"
 
 // The CPU's lane types, on the compiler's vector extension.
@@ -20,10 +22,12 @@ struct Register;
 template <>
 struct Register<4> {
   using Type = float __attribute__((vector_size(16)));
+  using Anywhere = float __attribute__((vector_size(16), aligned(4), may_alias));
 };
 template <>
 struct Register<8> {
   using Type = float __attribute__((vector_size(32)));
+  using Anywhere = float __attribute__((vector_size(32), aligned(4), may_alias));
 };
 
 template <Index kWidth>
@@ -44,9 +48,25 @@ struct Simd {
   friend SCREE_INLINE Simd operator-(Simd a) { return Simd(-a.v); }
   friend SCREE_INLINE Mask operator<(Simd a, Simd b) { return a.v < b.v; }
   friend SCREE_INLINE Mask operator>(Simd a, Simd b) { return a.v > b.v; }
+  friend SCREE_INLINE Mask operator>=(Simd a, Simd b) { return a.v >= b.v; }
+  friend SCREE_INLINE Simd abs(Simd a) {
+    return Simd(__builtin_bit_cast(Floats, __builtin_bit_cast(Mask, a.v) & 0x7FFFFFFF));
+  }
   friend SCREE_INLINE Simd select(Mask mask, Simd a, Simd b) { return Simd(mask ? a.v : b.v); }
-  friend SCREE_INLINE Simd min(Simd a, Simd b) { return Simd(a.v < b.v ? a.v : b.v); }
-  friend SCREE_INLINE Simd max(Simd a, Simd b) { return Simd(a.v > b.v ? a.v : b.v); }
+
+  // Given a constant, g++ would compare and blend.
+  friend SCREE_INLINE Simd min(Simd a, Simd b) {
+#ifdef __AVX2__
+    if constexpr (kWidth == 8) return Simd(_mm256_min_ps(a.v, b.v));
+#endif
+    return select(a < b, a, b);
+  }
+  friend SCREE_INLINE Simd max(Simd a, Simd b) {
+#ifdef __AVX2__
+    if constexpr (kWidth == 8) return Simd(_mm256_max_ps(a.v, b.v));
+#endif
+    return select(a > b, a, b);
+  }
 
   friend SCREE_INLINE Simd sqrt(Simd a) {
 #ifdef __AVX2__
@@ -102,6 +122,8 @@ struct Lanes<Simd<kLanes>> {
   static constexpr Index kParts = 8 / kWidth;  // registers in a Twist
   using T = Simd<kWidth>;
   using Floats = typename T::Floats;
+  using Mask = typename T::Mask;
+  using Anywhere = typename Register<kWidth>::Anywhere;
 
   struct Record {
     Floats parts[kParts];
@@ -115,23 +137,91 @@ struct Lanes<Simd<kLanes>> {
   static SCREE_INLINE T load(Span<const float> from, std::size_t first) {
     return T(*reinterpret_cast<const Floats*>(from.readable(first, kWidth)));
   }
+  static SCREE_INLINE void prefetch(Span<const float> from, std::size_t first) {
+    __builtin_prefetch(from.data() + first);
+  }
   static SCREE_INLINE void store(Span<float> to, std::size_t first, T value) {
     *reinterpret_cast<Floats*>(to.writable(first, kWidth)) = value.v;
   }
 
-  static SCREE_INLINE Record load_record(Span<const Twist> from, Index i) {
-    const auto* parts = reinterpret_cast<const Floats*>(from.readable(i, 1));
-    Record record;
-    for (Index part = 0; part < kParts; ++part) record.parts[part] = parts[part];
-    return record;
-  }
-  static SCREE_INLINE void store_record(Span<Twist> to, Index i, const Record& record) {
-    auto* parts = reinterpret_cast<Floats*>(to.writable(i, 1));
-    for (Index part = 0; part < kParts; ++part) parts[part] = record.parts[part];
+  static SCREE_INLINE T load_unaligned(Span<const float> from, std::size_t first) {
+    return T(Floats(*reinterpret_cast<const Anywhere*>(from.readable(first, kWidth))));
   }
 
-  template <class RecordOf>
-  static SCREE_INLINE WideTwist<T> gather(RecordOf record_of) {
+  template <class ValueOf>
+  static SCREE_INLINE T collect(ValueOf value_of) {
+    return collect(value_of, std::make_integer_sequence<Index, kWidth>());
+  }
+  template <class ValueOf, Index... kLane>
+  static SCREE_INLINE T collect(ValueOf value_of, std::integer_sequence<Index, kLane...> /*lanes*/) {
+    return T(Floats{value_of(kLane)...});
+  }
+  static SCREE_INLINE float lane(T values, Index lane) { return values.v[lane]; }
+
+  static SCREE_INLINE Index bits(Mask mask) {
+#ifdef __AVX2__
+    if constexpr (kWidth == 8) return static_cast<Index>(_mm256_movemask_ps(__builtin_bit_cast(Floats, mask)));
+#endif
+#ifdef __SSE2__
+    if constexpr (kWidth == 4) return static_cast<Index>(_mm_movemask_ps(__builtin_bit_cast(Floats, mask)));
+#endif
+    Index bits = 0;
+    for (Index lane = 0; lane < kWidth; ++lane) bits |= static_cast<Index>(mask[lane] & 1) << lane;
+    return bits;
+  }
+  static SCREE_INLINE bool all_are(const Index* values, Index wanted) {
+    const Floats loaded = *reinterpret_cast<const Anywhere*>(values);
+    return bits(__builtin_bit_cast(Mask, loaded) == static_cast<int>(wanted)) == (1U << kWidth) - 1;
+  }
+  // The largest of the lanes, in every lane.
+  static SCREE_INLINE T across_max(T a) {
+    if constexpr (kWidth == 8) {
+      a = max(a, T(__builtin_shufflevector(a.v, a.v, 4, 5, 6, 7, 0, 1, 2, 3)));
+      a = max(a, T(__builtin_shufflevector(a.v, a.v, 2, 3, 0, 1, 6, 7, 4, 5)));
+      return max(a, T(__builtin_shufflevector(a.v, a.v, 1, 0, 3, 2, 5, 4, 7, 6)));
+    } else {
+      a = max(a, T(__builtin_shufflevector(a.v, a.v, 2, 3, 0, 1)));
+      return max(a, T(__builtin_shufflevector(a.v, a.v, 1, 0, 3, 2)));
+    }
+  }
+  static SCREE_INLINE T numbers() {
+    return collect([](Index lane) { return static_cast<float>(lane); });
+  }
+  static SCREE_INLINE Index lowest(Index bits) { return static_cast<Index>(__builtin_ctz(bits)); }
+  static SCREE_INLINE Mask has(T flags, Index any_of) {
+    return (__builtin_bit_cast(Mask, flags.v) & static_cast<int>(any_of)) != 0;
+  }
+
+  template <class Element>
+  static SCREE_INLINE Record load_part(const Element* from, Index part) {
+    Record record;
+    for (Index k = 0; k < kParts; ++k) record.parts[k] = reinterpret_cast<const Anywhere*>(from)[part * kParts + k];
+    return record;
+  }
+  template <class Element>
+  static SCREE_INLINE void store_part(Element* to, Index part, const Record& record) {
+    for (Index k = 0; k < kParts; ++k) {
+      // A store that may alias anything makes the compiler load every index and count again.
+      if constexpr (std::is_same_v<Element, Twist>) {
+        reinterpret_cast<Floats*>(to)[k] = record.parts[k];
+      } else {
+        reinterpret_cast<Anywhere*>(to)[part * kParts + k] = record.parts[k];
+      }
+    }
+  }
+  template <class First, class Second>
+  static SCREE_INLINE Record join(const First* first, const Second* second) {
+    static_assert(sizeof(First) == sizeof(Float4) && sizeof(Second) == sizeof(Float4));
+    const Register<4>::Type low = *reinterpret_cast<const Register<4>::Anywhere*>(first);
+    const Register<4>::Type high = *reinterpret_cast<const Register<4>::Anywhere*>(second);
+    if constexpr (kWidth == 4) return {{low, high}};
+#ifdef __AVX2__
+    if constexpr (kWidth == 8) return {{ _mm256_set_m128(high, low) }};
+#endif
+  }
+
+  template <class Source>
+  static SCREE_INLINE WideTwist<T> gather(Source record_of) {
     Floats r[8];
     SCREE_UNROLL
     for (Index lane = 0; lane < kWidth; ++lane) {

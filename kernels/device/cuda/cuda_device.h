@@ -15,6 +15,8 @@ namespace scree::kernels {
 class CudaDevice {
  public:
   static constexpr Index kTile = 32;
+  static constexpr bool kHasStrands = false;
+  static constexpr bool kOverlaysScratch = true;
 
   struct Release {
     std::size_t* held;
@@ -43,6 +45,8 @@ class CudaDevice {
 
   template <class Kernel>
   void once(const Kernel& kernel) const;
+  template <class Kernel>
+  void always(const Kernel& kernel) const;
   template <class Kernel>
   void for_each(Count count, const Kernel& kernel) const;
   template <class Kernel>

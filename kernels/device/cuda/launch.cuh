@@ -9,6 +9,11 @@ __global__ void run_once(const Index* halt, const __grid_constant__ Kernel kerne
   if (*halt == 0) kernel();
 }
 
+template <class Kernel>
+__global__ void run_always(const __grid_constant__ Kernel kernel) {
+  kernel();
+}
+
 // The grid is fixed when the step is recorded; the count is read when it runs.
 template <class Kernel>
 __global__ void run_each(const Index* halt, const Index* live, const __grid_constant__ Kernel kernel) {
@@ -26,6 +31,12 @@ struct OneLane {
 template <class Kernel>
 void CudaDevice::once(const Kernel& kernel) const {
   run_once<<<1, 1, 0, stream_.get()>>>(halt_, kernel);
+  cuda::check(cudaGetLastError(), "launching a kernel");
+}
+
+template <class Kernel>
+void CudaDevice::always(const Kernel& kernel) const {
+  run_always<<<1, 1, 0, stream_.get()>>>(kernel);
   cuda::check(cudaGetLastError(), "launching a kernel");
 }
 

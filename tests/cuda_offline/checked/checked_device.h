@@ -23,6 +23,8 @@ using kernels::Span;
 class CheckedDevice {
  public:
   static constexpr Index kTile = 32;  // as on the GPU
+  static constexpr bool kHasStrands = false;
+  static constexpr bool kOverlaysScratch = false;  // so that each array is checked by itself
 
   using Memory = std::unique_ptr<void, std::function<void(void*)>>;
 
@@ -41,6 +43,11 @@ class CheckedDevice {
   template <class Kernel>
   void once(const Kernel& kernel) {
     if (*halt_ == 0) launch(typeid(Kernel).name(), 1, [&](Index) { kernel(); });
+  }
+
+  template <class Kernel>
+  void always(const Kernel& kernel) {
+    launch(typeid(Kernel).name(), 1, [&](Index) { kernel(); });
   }
 
   template <class Kernel>

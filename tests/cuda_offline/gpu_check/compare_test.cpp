@@ -21,7 +21,7 @@ TEST(SideBySide, FindsNoStageThatDiffersWhenNoneIsPlanted) {
 TEST(SideBySide, NamesTheStageOfAPlantedDifference) {
   for (const auto& [kernel, stage] : {std::pair{"SweepBounds", "broad phase"}, std::pair{"Collide", "narrow phase"},
                                       std::pair{"SplitMasses", "prepare"}, std::pair{"SolveContacts", "solve"},
-                                      std::pair{"CommitBodies", "commit"}}) {
+                                      std::pair{"FinishBodies", "commit"}}) {
     emulator::plant_wrong_sums(kernel);
     EXPECT_THAT(compare(test::small_scene("every_pair")).difference.value_or(""),
                 StartsWith(std::string("at step 1, stage \"") + stage + '"'))

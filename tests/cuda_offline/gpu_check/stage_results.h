@@ -48,7 +48,7 @@ class StageResults {
       case Stage::kBroadPhase:
         return add("pair", pipeline.broad_phase().pairs(), counters_[kernels::kPairs]);
       case Stage::kNarrowPhase:
-        add_collisions(pipeline.narrow_phase().collisions());
+        add_collisions(pipeline.collisions());
         return clear(pipeline.solver_view().rows.pool);
       case Stage::kPrepare:
       case Stage::kSolve:
@@ -65,31 +65,37 @@ class StageResults {
     const auto points = read(found.point_count);
     const auto places = read(found.manifold_index);
     const auto manifolds = read(found.manifolds);
+    const auto touches = read(found.touch);
     Result& result = start("manifold of pair");
     for (Index pair = 0; pair < pairs; ++pair) {
-      const bool stored = points[pair] > 0 && places[pair] < manifolds.size();
-      result.add(manifolds.data() + (stored ? places[pair] : 0), stored ? sizeof(kernels::Manifold) : 0);
+      if (points[pair] == 0) {
+        result.add(nullptr, 0);
+      } else if (places[pair] == kernels::kNoIndex) {
+        result.add(&touches[pair], sizeof(kernels::Float4));
+      } else {
+        result.add(&manifolds[places[pair]], sizeof(kernels::Manifold));
+      }
     }
   }
 
   void add_solver(const kernels::SolverView<kTile>& solver) {
     const Index bodies = counters_[kernels::kBodies];
-    add("slots of body", solver.slot_ranges, bodies);
+    add("contacts of body", solver.slots.contacts, bodies);
     std::vector<float> pool = read(solver.rows.pool);
     const kernels::Rows<kTile> rows{{counters_.data(), counters_.size()}, {pool.data(), pool.size()}, {}};
     Result& result = start("row");
     for (Index row = 0; row < counters_[kernels::kRows]; ++row) {
-      const Index points = rows.points_of(row);
-      if (rows.rank_of(row, points) == kernels::kNoIndex) continue;
-      add_fields(result, rows.template fields<float>(row, points), kernels::RowFields{points}.count());
+      const Index bin = rows.bin_of(row);
+      if (!rows.is_padding(row, bin))
+        add_fields(result, rows.template fields<float>(row, bin), kernels::RowFields{bin}.count());
     }
     pool = read(solver.body_pool);
     const std::vector<Index> moving = read(solver.moving_groups);
     Result& records = start("record of body");
     for (Index i = 0; i < bodies; ++i) {
-      constexpr Index kFields = kernels::BodyFields::kCount;
-      add_fields(records, {{pool.data(), pool.size()}, 0, kFields, i},
-                 moving[i / kernels::kBodyGroup] != 0 ? kFields : 0);
+      const Index kind = moving[i / kernels::kBodyGroup];
+      add_fields(records, {{pool.data(), pool.size()}, 0, solver.body_fields, i},
+                 kind == kernels::kStillGroup ? 0 : kernels::BodyFields::count(kind == kernels::kWobblingGroup));
     }
     add("motion of body", solver.motion, bodies);
     if (stage_ == Stage::kSolve && counters_[kernels::kAnyDebt] != 0) add("nudge of body", solver.nudge, bodies);

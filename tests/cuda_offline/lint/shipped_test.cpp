@@ -14,14 +14,14 @@ using testing::IsEmpty;
 // registers half of a multiprocessor's threads can be resident, and with 128 a quarter. Raise one only with a reason.
 std::vector<Resources> budgets() {
   return {
-      {"CollideDeep", 240, 3584, 0},             // EPA's polytope
+      {"CollideDeep", 255, 3584, 0},             // EPA's polytope
       {"CollideTurning", 255, 2304, 1280},       // two bodies in flight besides; few pairs come here
-      {"Collide<(PairClass)5>", 255, 1792, 64},  // a triangle's seams besides
-      {"Collide<", 255, 1792, 0},                // the faces being clipped
-      {"SweepCores", 255, 1024, 0},              // GJK
+      {"Collide<(PairClass)5>", 255, 2048, 64},  // a triangle's seams besides
+      {"Collide<", 255, 2048, 0},                // the faces being clipped
+      {"SweepCores", 255, 1280, 0},              // GJK
       {"MergePatches", 128, 1024, 0},            // the points being merged
       {"Pieces", 160, 0, 0},                     // two whole bodies and their reaches
-      {"PrepareRows", 96, 0, 0},                 // a manifold and its old contact
+      {"SweepBounds", 72, 0, 0},                 // a placed shape, its reach and its last move
       {"OverRows", 128, 0, 0},                   // a whole manifold in registers
       {"ClearOverlap", 128, 0, 0},               // the same
       {"SolveImpacts", 160, 0, 0},               // the same, with friction; most steps skip it

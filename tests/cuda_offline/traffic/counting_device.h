@@ -21,6 +21,8 @@ using kernels::Span;
 class CountingDevice {
  public:
   static constexpr Index kTile = 32;
+  static constexpr bool kHasStrands = false;
+  static constexpr bool kOverlaysScratch = true;
 
   struct Release {
     std::size_t* held;
@@ -49,6 +51,13 @@ class CountingDevice {
   void once(const Kernel& kernel) {
     begin_launch();
     if (*halt_ == 0) kernel();
+    end_launch(typeid(Kernel));
+  }
+
+  template <class Kernel>
+  void always(const Kernel& kernel) {
+    begin_launch();
+    kernel();
     end_launch(typeid(Kernel));
   }
 

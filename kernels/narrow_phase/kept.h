@@ -1,0 +1,115 @@
+#pragma once
+
+#include "kernels/broad_phase/stirring.h"
+#include "kernels/narrow_phase/collisions.h"
+
+// While two flat-faced bodies hardly move against each other, their manifold is moved along with them and not made
+// again. Round shapes are left out: their points roll on, and a force that lagged behind would rock them.
+namespace scree::kernels {
+
+inline constexpr float kMostWear = 0.01F;      // widths
+inline constexpr float kMostKeptReach = 0.5F;  // of the skin: a faster pair may need points that it does not have
+inline constexpr float kLongestKeep = 256;     // steps, since each adds a little rounding
+
+// Whether a contact, or a later patch of it, bears no load and has a gap that this much closes. The normal between two
+// edges or corners swings quickly as they near, so a blow needs a new manifold.
+SCREE_INLINE bool may_strike(const WorldView& world, Index old, float closing) {
+  const ContactKey key = world.old_contact(old)->key;
+  for (; old != kNoIndex; old = world.if_it_has(key, old + 1)) {
+    if (world.old_contact(old)->impulse == Vec3(0) && world.old_point(old, 0)->separation < closing) return true;
+  }
+  return false;
+}
+
+// The wear that a pair's earlier contact would have now, or a negative number if its manifold must be made again.
+SCREE_INLINE float wear_if_kept(const WorldView& world, Probes probes, Span<const LastMove> moves, Sides sides,
+                                Index old) {
+  const Probe& a = *probes.readable(sides.a, 1);
+  const Probe& b = *probes.readable(sides.b, 1);
+  if (old >= kDormant || !a.is_polytope() || !(b.is_polytope() || b.is_ground())) return -1;
+  const LastMove& of_a = *moves.readable(sides.a, 1);
+  const LastMove& of_b = *moves.readable(sides.b, 1);
+  const float most = kMostWear * smaller_width(a, b);
+  const float moved = length(of_b.shift - of_a.shift) + (of_a.swing + of_b.swing);
+  const float wear = world.old_contact(old)->wear + moved + most * (1 / kLongestKeep);
+  if (!(wear < most)) return -1;
+  const PairReach reach{reach_of(world, sides.a, a), reach_of(world, sides.b, b)};
+  const float motion = reach.at_most() - reach.skin();
+  return motion < kMostKeptReach * reach.skin() && !may_strike(world, old, moved + motion) ? wear : -1;
+}
+
+// The points move with a, and the normal with b, which is the larger.
+struct MoveKeptManifolds {
+  PairWork work;
+  Span<const LastMove> moves;
+
+  template <class T>
+  SCREE_INLINE void run(Index first) const {
+    const WorldView& world = work.world;
+    const Collisions& found = work.found;
+    const Index size = world.counters[kClassSize + static_cast<Index>(PairClass::kKept)];
+    if (first >= size) return;
+    const Index real = min(size - first, Lanes<T>::kWidth);
+    const Index place = work.place_of(PairClass::kKept, first);
+    Sides sides[Lanes<T>::kWidth];
+    const CachedContact* olds[Lanes<T>::kWidth];
+    Index most = 0;
+    for (Index lane = 0; lane < Lanes<T>::kWidth; ++lane) {
+      const Index pair = work.by_class[place + min(lane, real - 1)];
+      sides[lane] = found.sides[pair];
+      olds[lane] = world.cache.contacts.readable(found.forerunner[pair], 1);
+      most = max(olds[lane]->points.count(), most);
+      found.point_count.set(pair, olds[lane]->points.count());
+      found.manifold_index.set(pair, place + min(lane, real - 1));
+    }
+    const auto of_side = [&](auto records, Index Sides::*side) {
+      return gather_part<T>(0, [&](Index lane) { return records.readable(sides[lane].*side, 1); });
+    };
+    // The arm, then the separation. A lane with fewer points repeats its last.
+    const auto old_point = [&](Index j) {
+      return gather_part<T>(0, [&](Index lane) {
+        return world.cache.points.readable(min(olds[lane]->points.first() + j, olds[lane]->points.end() - 1), 1);
+      });
+    };
+    const WideTwist<T> move_a = of_side(moves, &Sides::a);
+    const WideTwist<T> move_b = of_side(moves, &Sides::b);
+    const WideQuat<T> turn_a{move_a.angular, move_a.second_spare};
+    const WideQuat<T> turn_b{move_b.angular, move_b.second_spare};
+    const Wide3<T> shift = move_b.linear - move_a.linear;
+    const Wide3<T> offset = of_side(found.probes, &Sides::b).linear - of_side(found.probes, &Sides::a).linear;
+    const Wide3<T> old_normal = gather_part<T>(0, [&](Index lane) { return olds[lane]; }).angular;
+    const WideTwist<T> old = old_point(0);
+
+    const Basis<T> basis = basis_about(turn_b.rotate(old_normal));
+    const Wide3<T> swing_a = turn_a.displacement(old.linear);
+    const Wide3<T> swing_b = turn_b.displacement(old.linear + old_normal * old.first_spare - (offset - shift));
+    const T opened = dot(shift + swing_b - swing_a, basis.normal);
+    const T separation = old.first_spare + opened;
+    const Wide3<T> arm_a = old.linear + swing_a;
+    const Wide3<T> arm_b = arm_a + basis.normal * separation - offset;
+    const T zero(0.0F);
+    Wide3<T> later[kMaxPoints - 1];  // u, v and the separation
+    SCREE_UNROLL
+    for (Index j = 1; j < kMaxPoints; ++j) {
+      later[j - 1] = {zero, zero, zero};
+      if (j >= most) continue;
+      const WideTwist<T> point = old_point(j);
+      const Wide3<T> along = basis.from_world(turn_a.rotate(point.linear - old.linear));
+      const T held = Lanes<T>::collect([&](Index lane) { return j < olds[lane]->points.count() ? 1.0F : 0.0F; });
+      later[j - 1] =
+          select(held > zero, Wide3<T>{along.y, along.z, point.first_spare + opened - along.x}, later[j - 1]);
+    }
+
+    const auto put_part = [&](Index part, const WideTwist<T>& values) {
+      Lanes<T>::scatter(values, [&](Index lane, const RecordOf<T>& record) {
+        if (lane < real) Lanes<T>::store_part(found.manifolds.writable(place + lane, 1), part, record);
+      });
+    };
+    const T count = Lanes<T>::collect([&](Index lane) { return bit_cast<float>(olds[lane]->points.count()); });
+    put_part(0, {basis.normal, count, arm_a, arm_b.x});
+    put_part(1, {{arm_b.y, arm_b.z, zero}, zero, {separation, later[0].x, later[0].y}, later[0].z});
+    put_part(2, {later[1], later[2].x, {later[2].y, later[2].z, zero}, zero});
+  }
+};
+
+}  // namespace scree::kernels
