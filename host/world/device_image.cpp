@@ -43,9 +43,8 @@ kernels::StepParams make_params(const Model& model, const std::vector<kernels::S
           .finest_cell = static_cast<float>(3 * least(model, &ModelShape::bounding_radius)),
           .least_width = static_cast<float>(least_width),
           // A penalty model's skins change from step to step.
-          .calm_travel = static_cast<float>(settings.contact_model == ContactModel::kImpulse
-                                                ? kernels::kCalmShare * (kernels::kSkinShare * least_width + fall)
-                                                : 0),
+          .calm_travel = static_cast<float>(
+              settings.contact_model == ContactModel::kImpulse ? kernels::kCalmTravel * least_width : 0),
           .sleep_speed = static_cast<float>(settings.sleep_speed.value_or(-1)),
           .max_pairs = settings.max_pairs,
           .continuous = settings.continuous ? 1U : 0U,

@@ -14,8 +14,8 @@ namespace scree {
 namespace {
 
 // Bytes for each body in a settled pile 25 layers deep, with the buffers' slack.
-constexpr double kBytesASphere = 1900;
-constexpr double kBytesASolid = 3700;
+constexpr double kBytesASphere = 1150;
+constexpr double kBytesASolid = 2900;
 constexpr double kBytesATriangle = 68;  // with its share of the vertices and the tree
 constexpr double kBytesASpring = 64;    // both its ends, with their blocks of implicit Euler's matrix
 // The model, its image, and their copy on the device, which all exist for a moment.

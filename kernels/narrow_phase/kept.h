@@ -7,9 +7,9 @@
 // again. Round shapes are left out: their points roll on, and a force that lagged behind would rock them.
 namespace scree::kernels {
 
-inline constexpr float kMostWear = 0.01F;      // widths
-inline constexpr float kMostKeptReach = 0.5F;  // of the skin: a faster pair may need points that it does not have
-inline constexpr float kLongestKeep = 256;     // steps, since each adds a little rounding
+inline constexpr float kMostWear = 0.01F;     // widths
+inline constexpr float kFastestKept = 0.02F;  // widths a step: a faster pair may need points that it does not have
+inline constexpr float kLongestKeep = 256;    // steps, since each adds a little rounding
 
 // Whether a contact, or a later patch of it, bears no load and has a gap that this much closes. The normal between two
 // edges or corners swings quickly as they near, so a blow needs a new manifold.
@@ -35,7 +35,7 @@ SCREE_INLINE float wear_if_kept(const WorldView& world, Probes probes, Span<cons
   if (!(wear < most)) return -1;
   const PairReach reach{reach_of(world, sides.a, a), reach_of(world, sides.b, b)};
   const float motion = reach.at_most() - reach.skin();
-  return motion < kMostKeptReach * reach.skin() && !may_strike(world, old, moved + motion) ? wear : -1;
+  return motion < kFastestKept * smaller_width(a, b) && !may_strike(world, old, moved + motion) ? wear : -1;
 }
 
 // The points move with a, and the normal with b, which is the larger.

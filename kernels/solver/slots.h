@@ -30,7 +30,7 @@ struct Slots {
   template <class T>
   SCREE_INLINE void put(Span<const Sides> sides, Index row, const WideTwist<T>& on_a, const WideTwist<T>& on_b) const {
     constexpr Index kWidth = Lanes<T>::kWidth;
-    const Index* slots = of_side.readable(2 * std::size_t{row}, 2 * kWidth);
+    const Index* slots = of_side.readable(2 * std::size_t{row}, 2 * std::size_t{kWidth});
     const Sides* bodies = sides.readable(row, kWidth);
     RecordOf<T> records_a[kWidth];
     Lanes<T>::scatter(on_a, [&](Index lane, const RecordOf<T>& record) { records_a[lane] = record; });
@@ -41,8 +41,8 @@ struct Slots {
       });
     }
     Lanes<T>::scatter(on_b, [&](Index lane, const RecordOf<T>& record) {
-      put_one<T>(slots[2 * lane], bodies[lane].a, records_a[lane]);
-      put_one<T>(slots[2 * lane + 1], bodies[lane].b, record);
+      put_one<T>(slots[2 * std::size_t{lane}], bodies[lane].a, records_a[lane]);
+      put_one<T>(slots[2 * std::size_t{lane} + 1], bodies[lane].b, record);
     });
   }
 

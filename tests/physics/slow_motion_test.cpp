@@ -27,6 +27,25 @@ TEST_P(Physics, ABodyThatCreepsUpToAnotherMeetsItWithoutOverlap) {
   }
 }
 
+// For these grains, gravity's fall in a step is most of the skin.
+TEST_P(Kernels, AGrainThatHasCreptUpToAMeshIsNotKnockedThroughIt) {
+  Scene scene = ground_scene({.friction = 0});
+  add(scene, terrain(0.1, 1),
+      {.type = BodyType::kStatic, .position = {0.00252, 0, 0}, .orientation = turn({0, 1, 0}, kPi / 2)});
+  add(scene, Shape::sphere(0.001), {.position = {0, 0, 0.001}, .velocity = {0.006, 0, 0}});
+  add(scene, Shape::sphere(0.001), {.position = {-0.01201, 0, 0.001}, .velocity = {0.126, 0, 0}}, {.density = 1e5});
+  for (const Motion& motion : track(scene, 2, 30)) ASSERT_LT(motion.position.x, 0.00252);
+}
+
+TEST_P(Kernels, AGrainThatIsLoweredSlowlyAndThenDroppedLandsOnAMesh) {
+  Scene scene = empty_scene();
+  add(scene, terrain(0.1, 1), {.type = BodyType::kStatic});
+  add(scene, Shape::sphere(0.00025), {.position = {0, 0, 0.0018}});
+  add(scene, Shape::box({0.05, 0.05, 0.01}),
+      {.type = BodyType::kKinematic, .position = {0.032, 0, -0.00845}, .velocity = {0.3, 0, -0.006}}, {.friction = 0});
+  EXPECT_NEAR(after(scene, 12)[1].position.z, 0.00025, 2e-5);
+}
+
 TEST_P(Kernels, ACubeAlmostBalancedOnAnEdgeTipsAtTheRateOfAnInvertedPendulum) {
   constexpr double kTilt = 2e-4;
   constexpr int kSteps = 90;

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t kCacheLine = 64;
 constexpr std::size_t kHugePage = std::size_t{1} << 21U;
+constexpr std::size_t kLargeBlock = 2 * kHugePage;  // it then starts on one
 // Below this many elements each, waking threads costs more than it saves.
 constexpr Index kElementsAThread = 256;
 
@@ -21,11 +22,13 @@ constexpr Index kElementsAThread = 256;
 
 void CpuDevice::Release::operator()(void* memory) const {
   *held -= bytes;
+  // malloc would keep a block of up to 32 MB resident, and a buffer that grows never fits into it again.
+  if (bytes >= kLargeBlock) madvise(memory, bytes / kHugePage * kHugePage, MADV_DONTNEED);
   std::free(memory);
 }
 
 CpuDevice::Memory CpuDevice::allocate(std::size_t bytes) {
-  const bool large = bytes >= 2 * kHugePage;
+  const bool large = bytes >= kLargeBlock;
   void* memory = nullptr;
   if (bytes_held_ + bytes > memory_limit_ || posix_memalign(&memory, large ? kHugePage : kCacheLine, bytes) != 0) {
     throw RunError(
