@@ -7,11 +7,12 @@ target_link_libraries(scree_cli_parts PUBLIC scree_options PRIVATE scree_scene f
 
 add_executable(scree_cli
   bench.cpp bench_report.cpp bench_timing.cpp
-  check.cpp command_line.cpp devices.cpp main.cpp run.cpp run_report.cpp setup.cpp signals.cpp stats.cpp)
+  check.cpp command_line.cpp devices.cpp export.cpp flags.cpp main.cpp render.cpp run.cpp run_report.cpp setup.cpp
+  signals.cpp stats.cpp)
 target_link_libraries(scree_cli
   PRIVATE scree scree_cli_parts CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-set_source_files_properties(command_line.cpp PROPERTIES
-  COMPILE_DEFINITIONS SCREE_VERSION="${PROJECT_VERSION}"
-  COMPILE_OPTIONS -O1)
+target_compile_definitions(scree_cli PRIVATE SCREE_VERSION="${PROJECT_VERSION}")
+# Nothing here is hot, and CLI11 is slow to optimise.
+target_compile_options(scree_cli PRIVATE -O1)
 set_target_properties(scree_cli PROPERTIES OUTPUT_NAME scree RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 scree_compile_as_one(scree_cli_parts scree_cli)

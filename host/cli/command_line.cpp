@@ -1,13 +1,10 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <limits>
 
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
+#include "host/cli/flags.h"
 #include "host/cli/frame_schedule.h"
 #include "scree/error.h"
 
@@ -45,70 +42,14 @@ Examples:
   scree bench
   scree bench scenes/demo.json scenes/boxes_100k.json --steps 240 --threads 2 --json times.json)";
 
-// CLI11's own conversions read "010" as octal and wrap "-1" around. NaN stands for what is not a number.
-double to_number(const std::string& text) {
-  double value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  return error == std::errc() && stop == end ? value : std::numeric_limits<double>::quiet_NaN();
-}
-
-[[noreturn]] void refuse(const std::string& flag, const std::string& text, const std::string& expected) {
-  throw InputError(fmt::format("{}: expected {}, not \"{}\"", flag, expected, text));
-}
-
-template <class Count>
-auto count_between(Count least, Count most) {
-  return [least, most](const std::string& flag, const std::string& text) {
-    const double value = to_number(text);
-    const bool valid =
-        value >= static_cast<double>(least) && value <= static_cast<double>(most) && value == std::floor(value);
-    if (!valid) refuse(flag, text, fmt::format("a whole number from {} to {}", least, most));
-    return static_cast<Count>(value);
-  };
-}
-
-double to_rate(const std::string& flag, const std::string& text) {
-  const double value = to_number(text);
-  if (!std::isfinite(value) || value <= 0) refuse(flag, text, "a number above 0");
-  return value;
-}
-
-Backend to_backend(const std::string& flag, const std::string& text) {
-  for (const Backend backend : {Backend::kAuto, Backend::kCuda, Backend::kCpu, Backend::kReference}) {
-    if (text == backend_name(backend)) return backend;
-  }
-  refuse(flag, text, "auto, cuda, cpu or reference");
-}
-
-std::filesystem::path to_path(const std::string& flag, const std::string& text) {
-  // "--csv --overwrite" has lost its path; a file so named can be given as ./--overwrite.
-  if (text.empty() || text.starts_with("--")) refuse(flag, text, "a path");
-  return text;
-}
-
-// A flag given twice keeps its last value, so that a script's flags can be overridden by appending to them.
-template <class Target, class Convert>
-CLI::Option* add(CLI::App& app, const std::string& flag, const std::string& value_name, Target& target, Convert convert,
-                 const std::string& help) {
-  const auto store = [&target, flag, convert](const std::string& text) { target = convert(flag, text); };
-  return app.add_option_function<std::string>(flag, store, help)->type_name(value_name)->take_last();
-}
-
 void add_overrides(CLI::App& app, std::vector<std::string>& overrides) {
   app.add_option("--set", overrides, "Change the scene: a dotted path and a JSON value")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
 }
 
-void add_threads(CLI::App& app, std::uint32_t& threads) {
-  add(app, "--threads", "N", threads, count_between<std::uint32_t>(0, std::numeric_limits<std::uint32_t>::max()),
-      "CPU threads; 0, the default, takes every core");
-}
-
 void add_simulation_options(CLI::App& app, SimulationOptions& options) {
-  const auto store_scene = [&options](const std::string& text) { options.scene = to_path("SCENE", text); };
-  app.add_option_function<std::string>("SCENE", store_scene, "The scene, a JSON file")->type_name("")->required();
+  add_path(app, "SCENE", options.scene, "The scene, a JSON file");
   add(app, "--steps", "N", options.steps, count_between<std::uint64_t>(0, kMaxSteps),
       "The step to stop at, in place of the scene's");
   add_overrides(app, options.overrides);
@@ -154,7 +95,7 @@ void add_bench_options(CLI::App& app, BenchOptions& options) {
   const std::vector<std::string> unknown = app.remaining(true);
   if (chosen.empty()) {
     const std::string cause = unknown.empty() ? "no command" : fmt::format("unknown command \"{}\"", unknown.front());
-    throw InputError(cause + "; use run, check, bench or devices, or see `scree --help`");
+    throw InputError(cause + "; use run, check, export, render, bench or devices, or see `scree --help`");
   }
   const std::string cause = unknown.empty() ? error.what() : fmt::format("unexpected \"{}\"", unknown.front());
   throw InputError(fmt::format("{}; see `scree {} --help`", cause, chosen.front()->get_name()));
@@ -172,17 +113,22 @@ void execute(int argc, const char* const* argv) {
 
   CLI::App& run_command = *app.add_subcommand("run", "Simulate a scene")->footer(kRunFooter);
   add_simulation_options(run_command, options);
+  run_command.get_option("SCENE")->required();
   add_output_options(run_command, outputs);
   run_command.callback([&] { run(options, outputs); });
 
   CLI::App& check_command = *app.add_subcommand("check", "Report a scene's errors, counts, starting overlaps and costs")
                                  ->footer(kCheckFooter);
   add_simulation_options(check_command, options);
+  check_command.get_option("SCENE")->required();
   check_command.callback([&] { check(options); });
 
   CLI::App& bench_command = *app.add_subcommand("bench", "Time scenes on every back end")->footer(kBenchFooter);
   add_bench_options(bench_command, bench_options);
   bench_command.callback([&] { bench(bench_options); });
+
+  add_export_command(app);
+  add_render_command(app);
 
   app.add_subcommand("devices", "List the back ends, and why any cannot be used")
       ->footer("CUDA_VISIBLE_DEVICES chooses among several cards.")

@@ -46,6 +46,9 @@ struct Settings {
   double quadratic_drag = 0;  ///< N·s²/m²: and this times the square.
 };
 
+/// Red, green and blue.
+using Color = std::array<double, 3>;
+
 struct Material {
   std::string name{};
   double density = 1000;   ///< kg/m³
@@ -61,6 +64,8 @@ struct Material {
   std::optional<double> damping{};  ///< N·s/m, linear. By default from the pair's restitution.
   double youngs_modulus = 1e7;      ///< Pa, Hertz
   double poisson_ratio = 0.3;       ///< Hertz
+  /// sRGB from 0 to 1, for pictures and exports. By default each material gets one from a palette.
+  std::optional<Color> color{};
 };
 
 enum class ShapeType : std::uint8_t {

@@ -1,0 +1,61 @@
+#include "host/cli/flags.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "scree/error.h"
+
+namespace scree::cli {
+
+void refuse(const std::string& flag, const std::string& text, const std::string& expected) {
+  throw InputError(fmt::format("{}: expected {}, not \"{}\"", flag, expected, text));
+}
+
+double to_number(const std::string& text) {
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  return error == std::errc() && stop == end ? value : std::numeric_limits<double>::quiet_NaN();
+}
+
+double to_whole_number(const std::string& flag, const std::string& text, std::int64_t least, std::int64_t most) {
+  const double value = to_number(text);
+  const bool valid =
+      value >= static_cast<double>(least) && value <= static_cast<double>(most) && value == std::floor(value);
+  if (!valid) refuse(flag, text, fmt::format("a whole number from {} to {}", least, most));
+  return value;
+}
+
+double to_rate(const std::string& flag, const std::string& text) {
+  const double value = to_number(text);
+  if (!std::isfinite(value) || value <= 0) refuse(flag, text, "a number above 0");
+  return value;
+}
+
+Backend to_backend(const std::string& flag, const std::string& text) {
+  for (const Backend backend : {Backend::kAuto, Backend::kCuda, Backend::kCpu, Backend::kReference}) {
+    if (text == backend_name(backend)) return backend;
+  }
+  refuse(flag, text, "auto, cuda, cpu or reference");
+}
+
+std::filesystem::path to_path(const std::string& flag, const std::string& text) {
+  // "--csv --overwrite" has lost its path; a file so named can be given as ./--overwrite.
+  if (text.empty() || text.starts_with("--")) refuse(flag, text, "a path");
+  return text;
+}
+
+CLI::Option* add_path(CLI::App& app, const std::string& name, std::filesystem::path& target, const std::string& help) {
+  const auto store = [&target, name](const std::string& text) { target = to_path(name, text); };
+  return app.add_option_function<std::string>(name, store, help)->type_name("");
+}
+
+void add_threads(CLI::App& app, std::uint32_t& threads) {
+  add(app, "--threads", "N", threads, count_between<std::uint32_t>(0, std::numeric_limits<std::uint32_t>::max()),
+      "CPU threads; 0, the default, takes every core");
+}
+
+}  // namespace scree::cli

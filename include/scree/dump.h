@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scree/scene.h"
+#include "scree/state.h"
+
+// Reads what a Recorder wrote. docs/frames.md describes the files.
+namespace scree {
+
+/// Bodies of consecutive ids that differ in nothing but what the frames hold.
+struct BodyRange {
+  std::uint64_t first_id = 0;
+  std::uint64_t count = 0;
+  /// What they share: name, type, material (always given), mass, damping, filters and locks. The rest is not set.
+  Body body{};
+  std::optional<std::size_t> emitter{};  ///< The range then covers every body that the emitter may make.
+};
+
+struct Manifest {
+  double frame_rate = 0;  ///< Frames a simulated second. The last frame may come early.
+  double dt = 0;
+  Vec3 gravity{};
+  std::vector<Material> materials{};  ///< Each has a `color`.
+  std::vector<Shape> shapes{};        ///< Valid, as a scene's are. convex_hull() gives a hull's faces.
+  std::vector<BodyRange> bodies{};    ///< They cover the ids in order.
+  std::string scene_hash{};           ///< Tells this run's scene from another. Empty in a dump that has none.
+
+  /// The range of an id that a frame holds.
+  [[nodiscard]] const BodyRange& range_of(std::uint32_t id) const;
+};
+
+/// A native dump, which a run may still be writing. Each failure is an InputError with the file and the cause.
+class DumpReader {
+ public:
+  explicit DumpReader(std::filesystem::path folder);
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  [[nodiscard]] const Manifest& manifest() const { return manifest_; }
+  /// The frames that were there when the reader was made.
+  [[nodiscard]] std::uint64_t frame_count() const { return frame_count_; }
+  [[nodiscard]] std::filesystem::path frame_file(std::uint64_t frame) const;
+  /// The number of a frame, where -1 is the last. Throws if there is no such frame.
+  [[nodiscard]] std::uint64_t frame_number(std::int64_t frame) const;
+
+  /// Reuses the arrays of `state`. Its ids rise, its numbers are finite, and the manifest has its ids and shapes.
+  /// Several threads may read at once.
+  void read(std::uint64_t frame, State& state) const;
+  [[nodiscard]] State read(std::uint64_t frame) const;
+
+ private:
+  std::filesystem::path folder_;
+  Manifest manifest_;
+  std::uint64_t frame_count_ = 0;
+};
+
+}  // namespace scree
