@@ -8,6 +8,10 @@ scree_test(checked_test LABEL cuda-offline
   SOURCES checked/scenes_test.cpp checked/planted_test.cpp checked/checked_device.cpp checked/monitor.cpp
   LIBRARIES scree glm::glm fmt::fmt)
 target_compile_definitions(checked_test PRIVATE SCREE_CHECKED)
+scree_test(checked_queries_test LABEL cuda-offline
+  SOURCES checked/queries_test.cpp checked/checked_device.cpp checked/monitor.cpp
+  LIBRARIES scree scree_cpu_queries fmt::fmt)
+target_compile_definitions(checked_queries_test PRIVATE SCREE_CHECKED)
 
 set(traffic_sources traffic/calls.cpp traffic/counting_device.cpp traffic/table.cpp)
 scree_test(traffic_test LABEL cuda-offline SOURCES traffic/traffic_test.cpp ${traffic_sources} LIBRARIES glm::glm fmt::fmt)
@@ -72,8 +76,8 @@ scree_test(emulator_test LABEL cuda-offline
 link_to_emulator(emulator_test)
 target_compile_definitions(emulator_test PRIVATE
   SCREE_ENGINE_ARCHIVE="$<TARGET_FILE:scree>" SCREE_DEVICE_ARCHIVE="$<TARGET_FILE:scree_cuda_device>"
-  SCREE_CUB_ARCHIVE="$<TARGET_FILE:scree_cuda_library>")
-add_dependencies(emulator_test scree scree_cuda_library)
+  SCREE_QUERIES_ARCHIVE="$<TARGET_FILE:scree_cuda_queries>" SCREE_CUB_ARCHIVE="$<TARGET_FILE:scree_cuda_library>")
+add_dependencies(emulator_test scree scree_cuda_library scree_cuda_queries)
 
 scree_test(planted_test LABEL cuda-offline
   SOURCES planted/planted_test.cpp LIBRARIES scree_planted scree_contracted scree_cuda_device)
@@ -95,7 +99,8 @@ link_to_emulator(emulated_test)
 add_executable(side_by_side gpu_check/main.cpp)
 target_link_libraries(side_by_side PRIVATE scree_compare CLI11::CLI11)
 target_compile_options(side_by_side PRIVATE -O1)
-scree_test(cuda_library_test LABEL gpu SOURCES gpu_check/device_test.cpp LIBRARIES scree scree_cuda_device)
+scree_test(cuda_library_test LABEL gpu
+  SOURCES gpu_check/device_test.cpp gpu_check/queries_test.cpp LIBRARIES scree scree_cpu_queries scree_cuda_queries)
 
 set(programs scree_cli side_by_side cuda_library_test)
 foreach(part world physics)
@@ -122,6 +127,10 @@ foreach(program scree_cli side_by_side cuda_library_test)
   link_to_emulator(emulated_${program})
   list(APPEND emulated_files $<TARGET_FILE:emulated_${program}>)
 endforeach()
+
+add_test(NAME Emulated.QueriesGiveTheCpusBits COMMAND emulated_cuda_library_test --gtest_filter=CudaQueries.*)
+set_tests_properties(Emulated.QueriesGiveTheCpusBits PROPERTIES
+  LABELS cuda-offline PASS_REGULAR_EXPRESSION "PASSED  . [1-9]" FAIL_REGULAR_EXPRESSION "FAILED")
 
 set(rehearse ${CMAKE_CURRENT_SOURCE_DIR}/gpu_check/rehearse)
 add_test(NAME GpuCheck.FailsWithoutAGpu COMMAND ${rehearse} without-gpu ${files})

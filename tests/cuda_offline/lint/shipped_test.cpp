@@ -25,6 +25,8 @@ std::vector<Resources> budgets() {
       {"OverRows", 128, 0, 0},                   // a whole manifold in registers
       {"ClearOverlap", 128, 0, 0},               // the same
       {"SolveImpacts", 160, 0, 0},               // the same, with friction; most steps skip it
+      {"CastRays", 96, 768, 0},                  // the stacks for the tree of bodies and that of a mesh
+      {"TestRays", 72, 768, 0},                  // the same
       {"", 64, 0, 0},
   };
 }
@@ -40,9 +42,11 @@ std::vector<std::string> ptx_of(std::initializer_list<const char*> archives) {
 }
 
 // CUB has an empty kernel on purpose, and tunes its own registers.
-std::vector<std::string> own_ptx() { return ptx_of({SCREE_ENGINE_ARCHIVE, SCREE_DEVICE_ARCHIVE}); }
+std::vector<std::string> own_ptx() {
+  return ptx_of({SCREE_ENGINE_ARCHIVE, SCREE_QUERIES_ARCHIVE, SCREE_DEVICE_ARCHIVE});
+}
 
-constexpr auto kArchives = {SCREE_ENGINE_ARCHIVE, SCREE_DEVICE_ARCHIVE, SCREE_CUB_ARCHIVE};
+constexpr auto kArchives = {SCREE_ENGINE_ARCHIVE, SCREE_QUERIES_ARCHIVE, SCREE_DEVICE_ARCHIVE, SCREE_CUB_ARCHIVE};
 
 TEST(ShippedCode, HoldsSm90CodeAndPtxForTuringOnward) {
   for (const char* archive : kArchives) {

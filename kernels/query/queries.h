@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/query/tree_bounds.h"
+
+namespace scree::kernels {
+
+// A tree over bodies on a device, and batches of rays through it. No result depends on the tree's order.
+//
+// The launches are made at once, outside any recorded step, and the device must watch a flag that is 0. host/query/
+// compiles the members for CpuDevice and CudaDevice; another device needs queries_launches.h.
+template <class Device>
+class Queries {
+ public:
+  explicit Queries(Device& device) : device_(&device) {}
+
+  // The tree copies what it needs of the bodies, which may then change. The shapes must stay where they are.
+  void build(const TreeInput& input);
+  // Keeps the order of the last build if the bodies are as many. That is much quicker, but queries slow down as the
+  // bodies mix.
+  void refit(const TreeInput& input);
+
+  [[nodiscard]] Tree tree() const {
+    return {nodes_.span(), first_node_.span(), leaves_.span(), planes_.span(), shapes_, levels_};
+  }
+
+  // The spans are on the device, and as long as each other.
+  void cast(Span<const Ray> rays, Span<RayHit> hits);
+  void test(Span<const Ray> rays, Span<Index> blocked);
+
+ private:
+  template <class T>
+  using Array = Buffer<T, Device>;
+
+  void resize(Index bodies);
+  void put_in_order(Span<const Float4> position);
+  void fill(const TreeInput& input);
+  Count count_of(std::size_t elements);
+
+  Device* device_;
+  Shapes shapes_{};
+  Index bodies_ = 0;
+  Index levels_ = 0;
+  std::vector<Index> level_starts_;  // and then the number of nodes
+  Array<Index> first_node_;
+  Array<float> nodes_;
+  Array<Leaf> leaves_;
+  Array<Leaf> planes_;
+  Array<Index> count_;
+  Array<Index> lists_;  // after a build, the first is the order of the leaves
+  Array<Index> spare_lists_;
+  Array<Index> sums_;
+  Array<Index> sides_;
+  Array<Index> axes_;
+};
+
+}  // namespace scree::kernels

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "kernels/math/vector.h"
+
+namespace scree::kernels {
+
+inline constexpr Index kEveryGroup = 0xFFFFFFFFU;
+
+struct alignas(16) Ray {
+  Vec3 origin;
+  float reach;               // m. A hit at just this distance counts.
+  Vec3 direction;            // of unit length
+  Index mask = kEveryGroup;  // it meets the bodies whose group shares a bit with this,
+  Index ignored = kNoIndex;  // but for this one,
+  Index world = 0;           // in this world
+  Index spare[2] = {0, 0};
+};
+
+// A ray that starts inside a solid hits it at distance 0, with the normal against the ray. A mesh has no inside, and
+// its normal faces the ray. Of hits at one distance, that of the lowest body wins, and then that of its lowest part.
+struct alignas(16) RayHit {
+  Vec3 normal{0};
+  float distance = 0;
+  Index body = kNoIndex;  // its place in the body arrays, which are in id order
+  Index part = 0;         // of a compound; for a mesh, an index into Shapes::facets
+  Index spare[2] = {0, 0};
+
+  [[nodiscard]] SCREE_INLINE bool found() const { return body != kNoIndex; }
+};
+
+// A ray in the frame of an unscaled shape. The direction is scaled too, so that distances stay those of the world.
+struct LocalRay {
+  Vec3 origin;
+  Vec3 direction;
+};
+
+// Where a ray meets one shape, in that shape's frame. The normal may have any length.
+struct ShapeHit {
+  Vec3 normal;
+  float distance;
+  Index part;
+
+  [[nodiscard]] SCREE_INLINE bool found() const { return part != kNoIndex; }
+  [[nodiscard]] SCREE_INLINE bool yields_to(float other_distance, Index other_part) const {
+    return other_distance < distance || (other_distance == distance && other_part < part);
+  }
+};
+
+SCREE_INLINE ShapeHit no_hit_within(float reach) { return {Vec3(0), reach, kNoIndex}; }
+
+// A box that moves along a line, ready to be tested against bounds. A ray is a box of no size.
+//
+// Every operation rounds monotonically, so bounds that hold others are entered no later and left no sooner, to the bit.
+struct Sweep {
+  Vec3 front;  // the corner that leads
+  Vec3 back;
+  Vec3 inverse;  // of the direction; finite, so that a line within a face of the bounds makes no NaN
+
+  SCREE_INLINE Sweep(Vec3 centre, Vec3 direction, Vec3 half_size) {
+    const Vec3 signs(sign(direction.x), sign(direction.y), sign(direction.z));
+    front = centre + signs * half_size;
+    back = centre - signs * half_size;
+    inverse = signs / max(abs(direction), Vec3(kTiny));
+  }
+
+  // Covers the rounding of both distances, so that bounds which the line touches are never missed.
+  static constexpr float kLateExit = 1 + 0x1p-21F;
+};
+
+}  // namespace scree::kernels
