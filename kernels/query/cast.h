@@ -40,38 +40,53 @@ SCREE_INLINE ShapeHit cast_at_body(const Ray& ray, const Shapes& shapes, const L
   return cast_at_convex(local, shapes, shape, reach);
 }
 
-SCREE_INLINE bool may_meet(const Ray& ray, const Leaf& leaf) {
-  return (leaf.group & ray.mask) != 0 && leaf.body != ray.ignored && leaf.world == ray.world;
+// For a Leaf or a Plane.
+template <class Body>
+SCREE_INLINE bool may_meet(const Ray& ray, const Body& body) {
+  return (body.group & ray.mask) != 0 && body.body != ray.ignored && body.world == ray.world;
 }
 
-// Distances from kHuge on stand for a miss.
-SCREE_INLINE float reach_of(const Ray& ray) { return min(0.5F * kHuge, ray.reach); }
+// If there is none, its distance is the ray's reach, cut to below kHuge, which stands for a miss.
+SCREE_INLINE RayHit nearest_plane(const Tree& tree, const Ray& ray, const Sweep& sweep) {
+  RayHit best;
+  best.distance = min(0.5F * kHuge, ray.reach);
+  for (Index i = 0; sweep.is_sound && i < tree.planes.size(); ++i) {
+    const Plane& plane = *tree.planes.readable(i, 1);
+    if (!may_meet(ray, plane)) continue;
+    const Chord chord = half_space_chord({ray.origin - plane.point, ray.direction}, plane.normal);
+    const ShapeHit hit = hit_of(chord, ray.direction, best.distance);
+    if (hit.found() && best.yields_to(hit.distance, plane.body)) best = {hit.normal, hit.distance, plane.body};
+  }
+  return best;
+}
 
 SCREE_INLINE RayHit closest_hit(const Tree& tree, const Ray& ray) {
-  RayHit best;
-  best.distance = reach_of(ray);
+  const Sweep sweep(ray.origin, ray.direction, Vec3(0));
+  RayHit best = nearest_plane(tree, ray, sweep);
   const Leaf* struck = nullptr;
-  search(tree, Sweep(ray.origin, ray.direction, Vec3(0)), best.distance, [&](const Leaf& leaf, float entry) {
+  search(tree, sweep, best.distance, [&](const Leaf& leaf, float entry) {
     if (!may_meet(ray, leaf)) return best.distance;
     const ShapeHit hit = cast_at_body(ray, tree.shapes, leaf, best.distance, false);
     // No hit comes before its body's bounds, or the result would depend on which nodes were passed over.
     const float distance = max(hit.distance, entry);
-    if (hit.found() && (distance < best.distance || leaf.body < best.body)) {
+    if (hit.found() && best.yields_to(distance, leaf.body)) {
       best = {hit.normal, distance, leaf.body, hit.part};
       struck = &leaf;
     }
     return best.distance;
   });
-  if (struck == nullptr) return {};
-  best.normal = direction_or(out_of_frame(best.normal, struck->orientation), -ray.direction);
-  return best;
+  if (struck != nullptr) best.normal = direction_or(out_of_frame(best.normal, struck->orientation), -ray.direction);
+  return best.found() ? best : RayHit{};
 }
 
 // Whether closest_hit() would find anything.
 SCREE_INLINE bool any_hit(const Tree& tree, const Ray& ray) {
-  const float reach = reach_of(ray);
+  const Sweep sweep(ray.origin, ray.direction, Vec3(0));
+  const RayHit plane = nearest_plane(tree, ray, sweep);
+  if (plane.found()) return true;
+  const float reach = plane.distance;
   bool found = false;
-  search(tree, Sweep(ray.origin, ray.direction, Vec3(0)), reach, [&](const Leaf& leaf, float /*entry*/) {
+  search(tree, sweep, reach, [&](const Leaf& leaf, float /*entry*/) {
     found = may_meet(ray, leaf) && cast_at_body(ray, tree.shapes, leaf, reach, true).found();
     return found ? -1.0F : reach;
   });

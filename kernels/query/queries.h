@@ -46,7 +46,7 @@ class Queries {
   Array<Index> first_node_;
   Array<float> nodes_;
   Array<Leaf> leaves_;
-  Array<Leaf> planes_;
+  Array<Plane> planes_;
   Array<Index> count_;
   Array<Index> lists_;  // after a build, the first is the order of the leaves
   Array<Index> spare_lists_;

@@ -26,6 +26,9 @@ struct alignas(16) RayHit {
   Index spare[2] = {0, 0};
 
   [[nodiscard]] SCREE_INLINE bool found() const { return body != kNoIndex; }
+  [[nodiscard]] SCREE_INLINE bool yields_to(float other_distance, Index other_body) const {
+    return other_distance < distance || (other_distance == distance && other_body < body);
+  }
 };
 
 // A ray in the frame of an unscaled shape. The direction is scaled too, so that distances stay those of the world.
@@ -54,12 +57,14 @@ SCREE_INLINE ShapeHit no_hit_within(float reach) { return {Vec3(0), reach, kNoIn
 struct Sweep {
   Vec3 front;  // the corner that leads
   Vec3 back;
-  Vec3 inverse;  // of the direction; finite, so that a line within a face of the bounds makes no NaN
+  Vec3 inverse;   // of the direction; finite, so that a line within a face of the bounds makes no NaN
+  bool is_sound;  // false if it is not finite, and then it meets nothing
 
   SCREE_INLINE Sweep(Vec3 centre, Vec3 direction, Vec3 half_size) {
     const Vec3 signs(sign(direction.x), sign(direction.y), sign(direction.z));
     front = centre + signs * half_size;
     back = centre - signs * half_size;
+    is_sound = is_finite(front) && is_finite(back) && is_finite(direction);
     inverse = signs / max(abs(direction), Vec3(kTiny));
   }
 

@@ -117,24 +117,27 @@ SCREE_INLINE Chord half_space_chord(const LocalRay& ray, Vec3 normal) {
   const float rate = dot(normal, ray.direction);
   const float depth = -dot(normal, ray.origin);
   if (abs(rate) <= parallel_below(ray)) return whole_line_if(depth >= 0);
-  return rate < 0 ? Chord{depth / rate, kHuge, normal} : Chord{-kHuge, depth / rate, normal};
+  const float distance = depth / rate;
+  return {select(rate < 0, distance, -kHuge), select(rate < 0, kHuge, distance), normal};
 }
 
-// Of any unscaled shape but a mesh or a compound.
+// Of any unscaled shape but a plane, a mesh or a compound.
 SCREE_INLINE Chord convex_chord(const LocalRay& ray, const Shapes& shapes, const Shape& shape) {
   if (shape.kind == ShapeKind::kSphere) return ball_chord(ray.origin, ray.direction, shape.rounding);
   if (shape.kind == ShapeKind::kBox) return box_chord(ray, shape.size);
   if (shape.kind == ShapeKind::kHull) return hull_chord(ray, shapes, shape);
   if (shape.kind == ShapeKind::kCapsule) return capsule_chord(ray, shape.rounding, shape.size.z);
-  if (shape.kind == ShapeKind::kCylinder) return cylinder_chord(ray, shape.size.x, shape.size.z);
-  return half_space_chord(ray, shape.size);
+  return cylinder_chord(ray, shape.size.x, shape.size.z);
 }
 
 // A ray that starts on the surface and points away meets nothing.
+SCREE_INLINE ShapeHit hit_of(const Chord& chord, Vec3 direction, float reach) {
+  if (!both(chord.enter <= min(reach, chord.leave), chord.leave > 0)) return no_hit_within(reach);
+  return {chord.enter < 0 ? -direction : chord.normal, max(chord.enter, 0.0F), 0};
+}
+
 SCREE_INLINE ShapeHit cast_at_convex(const LocalRay& ray, const Shapes& shapes, const Shape& shape, float reach) {
-  const Chord chord = convex_chord(ray, shapes, shape);
-  if (!chord.exists() || chord.leave <= 0 || chord.enter > reach) return no_hit_within(reach);
-  return {chord.enter < 0 ? -ray.direction : chord.normal, max(chord.enter, 0.0F), 0};
+  return hit_of(convex_chord(ray, shapes, shape), ray.direction, reach);
 }
 
 }  // namespace scree::kernels

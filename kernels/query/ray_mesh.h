@@ -64,42 +64,57 @@ SCREE_INLINE Mat3 corners_of(const Shapes& shapes, Index facet) {
   return {shapes.vertices[corners[0]].xyz(), shapes.vertices[corners[1]].xyz(), shapes.vertices[corners[2]].xyz()};
 }
 
+// No hit comes before its leaf's entry, or the result would depend on which leaves were passed over.
+SCREE_INLINE void cast_at_facets(const RayFrame& frame, const Shapes& shapes, const TreeNode& leaf, float entry,
+                                 ShapeHit& hit) {
+  for (Index facet = leaf.link; facet < leaf.link + leaf.facets; ++facet) {
+    const Mat3 corners = corners_of(shapes, facet);
+    const float depth =
+        depth_of_triangle(frame.image_of(corners[0]), frame.image_of(corners[1]), frame.image_of(corners[2]));
+    const float distance = max(depth, entry);
+    if (depth >= 0 && hit.yields_to(distance, facet)) hit = {Vec3(0), distance, facet};
+  }
+}
+
+struct NodeEntry {
+  Index node;
+  float distance;
+};
+
+struct Children {
+  NodeEntry nearer;
+  NodeEntry further;
+};
+
+SCREE_INLINE Children children_of(const Shapes& shapes, Index node, const Sweep& sweep) {
+  const TreeNode first = shapes.nodes[node + 1];
+  const Index second = first.facets > 0 ? node + 2 : first.link;
+  const NodeEntry left{node + 1, entry_into(first, sweep)};
+  const NodeEntry right{second, entry_into(shapes.nodes[second], sweep)};
+  return left.distance <= right.distance ? Children{left, right} : Children{right, left};
+}
+
 // Goes down the mesh's own tree, the nearer child first. With `any`, it stops at the first leaf that has a hit.
 SCREE_INLINE ShapeHit cast_at_mesh(const LocalRay& ray, const Shapes& shapes, const Shape& mesh, float reach,
                                    bool any) {
   constexpr Index kDeepest = 32;
   constexpr float kRounding = 0x1p-21F;  // of a vertex's image, as a share of its distance
-  struct Visit {
-    Index node;
-    float entry;
-  };
   const Sweep sweep(ray.origin, ray.direction, Vec3(kRounding * largest(abs(ray.origin) + mesh.size)));
   const RayFrame frame(ray);
   ShapeHit hit = no_hit_within(reach);
-  Visit waiting[kDeepest];
+  NodeEntry waiting[kDeepest];
   Index count = 0;
-  Visit next{mesh.first_element, entry_into(shapes.nodes[mesh.first_element], sweep)};
+  NodeEntry next{mesh.first_element, entry_into(shapes.nodes[mesh.first_element], sweep)};
   while (true) {
-    const bool near_enough = next.entry <= hit.distance;
-    const TreeNode node = shapes.nodes[next.node];
-    if (near_enough && node.facets == 0) {
-      const TreeNode left = shapes.nodes[next.node + 1];
-      const Index right = left.facets > 0 ? next.node + 2 : left.link;
-      const Visit first{next.node + 1, entry_into(left, sweep)};
-      const Visit second{right, entry_into(shapes.nodes[right], sweep)};
-      const bool in_order = first.entry <= second.entry;
-      next = in_order ? first : second;
-      waiting[count] = in_order ? second : first;
-      count += waiting[count].entry <= hit.distance ? 1 : 0;
-      continue;
-    }
-    for (Index facet = node.link; near_enough && facet < node.link + node.facets; ++facet) {
-      const Mat3 corners = corners_of(shapes, facet);
-      const float depth =
-          depth_of_triangle(frame.image_of(corners[0]), frame.image_of(corners[1]), frame.image_of(corners[2]));
-      // No hit comes before its leaf, or the result would depend on which leaves were passed over.
-      const float distance = max(depth, next.entry);
-      if (depth >= 0 && hit.yields_to(distance, facet)) hit = {Vec3(0), distance, facet};
+    if (next.distance <= hit.distance) {
+      const TreeNode node = shapes.nodes[next.node];
+      if (node.facets == 0) {
+        const Children children = children_of(shapes, next.node, sweep);
+        if (children.further.distance <= hit.distance) waiting[count++] = children.further;
+        next = children.nearer;
+        continue;
+      }
+      cast_at_facets(frame, shapes, node, next.distance, hit);
     }
     if (count == 0 || (any && hit.found())) break;
     next = waiting[--count];

@@ -25,11 +25,21 @@ struct alignas(16) Leaf {
   Index world;
 };
 
+// A plane has no bounds, and is not below any node.
+struct alignas(16) Plane {
+  Vec3 point;
+  Index body;
+  Vec3 normal;
+  Index group;
+  Index world;
+  Index spare[3] = {0, 0, 0};
+};
+
 struct Tree {
   Span<const float> nodes;
   Span<const Index> first_node;  // by level
   Span<const Leaf> leaves;
-  Span<const Leaf> planes;  // they have no bounds, and are not below any node
+  Span<const Plane> planes;
   Shapes shapes;
   Index levels;
 };
@@ -75,46 +85,78 @@ class NodeTest {
   Index near_z_;
 };
 
-// Calls visit(leaf, entry) for the planes, and then for each body whose bounds a sweep enters within reach, roughly the
+// A node or a leaf to be visited, as one number that sorts by the distance at which it is entered. Leaves are at height
+// 0, and the nodes of level l at height l + 1.
+struct Errand {
+  static constexpr Index kPlaceBits = 28;
+
+  std::uint64_t bits;
+
+  static SCREE_INLINE Errand none() { return {~std::uint64_t{0}}; }
+  static SCREE_INLINE Errand to(Index height, Index place, float entry) {
+    return {(std::uint64_t{bit_cast<Index>(entry)} << 32U) | (height << kPlaceBits) | place};
+  }
+
+  [[nodiscard]] SCREE_INLINE bool exists() const { return bits != none().bits; }
+  [[nodiscard]] SCREE_INLINE float entry() const { return bit_cast<float>(static_cast<Index>(bits >> 32U)); }
+  [[nodiscard]] SCREE_INLINE Index height() const { return static_cast<Index>(bits) >> kPlaceBits; }
+  [[nodiscard]] SCREE_INLINE Index place() const { return static_cast<Index>(bits) & ((1U << kPlaceBits) - 1); }
+
+  // Becomes the nearer of the two, and returns the other.
+  SCREE_INLINE Errand keep_nearer(Errand other) {
+    const std::uint64_t either = bits ^ other.bits;
+    bits = other.bits < bits ? other.bits : bits;
+    return {either ^ bits};
+  }
+};
+
+// The lowest nodes and the leaves of a large tree are seldom in a CPU's cache.
+SCREE_INLINE void fetch_ahead(const Tree& tree, Index height, Index place) {
+  constexpr Index kLine = 16;  // floats
+  constexpr Index kLeafFloats = sizeof(Leaf) / sizeof(float);
+  if (height == 1) {
+    for (Index i = 0; i < kNodeFloats; i += kLine)
+      Lanes<ScanLane>::prefetch(tree.nodes, std::size_t{place} * kNodeFloats + i);
+  } else if (height == 0) {
+    const Span<const float> leaf(&tree.leaves.data()[place].position.x, kLeafFloats);
+    Lanes<ScanLane>::prefetch(leaf, 0);
+    Lanes<ScanLane>::prefetch(leaf, kLeafFloats - 1);
+  }
+}
+
+// Calls visit(leaf, entry) for each body whose bounds a sweep enters within reach, roughly the
 // nearest first. It returns the reach from then on, and a negative one ends the search. With no direction and a reach
 // of 0, this finds the bodies whose bounds overlap a box.
 template <class Visit>
 SCREE_INLINE void search(const Tree& tree, const Sweep& sweep, float reach, Visit visit) {
-  // Leaves are at height 0, and the nodes of level l at height l + 1.
-  constexpr Index kHeightShift = 28;
-  constexpr Index kPlaceMask = (1U << kHeightShift) - 1;
-  struct alignas(8) Waiting {
-    Index height_and_place;
-    float entry;
-  };
-  Waiting stack[kMostLevels * (kFan - 1) + 1];
-  Index count = 0;
-  if (tree.levels > 0) stack[count++] = {tree.levels << kHeightShift, 0};
+  if (tree.levels == 0 || !sweep.is_sound || !(reach >= 0)) return;
   const NodeTest test(sweep);
-  // One loop takes the planes and the leaves, so that `visit` is compiled once.
-  for (Index plane = 0; reach >= 0;) {
-    const Leaf* leaf = plane < tree.planes.size() ? tree.planes.readable(plane++, 1) : nullptr;
-    float entry = 0;
-    while (leaf == nullptr) {
-      if (count == 0) return;
-      const Waiting next = stack[--count];
-      if (next.entry > reach) continue;
-      const Index height = next.height_and_place >> kHeightShift;
-      const Index place = next.height_and_place & kPlaceMask;
-      if (height == 0) {
-        leaf = tree.leaves.readable(place, 1);
-        entry = next.entry;
-        break;
-      }
-      const Index first_child = ((height - 1) << kHeightShift) | (place * kFan);
+  Errand stack[kMostLevels * (kFan - 1)];
+  Index count = 0;
+  Errand next = Errand::to(tree.levels, 0, 0);
+  while (true) {
+    const Errand own = next;
+    next = Errand::none();
+    if (own.height() == 0) {
+      reach = visit(*tree.leaves.readable(own.place(), 1), own.entry());
+      if (reach < 0) return;
+    } else {
+      const Index level = own.height() - 1;
       const Index base = count;
-      test.each_child(tree.nodes, tree.first_node[height - 1] + place, reach, [&](Index child, float child_entry) {
+      test.each_child(tree.nodes, tree.first_node[level] + own.place(), reach, [&](Index child, float entry) {
+        fetch_ahead(tree, level, own.place() * kFan + child);
+        const Errand later = next.keep_nearer(Errand::to(level, own.place() * kFan + child, entry));
+        if (!later.exists()) return;
         Index at = count++;
-        for (; at > base && stack[at - 1].entry < child_entry; --at) stack[at] = stack[at - 1];
-        stack[at] = {first_child + child, child_entry};
+        for (; at > base && stack[at - 1].bits < later.bits; --at) stack[at] = stack[at - 1];
+        stack[at] = later;
       });
     }
-    reach = visit(*leaf, entry);
+    if (next.exists()) continue;
+    do {
+      if (count == 0) return;
+      next = stack[--count];
+    } while (next.entry() > reach);
   }
 }
 

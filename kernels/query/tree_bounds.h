@@ -29,7 +29,8 @@ struct TreeInput {
   }
 };
 
-SCREE_INLINE Aabb no_bounds() { return {Vec3(kHuge), Vec3(-kHuge)}; }
+// No search may enter these, from however far: below them there may be no node at all.
+SCREE_INLINE Aabb no_bounds() { return {Vec3(INFINITY), Vec3(-INFINITY)}; }
 
 // With a margin for rounding, so that it is the shape that decides a grazing ray. Not for a plane.
 SCREE_INLINE Aabb bounds_of(const Leaf& leaf, const Shapes& shapes) {
@@ -79,9 +80,13 @@ struct FillLeaves {
 
 struct FillPlanes {
   TreeInput input;
-  Span<Leaf> planes;
+  Span<Plane> planes;
 
-  SCREE_HD void operator()(Index i) const { planes.set(i, input.leaf_of(input.planes[i])); }
+  SCREE_HD void operator()(Index i) const {
+    const Leaf leaf = input.leaf_of(input.planes[i]);
+    const Vec3 normal = leaf.orientation.quat() * input.shapes.table.readable(leaf.shape, 1)->size;
+    planes.set(i, {leaf.position.xyz(), leaf.body, normal, leaf.group, leaf.world});
+  }
 };
 
 // For each child of a level above 0.

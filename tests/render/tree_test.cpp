@@ -81,6 +81,17 @@ TEST(BodyTree, GivesTheSameBitsForAnyOrderAndThreadCount) {
   EXPECT_EQ(count_unequal(shuffled.cast(rays), expected), 0);
 }
 
+TEST(BodyTree, FindsNothingForARayThatIsNotFinite) {
+  std::vector<kernels::Ray> rays{{{0, 0, 0}, NAN, {1, 0, 0}}};
+  for (const float bad : {NAN, INFINITY, -INFINITY}) {
+    rays.push_back({glm::vec3(bad), 9, {1, 0, 0}});
+    rays.push_back({{0, 0, 0}, 9, glm::vec3(bad)});
+  }
+  CpuRayWorld world(image_of(scene_of_every_shape(1, 70, 2)), 1, 1, kRayMemory);
+  EXPECT_EQ(count_unequal(world.cast(rays), std::vector<kernels::RayHit>(rays.size())), 0);
+  EXPECT_EQ(world.test(rays), std::vector<Index>(rays.size()));
+}
+
 TEST(BodyTree, GivesATieToTheLowestId) {
   Scene scene;
   scene.add(Shape::box({20, 20, 1}));
