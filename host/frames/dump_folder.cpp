@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <functional>
 #include <string_view>
 
 #include "host/frames/manifest.h"
@@ -14,6 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kFrameDigits = 6;
+constexpr std::size_t kMostFrameDigits = 18;
 
 fs::path finished_name(const fs::path& path) {
   return path.extension() == kPartialSuffix ? path.parent_path() / path.stem() : path;
@@ -22,9 +25,11 @@ fs::path finished_name(const fs::path& path) {
 bool has_frame_name(const fs::path& path) {
   const fs::path name = finished_name(path);
   const std::string number = name.stem().string();
-  return name.extension() == ".npz" && number.size() >= kFrameDigits &&
+  return name.extension() == ".npz" && number.size() >= kFrameDigits && number.size() <= kMostFrameDigits &&
          number.find_first_not_of("0123456789") == std::string::npos;
 }
+
+std::uint64_t frame_number(const fs::path& path) { return std::stoull(finished_name(path).stem().string()); }
 
 }  // namespace
 
@@ -44,6 +49,26 @@ std::vector<fs::path> DumpFolder::existing_frames() const {
     if (has_frame_name(entry.path())) found.push_back(entry.path());
   }
   return found;
+}
+
+std::uint64_t DumpFolder::frame_count() const {
+  std::uint64_t count = 0;
+  std::error_code none_yet;
+  for (const fs::directory_entry& entry : fs::directory_iterator(frames(), none_yet)) {
+    const fs::path& path = entry.path();
+    if (path.extension() != kPartialSuffix && has_frame_name(path)) count = std::max(count, frame_number(path) + 1);
+  }
+  return count;
+}
+
+void DumpFolder::remove_frames_from(std::uint64_t first) const {
+  std::vector<std::pair<std::uint64_t, fs::path>> doomed;
+  for (const fs::path& path : existing_frames()) {
+    const std::uint64_t number = frame_number(path);
+    if (number >= first || path.extension() == kPartialSuffix) doomed.emplace_back(number, path);
+  }
+  std::ranges::sort(doomed, std::greater());
+  for (const auto& [number, path] : doomed) fs::remove(path);
 }
 
 void DumpFolder::check_free(bool overwrite) const {

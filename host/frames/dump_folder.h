@@ -19,12 +19,17 @@ class DumpFolder {
 
   // Whether a dump here writes or removes this path, which must be as canonical as the root.
   [[nodiscard]] bool uses(const std::filesystem::path& path) const;
-  // The files named as frames are, unfinished ones too.
-  [[nodiscard]] std::vector<std::filesystem::path> existing_frames() const;
+  // One past the highest number of a finished frame.
+  [[nodiscard]] std::uint64_t frame_count() const;
+  // Removes the frames from a number on, and unfinished ones. The highest goes first, so no moment has a gap.
+  void remove_frames_from(std::uint64_t first) const;
   // Throws InputError if a dump here would replace what is not scree's or, without `overwrite`, join anything at all.
   void check_free(bool overwrite) const;
 
  private:
+  // The files named as frames are, unfinished ones too.
+  [[nodiscard]] std::vector<std::filesystem::path> existing_frames() const;
+
   std::filesystem::path root_;
 };
 

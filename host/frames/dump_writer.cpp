@@ -51,7 +51,7 @@ FolderLock::~FolderLock() {
 DumpWriter::DumpWriter(const std::filesystem::path& root, std::string_view manifest, bool with_contacts)
     : folder_(root), lock_(root), with_contacts_(with_contacts) {
   // The old frames go first, so that no moment has them under the new manifest.
-  for (const std::filesystem::path& frame : folder_.existing_frames()) std::filesystem::remove(frame);
+  folder_.remove_frames_from(0);
   write_whole(folder_.manifest(), [manifest](OutputFile& file) { file.write(manifest); });
   std::filesystem::create_directory(folder_.frames());
 }

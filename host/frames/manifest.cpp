@@ -14,8 +14,17 @@ using manifest::one_line;
 using manifest::to_array;
 using model::name_in;
 
-constexpr std::string_view kFormat = "scree-frames";
-constexpr int kVersion = 1;
+template <class T>
+void set_key(Json& object, const char* key, const T& value) {
+  object[key] = value;
+}
+
+void set_key(Json& object, const char* key, const Vec3& value) { object[key] = to_array(value); }
+
+template <class T>
+void set_key(Json& object, const char* key, const std::optional<T>& value) {
+  if (value) set_key(object, key, *value);
+}
 
 Json describe(const Settings& settings, const WorldInfo& info) {
   Json json{{"dt", settings.dt},
@@ -31,58 +40,58 @@ Json describe(const Settings& settings, const WorldInfo& info) {
             {"wind", to_array(settings.wind)},
             {"drag", settings.drag},
             {"quadratic_drag", settings.quadratic_drag}};
-  if (settings.bounce_threshold) json["bounce_threshold"] = *settings.bounce_threshold;
-  if (settings.sleep_speed) json["sleep_speed"] = *settings.sleep_speed;
+  set_key(json, "bounce_threshold", settings.bounce_threshold);
+  set_key(json, "sleep_speed", settings.sleep_speed);
   return json;
 }
 
 void append(std::string& text, const Material& material) {
-  Json json{{"name", material.name},
-            {"density", material.density},
-            {"friction", material.friction},
-            {"restitution", material.restitution},
-            {"rolling_resistance", material.rolling_resistance},
-            {"spinning_resistance", material.spinning_resistance},
-            {"cohesion", material.cohesion},
-            {"stiffness", material.stiffness},
-            {"youngs_modulus", material.youngs_modulus},
-            {"poisson_ratio", material.poisson_ratio}};
-  if (material.damping) json["damping"] = *material.damping;
+  Json json;
+  manifest::each_material_key(material, [&](const char* key, const auto& value) { set_key(json, key, value); });
   text += one_line(json);
 }
 
 // Bodies of consecutive ids that differ in nothing but what the frames hold.
-struct BodyRange {
+struct IdRange {
   std::uint64_t first_id = 0;
   std::uint64_t count = 0;
-  BodyType type = BodyType::kDynamic;
+  const Body* body = nullptr;
   std::size_t material = 0;
   std::string_view name;
   std::optional<std::size_t> emitter;
+
+  [[nodiscard]] bool goes_on_with(const IdRange& next) const {
+    bool alike = !next.emitter && body->type == next.body->type && material == next.material && name == next.name;
+    manifest::each_body_option([&](const char*, const auto& a, const auto& b) { alike = alike && a == b; }, *body,
+                               *next.body);
+    return alike;
+  }
 };
 
-void append(std::string& text, const BodyRange& range) {
+void append(std::string& text, const IdRange& range) {
   Json json{{"first_id", range.first_id},
             {"count", range.count},
-            {"type", name_in(model::kBodyTypes, range.type)},
+            {"type", name_in(model::kBodyTypes, range.body->type)},
             {"material", range.material},
             {"name", range.name}};
-  if (range.emitter) json["emitter"] = *range.emitter;
+  set_key(json, "emitter", range.emitter);
+  const Body plain;
+  manifest::each_body_option(
+      [&](const char* key, const auto& value, const auto& by_default) {
+        if (value != by_default) set_key(json, key, value);
+      },
+      *range.body, plain);
   text += one_line(json);
 }
 
-std::vector<BodyRange> body_ranges(const Scene& scene) {
-  std::vector<BodyRange> ranges;
+std::vector<IdRange> body_ranges(const Scene& scene) {
+  std::vector<IdRange> ranges;
   std::uint64_t next_id = 0;
   const auto add = [&](const Body& body, std::string_view name, std::uint64_t count,
                        std::optional<std::size_t> emitter = {}) {
     if (count == 0) return;
-    const std::size_t material = body.material.value_or(scene.materials.size());
-    if (ranges.empty() || emitter || ranges.back().type != body.type || ranges.back().material != material ||
-        ranges.back().name != name) {
-      ranges.push_back(
-          {.first_id = next_id, .type = body.type, .material = material, .name = name, .emitter = emitter});
-    }
+    const IdRange range{next_id, 0, &body, body.material.value_or(scene.materials.size()), name, emitter};
+    if (ranges.empty() || !ranges.back().goes_on_with(range)) ranges.push_back(range);
     ranges.back().count += count;
     next_id += count;
   };
@@ -105,14 +114,30 @@ void append(std::string& text, const std::vector<Item>& items) {
 
 }  // namespace
 
+void manifest::give_colors(std::vector<Material>& materials) {
+  constexpr Color kSand{0.82, 0.7, 0.52};
+  constexpr std::array<Color, 8> kPalette{{{0.8, 0.45, 0.28},
+                                           {0.3, 0.52, 0.72},
+                                           {0.45, 0.62, 0.36},
+                                           {0.9, 0.72, 0.25},
+                                           {0.58, 0.44, 0.68},
+                                           {0.28, 0.65, 0.63},
+                                           {0.78, 0.33, 0.38},
+                                           {0.55, 0.57, 0.6}}};
+  for (std::size_t i = 0; i < materials.size(); ++i) {
+    if (!materials[i].color) materials[i].color = i + 1 == materials.size() ? kSand : kPalette.at(i % kPalette.size());
+  }
+}
+
 std::string manifest_text(const Scene& scene, const WorldInfo& info, double frame_rate) {
   std::vector<Material> materials = scene.materials;
   materials.emplace_back();
-  std::string text = "{\n  \"format\": " + one_line(kFormat);
+  manifest::give_colors(materials);
+  std::string text = "{\n  \"format\": " + one_line(manifest::kFormat);
   const auto key = [&text](std::string_view name) -> std::string& {
     return text.append(",\n  \"").append(name).append("\": ");
   };
-  key("version") += one_line(kVersion);
+  key("version") += one_line(manifest::kVersion);
   key("frame_rate") += one_line(frame_rate);
   key("settings") += one_line(describe(scene.settings, info));
   append(key("materials"), materials);
@@ -127,7 +152,7 @@ bool is_manifest(const std::filesystem::path& file) {
   if (!std::filesystem::is_regular_file(file, ignored)) return false;
   std::string head(256, '\0');
   std::ifstream(file).read(head.data(), static_cast<std::streamsize>(head.size()));
-  return head.find(one_line(kFormat)) != std::string::npos;
+  return head.find(one_line(manifest::kFormat)) != std::string::npos;
 }
 
 }  // namespace scree

@@ -1,9 +1,10 @@
 #include "host/frames/npz_writer.h"
 
 #include <fmt/ranges.h>
-#include <zlib.h>
 
 #include <bit>
+
+#include "host/frames/input_file.h"
 
 // The records are those of PKWARE's APPNOTE.TXT, section 4.3, and of numpy.lib.format, version 1.0.
 namespace scree {
@@ -37,11 +38,6 @@ std::string npy_header(std::string_view type, const std::vector<std::size_t>& sh
   text.append((kAlignment - unpadded % kAlignment) % kAlignment, ' ');
   text += '\n';
   return std::string(kMagic) + pack(u16(text.size())) + text;
-}
-
-uLong extend_crc(uLong crc, std::string_view bytes) {
-  // zlib restarts the sum when given a null pointer, which an empty array may have.
-  return bytes.empty() ? crc : crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
 struct Entry {
@@ -90,7 +86,7 @@ void NpzWriter::add_array(std::string_view name, std::string_view type, const st
                           std::string_view data) {
   const std::string header = npy_header(type, shape);
   Entry entry{.name = std::string(name) + ".npy",
-              .crc = u32(extend_crc(extend_crc(0, header), data)),
+              .crc = extend_crc(extend_crc(0, header), data),
               .size = header.size() + data.size(),
               .offset = file_.size()};
   entry.zip64 = entry.size >= zip64_from_ || entry.offset >= zip64_from_;

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
+#include "host/frames/npy_array.h"
 #include "host/frames/output_file.h"
 
 namespace scree {
@@ -22,27 +22,22 @@ class NpzWriter {
 
   template <class T>
   void add_scalar(std::string_view name, const T& value) {
-    add_array(name, dtype<T>(), {}, bytes_of(&value, 1));
+    add_array(name, npy_type<T>(), {}, bytes_of(&value, 1));
   }
   template <class T>
   void add(std::string_view name, const std::vector<T>& column) {
-    add_array(name, dtype<T>(), {column.size()}, bytes_of(column.data(), column.size()));
+    add_array(name, npy_type<T>(), {column.size()}, bytes_of(column.data(), column.size()));
   }
   template <class T, std::size_t N>
   void add(std::string_view name, const std::vector<std::array<T, N>>& rows) {
     static_assert(sizeof(std::array<T, N>) == N * sizeof(T));
-    add_array(name, dtype<T>(), {rows.size(), N}, bytes_of(rows.data(), rows.size()));
+    add_array(name, npy_type<T>(), {rows.size(), N}, bytes_of(rows.data(), rows.size()));
   }
 
   // Writes the archive's directory, without which it cannot be opened.
   void finish();
 
  private:
-  template <class T>
-  static std::string dtype() {
-    static_assert(std::is_floating_point_v<T> || std::is_unsigned_v<T>);
-    return {'<', std::is_floating_point_v<T> ? 'f' : 'u', '0' + sizeof(T)};
-  }
   template <class T>
   static std::string_view bytes_of(const T* items, std::size_t count) {
     return {reinterpret_cast<const char*>(items), count * sizeof(T)};

@@ -33,6 +33,7 @@ inline constexpr Range kInertia{1e-30, 1e30, " kg m^2"};
 inline constexpr Range kDensity{1e-9, 1e18, " kg/m^3"};
 inline constexpr Range kFriction{0, 1e6, ""};
 inline constexpr Range kRestitution{0, 1, ""};
+inline constexpr Range kChannel{0, 1, ""};
 inline constexpr Range kDamping{0, 1e9, " per second"};
 inline constexpr Range kTimeStep{1e-9, 1e3, " s"};
 inline constexpr Range kGravity{-1e12, 1e12, " m/s^2"};

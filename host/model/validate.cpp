@@ -34,6 +34,8 @@ void check_material(const Checker& at, const Material& material) {
   at.check("damping", material.damping, kDashpot);
   at.check("youngs_modulus", material.youngs_modulus, kYoungsModulus);
   at.check("poisson_ratio", material.poisson_ratio, kPoissonRatio);
+  if (material.color)
+    at.check("color", Vec3{(*material.color)[0], (*material.color)[1], (*material.color)[2]}, kChannel);
 }
 
 void check_body_count(const Scene& scene) {

@@ -25,6 +25,20 @@ std::string fingerprint(const Shape& shape) {
   return bytes;
 }
 
+Color read_color(const Node& node) {
+  constexpr std::string_view kExpected = R"(3 numbers [red, green, blue] from 0 to 1, or text such as "#c8a165")";
+  if (!node.is<std::string>()) {
+    node.expect_array_of(3, kExpected);
+    return {Node(node, 0).number(), Node(node, 1).number(), Node(node, 2).number()};
+  }
+  const std::string& text = node.text();
+  if (text.size() != 7 || text[0] != '#' || text.find_first_not_of("0123456789abcdefABCDEF", 1) != std::string::npos) {
+    node.fail_expecting(kExpected);
+  }
+  const auto channel = [&](std::size_t at) { return std::stoi(text.substr(at, 2), nullptr, 16) / 255.0; };
+  return {channel(1), channel(3), channel(5)};
+}
+
 std::string read_material(const Node& node, Material& m) {
   Fields fields(node);
   fields.read("density", m.density);
@@ -37,10 +51,12 @@ std::string read_material(const Node& node, Material& m) {
   fields.read("damping", m.damping);
   fields.read("youngs_modulus", m.youngs_modulus);
   fields.read("poisson_ratio", m.poisson_ratio);
+  if (const auto color = fields.find("color")) m.color = read_color(*color);
   fields.finish();
   std::string bytes(m.damping ? "given" : "");
   append<double>(bytes, {m.density, m.friction, m.restitution, m.rolling_resistance, m.spinning_resistance, m.cohesion,
                          m.stiffness, m.damping.value_or(0), m.youngs_modulus, m.poisson_ratio});
+  if (m.color) append<Color>(bytes, {*m.color});
   return bytes;
 }
 

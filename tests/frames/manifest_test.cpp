@@ -90,9 +90,10 @@ TEST(Manifest, GivesEachBodysTypeMaterialAndName) {
   EXPECT_EQ(manifest["materials"], json::parse(R"([
       {"name": "rock", "density": 2600, "friction": 0.5, "restitution": 0, "rolling_resistance": 0.1,
        "spinning_resistance": 0, "cohesion": 3, "stiffness": 1e5, "youngs_modulus": 1e7, "poisson_ratio": 0.3,
-       "damping": 50},
+       "damping": 50, "color": [0.8, 0.45, 0.28]},
       {"name": "", "density": 1000, "friction": 0.5, "restitution": 0, "rolling_resistance": 0,
-       "spinning_resistance": 0, "cohesion": 0, "stiffness": 1e5, "youngs_modulus": 1e7, "poisson_ratio": 0.3}])"));
+       "spinning_resistance": 0, "cohesion": 0, "stiffness": 1e5, "youngs_modulus": 1e7, "poisson_ratio": 0.3,
+       "color": [0.82, 0.7, 0.52]}])"));
   EXPECT_EQ(manifest["bodies"], json::parse(R"([
       {"first_id": 0, "count": 1, "type": "static", "material": 1, "name": ""},
       {"first_id": 1, "count": 1, "type": "kinematic", "material": 1, "name": "=\"<a>\",\n\\ \ufffd"},

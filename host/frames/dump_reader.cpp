@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/frames/dump_folder.h"
+#include "host/frames/frame_reader.h"
+#include "host/frames/input_file.h"
+#include "host/frames/manifest.h"
+#include "scree/dump.h"
+
+namespace scree {
+namespace {
+
+constexpr std::uint64_t kMaxManifestBytes = std::uint64_t{1} << 32U;
+constexpr std::uint64_t kMaxFrameBytes = std::uint64_t{1} << 36U;
+
+Manifest read_manifest(const DumpFolder& folder) {
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(folder.root(), ignored)) {
+    throw InputError(fmt::format("{}: {}; give a folder that `scree run --out` wrote", folder.root().string(),
+                                 std::filesystem::exists(folder.root(), ignored) ? "is a file" : "no such folder"));
+  }
+  if (!std::filesystem::exists(folder.manifest(), ignored) && !ignored) {
+    throw InputError(folder.root().string() + ": has no manifest.json; give a folder that `scree run --out` wrote");
+  }
+  return about_file(folder.manifest(),
+                    [&] { return parse_manifest(read_whole(folder.manifest(), kMaxManifestBytes)); });
+}
+
+}  // namespace
+
+const BodyRange& Manifest::range_of(std::uint32_t id) const {
+  const auto found =
+      std::ranges::partition_point(bodies, [id](const BodyRange& range) { return range.first_id + range.count <= id; });
+  if (found == bodies.end()) throw InputError(fmt::format("the dump has no body {}", id));
+  return *found;
+}
+
+DumpReader::DumpReader(std::filesystem::path folder)
+    : folder_(std::move(folder)),
+      manifest_(read_manifest(DumpFolder(folder_))),
+      frame_count_(DumpFolder(folder_).frame_count()) {}
+
+std::filesystem::path DumpReader::frame_file(std::uint64_t frame) const { return DumpFolder(folder_).frame(frame); }
+
+std::uint64_t DumpReader::frame_number(std::int64_t frame) const {
+  const auto count = static_cast<std::int64_t>(frame_count_);
+  if (count == 0) throw InputError(folder_.string() + ": has no frames yet");
+  if (frame < -count || frame >= count) {
+    throw InputError(fmt::format("{}: has no frame {}; its frames are 0 to {}", folder_.string(), frame, count - 1));
+  }
+  return static_cast<std::uint64_t>(frame < 0 ? frame + count : frame);
+}
+
+void DumpReader::read(std::uint64_t frame, State& state) const {
+  const std::filesystem::path file = frame_file(frame);
+  about_file(file, [&] { parse_frame(read_whole(file, kMaxFrameBytes), manifest_, state); });
+}
+
+State DumpReader::read(std::uint64_t frame) const {
+  State state;
+  read(frame, state);
+  return state;
+}
+
+}  // namespace scree

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "scree/dump.h"
+
+namespace scree {
+
+// From a frame's bytes. Throws InputError unless the state is one that DumpReader::read() promises.
+void parse_frame(std::string_view bytes, const Manifest& manifest, State& state);
+
+}  // namespace scree

@@ -1,0 +1,33 @@
+#include "host/frames/input_file.h"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+namespace scree {
+
+std::string read_whole(const std::filesystem::path& path, std::uint64_t most_bytes) {
+  const auto unreadable = [] { return InputError("cannot be read: " + std::generic_category().message(errno)); };
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) throw InputError("is a folder, not a file");
+  if (std::filesystem::is_other(path, ignored)) throw InputError("is not a regular file");
+  // The size is that of the open file, since a run may replace the one that has its name.
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  if (!file) throw unreadable();
+  const auto size = static_cast<std::uint64_t>(file.tellg());
+  if (size > most_bytes) throw InputError(fmt::format("has {} bytes, and the limit is {}", size, most_bytes));
+  std::string bytes(size, '\0');
+  if (!file.seekg(0).read(bytes.data(), static_cast<std::streamsize>(size))) throw unreadable();
+  return bytes;
+}
+
+std::uint32_t extend_crc(std::uint32_t crc, std::string_view bytes) {
+  // zlib restarts the sum when given a null pointer, which an empty array may have.
+  if (bytes.empty()) return crc;
+  return static_cast<std::uint32_t>(crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+}  // namespace scree
