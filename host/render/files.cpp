@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+#include <png.h>
+
+#include "host/frames/output_checks.h"
+#include "host/frames/output_file.h"
+#include "host/render/encoder.h"
+#include "host/render/frame_list.h"
+#include "scree/error.h"
+#include "scree/render.h"
+
+namespace scree {
+namespace {
+
+constexpr double kSlowestVideo = 0.01;  // frames a second
+constexpr double kFastestVideo = 1000;
+
+void check_writable(const std::filesystem::path& file) {
+  if (file.empty() || file == kStandardOutput) throw InputError("a picture or a video needs the name of a file");
+  check_outputs({.other_outputs = {file}}, {});
+}
+
+std::string encode_png(const Picture& picture) {
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  image.width = picture.width;
+  image.height = picture.height;
+  image.format = PNG_FORMAT_RGB;
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, picture.rgb.data(), 0, nullptr) == 0) {
+    throw RunError(fmt::format("cannot make a PNG: {}", static_cast<const char*>(image.message)));
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+}  // namespace
+
+RenderSetup render_png(const DumpReader& dump, std::int64_t frame, const std::filesystem::path& file,
+                       const RenderOptions& options) {
+  check_writable(file);
+  const State state = dump.read(dump.frame_number(frame));
+  Renderer renderer(dump.manifest(), state, options);
+  const std::string bytes = encode_png(renderer.draw(state));
+  write_whole(file, [&](OutputFile& output) { output.write(bytes); });
+  return renderer.setup();
+}
+
+RenderSetup render_mp4(const DumpReader& dump, const VideoFrames& frames, const std::filesystem::path& file,
+                       const RenderOptions& options,
+                       const std::function<void(std::uint64_t, std::uint64_t)>& progress) {
+  check_writable(file);
+  if (options.width % 2 != 0 || options.height % 2 != 0) {
+    throw InputError(fmt::format("players need a video's sides to be even, and {}x{} are not; use {}x{}", options.width,
+                                 options.height, options.width + options.width % 2,
+                                 options.height + options.height % 2));
+  }
+  const render::FrameList list(dump, frames);
+  const double rate = frames.rate.value_or(dump.manifest().frame_rate / static_cast<double>(list.step));
+  if (!(rate >= kSlowestVideo && rate <= kFastestVideo * 1.0001)) {
+    throw InputError(
+        fmt::format("a video of {:g} frames a second cannot be played; give it a rate from {} to {} (--fps)", rate,
+                    kSlowestVideo, kFastestVideo));
+  }
+  Renderer renderer(dump, frames, options);
+  render::Encoder encoder(file, options.width, options.height, rate);
+  State state;
+  for (std::uint64_t i = 0; i < list.count; ++i) {
+    dump.read(list[i], state);
+    encoder.add(renderer.draw(state));
+    if (progress) progress(i + 1, list.count);
+  }
+  encoder.finish();
+  return renderer.setup();
+}
+
+}  // namespace scree
