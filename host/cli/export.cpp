@@ -1,7 +1,104 @@
+#include "scree/export.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cmath>
+#include <memory>
+
+#include "host/cli/console.h"
 #include "host/cli/flags.h"
+#include "host/cli/text.h"
 
 namespace scree::cli {
+namespace {
 
-void add_export_command(CLI::App& /*app*/) {}
+constexpr const char* kExportFooter = R"(Formats:
+  usd      scene.usda, with a PointInstancer and a value clip a frame
+  vtk      bodies.pvd, with a script that sets up ParaView
+  blender  a script that builds a lit and framed scene in Blender 3.4 or later
+  gltf     scene.glb, for up to 5,000 bodies
+
+Examples:
+  scree export out/pile --to usd --out out/usd
+  scree export out/pile --to gltf --out out/gltf --frames 0:120:2
+  scree export out/pile --to blender --out out/blender --frames -1
+  blender -b -P out/blender/blender_scene.py -- --render pile.png)";
+
+ExportFormat to_export_format(const std::string& flag, const std::string& text) {
+  if (text == "usd") return ExportFormat::kUsd;
+  if (text == "vtk") return ExportFormat::kVtk;
+  if (text == "blender") return ExportFormat::kBlender;
+  if (text == "gltf") return ExportFormat::kGltf;
+  refuse(flag, text, "usd, vtk, blender or gltf");
+}
+
+FrameRange to_frame_range(const std::string& flag, const std::string& text) {
+  constexpr const char* kExpected = "N or FIRST:LAST[:STEP], in whole numbers with a STEP of 1 or more";
+  std::vector<std::string> fields(1);
+  for (const char c : text) {
+    if (c == ':') {
+      fields.emplace_back();
+    } else {
+      fields.back() += c;
+    }
+  }
+  const auto field = [&](std::size_t i, std::int64_t omitted) {
+    if (i >= fields.size() || fields[i].empty()) return omitted;
+    const double value = to_number(fields[i]);
+    if (!(std::abs(value) <= 1e15) || value != std::floor(value)) refuse(flag, text, kExpected);
+    return static_cast<std::int64_t>(value);
+  };
+  if (text.empty() || fields.size() > 3 || field(2, 1) < 1) refuse(flag, text, kExpected);
+  return {.first = field(0, 0),
+          .last = field(fields.size() == 1 ? 0 : 1, -1),
+          .step = static_cast<std::uint64_t>(field(2, 1))};
+}
+
+std::string how_to_open(ExportFormat format, const std::filesystem::path& file) {
+  if (format == ExportFormat::kBlender) return "Open it with: blender -P " + file.string();
+  if (format == ExportFormat::kVtk) return "Open it with: paraview --script " + file.string();
+  return "Open " + file.string();
+}
+
+void export_and_report(const std::filesystem::path& dump, ExportOptions options) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto elapsed = [start] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  // A line that ends in a carriage return is drawn over by the next, or by an error, both of which are longer.
+  const bool redraws = terminal_width() > 0;
+  double shown_at = 0;
+  options.progress = [&](std::uint64_t done, std::uint64_t frames) {
+    if (elapsed() - shown_at < (redraws ? 0.25 : 5)) return;
+    shown_at = elapsed();
+    print_note(fmt::format("frame {} of {}{}", count_text(done), count_text(frames), redraws ? '\r' : '\n'));
+  };
+  const ExportSummary summary = export_dump(DumpReader(dump), options);
+  print_note(fmt::format("Exported {} of up to {} in {}. {}\n", count_text(summary.frames, "frame", "frames"),
+                         count_text(summary.most_bodies, "body", "bodies"), duration_text(elapsed()),
+                         how_to_open(options.format, summary.file)));
+}
+
+}  // namespace
+
+void add_export_command(CLI::App& app) {
+  struct Arguments {
+    std::filesystem::path dump;
+    ExportOptions options;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  ExportOptions& options = arguments->options;
+  CLI::App& command = *app.add_subcommand("export", "Turn a run's frames into USD, ParaView, Blender or glTF files")
+                           ->footer(kExportFooter);
+  add_path(command, "DIR", arguments->dump, "The folder that `scree run --out` wrote")->required();
+  add(command, "--to", "FORMAT", options.format, to_export_format, "usd, vtk, blender or gltf")->required();
+  add(command, "--out", "DIR", options.out, to_path, "The folder to write")->required();
+  add(command, "--frames", "RANGE", options.frames, to_frame_range,
+      "N or FIRST:LAST[:STEP], with both ends included; -1 is the last; all by default");
+  command.add_flag("--overwrite", options.overwrite, "Replace an earlier export in --out; other files there stay");
+  add_threads(command, options.threads);
+  command.callback([arguments] { export_and_report(arguments->dump, arguments->options); });
+}
 
 }  // namespace scree::cli

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scree/export.h"
+
+// The files of each format. None has a name that a dump uses.
+namespace scree::exports {
+
+// Every export has it, from its first moment. It tells the files beside it from a stranger's.
+inline constexpr std::string_view kDescriptionFile = "scree-export.json";
+inline constexpr std::string_view kDescriptionFormat = "scree-export";
+
+// Numbered files in a folder of their own.
+struct Series {
+  std::string_view folder;
+  std::string_view extension;
+
+  [[nodiscard]] std::string file(std::uint64_t number) const {
+    return fmt::format("{}/{:06}{}", folder, number, extension);
+  }
+};
+
+inline constexpr std::string_view kUsdStage = "scene.usda";
+inline constexpr std::string_view kUsdShapes = "shapes.usda";
+inline constexpr std::string_view kUsdClipManifest = "clip_manifest.usda";
+inline constexpr Series kUsdClips{"clips", ".usda"};
+
+inline constexpr std::string_view kVtkScript = "paraview_scene.py";
+inline constexpr std::string_view kVtkCollection = "bodies.pvd";
+inline constexpr std::string_view kVtkGlyphTable = "glyphs.vtm";
+inline constexpr std::string_view kVtkSceneryTable = "scenery.vtm";
+inline constexpr Series kVtkBodies{"bodies", ".vtp"};
+inline constexpr Series kVtkGlyphs{"glyphs", ".vtp"};
+inline constexpr Series kVtkScenery{"scenery", ".vtp"};
+
+inline constexpr std::string_view kBlenderScript = "blender_scene.py";
+inline constexpr std::string_view kBlenderPlayback = "scree_playback.py";
+inline constexpr std::string_view kBlenderBuilder = "scree_builder.py";
+inline constexpr std::string_view kBlenderShapes = "shapes.npz";
+inline constexpr Series kBlenderPoses{"poses", ".npz"};
+
+inline constexpr std::string_view kGltfFile = "scene.glb";
+
+struct Layout {
+  std::string_view name;
+  std::vector<std::string_view> files;  // the first is the one to open
+  std::vector<Series> series;
+};
+
+// In the order of ExportFormat.
+inline const std::array<Layout, 4>& layouts() {
+  static const std::array<Layout, 4> all{{
+      {"usd", {kUsdStage, kUsdShapes, kUsdClipManifest}, {kUsdClips}},
+      {"vtk", {kVtkScript, kVtkCollection, kVtkGlyphTable, kVtkSceneryTable}, {kVtkBodies, kVtkGlyphs, kVtkScenery}},
+      {"blender", {kBlenderScript, kBlenderPlayback, kBlenderBuilder, kBlenderShapes}, {kBlenderPoses}},
+      {"gltf", {kGltfFile}, {}},
+  }};
+  return all;
+}
+
+inline const Layout& layout_of(ExportFormat format) { return layouts().at(static_cast<std::size_t>(format)); }
+
+}  // namespace scree::exports

@@ -1,0 +1,98 @@
+"""Shows the scree export in this folder in ParaView, with each body drawn as its shape.
+
+paraview --script paraview_scene.py
+pvbatch paraview_scene.py --render picture.png
+"""
+
+import argparse
+import inspect
+import json
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+from paraview import simple
+from paraview.servermanager import Proxy
+
+Json = dict[str, Any]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="pvbatch paraview_scene.py")
+    parser.add_argument("--render", type=Path, metavar="FILE", help="save a picture")
+    parser.add_argument("--frame", type=int, metavar="N", help="the frame to show; --render takes the last by default")
+    # Within the application, the arguments are its own.
+    return parser.parse_args(sys.argv[1:] if sys.argv and sys.argv[0].endswith(".py") else [])
+
+
+def export_folder() -> Path:
+    # Not every way of running a script in ParaView sets __file__.
+    places = [globals().get("__file__", ""), inspect.getfile(export_folder), *reversed(sys.argv), "paraview_scene.py"]
+    for place in places:
+        folder = Path(place.removeprefix("--script=")).resolve().parent
+        if place and (folder / "scree-export.json").is_file():
+            return folder
+    raise FileNotFoundError("scree-export.json was not found; start ParaView in the export's folder")
+
+
+def show_in_own_colors(source: Proxy, view: Proxy) -> Proxy:
+    display = simple.Show(source, view)
+    display.ColorArrayName = ["POINTS", "color"]
+    display.LookupTable = simple.GetColorTransferFunction("color")
+    display.MapScalars = 0
+    display.Ambient, display.Diffuse = 0.15, 0.85
+    return display
+
+
+def show_bodies(folder: Path, view: Proxy) -> None:
+    glyphs = simple.XMLMultiBlockDataReader(registrationName="glyphs", FileName=[str(folder / "glyphs.vtm")])
+    glyphs.UpdatePipeline()
+    bodies = simple.PVDReader(registrationName="bodies", FileName=str(folder / "bodies.pvd"))
+    display = show_in_own_colors(bodies, view)
+    # The Glyph filter takes no quaternions, and would copy each shape for each body.
+    display.SetRepresentationType("3D Glyphs")
+    display.GlyphType = "Pipeline Connection"
+    display.GetProperty("GlyphType").GetData().Input = glyphs
+    display.UseGlyphTable = 1
+    display.UseCompositeGlyphTable, display.GlyphTableIndexArray = 1, "glyph"
+    display.Orient, display.OrientationMode, display.SelectOrientationVectors = 1, "Quaternion", "orientation"
+    display.Scaling, display.ScaleMode, display.SelectScaleArray = 1, "Vector Components", "scale"
+    display.ScaleFactor = 1
+
+
+def aim_camera(view: Proxy, export: Json) -> None:
+    camera = export["camera"]
+    view.CameraPosition, view.CameraViewUp = camera["position"], export["up"]
+    view.CameraFocalPoint = view.CenterOfRotation = camera["target"]
+    view.CameraViewAngle = math.degrees(camera["vertical_angle"])
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    folder = export_folder()
+    export = json.loads((folder / "scree-export.json").read_text(encoding="utf-8"))
+    frames = export["frames"]
+    frame = arguments.frame if arguments.frame is not None else frames[-1 if arguments.render else 0]
+    if frame not in frames:
+        sys.exit(f"--frame: the export has no frame {frame}; its first is {frames[0]} and its last {frames[-1]}")
+
+    view = simple.GetActiveViewOrCreate("RenderView")
+    if export["scenery"]:
+        scenery = simple.XMLMultiBlockDataReader(registrationName="scenery", FileName=[str(folder / "scenery.vtm")])
+        show_in_own_colors(scenery, view)
+    if export["glyphs"]:
+        show_bodies(folder, view)
+    animation = simple.GetAnimationScene()
+    animation.UpdateAnimationUsingDataTimeSteps()
+    animation.AnimationTime = view.ViewTime = export["times"][frames.index(frame)]
+    # The first render resets the camera.
+    simple.Render(view)
+    aim_camera(view, export)
+    if arguments.render:
+        simple.SaveScreenshot(str(arguments.render), view, ImageResolution=[1280, 720])
+    else:
+        simple.Render(view)
+
+
+main()
