@@ -8,7 +8,7 @@ venv=$root/build/venv
 
 # PACKAGE, or PACKAGE:COMMAND where that command from anywhere will do.
 build_packages=(g++:g++ cmake:cmake ninja-build:ninja libglm-dev nlohmann-json3-dev libcli11-dev libfmt-dev
-  libqhull-dev zlib1g-dev)
+  libqhull-dev zlib1g-dev libpng-dev)
 
 say() { printf '%s\n' "$*" >&2; }
 die() { say "$(basename "$0"): $*"; exit 1; }
@@ -72,13 +72,22 @@ install_missing() {
   "${apt[@]}" install --no-install-recommends --no-remove "${missing[@]}"
 } >&2 </dev/null
 
-install_python_tools() {
-  cmp -s "$root/scripts/requirements.txt" "$venv/requirements.txt" && "$venv/bin/python" -c '' && return
-  # The python3 on the path may be one without venv, or of a version that the pinned tools do not support.
-  "$(PATH=/usr/bin:$PATH command -v python3)" -m venv --clear "$venv"
-  "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$root/scripts/requirements.txt"
-  cp "$root/scripts/requirements.txt" "$venv"
+# install_requirements VENV FILE: adds what a file of scripts/ lists, unless the venv has it.
+install_requirements() {
+  cmp -s "$root/scripts/$2" "$1/$2" && return
+  "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$root/scripts/$2"
+  cp "$root/scripts/$2" "$1"
 }
+
+# make_venv VENV FILE: makes it anew, unless it works and was made from that file.
+make_venv() {
+  cmp -s "$root/scripts/$2" "$1/$2" && "$1/bin/python" -c '' && return
+  # The python3 on the path may be one without venv, or of a version that the pinned tools do not support.
+  "$(PATH=/usr/bin:$PATH command -v python3)" -m venv --clear "$1"
+  install_requirements "$1" "$2"
+}
+
+install_python_tools() { make_venv "$venv" requirements.txt; }
 
 # configure FOLDER [CMAKE OPTION]...
 configure() {

@@ -1,0 +1,72 @@
+"""The VTK export, as its script shows it in ParaView."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from vtk_reading import array, blocks, steps
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonTransforms import vtkTransform
+from vtkmodules.vtkFiltersCore import vtkAppendPolyData, vtkPolyDataNormals
+from vtkmodules.vtkFiltersGeneral import vtkTransformFilter
+from vtkmodules.vtkIOXML import vtkXMLPolyDataWriter
+
+
+@pytest.fixture(scope="module", autouse=True)
+def display():
+    with subprocess.Popen(
+        ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"], stdout=subprocess.PIPE
+    ) as server:
+        os.environ["DISPLAY"] = f":{int(server.stdout.readline())}"
+        yield
+        server.terminate()
+
+
+def run(pvbatch, *arguments):
+    result = subprocess.run([pvbatch, *map(str, arguments)], capture_output=True, text=True)
+    output = result.stdout + result.stderr
+    assert result.returncode == 0 and "ERR|" not in output and "WARN|" not in output, output
+
+
+def write_placed_by_dump(dump, number, folder, file):
+    glyphs, points, whole = blocks(folder / "glyphs.vtm"), steps(folder)[number][1], vtkAppendPolyData()
+    for body, glyph, color in zip(*(array(points, name) for name in ("id", "glyph", "color")), strict=True):
+        transform, placed = vtkTransform(), vtkTransformFilter()
+        transform.SetMatrix(dump.matrix(number, body).ravel())
+        placed.SetTransform(transform)
+        placed.SetInputData(glyphs[glyph][1])
+        normals = vtkPolyDataNormals(input_connection=placed.GetOutputPort(), feature_angle=20)
+        normals.Update()
+        colors = numpy_to_vtk(np.tile(color, (normals.GetOutput().GetNumberOfPoints(), 1)), deep=True)
+        colors.SetName("color")
+        normals.GetOutput().GetPointData().AddArray(colors)
+        whole.AddInputData(normals.GetOutput())
+    vtkXMLPolyDataWriter(input_connection=whole.GetOutputPort(), file_name=str(file)).Write()
+
+
+def test_glyphs_cover_the_pixels_that_the_dumps_bodies_do(scree, pvbatch, tmp_path):
+    dump = scree.dump("every_shape")
+    folder = scree.export(dump, "vtk")
+    write_placed_by_dump(dump, 6, folder, tmp_path / "mesh.vtp")
+    pictures = tmp_path / "glyphs.png", tmp_path / "mesh.png"
+    run(
+        pvbatch,
+        Path(__file__).with_name("in_paraview.py"),
+        folder / "paraview_scene.py",
+        6,
+        tmp_path / "mesh.vtp",
+        *pictures,
+    )
+    by_glyphs, by_mesh = (np.array(Image.open(picture))[..., :3] / 255 for picture in pictures)
+    clay = by_mesh[..., 0] > 2 * by_mesh[..., 1]
+    assert clay.sum() > 5000
+    assert (np.abs(by_glyphs - by_mesh).max(axis=2) > 0.1).sum() < 200
+
+
+@pytest.mark.parametrize("name", ["passing", "awkward_names", "nothing"])
+def test_the_script_runs_without_a_complaint(scree, pvbatch, tmp_path, name):
+    run(pvbatch, scree.export(scree.dump(name), "vtk") / "paraview_scene.py", "--render", tmp_path / "last.png")
+    assert Image.open(tmp_path / "last.png").size == (1280, 720)

@@ -1,0 +1,73 @@
+"""The VTK export, as VTK reads it."""
+
+import numpy as np
+import pytest
+from truth import Dump
+from vtk_reading import COLOR_TOLERANCE, array, blocks, drawn_glyphs, drawn_scenery, steps
+
+from scenes import AWKWARD_NAMES, SCENES, swarm
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_every_body_is_drawn_as_the_dump_has_it(scree, name):
+    dump = scree.dump(name)
+    folder = scree.export(dump, "vtk")
+    scenery, glyphs, series = drawn_scenery(folder), blocks(folder / "glyphs.vtm"), steps(folder)
+    assert [time for time, _ in series] == [frame["time"] for frame in dump.frames]
+    for number, (time, points) in enumerate(series):
+        moving = drawn_glyphs(glyphs, points)
+        assert not moving.keys() & scenery.keys()
+        dump.check(number, scenery | moving, color_tolerance=COLOR_TOLERANCE)
+        assert points.GetNumberOfVerts() == len(moving)
+        assert points.GetFieldData().GetArray("TimeValue").GetValue(0) == time
+
+
+def test_the_points_hold_the_dumps_own_numbers(scree):
+    dump = scree.dump("every_shape")
+    [(_, points)] = steps(scree.export(dump, "vtk", "--frames=6"))
+    rows = np.searchsorted(dump.frames[6]["id"], array(points, "id"))
+    for name in ("shape", "velocity", "angular_velocity"):
+        np.testing.assert_array_equal(array(points, name), dump.frames[6][name][rows])
+    assert array(points, "material").tolist() == [dump.ranges[body]["material"] for body in array(points, "id")]
+
+
+def test_normals_agree_with_the_faces(scree):
+    smooth = [block for _, block in blocks(scree.export(scree.dump("every_shape"), "vtk") / "glyphs.vtm")]
+    smooth = [block for block in smooth if block.GetPointData().GetNormals()]
+    assert len(smooth) == 4  # the sphere, capsule, cylinder and compound
+    for block in smooth:
+        triangles = np.reshape(block.GetPolys().GetConnectivityArray(), (-1, 3))
+        a, b, c = np.array(block.GetPoints().GetData())[triangles].transpose(1, 0, 2)
+        faces = np.cross(b - a, c - a)
+        cosines = np.einsum(
+            "tvk,tk->tv", array(block, "Normals")[triangles], faces / np.linalg.norm(faces, axis=1)[:, None]
+        )
+        assert cosines.min() > np.cos(2 * np.pi / 32)
+
+
+def test_planes_are_sized_to_the_bodies_and_not_to_a_stray(scree):
+    scene = swarm([4, 4, 1], 0, position=[0, 0, 1])
+    scene["bodies"] = [
+        {"type": "static", "shape": {"type": "plane"}, "position": [500, 0, 0]},
+        {"type": "static", "shape": {"type": "plane", "normal": [1, 0, 0]}, "position": [-1, 0, 0]},
+        {"shape": {"type": "sphere", "radius": 0.1}, "position": [1e4, 0, 1]},
+        {"type": "static", "shape": {"type": "box", "half_extents": [0.1, 0.1, 3]}, "position": [3.5, 0, 0]},
+    ]
+    scenery = drawn_scenery(scree.export(Dump(scree.run(scene)), "vtk"))
+    floor, wall = scenery[0].vertices, scenery[1].vertices
+    assert (floor.min(axis=0)[:2] < -1).all() and (floor.max(axis=0)[:2] > 4).all() and np.abs(floor).max() < 10
+    assert wall[:, 2].min() == pytest.approx(0, abs=1e-6) and wall[:, 2].max() > 1.1
+
+
+def test_names_stay_text(scree):
+    folder = scree.export(scree.dump("awkward_names"), "vtk")
+    assert [name for name, _ in blocks(folder / "scenery.vtm")] == AWKWARD_NAMES[1::2]
+    assert {name for name, _ in blocks(folder / "glyphs.vtm")} == set(AWKWARD_NAMES[::2])
+    names = steps(folder)[0][1].GetPointData().GetAbstractArray("name")
+    assert [names.GetValue(i) for i in range(names.GetNumberOfValues())] == AWKWARD_NAMES[::2]
+
+
+def test_what_xml_cannot_hold_is_replaced(scree):
+    body = {"name": "a\x00b\x1bc\uffff", "type": "static", "shape": {"type": "sphere", "radius": 1}}
+    folder = scree.export(Dump(scree.run({"bodies": [body]}, "--steps=0")), "vtk")
+    assert [name for name, _ in blocks(folder / "scenery.vtm")] == ["a\ufffdb\ufffdc\ufffd"]
