@@ -1,6 +1,7 @@
 """The VTK export, as its script shows it in ParaView."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -70,3 +71,13 @@ def test_glyphs_cover_the_pixels_that_the_dumps_bodies_do(scree, pvbatch, tmp_pa
 def test_the_script_runs_without_a_complaint(scree, pvbatch, tmp_path, name):
     run(pvbatch, scree.export(scree.dump(name), "vtk") / "paraview_scene.py", "--render", tmp_path / "last.png")
     assert Image.open(tmp_path / "last.png").size == (1280, 720)
+
+
+def test_the_application_finds_the_export_from_another_folder(scree, pvbatch, tmp_path):
+    script = shutil.copytree(scree.export(scree.dump("y_up"), "vtk"), tmp_path / "export") / "paraview_scene.py"
+    # An exception would leave the window open, so the report is made whatever happens.
+    report = "open('sources', 'w').write(str(sorted(name for name, _ in simple.GetSources()))); os._exit(0)"
+    script.write_text(script.read_text().replace("\nmain()\n", f"\ntry:\n    main()\nfinally:\n    {report}\n"))
+    application = Path(shutil.which(pvbatch)).with_name("paraview")
+    subprocess.run([application, "--disable-registry", "--script", script], cwd=tmp_path, check=True)
+    assert (tmp_path / "sources").read_text() == "['bodies', 'glyphs', 'scenery']"

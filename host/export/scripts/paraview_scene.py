@@ -5,9 +5,9 @@ pvbatch paraview_scene.py --render picture.png
 """
 
 import argparse
-import inspect
 import json
 import math
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -27,8 +27,10 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def export_folder() -> Path:
-    # Not every way of running a script in ParaView sets __file__.
-    places = [globals().get("__file__", ""), inspect.getfile(export_folder), *reversed(sys.argv), "paraview_scene.py"]
+    # The application tells a script neither its own path nor the command line, which only Linux then gives.
+    command_line = Path("/proc/self/cmdline")
+    words = os.fsdecode(command_line.read_bytes()).split("\0") if command_line.exists() else []
+    places = [globals().get("__file__", ""), *(word for word in words if word.endswith(".py")), "paraview_scene.py"]
     for place in places:
         folder = Path(place.removeprefix("--script=")).resolve().parent
         if place and (folder / "scree-export.json").is_file():
