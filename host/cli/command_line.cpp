@@ -14,6 +14,8 @@ namespace {
 constexpr const char* kMainFooter = R"(Examples:
   scree check scenes/demo.json
   scree run scenes/demo.json --out out/pile --fps 30
+  scree render out/pile --out pile.png
+  scree export out/pile --to blender --out out/pile_blender
   scree bench
   scree run --help
 
@@ -26,6 +28,8 @@ Examples:
   scree run scenes/demo.json --out out/pile --fps 30
   scree run scenes/demo.json --steps 120 --csv pile.csv --every 10
   scree run scenes/demo.json --series totals.csv --out out/forces --contacts --fps 10
+  scree run scenes/demo.json --out out/long --fps 30 --checkpoint long.ckpt
+  scree run --resume long.ckpt --out out/long --checkpoint long.ckpt --steps 1200
   scree run scenes/demo.json --backend cpu --threads 4 --stats stats.json
   scree run scenes/demo.json --set settings.dt=0.01 --set 'settings.gravity=[0,0,-1.62]')";
 
@@ -72,6 +76,11 @@ void add_output_options(CLI::App& app, OutputOptions& outputs) {
   add(app, "--series", "FILE", outputs.series, to_path,
       "Write a CSV row a frame: energy, flows, forces on named bodies; - is standard output");
   add(app, "--stats", "FILE", outputs.stats, to_path, "Write timings and the state hash as JSON; - is standard output");
+  CLI::Option* checkpoint = add(app, "--checkpoint", "FILE", outputs.checkpoint, to_path,
+                                "Save the whole state at intervals, at the end, and on Ctrl-C or SIGTERM");
+  add(app, "--checkpoint-interval", "SECONDS", outputs.checkpoint_interval, to_rate,
+      "Wall time between checkpoints; by default 5 s or more, so that they take 2% of it")
+      ->needs(checkpoint);
 }
 
 void add_bench_options(CLI::App& app, BenchOptions& options) {
@@ -113,7 +122,7 @@ void execute(int argc, const char* const* argv) {
 
   CLI::App& run_command = *app.add_subcommand("run", "Simulate a scene")->footer(kRunFooter);
   add_simulation_options(run_command, options);
-  run_command.get_option("SCENE")->required();
+  add(run_command, "--resume", "FILE", options.resume, to_path, "Go on from a checkpoint, in place of a scene");
   add_output_options(run_command, outputs);
   run_command.callback([&] { run(options, outputs); });
 

@@ -20,6 +20,7 @@ struct FrameOptions {
 // What `run` and `check` share.
 struct SimulationOptions {
   std::filesystem::path scene;
+  std::filesystem::path resume;  // `run` alone takes it, and then needs no scene
   std::vector<std::string> overrides;
   std::optional<std::uint64_t> steps;
   WorldOptions world;
@@ -31,6 +32,8 @@ struct OutputOptions {
   std::filesystem::path csv;
   std::filesystem::path series;
   std::filesystem::path stats;
+  std::filesystem::path checkpoint;
+  std::optional<double> checkpoint_interval;  // seconds of wall time
   bool contacts = false;
   bool overwrite = false;
 };

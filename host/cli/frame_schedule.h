@@ -18,6 +18,8 @@ class FrameSchedule {
 
   // The first frame after a step that is not the last.
   [[nodiscard]] std::uint64_t next_after(std::uint64_t step) const;
+  // Whether a step would be a frame even if it were not the last.
+  [[nodiscard]] bool is_regular(std::uint64_t step) const { return step_of(frames_up_to(step) - 1) == step; }
   [[nodiscard]] std::uint64_t frame_count() const;
   // Frames a simulated second.
   [[nodiscard]] double frame_rate() const { return frame_rate_; }

@@ -14,6 +14,9 @@ constexpr double kRunSeconds = 0.1;
 // Steps get dearer as a pile lands, so one quick run is not trusted far.
 constexpr double kMaxGrowth = 2;
 
+constexpr double kLeastCheckpointSeconds = 5;
+constexpr double kCheckpointShare = 0.02;  // of the wall time
+
 constexpr double kTerminalInterval = 0.2;
 constexpr double kLogInterval = 5;
 // A long run's log gets a line each time it has gone on for this much longer.
@@ -27,6 +30,10 @@ void Pacer::measured(std::uint64_t steps, double seconds) {
   const double most = std::max(static_cast<double>(run_length_), kMaxGrowth * static_cast<double>(steps));
   const double fitting = seconds > 0 ? kRunSeconds * static_cast<double>(steps) / seconds : most;
   run_length_ = static_cast<std::uint64_t>(std::clamp(fitting, 1.0, most));
+}
+
+void CheckpointTimer::written(double began, double ended) {
+  due_at_ = ended + interval_.value_or(std::max(kLeastCheckpointSeconds, (ended - began) / kCheckpointShare));
 }
 
 std::string Progress::update(std::uint64_t step, double elapsed) {

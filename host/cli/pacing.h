@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-// Both classes are told the time, in seconds, and read no clock.
+// These classes are told the time, in seconds, and read no clock.
 namespace scree::cli {
 
 // Sizes the runs of steps: long enough that waiting for a GPU costs nothing, short enough that Ctrl-C is prompt.
@@ -17,11 +17,25 @@ class Pacer {
   std::uint64_t run_length_ = 1;
 };
 
+// When to write a checkpoint: at the interval given, or else as often as costs little.
+class CheckpointTimer {
+ public:
+  explicit CheckpointTimer(std::optional<double> interval) : interval_(interval) { written(0, 0); }
+
+  [[nodiscard]] bool is_due(double elapsed) const { return elapsed >= due_at_; }
+  void written(double began, double ended);
+
+ private:
+  std::optional<double> interval_;
+  double due_at_ = 0;
+};
+
 // One line that is redrawn on a terminal, and an occasional line in a log.
 class Progress {
  public:
   // A width of 0 means that there is no terminal.
-  Progress(std::uint64_t last_step, int terminal_width) : last_step_(last_step), terminal_width_(terminal_width) {}
+  Progress(std::uint64_t last_step, int terminal_width, std::uint64_t first_step = 0)
+      : last_step_(last_step), terminal_width_(terminal_width), shown_step_(first_step) {}
 
   // What to print, often nothing, when `step` is reached `elapsed` after the start.
   [[nodiscard]] std::string update(std::uint64_t step, double elapsed);
@@ -31,7 +45,7 @@ class Progress {
  private:
   std::uint64_t last_step_;
   int terminal_width_;
-  std::uint64_t shown_step_ = 0;
+  std::uint64_t shown_step_;
   double shown_at_ = 0;
   std::optional<double> seconds_per_step_;
 };

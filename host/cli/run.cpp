@@ -9,6 +9,7 @@
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/pacing.h"
+#include "host/cli/run_plan.h"
 #include "host/cli/run_report.h"
 #include "host/cli/setup.h"
 #include "host/cli/signals.h"
@@ -23,31 +24,51 @@ using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
+RecorderOptions recorder_options(const RunPlan& plan, const SimulationOptions& options, const OutputOptions& outputs,
+                                 double frame_rate) {
+  RecorderOptions recorder{.dump = outputs.out,
+                           .csv = outputs.csv,
+                           .series = outputs.series,
+                           .contacts = outputs.contacts,
+                           .frame_rate = frame_rate,
+                           .overwrite = outputs.overwrite,
+                           .other_outputs = {outputs.stats}};
+  if (!outputs.checkpoint.empty()) {
+    recorder.other_outputs.insert(recorder.other_outputs.end(),
+                                  {outputs.checkpoint, outputs.checkpoint.string() + ".tmp"});
+  }
+  if (!plan.checkpoint) return recorder;
+  recorder.resume = plan.notes.outputs;
+  std::error_code ignored;
+  if (!std::filesystem::equivalent(options.resume, outputs.checkpoint, ignored))
+    recorder.inputs.push_back(options.resume);
+  if (!options.scene.empty()) recorder.inputs.push_back(options.scene);
+  return recorder;
+}
+
 class Run {
  public:
   // The members are made in an order that finds all bad input before an output is touched.
-  Run(const Scene& scene, const SimulationOptions& options, const OutputOptions& outputs, Clock::time_point started)
+  Run(RunPlan&& plan, const SimulationOptions& options, const OutputOptions& outputs, Clock::time_point started)
       : outputs_(outputs),
         started_(started),
-        last_step_(scene.settings.steps),
-        triangles_(take_census(scene).triangles),
+        notes_(plan.notes),
+        triangles_(take_census(plan.scene).triangles),
         wants_frames_(!outputs.out.empty() || !outputs.csv.empty() || !outputs.series.empty()),
-        schedule_(options.frames, scene.settings),
-        world_(scene, options.world),
-        recorder_(scene, world_.info(),
-                  {.dump = outputs.out,
-                   .csv = outputs.csv,
-                   .series = outputs.series,
-                   .contacts = outputs.contacts,
-                   .frame_rate = schedule_.frame_rate(),
-                   .overwrite = outputs.overwrite,
-                   .other_outputs = {outputs.stats}}),
-        progress_(last_step_, terminal_width()) {
+        schedule_(plan.frames(), plan.scene.settings),
+        world_(plan.make_world(options.world)),
+        first_step_(world_.steps_done()),
+        recorder_(plan.scene, world_.info(), recorder_options(plan, options, outputs, schedule_.frame_rate())),
+        progress_(notes_.last_step, terminal_width(), first_step_) {
+    const Scene& scene = plan.scene;
     const WorldInfo& info = world_.info();
     const std::string particles =
         info.particles > 0 ? ", with " + count_text(info.particles, "particle", "particles") : "";
     print_note(
         row("scene", fmt::format("{}, {}{}", scene.source, count_text(info.bodies, "body", "bodies"), particles)) +
+        (plan.checkpoint
+             ? row("resumed", fmt::format("at step {}, from {}", count_text(first_step_), options.resume.string()))
+             : "") +
         describe_extras(scene) + describe_steps(scene.settings, info) + describe_backend(info, options.world.backend) +
         (wants_frames_ ? warn_of_uneven_frames(schedule_) : ""));
   }
@@ -57,12 +78,16 @@ class Run {
     catch_stop_signals();
     attempt([this] { step_to_end(); });
     print_note(progress_.erase());
+    // A last frame that is off the schedule comes after the checkpoint, so that a resumed run leaves it out.
+    attempt([this] { write_checkpoint(); });
     attempt([this] { record_frame(); });
     attempt([this] { recorder_.flush(); });
     attempt([this] { report(); });
     if (failure_) std::rethrow_exception(failure_);
     if (outcome() == Outcome::kInterrupted) {
-      throw RunError(fmt::format("stopped by {} at step {} of {}", stop_signal(), world_.steps_done(), last_step_));
+      const std::string way_on = saved_step_ ? "; go on with --resume " + outputs_.checkpoint.string() : "";
+      throw RunError(fmt::format("stopped by {} at step {} of {}{}", stop_signal(), world_.steps_done(),
+                                 notes_.last_step, way_on));
     }
   }
 
@@ -77,16 +102,26 @@ class Run {
 
   void step_to_end() {
     const Clock::time_point start = Clock::now();
+    const std::uint64_t last_step = notes_.last_step;
     Pacer pacer;
-    record_frame();
-    while (world_.steps_done() < last_step_ && stop_signal() == nullptr) {
-      const std::uint64_t pause_at = wants_frames_ ? schedule_.next_after(world_.steps_done()) : last_step_;
+    CheckpointTimer timer(outputs_.checkpoint_interval);
+    if (schedule_.is_regular(first_step_)) {
+      record_frame();
+    } else if (wants_frames_) {
+      recorder_.record_first(world_);
+    }
+    while (world_.steps_done() < last_step && stop_signal() == nullptr) {
+      const std::uint64_t pause_at = wants_frames_ ? schedule_.next_after(world_.steps_done()) : last_step;
       const std::uint64_t count = std::min(pacer.run_length(), pause_at - world_.steps_done());
       const Clock::time_point before = Clock::now();
       world_.step(count);
       pacer.measured(count, seconds_since(before));
-      if (world_.steps_done() == pause_at) record_frame();
+      if (schedule_.is_regular(world_.steps_done())) record_frame();
       recorder_.throw_if_failed();
+      if (const double now = seconds_since(start); timer.is_due(now)) {
+        write_checkpoint();
+        timer.written(now, seconds_since(start));
+      }
       print_note(progress_.update(world_.steps_done(), seconds_since(start)));
     }
   }
@@ -97,9 +132,17 @@ class Run {
     recorded_step_ = world_.steps_done();
   }
 
+  // If a frame was lost, mark() throws, and the last checkpoint stays: the outputs can go on from that one.
+  void write_checkpoint() {
+    if (outputs_.checkpoint.empty() || saved_step_ == world_.steps_done()) return;
+    notes_.outputs = recorder_.mark();
+    world_.save(outputs_.checkpoint, notes_);
+    saved_step_ = world_.steps_done();
+  }
+
   [[nodiscard]] Outcome outcome() const {
     if (failure_) return Outcome::kFailed;
-    return world_.steps_done() < last_step_ ? Outcome::kInterrupted : Outcome::kFinished;
+    return world_.steps_done() < notes_.last_step ? Outcome::kInterrupted : Outcome::kFinished;
   }
 
   void report() {
@@ -113,9 +156,11 @@ class Run {
                            .flows = world_.flows(),
                            .profile = profile,
                            .triangles = triangles_,
+                           .first_step = first_step_,
                            .steps = state.step,
                            .time = state.time,
                            .frames = recorder_.frames_written(),
+                           .saved_step = saved_step_,
                            .wall_seconds = seconds_since(started_),
                            .state_hash = fmt::format("{:016x}", state_hash(state))};
     print_note(summary_text(report, outputs_));
@@ -124,14 +169,16 @@ class Run {
 
   const OutputOptions& outputs_;
   Clock::time_point started_;
-  std::uint64_t last_step_;
+  RunNotes notes_;
   std::uint64_t triangles_;
   bool wants_frames_;
   FrameSchedule schedule_;
   World world_;
+  std::uint64_t first_step_;
   Recorder recorder_;
   Progress progress_;
   std::optional<std::uint64_t> recorded_step_;
+  std::optional<std::uint64_t> saved_step_;
   std::exception_ptr failure_;
 };
 
@@ -139,7 +186,7 @@ class Run {
 
 void run(const SimulationOptions& options, const OutputOptions& outputs) {
   const Clock::time_point started = Clock::now();
-  Run run(load(options), options, outputs, started);  // the scene is freed before the first step
+  Run run(plan_run(options, outputs), options, outputs, started);  // the plan is freed before the first step
   run.carry_out();
 }
 

@@ -11,10 +11,10 @@ namespace {
 
 std::string describe_time(const RunReport& report) {
   const Profile& profile = report.profile;
-  const auto steps = static_cast<double>(report.steps);
+  const auto steps = static_cast<double>(report.steps - report.first_step);
   std::string text = row("time", fmt::format("{} in all, {} of it stepping", duration_text(report.wall_seconds),
                                              duration_text(profile.step_seconds)));
-  if (report.steps == 0 || profile.step_seconds <= 0) return text;
+  if (steps == 0 || profile.step_seconds <= 0) return text;
   text += row("speed", fmt::format("{} steps/s, {} a step", figure_text(steps / profile.step_seconds),
                                    duration_text(profile.step_seconds / steps)));
   for (const StageTime& stage : profile.stages) {
@@ -62,7 +62,10 @@ std::string summary_text(const RunReport& report, const OutputOptions& outputs) 
                                    figure_text(summary.potential_energy))) +
          describe_redone(report.profile.steps_redone) + describe_time(report) + row("state hash", report.state_hash) +
          describe_output(frames, outputs.out) + describe_output(frames, outputs.csv) +
-         describe_output(count_text(report.frames, "row", "rows"), outputs.series);
+         describe_output(count_text(report.frames, "row", "rows"), outputs.series) +
+         (report.saved_step
+              ? describe_output("a checkpoint of step " + count_text(*report.saved_step), outputs.checkpoint)
+              : "");
 }
 
 }  // namespace scree::cli

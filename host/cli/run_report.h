@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "host/cli/commands.h"
@@ -18,10 +19,12 @@ struct RunReport {
   Flows flows{};
   Profile profile{};
   std::uint64_t triangles = 0;
-  std::uint64_t steps = 0;
-  double time = 0;  // simulated
+  std::uint64_t first_step = 0;
+  std::uint64_t steps = 0;  // from the scene's start
+  double time = 0;          // simulated
   std::uint64_t frames = 0;
-  double wall_seconds = 0;  // loading and writing included
+  std::optional<std::uint64_t> saved_step{};  // of the last checkpoint
+  double wall_seconds = 0;                    // loading and writing included
   std::string state_hash{};
 };
 

@@ -60,6 +60,7 @@ std::string stats_json(const RunReport& report) {
                    {"triangles", report.triangles},
                    {"emitted", report.flows.emitted},
                    {"removed", report.flows.removed},
+                   {"first_step", report.first_step},
                    {"steps", report.steps},
                    {"steps_redone", report.profile.steps_redone},
                    {"substeps", report.info.substeps},

@@ -37,12 +37,14 @@ char* put_row(char* out, const State& state, std::size_t body) {
 
 }  // namespace
 
-CsvWriter::CsvWriter(const std::filesystem::path& path) : file_(path), buffer_(kBlockBytes + kMaxRowBytes) {
-  file_.write("step,id,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n");
+CsvWriter::CsvWriter(const std::filesystem::path& path, const OutputMark& kept)
+    : file_(path, kept), buffer_(kBlockBytes + kMaxRowBytes) {
+  if (kept.size == 0) file_.write("step,id,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n");
 }
 
-void CsvWriter::write(const State& state) {
-  file_.append_whole([&] { write_rows(state); });
+void CsvWriter::write(const Snapshot& snapshot, OutputMark& mark) {
+  file_.append_whole([&] { write_rows(snapshot.state); });
+  file_.advance(mark);
 }
 
 void CsvWriter::write_rows(const State& state) {

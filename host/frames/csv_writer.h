@@ -4,17 +4,17 @@
 #include <vector>
 
 #include "host/frames/output_file.h"
-#include "scree/state.h"
+#include "scree/frames.h"
 
 namespace scree {
 
 // A row for each body in each frame, with the fewest digits that restore each float.
 class CsvWriter {
  public:
-  explicit CsvWriter(const std::filesystem::path& path);
+  CsvWriter(const std::filesystem::path& path, const OutputMark& kept);
 
   // After a failure the file ends with the frame before.
-  void write(const State& state);
+  void write(const Snapshot& snapshot, OutputMark& mark);
 
  private:
   void write_rows(const State& state);

@@ -8,6 +8,7 @@
 
 #include "host/frames/npz_writer.h"
 #include "host/frames/output_file.h"
+#include "host/frames/resuming.h"
 #include "scree/error.h"
 
 namespace scree {
@@ -48,19 +49,20 @@ FolderLock::~FolderLock() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
-DumpWriter::DumpWriter(const std::filesystem::path& root, std::string_view manifest, bool with_contacts)
+DumpWriter::DumpWriter(const std::filesystem::path& root, std::string_view manifest, bool with_contacts,
+                       std::uint64_t frames_kept)
     : folder_(root), lock_(root), with_contacts_(with_contacts) {
   // The old frames go first, so that no moment has them under the new manifest.
-  folder_.remove_frames_from(0);
+  folder_.remove_frames_from(frames_kept);
   write_whole(folder_.manifest(), [manifest](OutputFile& file) { file.write(manifest); });
   std::filesystem::create_directory(folder_.frames());
 }
 
-void DumpWriter::write(const Snapshot& snapshot) {
+void DumpWriter::write(const Snapshot& snapshot, OutputMark& mark) {
   const State& state = snapshot.state;
   scales_.assign(state.size(), {1, 1, 1});
   for (std::size_t i = 0; i < state.scale.size(); ++i) scales_[i].fill(state.scale[i]);
-  write_whole(folder_.frame(next_frame_), [&](OutputFile& file) {
+  write_whole(folder_.frame(mark.size), [&](OutputFile& file) {
     NpzWriter npz(file);
     npz.add_scalar("step", state.step);
     npz.add_scalar("time", state.time);
@@ -74,7 +76,8 @@ void DumpWriter::write(const Snapshot& snapshot) {
     if (with_contacts_) add_contacts(npz, snapshot.contacts);
     npz.finish();
   });
-  ++next_frame_;
+  ++mark.size;
+  mark.checksum = pose_checksum(state);
 }
 
 }  // namespace scree

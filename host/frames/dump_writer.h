@@ -28,16 +28,17 @@ class FolderLock {
 // The native dump: a manifest, and one .npz a frame.
 class DumpWriter {
  public:
-  // Replaces any dump in the folder, which check_outputs() has passed.
-  DumpWriter(const std::filesystem::path& root, std::string_view manifest, bool with_contacts);
+  // Replaces all but the first `frames_kept` frames of any dump in the folder, which check_outputs() has passed.
+  DumpWriter(const std::filesystem::path& root, std::string_view manifest, bool with_contacts,
+             std::uint64_t frames_kept);
 
-  void write(const Snapshot& snapshot);
+  // As the frame after those that the mark covers, which then covers it too.
+  void write(const Snapshot& snapshot, OutputMark& mark);
 
  private:
   DumpFolder folder_;
   FolderLock lock_;
   bool with_contacts_;
-  std::uint64_t next_frame_ = 0;
   std::vector<std::array<float, 3>> scales_;
 };
 

@@ -129,7 +129,7 @@ void manifest::give_colors(std::vector<Material>& materials) {
   }
 }
 
-std::string manifest_text(const Scene& scene, const WorldInfo& info, double frame_rate) {
+std::string manifest_text(const Scene& scene, const WorldInfo& info, double frame_rate, std::string_view scene_hash) {
   std::vector<Material> materials = scene.materials;
   materials.emplace_back();
   manifest::give_colors(materials);
@@ -139,6 +139,7 @@ std::string manifest_text(const Scene& scene, const WorldInfo& info, double fram
   };
   key("version") += one_line(manifest::kVersion);
   key("frame_rate") += one_line(frame_rate);
+  key("scene_hash") += one_line(scene_hash);
   key("settings") += one_line(describe(scene.settings, info));
   append(key("materials"), materials);
   append(key("shapes"), scene.shapes);

@@ -10,7 +10,7 @@
 namespace scree {
 
 // The text of a dump's manifest.json: all that an exporter needs besides the frames.
-std::string manifest_text(const Scene& scene, const WorldInfo& info, double frame_rate);
+std::string manifest_text(const Scene& scene, const WorldInfo& info, double frame_rate, std::string_view scene_hash);
 
 // Throws InputError with the JSON path and the cause.
 Manifest parse_manifest(std::string_view text);

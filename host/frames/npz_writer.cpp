@@ -96,11 +96,11 @@ void NpzWriter::add_array(std::string_view name, std::string_view type, const st
   ++entries_;
 }
 
-void NpzWriter::finish() {
+void NpzWriter::finish(std::size_t comment_bytes) {
   const std::uint64_t offset = file_.size();
   const bool zip64 = offset >= zip64_from_;
   const std::string end = pack(u32(0x06054B50), u16(0), u16(0), u16(entries_), u16(entries_), u32(directory_.size()),
-                               zip64 ? kSeeZip64 : u32(offset), u16(0));
+                               zip64 ? kSeeZip64 : u32(offset), u16(comment_bytes));
   file_.write(directory_ + (zip64 ? zip64_end(entries_, directory_.size(), offset) : std::string()) + end);
 }
 

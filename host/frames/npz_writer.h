@@ -34,17 +34,17 @@ class NpzWriter {
     add_array(name, npy_type<T>(), {rows.size(), N}, bytes_of(rows.data(), rows.size()));
   }
 
-  // Writes the archive's directory, without which it cannot be opened.
-  void finish();
+  void add_array(std::string_view name, std::string_view type, const std::vector<std::size_t>& shape,
+                 std::string_view data);
+
+  // Writes the archive's directory, without which it cannot be opened. The caller then writes the comment.
+  void finish(std::size_t comment_bytes = 0);
 
  private:
   template <class T>
   static std::string_view bytes_of(const T* items, std::size_t count) {
     return {reinterpret_cast<const char*>(items), count * sizeof(T)};
   }
-
-  void add_array(std::string_view name, std::string_view type, const std::vector<std::size_t>& shape,
-                 std::string_view data);
 
   OutputFile& file_;
   std::uint64_t zip64_from_;

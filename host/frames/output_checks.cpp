@@ -31,8 +31,7 @@ namespace fs = std::filesystem;
 // Where writing to the path would lead, even through a link to a file that is not there yet.
 fs::path destination(fs::path path) {
   if (path == kStandardOutput) return "/dev/stdout";
-  // exists() throws on a loop of links.
-  while (!fs::exists(path) && fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
+  path = past_dangling_links(path);
   if (fs::exists(path)) {
     std::error_code nameless;  // as a pipe is
     const fs::path real = fs::canonical(path, nameless);
@@ -83,14 +82,15 @@ void check_file_writable(const fs::path& file, const fs::path& dump) {
   if (!exists) ::unlink(target.c_str());
 }
 
-void check_files(const std::vector<fs::path>& files, const fs::path& dump, const fs::path& scene_file) {
+void check_files(const std::vector<fs::path>& files, const RecorderOptions& options, const fs::path& scene_file) {
   for (auto file = files.begin(); file != files.end(); ++file) {
     const auto is_this_file = [&](const fs::path& other) {
       return (other == kStandardOutput && *file == other) || is_same_file(destination(*file), destination(other));
     };
     if (fs::is_regular_file(scene_file) && is_this_file(scene_file)) refuse(*file, "is the scene itself");
+    if (std::ranges::any_of(options.inputs, is_this_file)) refuse(*file, "is an input of this run");
     if (std::any_of(files.begin(), file, is_this_file)) refuse(*file, "is given for two outputs");
-    check_file_writable(*file, dump);
+    check_file_writable(*file, options.dump);
   }
 }
 
@@ -104,19 +104,20 @@ void check_dump(const RecorderOptions& options, const std::vector<fs::path>& fil
   const DumpFolder folder(options.dump);
   check_folder_writable(folder.root());
   check_folder_writable(folder.frames());
-  folder.check_free(options.overwrite);
 }
 
 }  // namespace
 
-void check_outputs(const RecorderOptions& options, const fs::path& scene_file) {
+void check_outputs(const RecorderOptions& options, const fs::path& scene_file, bool dump_goes_on) {
   std::vector<fs::path> files = options.other_outputs;
   files.insert(files.end(), {options.csv, options.series});
   std::erase(files, fs::path());
   if (options.dump == kStandardOutput) refuse(options.dump, "frames need a folder, not standard output");
   try {
-    check_files(files, options.dump, scene_file);
-    if (!options.dump.empty()) check_dump(options, files);
+    check_files(files, options, scene_file);
+    if (options.dump.empty()) return;
+    check_dump(options, files);
+    if (!dump_goes_on) DumpFolder(options.dump).check_free(options.overwrite);
   } catch (const fs::filesystem_error& error) {
     refuse(error.path1(), "cannot be used: " + error.code().message());
   }

@@ -9,6 +9,7 @@
 #include <system_error>
 #include <utility>
 
+#include "host/frames/input_file.h"
 #include "scree/error.h"
 
 namespace scree {
@@ -36,10 +37,17 @@ std::string_view remedy(int cause) {
 
 }  // namespace
 
-OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
-  descriptor_ = path_ == kStandardOutput ? ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                                         : ::open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+OutputFile::OutputFile(std::filesystem::path path) : OutputFile(std::move(path), {}) { crc_.reset(); }
+
+OutputFile::OutputFile(std::filesystem::path path, const OutputMark& kept)
+    : path_(std::move(path)), crc_(static_cast<std::uint32_t>(kept.checksum)) {
+  const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (kept.size == 0 ? O_TRUNC : 0);
+  descriptor_ =
+      path_ == kStandardOutput ? ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : ::open(path_.c_str(), flags, 0666);
   if (descriptor_ < 0) fail(path_);
+  if (kept.size == 0 || cut_to(kept.size)) return;
+  ::close(descriptor_);
+  fail(path_);
 }
 
 OutputFile::~OutputFile() {
@@ -47,6 +55,7 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
+  if (crc_) crc_ = extend_crc(*crc_, bytes);
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno == EINTR) continue;
@@ -73,6 +82,10 @@ bool OutputFile::cut_to(std::uint64_t size) {
   return ::lseek(descriptor_, 0, SEEK_END) >= 0;
 }
 
+void OutputFile::sync() {
+  if (::fsync(descriptor_) != 0 && errno != EINVAL) fail(path_);
+}
+
 void OutputFile::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) fail(path_);
 }
@@ -89,6 +102,30 @@ void write_whole(const std::filesystem::path& path, const std::function<void(Out
     ::unlink(partial.c_str());
     throw;
   }
+}
+
+void write_durably(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill) {
+  std::filesystem::path target;
+  try {
+    target = std::filesystem::weakly_canonical(past_dangling_links(path));
+    if (path == kStandardOutput || (std::filesystem::exists(target) && !std::filesystem::is_regular_file(target))) {
+      throw RunError(path.string() + ": cannot write: it is not a regular file");
+    }
+  } catch (const std::filesystem::filesystem_error& error) {
+    throw RunError(fmt::format("{}: cannot write: {}", path.string(), error.code().message()));
+  }
+  write_whole(target, [&](OutputFile& file) {
+    fill(file);
+    file.sync();
+  });
+}
+
+std::filesystem::path past_dangling_links(std::filesystem::path path) {
+  // exists() throws on a loop of links.
+  while (!std::filesystem::exists(path) && std::filesystem::is_symlink(path)) {
+    path = path.parent_path() / std::filesystem::read_symlink(path);
+  }
+  return path;
 }
 
 }  // namespace scree

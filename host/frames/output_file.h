@@ -3,7 +3,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string_view>
+
+#include "scree/checkpoint.h"
 
 namespace scree {
 
@@ -14,6 +17,8 @@ inline constexpr std::string_view kPartialSuffix = ".tmp";
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);
+  // Keeps its CRC, and the bytes that the mark covers, which must be there.
+  OutputFile(std::filesystem::path path, const OutputMark& kept);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   OutputFile(OutputFile&&) = delete;
@@ -23,10 +28,19 @@ class OutputFile {
   void write(std::string_view bytes);
   // If `writes` throws, cuts off what it wrote, unless the file cannot be cut, as a pipe cannot.
   void append_whole(const std::function<void()>& writes);
+  void sync();
   // Network file systems may report a full disk only here.
   void close();
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
+  // Before the first write.
+  void keep_crc() { crc_ = 0; }
+  [[nodiscard]] std::uint32_t crc() const { return crc_.value_or(0); }
+  // Makes the mark cover all that is written.
+  void advance(OutputMark& mark) const {
+    mark.size = size_;
+    mark.checksum = crc();
+  }
 
  private:
   bool cut_to(std::uint64_t size);
@@ -34,9 +48,15 @@ class OutputFile {
   std::filesystem::path path_;
   int descriptor_ = -1;
   std::uint64_t size_ = 0;
+  std::optional<std::uint32_t> crc_;
 };
 
 // Fills a file under a temporary name and renames it, so that `path` is whole or absent whenever the process dies.
 void write_whole(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill);
+// The same, also if the power fails. It writes through a link, and refuses to replace a device or a pipe.
+void write_durably(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill);
+
+// The file that writing to a link would make, if it is not there yet. Any other path stays as it is.
+std::filesystem::path past_dangling_links(std::filesystem::path path);
 
 }  // namespace scree

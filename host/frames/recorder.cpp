@@ -12,6 +12,7 @@
 #include "host/frames/dump_writer.h"
 #include "host/frames/manifest.h"
 #include "host/frames/output_checks.h"
+#include "host/frames/resuming.h"
 #include "host/frames/series_writer.h"
 #include "scree/error.h"
 #include "scree/frames.h"
@@ -24,7 +25,10 @@ struct Recorder::Impl {
   std::optional<CsvWriter> csv;
   std::optional<SeriesWriter> series;
   bool dumps_contacts = false;
+  bool resumed = false;
+  RecorderMark marks;  // the writer's thread owns them while a frame is unwritten
   std::array<Snapshot, 3> buffers;
+  std::array<bool, 3> only_if_first{};
 
   std::mutex mutex;
   std::condition_variable_any changed;
@@ -37,9 +41,9 @@ struct Recorder::Impl {
   void write_until(const std::stop_token& stop) {
     std::unique_lock lock(mutex);
     while (!failure && changed.wait(lock, stop, [this] { return written < submitted; })) {
-      const Snapshot& snapshot = buffers[written % buffers.size()];
+      const std::size_t slot = written % buffers.size();
       lock.unlock();
-      const std::exception_ptr outcome = try_to_write(snapshot);
+      const std::exception_ptr outcome = try_to_write(buffers[slot], only_if_first[slot]);
       lock.lock();
       failure = outcome;
       if (!failure) ++written;
@@ -47,11 +51,18 @@ struct Recorder::Impl {
     }
   }
 
-  std::exception_ptr try_to_write(const Snapshot& snapshot) noexcept {
+  std::exception_ptr try_to_write(const Snapshot& snapshot, bool if_first) noexcept {
+    const std::uint64_t step = snapshot.state.step;
+    const auto offer = [&](auto& output, OutputMark& mark) {
+      if (!output || (mark.size > 0 && (if_first || (resumed && step <= mark.last_step)))) return;
+      if (mark.size == 0) mark.first_step = step;
+      mark.last_step = step;
+      output->write(snapshot, mark);
+    };
     try {
-      if (dump) dump->write(snapshot);
-      if (csv) csv->write(snapshot.state);
-      if (series) series->write(snapshot);
+      offer(dump, marks.dump);
+      offer(csv, marks.csv);
+      offer(series, marks.series);
       return nullptr;
     } catch (...) {
       return std::current_exception();
@@ -72,17 +83,21 @@ Recorder::Recorder(const Scene& scene, const WorldInfo& info, const RecorderOpti
   }
   if (options.contacts && options.dump.empty()) throw InputError("contacts are written in the dump; give it a folder");
   impl_->dumps_contacts = options.contacts;
-  check_outputs(options, scene.source);
+  impl_->resumed = options.resume.has_value();
+  const double frame_rate = options.frame_rate > 0 ? options.frame_rate : 1 / scene.settings.dt;
+  RecorderMark& marks = impl_->marks = outputs_that_go_on(options, frame_rate);
+  check_outputs(options, scene.source, marks.dump.size > 0);
   if (!options.dump.empty()) {
-    const double frame_rate = options.frame_rate > 0 ? options.frame_rate : 1 / scene.settings.dt;
+    if (marks.scene_hash.empty()) marks.scene_hash = scene_hash(scene);
     try {
-      impl_->dump.emplace(options.dump, manifest_text(scene, info, frame_rate), options.contacts);
+      impl_->dump.emplace(options.dump, manifest_text(scene, info, frame_rate, marks.scene_hash), options.contacts,
+                          marks.dump.size);
     } catch (const std::filesystem::filesystem_error& error) {
       throw RunError(fmt::format("{}: cannot write: {}", error.path1().string(), error.code().message()));
     }
   }
-  if (!options.csv.empty()) impl_->csv.emplace(options.csv);
-  if (!options.series.empty()) impl_->series.emplace(options.series, scene);
+  if (!options.csv.empty()) impl_->csv.emplace(options.csv, marks.csv);
+  if (!options.series.empty()) impl_->series.emplace(options.series, scene, marks.series);
   impl_->writer = std::jthread([impl = impl_.get()](const std::stop_token& stop) { impl->write_until(stop); });
 }
 
@@ -109,7 +124,8 @@ Snapshot& Recorder::free_buffer() {
   return impl_->buffers[impl_->submitted % impl_->buffers.size()];
 }
 
-void Recorder::submit() {
+void Recorder::submit(bool only_if_first) {
+  impl_->only_if_first[impl_->submitted % impl_->buffers.size()] = only_if_first;
   const Snapshot& snapshot = impl_->buffers[impl_->submitted % impl_->buffers.size()];
   const State& state = snapshot.state;
   if (impl_->series) impl_->series->check(snapshot.flows);
@@ -130,6 +146,11 @@ void Recorder::flush() { impl_->wait_for_backlog(0); }
 std::uint64_t Recorder::frames_written() const {
   const std::scoped_lock lock(impl_->mutex);
   return impl_->written;
+}
+
+RecorderMark Recorder::mark() {
+  flush();
+  return impl_->marks;
 }
 
 FrameBytes estimate_frame_bytes(std::size_t bodies) {

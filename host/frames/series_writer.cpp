@@ -35,8 +35,8 @@ std::uint64_t total(const std::vector<std::uint64_t>& counts) {
 
 }  // namespace
 
-SeriesWriter::SeriesWriter(const std::filesystem::path& path, const Scene& scene)
-    : file_(path), emitters_(scene.emitters.size()), sinks_(scene.sinks.size()) {
+SeriesWriter::SeriesWriter(const std::filesystem::path& path, const Scene& scene, const OutputMark& kept)
+    : file_(path, kept), emitters_(scene.emitters.size()), sinks_(scene.sinks.size()) {
   std::string header =
       "step,time,kinetic_energy,potential_energy,contacts,mean_overlap,max_overlap,bodies,sleeping,emitted,removed" +
       headings("emitted", scene.emitters) + headings("removed", scene.sinks);
@@ -46,7 +46,7 @@ SeriesWriter::SeriesWriter(const std::filesystem::path& path, const Scene& scene
     named_.push_back(id);
     for (const char* quantity : {"force_x", "force_y", "force_z"}) header += heading(quantity, name);
   }
-  file_.append_whole([&] { file_.write(header + '\n'); });
+  if (kept.size == 0) file_.append_whole([&] { file_.write(header + '\n'); });
 }
 
 void SeriesWriter::check(const Flows& flows) const {
@@ -55,7 +55,7 @@ void SeriesWriter::check(const Flows& flows) const {
   }
 }
 
-void SeriesWriter::write(const Snapshot& snapshot) {
+void SeriesWriter::write(const Snapshot& snapshot, OutputMark& mark) {
   const Summary& summary = snapshot.summary;
   const Flows& flows = snapshot.flows;
   std::string row =
@@ -66,6 +66,7 @@ void SeriesWriter::write(const Snapshot& snapshot) {
   for (const std::uint64_t count : flows.removed) row += fmt::format(",{}", count);
   for (const Vec3& force : forces(snapshot.contacts)) row += fmt::format(",{},{},{}", force.x, force.y, force.z);
   file_.append_whole([&] { file_.write(row + '\n'); });
+  file_.advance(mark);
 }
 
 std::vector<Vec3> SeriesWriter::forces(const std::vector<ContactPoint>& contacts) const {

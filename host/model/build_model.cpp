@@ -15,7 +15,9 @@ namespace scree {
 namespace model {
 namespace {
 
-void add_bodies(const Scene& scene, Model& model) {
+void add_bodies(const Scene& scene, Placing placing, Model& model) {
+  // A spring may take its length from where its ends were placed.
+  const bool places_volumes = placing == Placing::kAlways || !scene.springs.empty();
   std::size_t total = scene.bodies.size();
   for (const Fill& fill : scene.fills) total += fill.size();
   model.bodies.reserve(total);
@@ -30,8 +32,10 @@ void add_bodies(const Scene& scene, Model& model) {
                            .body = [mix](std::uint32_t n) { return mix.centred(n); }});
     if (fill.type == FillType::kGrid) {
       add_grid(fill, mix, model);
-    } else {
+    } else if (places_volumes) {
       add_volume(scene, i, mix, model);
+    } else {
+      for (std::uint32_t n = 0; n < fill.bodies; ++n) model.bodies.push_back(mix.centred(n));
     }
   }
 }
@@ -116,14 +120,14 @@ ModelSettings make_settings(const Settings& settings, const Model& model) {
 }  // namespace
 }  // namespace model
 
-Model build_model(const Scene& scene) {
+Model build_model(const Scene& scene, Placing placing) {
   Model result;
   result.shapes = model::validate(scene);
   model::cook_meshes(scene, result.shapes);
   result.materials = scene.materials;
   result.materials.emplace_back();
   result.attractors = scene.attractors;
-  model::add_bodies(scene, result);
+  model::add_bodies(scene, placing, result);
   model::add_springs(scene, result);
   model::add_flows(scene, result);
   result.settings = model::make_settings(scene.settings, result);

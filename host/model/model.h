@@ -150,8 +150,11 @@ struct Model {
   std::vector<ModelSpring> springs;  // the scene's, then those of the weaves
 };
 
+// Placing a volume fill is slow, and is of no use to a world whose poses come from a checkpoint.
+enum class Placing : std::uint8_t { kAlways, kOnlyIfNeeded };
+
 // Throws InputError, naming the field as a path into the scene.
-Model build_model(const Scene& scene);
+Model build_model(const Scene& scene, Placing placing = Placing::kAlways);
 
 // Geometry and mass properties of one valid shape. A compound's parts are indices into `shapes`.
 ModelShape cook_shape(const Shape& shape, const std::vector<ModelShape>& shapes = {});

@@ -41,6 +41,10 @@ Scene validated_scene(const Json& document, const std::filesystem::path& folder)
     const auto [part, index] = error.place();
     if (part == model::Part::kShape) throw InputError(error.message_at(read.shape_paths[index]));
     if (part == model::Part::kMaterial) throw InputError(error.message_at(read.material_paths[index]));
+    const std::size_t listed = read.scene.bodies.size() - read.frame_ids.size();
+    if (part == model::Part::kBody && index >= listed) {
+      throw InputError(error.message_at(fmt::format("from_frame: body {}", read.frame_ids[index - listed])));
+    }
     throw;
   }
   return std::move(read.scene);

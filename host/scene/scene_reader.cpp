@@ -5,6 +5,7 @@
 #include "host/model/names.h"
 #include "host/model/ranges.h"
 #include "host/scene/body_reader.h"
+#include "host/scene/from_frame.h"
 
 namespace scree::scene_file {
 namespace {
@@ -99,6 +100,7 @@ ReadScene read_scene(const Json& document, const std::filesystem::path& folder) 
   const auto materials = fields.find("materials");
   const auto shapes = fields.find("shapes");
   const auto bodies = fields.find("bodies");
+  const auto frame = fields.find("from_frame");
   const auto fills = fields.find("fills");
   const auto emitters = fields.find("emitters");
   const auto sinks = fields.find("sinks");
@@ -115,6 +117,7 @@ ReadScene read_scene(const Json& document, const std::filesystem::path& folder) 
   if (materials) tables.materials.read_named(*materials);
   if (shapes) tables.shapes.read_named(*shapes);
   if (bodies) scene.bodies = read_each(*bodies, [&](const Node& body) { return read_body(body, tables); });
+  if (frame) add_frame(*frame, folder, result);
   if (fills) scene.fills = read_each(*fills, [&](const Node& fill) { return read_fill(fill, tables); });
   if (emitters)
     scene.emitters = read_each(*emitters, [&](const Node& emitter) { return read_emitter(emitter, tables); });

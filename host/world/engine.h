@@ -5,9 +5,12 @@
 #include <vector>
 
 #include "host/model/model.h"
+#include "scree/error.h"
 #include "scree/world.h"
 
 namespace scree {
+
+struct SavedState;
 
 // Why an engine stopped short. World turns it into the message.
 struct Stop {
@@ -29,6 +32,9 @@ class Engine {
   // A step that stops leaves the state as it was before that step.
   virtual Stop step(std::uint64_t count) = 0;
   virtual void release_scratch() {}
+  virtual void save(SavedState& /*state*/) const { refuse_checkpoints(); }
+  // Before the first step. Throws InputError if the state does not fit the model.
+  virtual void restore(const SavedState& /*state*/) { refuse_checkpoints(); }
   [[nodiscard]] virtual std::uint64_t steps_done() const = 0;
   // Fills all of a state's arrays.
   virtual void read_motion(State& state) const = 0;
@@ -37,6 +43,11 @@ class Engine {
   [[nodiscard]] virtual std::size_t sleepers() const { return 0; }
   // All but step_seconds.
   [[nodiscard]] virtual Profile profile() const = 0;
+
+ private:
+  [[noreturn]] static void refuse_checkpoints() {
+    throw InputError("the reference back end has no checkpoints; use cpu or cuda");
+  }
 };
 
 std::unique_ptr<Engine> make_reference_engine(const Model& model);

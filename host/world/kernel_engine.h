@@ -5,6 +5,7 @@
 #include "host/world/engine.h"
 #include "host/world/readout.h"
 #include "host/world/roster.h"
+#include "host/world/saving.h"
 #include "kernels/sleep/dormant_contacts.h"
 #include "kernels/step.h"
 #include "scree/error.h"
@@ -56,6 +57,14 @@ class KernelEngine final : public Engine {
   void release_scratch() override {
     pipeline_.release_scratch();
     has_room_ = false;
+  }
+
+  void save(SavedState& state) const override { state = save_state(device_, world_, counters_); }
+
+  void restore(const SavedState& state) override {
+    release_scratch();
+    restore_state(device_, world_, counters_, state);
+    steps_done_ = state.step;
   }
 
   [[nodiscard]] std::uint64_t steps_done() const override { return steps_done_; }

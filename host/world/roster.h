@@ -16,6 +16,34 @@ struct RosterImage {
   std::vector<kernels::EmitterGate> emitters;
 };
 
+template <class Device>
+RosterImage download_roster(const Device& device, const kernels::WorldBuffers<Device>& world,
+                            const std::vector<kernels::Index>& counters) {
+  RosterImage image{.planes = world.bodies.planes.read(device, world.layout.planes),
+                    .knots = world.forces.body_of_knot.read(device, world.layout.knots),
+                    .cache = world.cache.contacts.read(device, counters[kernels::kCachedContacts]),
+                    .dormant = world.dormant.contacts.read(device, counters[kernels::kDormantContacts]),
+                    .emitters = world.emitters.read(device, world.emitters.size())};
+  kernels::each_body_array([&](auto& values, const auto& buffer) { values = buffer.read(device, buffer.size()); },
+                           image.bodies, world.bodies);
+  return image;
+}
+
+// The lists of contacts must have room. If memory runs out, nothing has changed.
+template <class Device>
+void install_roster(Device& device, kernels::WorldBuffers<Device>& world, std::vector<kernels::Index>& counters,
+                    const RosterImage& image) {
+  world.bodies = upload_roster(device, image.bodies, image.planes, image.cache);
+  world.forces.body_of_knot.write(device, image.knots.data(), image.knots.size());
+  world.cache.contacts.write(device, image.cache.data(), image.cache.size());
+  world.dormant.contacts.write(device, image.dormant.data(), image.dormant.size());
+  world.emitters.write(device, image.emitters.data(), image.emitters.size());
+  set_body_count(world.layout, size_of(image.bodies.id));
+  count_bodies(world.layout, Device::kTile, counters);
+  counters[kernels::kCachedContacts] = size_of(image.cache);
+  counters[kernels::kDormantContacts] = size_of(image.dormant);
+}
+
 class RosterKeeper {
  public:
   explicit RosterKeeper(const Model& model) : packer_(model), emitters_(model.emitters), dt_(model.settings.dt) {}
@@ -28,24 +56,8 @@ class RosterKeeper {
   // `counters` is the host's copy. If memory runs out, nothing has changed.
   template <class Device>
   void renew(Device& device, kernels::WorldBuffers<Device>& world, std::vector<kernels::Index>& counters) {
-    RosterImage image{.planes = world.bodies.planes.read(device, world.layout.planes),
-                      .knots = world.forces.body_of_knot.read(device, world.layout.knots),
-                      .cache = world.cache.contacts.read(device, counters[kernels::kCachedContacts]),
-                      .dormant = world.dormant.contacts.read(device, counters[kernels::kDormantContacts]),
-                      .emitters = world.emitters.read(device, emitters_.size())};
-    kernels::each_body_array([&](auto& values, const auto& buffer) { values = buffer.read(device, buffer.size()); },
-                             image.bodies, world.bodies);
-    image = renewed(std::move(image), world.flow_counts.read(device, emitters_.size()));
-
-    world.bodies = upload_roster(device, image.bodies, image.planes, image.cache);
-    world.forces.body_of_knot.write(device, image.knots.data(), image.knots.size());
-    world.cache.contacts.write(device, image.cache.data(), image.cache.size());
-    world.dormant.contacts.write(device, image.dormant.data(), image.dormant.size());
-    world.emitters.write(device, image.emitters.data(), image.emitters.size());
-    set_body_count(world.layout, size_of(image.bodies.id));
-    count_bodies(world.layout, Device::kTile, counters);
-    counters[kernels::kCachedContacts] = size_of(image.cache);
-    counters[kernels::kDormantContacts] = size_of(image.dormant);
+    install_roster(device, world, counters,
+                   renewed(download_roster(device, world, counters), world.flow_counts.read(device, emitters_.size())));
     counters[kernels::kGoneBodies] = 0;
     counters[kernels::kStaleRoster] = 0;
   }

@@ -7,6 +7,9 @@
 #include <chrono>
 #include <map>
 
+#include "host/checkpoint/checkpoint_file.h"
+#include "host/checkpoint/scene_columns.h"
+#include "host/frames/input_file.h"
 #include "host/model/field_error.h"
 #include "host/world/back_ends.h"
 #include "host/world/machine.h"
@@ -74,13 +77,15 @@ struct World::Impl {
   std::map<std::uint32_t, std::string> names;  // of the bodies that have one
   EnergyMeter energy;
   std::unique_ptr<Engine> engine;
+  checkpoint::Columns scene;  // for save()
   double step_seconds = 0;
 
-  Impl(const Model& model, const WorldOptions& options)
+  Impl(const Scene& source, const Model& model, const WorldOptions& options)
       : info(choose_back_end(options)),
         settings(model.settings),
         energy(model),
-        engine(make_engine(model, options, info)) {
+        engine(make_engine(model, options, info)),
+        scene(checkpoint::scene_columns(source)) {
     for (std::uint32_t id = 0; id < model.names.size(); ++id) {
       if (!model.names[id].empty()) names.emplace(id, model.names[id]);
     }
@@ -125,11 +130,22 @@ World::World(const Scene& scene, const WorldOptions& options) {
   {
     const Model model = build_model(scene);
     try {
-      impl_ = std::make_unique<Impl>(model, options);
+      impl_ = std::make_unique<Impl>(scene, model, options);
     } catch (const InputError& refusal) {
       throw InputError(model::source_prefix(scene.source) + refusal.what());
     }
   }
+  give_back_freed_memory();
+}
+
+World::World(const Checkpoint& checkpoint, const WorldOptions& options) {
+  validate(options);
+  const Checkpoint::Contents& saved = *checkpoint.contents_;
+  about_file(saved.file, [&] {
+    require_memory_to_load(saved.scene);
+    impl_ = std::make_unique<Impl>(saved.scene, build_model(saved.scene, Placing::kOnlyIfNeeded), options);
+    impl_->engine->restore(saved.state);
+  });
   give_back_freed_memory();
 }
 
@@ -145,6 +161,13 @@ void World::step(std::uint64_t count) {
 }
 
 void World::release_scratch() { impl_->engine->release_scratch(); }
+
+void World::save(const std::filesystem::path& file, const RunNotes& notes) const {
+  SavedState state;
+  impl_->engine->save(state);
+  checkpoint::write_file(file, impl_->scene, std::move(state), notes);
+  give_back_freed_memory();
+}
 
 std::uint64_t World::steps_done() const { return impl_->engine->steps_done(); }
 

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "scree/checkpoint.h"
 #include "scree/scene.h"
 #include "scree/state.h"
 #include "scree/world.h"
@@ -25,6 +27,10 @@ struct RecorderOptions {
   bool overwrite = false;
   /// Files that the caller will write itself. They are checked with the rest, before anything is replaced.
   std::vector<std::filesystem::path> other_outputs{};
+  std::vector<std::filesystem::path> inputs{};  ///< Files that no output may replace, besides the scene's.
+  /// For a world from a checkpoint. An output that still begins with what the mark covers is cut back to that and goes
+  /// on, and any other starts anew. None of them then takes a step twice.
+  std::optional<RecorderMark> resume{};
 };
 
 /// All that is recorded of one step.
@@ -49,14 +55,13 @@ class Recorder {
 
   /// Each queues a frame, or throws as throw_if_failed() does.
   void record(const World& world) {
-    Snapshot& snapshot = free_buffer();
-    world.read_state(snapshot.state);
-    if (wants_contacts() || wants_totals()) snapshot.contacts = world.contacts();
-    if (wants_totals()) {
-      snapshot.summary = world.summary(snapshot.state, snapshot.contacts);
-      snapshot.flows = world.flows();
-    }
+    read_world(world);
     submit();
+  }
+  /// The same, but only for the outputs that have no frame yet.
+  void record_first(const World& world) {
+    read_world(world);
+    submit(true);
   }
   void record(const Snapshot& snapshot) {
     free_buffer() = snapshot;
@@ -70,12 +75,23 @@ class Recorder {
   /// Waits until every queued frame is written, then does as throw_if_failed().
   void flush();
   [[nodiscard]] std::uint64_t frames_written() const;
+  /// Does as flush(), then says how far the outputs have got, for a checkpoint's notes.
+  [[nodiscard]] RecorderMark mark();
 
  private:
   [[nodiscard]] bool wants_contacts() const;
   [[nodiscard]] bool wants_totals() const;
   Snapshot& free_buffer();
-  void submit();
+  void submit(bool only_if_first = false);
+  void read_world(const World& world) {
+    Snapshot& snapshot = free_buffer();
+    world.read_state(snapshot.state);
+    if (wants_contacts() || wants_totals()) snapshot.contacts = world.contacts();
+    if (wants_totals()) {
+      snapshot.summary = world.summary(snapshot.state, snapshot.contacts);
+      snapshot.flows = world.flows();
+    }
+  }
 
   struct Impl;
   std::unique_ptr<Impl> impl_;

@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "scree/checkpoint.h"
 #include "scree/scene.h"
 #include "scree/state.h"
 
@@ -84,6 +86,8 @@ class World {
  public:
   /// Throws InputError for a bad scene or option, and RunError if the back end cannot start.
   explicit World(const Scene& scene, const WorldOptions& options = {});
+  /// Goes on from a checkpoint, with the bits that the saved world would have given. The reference cannot.
+  explicit World(const Checkpoint& checkpoint, const WorldOptions& options = {});
   World(World&& other) noexcept;
   World& operator=(World&& other) noexcept;
   World(const World&) = delete;
@@ -95,6 +99,10 @@ class World {
 
   /// Frees the memory that only a step uses, which is over half of a pile's. The next step takes it again.
   void release_scratch();
+
+  /// Writes a checkpoint. Whenever the process dies, `file` is the old one or the new one, and whole.
+  /// Throws RunError if it cannot be written, and InputError on the reference back end.
+  void save(const std::filesystem::path& file, const RunNotes& notes = {}) const;
 
   [[nodiscard]] std::uint64_t steps_done() const;
   [[nodiscard]] State state() const;

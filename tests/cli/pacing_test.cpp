@@ -22,6 +22,20 @@ TEST(Pacer, GrowsToATenthOfASecondAndShrinksAtOnce) {
   EXPECT_EQ(pacer.run_length(), 1);
 }
 
+TEST(CheckpointTimer, WaitsFiveSecondsOrFiftyTimesTheLastWrite) {
+  CheckpointTimer timer(std::nullopt);
+  EXPECT_FALSE(timer.is_due(4.9));
+  EXPECT_TRUE(timer.is_due(5));
+  timer.written(5, 7);
+  EXPECT_FALSE(timer.is_due(106));
+  EXPECT_TRUE(timer.is_due(107.1));
+
+  CheckpointTimer given(1);
+  given.written(1, 3);
+  EXPECT_FALSE(given.is_due(3.9));
+  EXPECT_TRUE(given.is_due(4));
+}
+
 TEST(Progress, RedrawsOneLineWithinATerminal) {
   Progress wide(2000, 80);
   EXPECT_EQ(wide.update(10, 0.1), "");

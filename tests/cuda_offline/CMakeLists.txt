@@ -92,7 +92,7 @@ target_compile_options(scree_compare PRIVATE -O1)
 scree_compile_as_one(scree_compare)
 
 scree_test(emulated_test LABEL cuda-offline
-  SOURCES emulated_test.cpp gpu_check/compare_test.cpp LIBRARIES scree_compare)
+  SOURCES emulated_test.cpp gpu_check/compare_test.cpp LIBRARIES scree_compare scree_file_testing)
 link_to_emulator(emulated_test)
 
 # What gpu-check runs on a GPU.

@@ -5,6 +5,7 @@
 
 #include "scree/devices.h"
 #include "scree/error.h"
+#include "tests/checkpoint/relay.h"
 #include "tests/cuda_offline/gpu_check/compare.h"
 #include "tests/cuda_offline/runtime/emulator.h"
 #include "tests/cuda_offline/small_scenes.h"
@@ -51,6 +52,15 @@ TEST(Emulated, TheyDoFromBuffersOfCapacityOne) {
 TEST(Emulated, TheyDoWithoutGraphs) {
   expect_cpu_bits(small_scenes(), {.cuda_graphs = false}, 0x80);
   EXPECT_EQ(emulator::counts().captures, 0);
+}
+
+TEST(Emulated, ACheckpointGoesFromCudaToTheCpuAndBack) {
+  emulator::reset();
+  for (const Scene& scene : small_scenes()) {
+    expect_relay_matches(scene, {{.backend = Backend::kCuda}, {.backend = Backend::kCpu, .threads = 1}},
+                         scene.settings.steps / 4 + 1);
+  }
+  EXPECT_THAT(emulator::complaints(), IsEmpty());
 }
 
 TEST(Emulated, AKernelWithoutASceneIsNoticed) {

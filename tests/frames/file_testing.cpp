@@ -59,6 +59,11 @@ std::vector<std::vector<float>> csv_rows(const std::string& text) {
   return rows;
 }
 
+void run_python(const std::string& code, const fs::path& argument) {
+  const Exit exit = Process({.command = {SCREE_PYTHON, "-c", code, argument.string()}}).wait();
+  if (exit.status != 0) throw std::runtime_error(SCREE_PYTHON " failed: " + exit.err);
+}
+
 nlohmann::json read_with_numpy(const fs::path& path) {
   const Exit exit = Process({.command = {SCREE_PYTHON, SCREE_READ_DUMP, path.string()}}).wait();
   if (exit.status != 0) throw std::runtime_error("NumPy, through " SCREE_PYTHON ", could not read it: " + exit.err);

@@ -35,6 +35,9 @@ class Folder {
 // The fields of each row after the header.
 std::vector<std::vector<float>> csv_rows(const std::string& text);
 
+// Runs Python code, which may import NumPy, with a path as its argument. Throws if it fails.
+void run_python(const std::string& code, const std::filesystem::path& argument);
+
 // What read_dump.py prints for an .npz file or a dump's folder. Throws if NumPy cannot read it.
 nlohmann::json read_with_numpy(const std::filesystem::path& path);
 

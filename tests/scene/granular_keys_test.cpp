@@ -117,5 +117,13 @@ TEST(GranularKeys, Refusals) {
   for (const auto& [overrides, message] : cases) EXPECT_CONTAINS(refusal(with_shapes(kFlows), overrides), message);
 }
 
+TEST(MaterialColor, IsThreeNumbersOrHex) {
+  const Scene scene = parse_scene(R"({"materials": {"a": {"color": "#FF0033"}, "b": {"color": [1, 0, 0.2]}}})");
+  EXPECT_EQ(scene.materials[0].color, (Color{1, 0, 0.2}));
+  EXPECT_EQ(scene.materials[1].color, scene.materials[0].color);
+  EXPECT_CONTAINS(refusal(R"({"materials": {"a": {"color": "red"}}})"), "materials.a.color");
+  EXPECT_CONTAINS(refusal(R"({"materials": {"a": {"color": [0, 255, 0]}}})"), "color[1]: 255 is out of range");
+}
+
 }  // namespace
 }  // namespace scree::test

@@ -1,0 +1,94 @@
+#include "host/checkpoint/checkpoint_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "host/checkpoint/column_reader.h"
+#include "host/checkpoint/scene_fields.h"
+#include "host/checkpoint/state_fields.h"
+#include "host/frames/input_file.h"
+#include "host/frames/npz_writer.h"
+#include "host/model/validate.h"
+
+// An .npz of columns, whose ZIP comment is a seal: the format's name, its version, and the CRC-32 of all before that.
+// Every version will end so.
+namespace scree {
+namespace checkpoint {
+namespace {
+
+constexpr std::uint32_t kFormatVersion = 1;
+constexpr std::string_view kSealName = "scree-checkpoint ";
+constexpr std::size_t kVersionBytes = 5;
+constexpr std::size_t kChecksumBytes = 8;
+constexpr std::size_t kSealBytes = kSealName.size() + kVersionBytes + kChecksumBytes;
+constexpr std::uint64_t kMaxFileBytes = std::uint64_t{1} << 38U;
+// A constant column takes no room in the file, so a list's length needs a limit of its own.
+constexpr std::uint64_t kFreeBytes = std::uint64_t{1} << 28U;
+constexpr std::uint64_t kMostExpansion = 256;
+
+std::string checksum_text(std::uint32_t crc) { return fmt::format("{:08x}", crc); }
+
+void check_seal(std::string_view bytes) {
+  const std::string_view seal = bytes.substr(bytes.size() - std::min(bytes.size(), kSealBytes));
+  if (seal.size() < kSealBytes || !seal.starts_with(kSealName)) {
+    if (bytes.empty()) throw InputError("is empty, not a checkpoint");
+    const bool begins_as_one = bytes.starts_with("PK") && bytes.substr(0, 64).find("scene.") != std::string_view::npos;
+    throw InputError(begins_as_one ? "is damaged or cut short: the checksum at its end is missing"
+                                   : "is not a checkpoint; give a file that `scree run --checkpoint` wrote");
+  }
+  std::uint32_t version = 0;
+  std::from_chars(&seal[kSealName.size()], &seal[kSealName.size() + kVersionBytes], version);
+  const bool whole = bytes.ends_with(checksum_text(extend_crc(0, bytes.substr(0, bytes.size() - kChecksumBytes))));
+  if (version > kFormatVersion) {
+    throw InputError(fmt::format("has format version {}, and this scree reads version {}; {}", version, kFormatVersion,
+                                 whole ? "use a later release" : "it is a newer file, or damaged"));
+  }
+  if (!whole || version == 0) throw InputError("is damaged: it fails its checksum");
+}
+
+}  // namespace
+
+void write_file(const std::filesystem::path& file, const Columns& scene, SavedState state, const RunNotes& notes) {
+  const Columns state_columns = to_columns("state", state);
+  state = {};
+  const Columns note_columns = to_columns("run", notes);
+  write_durably(file, [&](OutputFile& output) {
+    output.keep_crc();
+    NpzWriter npz(output);
+    for (const Columns* columns : {&scene, &state_columns, &note_columns}) {
+      columns->visit([&](const Columns::Column& column) {
+        const auto shape = column.constant ? std::vector<std::size_t>{} : std::vector<std::size_t>{column.count};
+        npz.add_array(column.path, column.type, shape, column.bytes);
+      });
+    }
+    npz.finish(kSealBytes);
+    output.write(fmt::format("{}{:04} ", kSealName, kFormatVersion));
+    output.write(checksum_text(output.crc()));
+  });
+}
+
+}  // namespace checkpoint
+
+Checkpoint::Checkpoint(const std::filesystem::path& file) {
+  using namespace checkpoint;
+  auto contents = std::make_shared<Contents>();
+  contents->file = file;
+  about_file(file, [&] {
+    const std::string bytes = read_whole(file, kMaxFileBytes);
+    check_seal(bytes);
+    ColumnSource source{ZipReader(bytes), kFreeBytes + kMostExpansion * bytes.size()};
+    ColumnReader(source, "scene").read(contents->scene);
+    ColumnReader(source, "state").read(contents->state);
+    ColumnReader(source, "run").read(contents->notes);
+    model::validate(contents->scene);
+  });
+  contents_ = std::move(contents);
+}
+
+const Scene& Checkpoint::scene() const { return contents_->scene; }
+std::uint64_t Checkpoint::step() const { return contents_->state.step; }
+const RunNotes& Checkpoint::notes() const { return contents_->notes; }
+
+}  // namespace scree

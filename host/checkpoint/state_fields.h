@@ -1,0 +1,31 @@
+#pragma once
+
+#include "host/checkpoint/columns.h"
+#include "host/world/saved_state.h"
+
+// What a checkpoint stores of the kernels' records. A change in the meaning of a field or a flag needs a new version of
+// the format, and a migration from the old one.
+namespace scree::checkpoint {
+
+template <>
+struct Fields<kernels::Vec3> {
+  static constexpr std::string_view kNames = "x, y, z";
+  static auto of(auto& vector) { return std::tie(vector[0], vector[1], vector[2]); }
+};
+
+SCREE_STORED_FIELDS(kernels::Float4, x, y, z, w);
+SCREE_STORED_FIELDS(kernels::Twist, linear, angular);
+SCREE_STORED_FIELDS(kernels::BodyTraits, shape, surface, world, flags);
+SCREE_STORED_FIELDS(kernels::Damping, linear, angular);
+SCREE_STORED_FIELDS(kernels::Rest, position, time, orientation, slow_time, rising_time, speed, spare);
+SCREE_STORED_FIELDS(BodyImage, position, orientation, velocity, traits, inverse_mass, damping, id, origin,
+                    origin_orientation, odometer, rest, island, disturbed, due);
+SCREE_STORED_FIELDS(kernels::ContactKey, a, b, parts);
+SCREE_STORED_FIELDS(kernels::PointRange, bits);
+SCREE_STORED_FIELDS(kernels::CachedContact, key, points, normal, debt, impulse, wear, step_impulse, gap_or_twist);
+SCREE_STORED_FIELDS(kernels::CachedPoint, arm, separation, impulse, step_load);
+SCREE_STORED_FIELDS(ContactImage, contacts, points);
+SCREE_STORED_FIELDS(SavedState, step, bodies, last_step, dormant, prepared, flow_counts, islands_disturbed,
+                    new_sleepers, stale_roster);
+
+}  // namespace scree::checkpoint

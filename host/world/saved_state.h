@@ -1,0 +1,21 @@
+#pragma once
+
+#include "host/world/readout.h"
+
+namespace scree {
+
+// All that steps have changed in a world. With the model, it decides every later bit.
+struct SavedState {
+  std::uint64_t step = 0;
+  BodyImage bodies{};
+  ContactImage last_step;
+  ContactImage dormant;
+  std::vector<kernels::Index> prepared;  // by emitter: the bodies made so far, which is its place in its random stream
+  std::vector<kernels::Index> flow_counts;  // of the emitters, then the sinks
+  // Chores that the last step left.
+  bool islands_disturbed = false;
+  bool new_sleepers = false;
+  bool stale_roster = false;
+};
+
+}  // namespace scree

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scree/scene.h"
+
+// World::save() writes a checkpoint, and a World is made from one. docs/checkpoints.md describes the file.
+namespace scree {
+
+/// How far one output of a Recorder had got.
+struct OutputMark {
+  std::uint64_t size = 0;      ///< A dump's frames, or a file's bytes. 0 if it has no frame.
+  std::uint64_t checksum = 0;  ///< The CRC-32 of the poses in a dump's last frame, or of a file's bytes.
+  std::uint64_t first_step = 0;
+  std::uint64_t last_step = 0;
+};
+
+/// What lets a later Recorder know this one's outputs, and go on with them.
+struct RecorderMark {
+  std::string scene_hash{};
+  OutputMark dump{};
+  OutputMark csv{};
+  OutputMark series{};
+};
+
+/// What a checkpoint keeps for the program that runs a world. The world itself reads none of it.
+struct RunNotes {
+  std::uint64_t last_step = 0;           ///< At which the run was to end.
+  std::vector<std::string> overrides{};  ///< That the scene was loaded with.
+  std::optional<std::uint64_t> every{};  ///< Steps between frames,
+  std::optional<double> fps{};           ///< or frames a simulated second.
+  RecorderMark outputs{};
+};
+
+/// The whole of a world at one step, its scene included.
+class Checkpoint {
+ public:
+  /// Throws InputError if the file is damaged, is not a checkpoint, or is of a later format.
+  explicit Checkpoint(const std::filesystem::path& file);
+
+  [[nodiscard]] const Scene& scene() const;
+  [[nodiscard]] std::uint64_t step() const;
+  [[nodiscard]] const RunNotes& notes() const;
+
+ private:
+  friend class World;
+  struct Contents;
+  std::shared_ptr<const Contents> contents_;
+};
+
+/// Sixteen hex digits that tell two scenes apart, but for their `source` and `settings.steps`.
+/// They may change between releases.
+std::string scene_hash(const Scene& scene);
+
+}  // namespace scree

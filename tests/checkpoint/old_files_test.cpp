@@ -1,0 +1,55 @@
+// Every later release must open the files that each format version wrote.
+#include <gmock/gmock.h>
+
+#include "scree/dump.h"
+#include "scree/scene_file.h"
+#include "scree/world.h"
+
+namespace scree::test {
+namespace {
+
+std::filesystem::path version_1() { return SCREE_SOURCE_DIR "/tests/checkpoint/version_1"; }
+
+constexpr std::uint64_t kStoredHash = 0x49a6f672a1e29855;
+
+TEST(OldFiles, ADumpOfVersion1OpensWhole) {
+  const DumpReader dump(version_1() / "dump");
+  ASSERT_EQ(dump.frame_count(), 3);
+  EXPECT_EQ(dump.manifest().shapes.size(), 9);
+  EXPECT_EQ(dump.manifest().range_of(2).body.name, "high");
+  EXPECT_EQ(dump.manifest().range_of(2).body.mass, 50);
+  EXPECT_EQ(dump.manifest().materials.at(0).color, (Color{128 / 255.0, 64 / 255.0, 32 / 255.0}));
+  EXPECT_EQ(dump.read(0).size(), 12);
+  EXPECT_EQ(dump.read(2).step, 150);
+  EXPECT_EQ(state_hash(dump.read(2)), kStoredHash);
+}
+
+TEST(OldFiles, SoDoesOneFromBeforeColoursAndSceneHashes) {
+  const DumpReader dump(version_1() / "plain_dump");
+  EXPECT_EQ(dump.manifest().scene_hash, "");
+  EXPECT_TRUE(dump.manifest().materials.at(0).color);
+  EXPECT_EQ(dump.read(0).position.at(2), (std::array{0.0F, 0.0F, 0.75F}));
+}
+
+// Its later bits may change with the solver, so they are held to the physics.
+TEST(OldFiles, ACheckpointOfVersion1OpensWholeAndGoesOn) {
+  const Checkpoint checkpoint(version_1() / "checkpoint.npz");
+  EXPECT_EQ(scene_hash(checkpoint.scene()), scene_hash(load_scene(version_1() / "scene.json")));
+  EXPECT_EQ(checkpoint.notes().every, 75);
+  EXPECT_EQ(checkpoint.notes().outputs.dump.size, 3);
+  World world(checkpoint, {.threads = 1});
+  const State before = world.state();
+  EXPECT_EQ(state_hash(before), kStoredHash);
+  EXPECT_EQ(world.summary().sleeping, 6);
+  EXPECT_EQ(world.contacts().size(), 20);
+  EXPECT_THAT(world.flows().emitted, testing::ElementsAre(8));
+
+  world.step(30);
+  const State after = world.state();
+  EXPECT_EQ(after.position.at(2), before.position.at(2)) << "the stack sleeps on";
+  EXPECT_NEAR(after.velocity.at(3)[0], before.velocity.at(3)[0] - 0.5 * 9.81 * 0.5, 0.01) << "the slider slides on";
+  EXPECT_GT(world.flows().emitted.at(0), 8);
+}
+
+}  // namespace
+}  // namespace scree::test
