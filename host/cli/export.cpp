@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
-#include <cmath>
 #include <memory>
 
 #include "host/cli/console.h"
 #include "host/cli/flags.h"
+#include "host/cli/frame_progress.h"
 #include "host/cli/text.h"
 
 namespace scree::cli {
@@ -33,28 +32,6 @@ ExportFormat to_export_format(const std::string& flag, const std::string& text) 
   refuse(flag, text, "usd, vtk, blender or gltf");
 }
 
-FrameRange to_frame_range(const std::string& flag, const std::string& text) {
-  constexpr const char* kExpected = "N or FIRST:LAST[:STEP], in whole numbers with a STEP of 1 or more";
-  std::vector<std::string> fields(1);
-  for (const char c : text) {
-    if (c == ':') {
-      fields.emplace_back();
-    } else {
-      fields.back() += c;
-    }
-  }
-  const auto field = [&](std::size_t i, std::int64_t omitted) {
-    if (i >= fields.size() || fields[i].empty()) return omitted;
-    const double value = to_number(fields[i]);
-    if (!(std::abs(value) <= 1e15) || value != std::floor(value)) refuse(flag, text, kExpected);
-    return static_cast<std::int64_t>(value);
-  };
-  if (text.empty() || fields.size() > 3 || field(2, 1) < 1) refuse(flag, text, kExpected);
-  return {.first = field(0, 0),
-          .last = field(fields.size() == 1 ? 0 : 1, -1),
-          .step = static_cast<std::uint64_t>(field(2, 1))};
-}
-
 std::string how_to_open(ExportFormat format, const std::filesystem::path& file) {
   if (format == ExportFormat::kBlender) return "Open it with: blender -P " + file.string();
   if (format == ExportFormat::kVtk) return "Open it with: paraview --script " + file.string();
@@ -62,21 +39,14 @@ std::string how_to_open(ExportFormat format, const std::filesystem::path& file) 
 }
 
 void export_and_report(const std::filesystem::path& dump, ExportOptions options) {
-  const auto start = std::chrono::steady_clock::now();
-  const auto elapsed = [start] {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
-  // A line that ends in a carriage return is drawn over by the next, or by an error, both of which are longer.
-  const bool redraws = terminal_width() > 0;
-  double shown_at = 0;
-  options.progress = [&](std::uint64_t done, std::uint64_t frames) {
-    if (elapsed() - shown_at < (redraws ? 0.25 : 5)) return;
-    shown_at = elapsed();
-    print_note(fmt::format("frame {} of {}{}", count_text(done), count_text(frames), redraws ? '\r' : '\n'));
-  };
-  const ExportSummary summary = export_dump(DumpReader(dump), options);
+  const Clock::time_point start = Clock::now();
+  const ExportSummary summary = [&] {
+    FrameProgress progress;
+    options.progress = [&progress](std::uint64_t done, std::uint64_t frames) { progress.update(done, frames); };
+    return export_dump(DumpReader(dump), options);
+  }();
   print_note(fmt::format("Exported {} of up to {} in {}. {}\n", count_text(summary.frames, "frame", "frames"),
-                         count_text(summary.most_bodies, "body", "bodies"), duration_text(elapsed()),
+                         count_text(summary.most_bodies, "body", "bodies"), duration_text(seconds_since(start)),
                          how_to_open(options.format, summary.file)));
 }
 

@@ -21,10 +21,25 @@ double to_number(const std::string& text) {
   return error == std::errc() && stop == end ? value : std::numeric_limits<double>::quiet_NaN();
 }
 
+bool is_whole_between(double value, double least, double most) {
+  return value >= least && value <= most && value == std::floor(value);
+}
+
+std::vector<std::string> split_at(char separator, const std::string& text) {
+  std::vector<std::string> fields(1);
+  for (const char c : text) {
+    if (c == separator) {
+      fields.emplace_back();
+    } else {
+      fields.back() += c;
+    }
+  }
+  return fields;
+}
+
 double to_whole_number(const std::string& flag, const std::string& text, std::int64_t least, std::int64_t most) {
   const double value = to_number(text);
-  const bool valid =
-      value >= static_cast<double>(least) && value <= static_cast<double>(most) && value == std::floor(value);
+  const bool valid = is_whole_between(value, static_cast<double>(least), static_cast<double>(most));
   if (!valid) refuse(flag, text, fmt::format("a whole number from {} to {}", least, most));
   return value;
 }
@@ -40,6 +55,19 @@ Backend to_backend(const std::string& flag, const std::string& text) {
     if (text == backend_name(backend)) return backend;
   }
   refuse(flag, text, "auto, cuda, cpu or reference");
+}
+
+FrameRange to_frame_range(const std::string& flag, const std::string& text) {
+  constexpr const char* kExpected = "N or FIRST:LAST[:STEP], in whole numbers with a STEP of 1 or more";
+  const std::vector<std::string> fields = split_at(':', text);
+  const auto field = [&](std::size_t i, std::int64_t omitted) {
+    if (i >= fields.size() || fields[i].empty()) return omitted;
+    const double value = to_number(fields[i]);
+    if (!is_whole_between(value, -kFarthestFrame, kFarthestFrame)) refuse(flag, text, kExpected);
+    return static_cast<std::int64_t>(value);
+  };
+  if (text.empty() || fields.size() > 3 || field(2, 1) < 1) refuse(flag, text, kExpected);
+  return {field(0, 0), field(fields.size() == 1 ? 0 : 1, -1), static_cast<std::uint64_t>(field(2, 1))};
 }
 
 std::filesystem::path to_path(const std::string& flag, const std::string& text) {

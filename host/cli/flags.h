@@ -4,19 +4,26 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
+#include "scree/dump.h"
 #include "scree/world.h"
 
 // Flags and their values. Each conversion takes a flag and its text, and throws InputError with both.
 namespace scree::cli {
 
+inline constexpr std::int64_t kFarthestFrame = 1'000'000'000'000;
+
 [[noreturn]] void refuse(const std::string& flag, const std::string& text, const std::string& expected);
 
 // CLI11's own conversions read "010" as octal and wrap "-1" around. NaN stands for what is not a number.
 double to_number(const std::string& text);
+bool is_whole_between(double value, double least, double most);
+std::vector<std::string> split_at(char separator, const std::string& text);
 double to_whole_number(const std::string& flag, const std::string& text, std::int64_t least, std::int64_t most);
 double to_rate(const std::string& flag, const std::string& text);
 Backend to_backend(const std::string& flag, const std::string& text);
+FrameRange to_frame_range(const std::string& flag, const std::string& text);
 std::filesystem::path to_path(const std::string& flag, const std::string& text);
 
 template <class Count>

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <cctype>
-#include <chrono>
 #include <cmath>
 #include <memory>
 #include <numbers>
 
 #include "host/cli/console.h"
 #include "host/cli/flags.h"
+#include "host/cli/frame_progress.h"
 #include "host/cli/signals.h"
 #include "host/cli/text.h"
 #include "scree/error.h"
@@ -33,22 +33,10 @@ struct RenderArguments {
   std::filesystem::path dump;
   std::filesystem::path out;
   std::optional<std::int64_t> frame;
-  std::optional<VideoFrames> frames;
+  std::optional<FrameRange> frames;
   std::optional<double> fps;
   RenderOptions options;
 };
-
-std::vector<std::string> split_at(char separator, const std::string& text) {
-  std::vector<std::string> fields(1);
-  for (const char c : text) {
-    if (c == separator) {
-      fields.emplace_back();
-    } else {
-      fields.back() += c;
-    }
-  }
-  return fields;
-}
 
 // There must be a finite number for each field of `form`, as in X,Y,Z.
 std::vector<double> to_numbers(const std::string& flag, const std::string& text, const std::string& form) {
@@ -78,10 +66,6 @@ ColorBy to_coloring(const std::string& flag, const std::string& text) {
   refuse(flag, text, "material, speed or id");
 }
 
-bool is_whole_between(double value, double least, double most) {
-  return value >= least && value <= most && value == std::floor(value);
-}
-
 void set_size(RenderOptions& options, const std::string& text) {
   const std::vector<std::string> sides = split_at('x', text);
   const auto fits = [](const std::string& side) { return is_whole_between(to_number(side), 1, kMaxPictureSide); };
@@ -90,21 +74,6 @@ void set_size(RenderOptions& options, const std::string& text) {
   }
   options.width = static_cast<std::uint32_t>(to_number(sides[0]));
   options.height = static_cast<std::uint32_t>(to_number(sides[1]));
-}
-
-constexpr std::int64_t kFarthestFrame = 1'000'000'000'000;
-
-VideoFrames to_video_frames(const std::string& flag, const std::string& text) {
-  constexpr const char* kExpected = "N or FIRST:LAST[:STEP], in whole numbers with a STEP of 1 or more";
-  const std::vector<std::string> fields = split_at(':', text);
-  const auto field = [&](std::size_t i, std::int64_t omitted) {
-    if (i >= fields.size() || fields[i].empty()) return omitted;
-    const double value = to_number(fields[i]);
-    if (!is_whole_between(value, -kFarthestFrame, kFarthestFrame)) refuse(flag, text, kExpected);
-    return static_cast<std::int64_t>(value);
-  };
-  if (text.empty() || fields.size() > 3 || field(2, 1) < 1) refuse(flag, text, kExpected);
-  return {field(0, 0), field(fields.size() == 1 ? 0 : 1, -1), static_cast<std::uint64_t>(field(2, 1))};
 }
 
 bool is_video(const RenderArguments& arguments) {
@@ -117,42 +86,6 @@ bool is_video(const RenderArguments& arguments) {
   }
   return extension == ".mp4";
 }
-
-double seconds_after(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-// One line that is redrawn on a terminal, and an occasional line in a log.
-class FrameProgress {
- public:
-  FrameProgress() = default;
-  FrameProgress(const FrameProgress&) = delete;
-  FrameProgress& operator=(const FrameProgress&) = delete;
-  ~FrameProgress() {
-    if (redraws_ && done_ > 0) print_note(kErase);
-  }
-
-  void update(std::uint64_t done, std::uint64_t frames) {
-    const double elapsed = seconds_after(start_);
-    const bool is_first = std::exchange(done_, done) == 0;
-    if (!is_first && elapsed - shown_at_ < (redraws_ ? 0.2 : std::max(5.0, 0.05 * elapsed))) return;
-    shown_at_ = elapsed;
-    std::string line = fmt::format("frame {} of {}", count_text(done), count_text(frames));
-    const double left = elapsed * static_cast<double>(frames - done) / static_cast<double>(done);
-    if (!is_first) line += fmt::format(", {} left", duration_text(std::ceil(left)));
-    print_note(redraws_ ? kErase + line : line + '\n');
-  }
-
-  [[nodiscard]] std::uint64_t done() const { return done_; }
-
- private:
-  static constexpr const char* kErase = "\r\x1b[K";
-
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  bool redraws_ = terminal_width() > 0;
-  double shown_at_ = 0;
-  std::uint64_t done_ = 0;
-};
 
 // In the words of the flags, so that a user can start from them.
 std::string setup_text(const RenderSetup& setup) {
@@ -168,7 +101,7 @@ std::string setup_text(const RenderSetup& setup) {
 }
 
 void render_and_report(RenderArguments arguments) {
-  const auto start = std::chrono::steady_clock::now();
+  const Clock::time_point start = Clock::now();
   const bool video = is_video(arguments);
   const DumpReader dump(arguments.dump);
   catch_stop_signals();
@@ -176,8 +109,7 @@ void render_and_report(RenderArguments arguments) {
   RenderSetup setup;
   std::string drawn;
   if (video) {
-    VideoFrames frames = arguments.frames.value_or(VideoFrames{});
-    frames.rate = arguments.fps;
+    const VideoFrames frames{arguments.frames.value_or(FrameRange{}), arguments.fps};
     FrameProgress progress;
     setup = render_mp4(dump, frames, arguments.out, arguments.options,
                        [&](std::uint64_t done, std::uint64_t total) { progress.update(done, total); });
@@ -187,7 +119,7 @@ void render_and_report(RenderArguments arguments) {
     drawn = fmt::format("frame {}", dump.frame_number(arguments.frame.value_or(-1)));
   }
   print_note(fmt::format("Drew {} into {} in {}.\n{}", drawn, arguments.out.string(),
-                         duration_text(seconds_after(start)), setup_text(setup)));
+                         duration_text(seconds_since(start)), setup_text(setup)));
 }
 
 }  // namespace
@@ -200,7 +132,7 @@ void add_render_command(CLI::App& app) {
   add(command, "--out", "FILE", arguments->out, to_path, "The .png or .mp4 to write or replace")->required();
   add(command, "--frame", "N", arguments->frame, count_between(-kFarthestFrame, kFarthestFrame),
       "A picture's frame, from 0; -1, the default, is the latest");
-  add(command, "--frames", "RANGE", arguments->frames, to_video_frames,
+  add(command, "--frames", "RANGE", arguments->frames, to_frame_range,
       "A video's frames: FIRST:LAST[:STEP], with both ends included; all by default");
   add(command, "--fps", "F", arguments->fps, to_rate,
       "Frames a second of video; by default it plays in simulated time");

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <exception>
 #include <functional>
 
 #include "host/cli/census.h"
+#include "host/cli/clock.h"
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/pacing.h"
@@ -19,10 +19,6 @@
 
 namespace scree::cli {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 RecorderOptions recorder_options(const RunPlan& plan, const SimulationOptions& options, const OutputOptions& outputs,
                                  double frame_rate) {

@@ -52,6 +52,18 @@ std::uint64_t DumpReader::frame_number(std::int64_t frame) const {
   return static_cast<std::uint64_t>(frame < 0 ? frame + count : frame);
 }
 
+std::vector<std::uint64_t> DumpReader::frame_numbers(const FrameRange& range) const {
+  if (range.step == 0) throw InputError("the step of a range of frames must be 1 or more");
+  const std::uint64_t first = frame_number(range.first);
+  const std::uint64_t last = frame_number(range.last);
+  if (first > last) {
+    throw InputError(fmt::format("the range of frames is empty: its first, {}, comes after its last, {}", first, last));
+  }
+  std::vector<std::uint64_t> frames((last - first) / range.step + 1);
+  for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = first + i * range.step;
+  return frames;
+}
+
 void DumpReader::read(std::uint64_t frame, State& state) const {
   const std::filesystem::path file = frame_file(frame);
   about_file(file, [&] { parse_frame(read_whole(file, kMaxFrameBytes), manifest_, state); });

@@ -4,7 +4,6 @@
 #include "host/frames/output_checks.h"
 #include "host/frames/output_file.h"
 #include "host/render/encoder.h"
-#include "host/render/frame_list.h"
 #include "scree/error.h"
 #include "scree/render.h"
 
@@ -55,20 +54,20 @@ RenderSetup render_mp4(const DumpReader& dump, const VideoFrames& frames, const 
                                  options.height, options.width + options.width % 2,
                                  options.height + options.height % 2));
   }
-  const render::FrameList list(dump, frames);
-  const double rate = frames.rate.value_or(dump.manifest().frame_rate / static_cast<double>(list.step));
+  const std::vector<std::uint64_t> list = dump.frame_numbers(frames.range);
+  const double rate = frames.rate.value_or(dump.manifest().frame_rate / static_cast<double>(frames.range.step));
   if (!(rate >= kSlowestVideo && rate <= kFastestVideo * 1.0001)) {
     throw InputError(
         fmt::format("a video of {:g} frames a second cannot be played; give it a rate from {} to {} (--fps)", rate,
                     kSlowestVideo, kFastestVideo));
   }
-  Renderer renderer(dump, frames, options);
+  Renderer renderer(dump, frames.range, options);
   render::Encoder encoder(file, options.width, options.height, rate);
   State state;
-  for (std::uint64_t i = 0; i < list.count; ++i) {
+  for (std::uint64_t i = 0; i < list.size(); ++i) {
     dump.read(list[i], state);
     encoder.add(renderer.draw(state));
-    if (progress) progress(i + 1, list.count);
+    if (progress) progress(i + 1, list.size());
   }
   encoder.finish();
   return renderer.setup();

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "host/render/frame_list.h"
 #include "host/render/studio.h"
 #include "host/world/back_ends.h"
 #include "host/world/machine.h"
@@ -63,14 +62,6 @@ std::unique_ptr<render::Studio> open_studio(const Manifest& manifest, const rend
 
 }  // namespace
 
-render::FrameList::FrameList(const DumpReader& dump, const VideoFrames& frames)
-    : first(dump.frame_number(frames.first)), step(frames.step) {
-  const std::uint64_t last = dump.frame_number(frames.last);
-  require(step > 0, "the step between frames must be at least 1");
-  require(first <= last, fmt::format("the first frame, {}, comes after the last, {}", first, last));
-  count = (last - first) / step + 1;
-}
-
 struct Renderer::Impl {
   std::unique_ptr<render::Studio> studio;
 };
@@ -81,15 +72,15 @@ Renderer::Renderer(const Manifest& manifest, const State& state, const RenderOpt
   impl_->studio = open_studio(manifest, only, options);
 }
 
-Renderer::Renderer(const DumpReader& dump, const VideoFrames& frames, const RenderOptions& options)
+Renderer::Renderer(const DumpReader& dump, const FrameRange& frames, const RenderOptions& options)
     : impl_(std::make_unique<Impl>()) {
-  const render::FrameList list(dump, frames);
-  const std::uint64_t surveyed = std::min(list.count, kSurveyedFrames);
+  const std::vector<std::uint64_t> list = dump.frame_numbers(frames);
+  const std::uint64_t surveyed = std::min<std::uint64_t>(list.size(), kSurveyedFrames);
   State state;
   const auto each_surveyed = [&](const auto& visit) {
     for (std::uint64_t i = 0; i < surveyed; ++i) {
       if (options.stop && options.stop()) throw RunError(render::kStopped);
-      dump.read(list[i * (list.count - 1) / std::max<std::uint64_t>(surveyed - 1, 1)], state);
+      dump.read(list[i * (list.size() - 1) / std::max<std::uint64_t>(surveyed - 1, 1)], state);
       visit(state);
     }
   };

@@ -65,6 +65,9 @@ class KernelEngine final : public Engine {
     release_scratch();
     restore_state(device_, world_, counters_, state);
     steps_done_ = state.step;
+    // A step counts on having had room for the contacts that it starts from.
+    wanted_.pairs = std::max(wanted_.pairs, counters_[kernels::kCachedContacts]);
+    wanted_.contacts = std::max(wanted_.contacts, counters_[kernels::kCachedContacts]);
   }
 
   [[nodiscard]] std::uint64_t steps_done() const override { return steps_done_; }

@@ -35,6 +35,13 @@ struct Manifest {
   [[nodiscard]] const BodyRange& range_of(std::uint32_t id) const;
 };
 
+/// Frame numbers, with both ends included. Negative ones count from the end: -1 is the last.
+struct FrameRange {
+  std::int64_t first = 0;
+  std::int64_t last = -1;
+  std::uint64_t step = 1;
+};
+
 /// A native dump, which a run may still be writing. Each failure is an InputError with the file and the cause.
 class DumpReader {
  public:
@@ -47,6 +54,8 @@ class DumpReader {
   [[nodiscard]] std::filesystem::path frame_file(std::uint64_t frame) const;
   /// The number of a frame, where -1 is the last. Throws if there is no such frame.
   [[nodiscard]] std::uint64_t frame_number(std::int64_t frame) const;
+  /// Throws unless there is at least one.
+  [[nodiscard]] std::vector<std::uint64_t> frame_numbers(const FrameRange& range) const;
 
   /// Reuses the arrays of `state`. Its ids rise, its numbers are finite, and the manifest has its ids and shapes.
   /// Several threads may read at once.

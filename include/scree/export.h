@@ -16,13 +16,6 @@ inline constexpr std::uint64_t kMaxGltfBodies = 5'000;
 inline constexpr std::uint64_t kMaxGltfPoses = 5'000'000;  ///< Of moving bodies, over all frames.
 inline constexpr std::uint64_t kMaxGltfMeshBytes = 1'000'000'000;
 
-/// Frame numbers of the dump, with both ends included. Negative ones count from its end.
-struct FrameRange {
-  std::int64_t first = 0;
-  std::int64_t last = -1;
-  std::uint64_t step = 1;
-};
-
 struct ExportOptions {
   ExportFormat format = ExportFormat::kUsd;
   std::filesystem::path out{};  ///< A folder. It is made if it is missing.

@@ -59,11 +59,8 @@ struct Picture {
   std::vector<std::uint8_t> rgb{};
 };
 
-/// The frames first, first + step and so on, up to last. Negative numbers count from the end: -1 is the last.
 struct VideoFrames {
-  std::int64_t first = 0;
-  std::int64_t last = -1;
-  std::uint64_t step = 1;
+  FrameRange range{};
   std::optional<double> rate{};  ///< Frames a second of video. By default it plays in simulated time.
 };
 
@@ -73,7 +70,7 @@ class Renderer {
   /// Sets itself up for one state.
   Renderer(const Manifest& manifest, const State& state, const RenderOptions& options = {});
   /// Sets itself up for all these frames, from a sample of them.
-  Renderer(const DumpReader& dump, const VideoFrames& frames, const RenderOptions& options = {});
+  Renderer(const DumpReader& dump, const FrameRange& frames, const RenderOptions& options = {});
   Renderer(Renderer&& other) noexcept;
   Renderer& operator=(Renderer&& other) noexcept;
   Renderer(const Renderer&) = delete;

@@ -10,6 +10,13 @@
 
 namespace scree::test {
 
+// The first is cuda where there is a GPU.
+inline std::vector<WorldOptions> varied_legs() {
+  return {{.threads = 1},
+          {.backend = Backend::kCpu, .threads = 1, .simd_width = 1, .initial_capacity = 1},
+          {.backend = Backend::kCpu, .threads = 3, .simd_width = 4}};
+}
+
 // Runs a scene once unbroken, and once as a relay in which each leg is a new world, made from the last one's
 // checkpoint with the next options. Equal files mean that all of the state is equal, and not just the poses.
 inline void expect_relay_matches(const Scene& scene, const std::vector<WorldOptions>& legs, std::uint64_t steps_a_leg) {

@@ -65,8 +65,9 @@ TEST_F(FromFrame, ASettledPileStaysSettled) {
   const State before = world.state();
   world.step(120);
   const State after = world.state();
+  // A frame has no contact forces, so the pile takes up its load again. No box may shift by 1% of its height.
   for (std::size_t body = 0; body < before.size(); ++body) {
-    EXPECT_THAT(after.position[body], testing::Pointwise(testing::FloatNear(2e-3F), before.position[body]));
+    EXPECT_THAT(after.position[body], testing::Pointwise(testing::FloatNear(4e-3F), before.position[body]));
   }
 }
 

@@ -150,7 +150,7 @@ TEST_F(Render, RefusesBadInput) {
   expect_refused(render("--out a.png --frame 7"), "frame");
   expect_refused(render("--out a.png --frames 0:3"), "a picture takes --frame");
   expect_refused(render("--out a.mp4 --frame 3"), "a video takes --frames");
-  expect_refused(render("--out a.mp4 --frames 4:2"), "comes after the last");
+  expect_refused(render("--out a.mp4 --frames 4:2"), "comes after its last");
   expect_refused(render("--out a.mp4 --frames 0:4:0"), "FIRST:LAST[:STEP]");
   expect_refused(render("--out a.mp4 --size 65x48"), "use 66x48");
   expect_refused(render("--out a.mp4 --fps 1e9"), "cannot be played");

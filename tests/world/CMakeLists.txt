@@ -1,1 +1,3 @@
-scree_test(world_test SOURCES limits_test.cpp same_bits_test.cpp summary_test.cpp world_test.cpp LIBRARIES scree glm::glm)
+scree_test(world_test
+  SOURCES limits_test.cpp relay_test.cpp same_bits_test.cpp summary_test.cpp world_test.cpp
+  LIBRARIES scree scree_file_testing glm::glm)
