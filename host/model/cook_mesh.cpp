@@ -72,14 +72,16 @@ ModelShape cook_mesh(const Shape& mesh) {
   WeldedMesh welded = weld(mesh);
   const std::vector<glm::dvec3>& at = welded.vertices;
   // One this thin is a line to float32, and would have no normal there.
-  std::erase_if(welded.triangles,
-                [&](const Triangle& t) { return is_sliver(at[t[0]], at[t[1]], at[t[2]], welded.tolerance / 8); });
+  drop_triangles_if(welded,
+                    [&](const Triangle& t) { return is_sliver(at[t[0]], at[t[1]], at[t[2]], welded.tolerance / 8); });
   if (welded.triangles.empty()) throw InputError(std::string(kNoTriangle));
 
   ModelShape cooked;
   cooked.type = ShapeType::kMesh;
   cooked.triangles.reserve(welded.triangles.size());
-  for (const Triangle& corners : welded.triangles) cooked.triangles.push_back({.corners = corners});
+  for (std::size_t i = 0; i < welded.triangles.size(); ++i) {
+    cooked.triangles.push_back({.corners = welded.triangles[i], .number = welded.numbers[i]});
+  }
   for_each_edge(welded, [&](std::span<const Side> edge) {
     if (edge.size() > kMaxTrianglesAtEdge) {
       throw InputError(fmt::format("{} triangles share one edge, and the limit is {}; remove some", edge.size(),

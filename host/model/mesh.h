@@ -16,8 +16,21 @@ inline constexpr std::string_view kNoTriangle = "the mesh has no triangle with a
 struct WeldedMesh {
   std::vector<glm::dvec3> vertices;
   std::vector<Triangle> triangles;
-  double tolerance = 0;  // within which vertices became one
+  std::vector<std::uint32_t> numbers;  // of those triangles in the scene's mesh
+  double tolerance = 0;                // within which vertices became one
 };
+
+template <class Test>
+void drop_triangles_if(WeldedMesh& mesh, Test test) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+    if (test(mesh.triangles[i])) continue;
+    mesh.triangles[kept] = mesh.triangles[i];
+    mesh.numbers[kept++] = mesh.numbers[i];
+  }
+  mesh.triangles.resize(kept);
+  mesh.numbers.resize(kept);
+}
 
 WeldedMesh weld(const Shape& mesh);
 

@@ -32,6 +32,7 @@ struct MeshTriangle {
   // For the edge from each corner to the next, the far vertex of the triangle on its other side, or kOpenEdge. Where
   // more than two triangles share an edge, it is that of the one which continues this triangle most nearly flat.
   Triangle beyond{};
+  std::uint32_t number = 0;  // in the scene's mesh
 };
 
 // Geometry has the axes of the shape's own frame, with the origin moved to the centre of mass.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "host/model/cell_table.h"
 #include "host/model/mesh.h"
@@ -42,13 +43,17 @@ void drop_repeats(WeldedMesh& mesh) {
   for (std::size_t i = 1; i < keys.size(); ++i) {
     if (std::equal(keys[i].begin(), keys[i].begin() + 3, keys[i - 1].begin())) mesh.triangles[keys[i][3]] = {};
   }
-  std::erase_if(mesh.triangles, [](const Triangle& t) { return t[0] == t[1] || t[1] == t[2] || t[2] == t[0]; });
+  drop_triangles_if(mesh, [](const Triangle& t) { return t[0] == t[1] || t[1] == t[2] || t[2] == t[0]; });
 }
 
 }  // namespace
 
 WeldedMesh weld(const Shape& mesh) {
-  WeldedMesh welded{.vertices = {}, .triangles = mesh.triangles, .tolerance = weld_tolerance(mesh)};
+  WeldedMesh welded{.vertices = {},
+                    .triangles = mesh.triangles,
+                    .numbers = std::vector<std::uint32_t>(mesh.triangles.size()),
+                    .tolerance = weld_tolerance(mesh)};
+  std::iota(welded.numbers.begin(), welded.numbers.end(), 0U);
   CellTable table(32 * welded.tolerance, std::min(mesh.points.size(), mesh.triangles.size()));
   const auto find_or_add = [&](const glm::dvec3& point) {
     auto found = static_cast<std::uint32_t>(welded.vertices.size());

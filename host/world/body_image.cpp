@@ -13,6 +13,7 @@ Index flags_of(const ModelBody& body) {
   if (body.velocity != glm::dvec3(0) || body.angular_velocity != glm::dvec3(0)) flags |= kernels::kMovingBody;
   if (body.surface_velocity != glm::dvec3(0)) flags |= kernels::kConveyor | kernels::kSleepless;
   if (body.type == BodyType::kParticle) flags |= kernels::kParticle;
+  if (body.type == BodyType::kKinematic) flags |= kernels::kKinematicBody;
   if (is_uneven(body)) flags |= kernels::kUneven;
   if (body.inertia_given) flags |= kernels::kOwnAxes;
   for (Index axis = 0; axis < 3; ++axis) {

@@ -11,6 +11,9 @@
 namespace scree {
 
 struct SavedState;
+namespace kernels {
+struct WorldView;
+}
 
 // Why an engine stopped short. World turns it into the message.
 struct Stop {
@@ -43,6 +46,11 @@ class Engine {
   [[nodiscard]] virtual std::size_t sleepers() const { return 0; }
   // All but step_seconds.
   [[nodiscard]] virtual Profile profile() const = 0;
+
+  // For queries: the arrays as they lie on the device, with all work on them finished. The reference has none.
+  virtual void expose(kernels::WorldView& /*view*/) const {}
+  // It changes whenever a body's pose, shape, type, group or existence may have. Shapes are only ever appended.
+  [[nodiscard]] virtual std::uint64_t revision() const { return 0; }
 
  private:
   [[noreturn]] static void refuse_checkpoints() {

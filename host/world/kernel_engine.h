@@ -32,6 +32,7 @@ class KernelEngine final : public Engine {
   }
 
   Stop step(std::uint64_t count) override {
+    ++revision_;
     const std::uint64_t last = steps_done_ + count;
     while (steps_done_ < last) {
       get_ready();
@@ -62,6 +63,7 @@ class KernelEngine final : public Engine {
   void save(SavedState& state) const override { state = save_state(device_, world_, counters_); }
 
   void restore(const SavedState& state) override {
+    ++revision_;
     release_scratch();
     restore_state(device_, world_, counters_, state);
     steps_done_ = state.step;
@@ -108,6 +110,9 @@ class KernelEngine final : public Engine {
     profile.steps_redone = steps_redone_;
     return profile;
   }
+
+  void expose(kernels::WorldView& view) const override { view = world_.view(); }
+  [[nodiscard]] std::uint64_t revision() const override { return revision_; }
 
   [[nodiscard]] Device& device() { return device_; }
   [[nodiscard]] kernels::Pipeline<Device>& pipeline() { return pipeline_; }
@@ -202,6 +207,7 @@ class KernelEngine final : public Engine {
   kernels::Capacity wanted_;
   bool has_room_ = false;
   Index batch_ = 1;
+  std::uint64_t revision_ = 0;
   std::uint64_t steps_done_ = 0;
   std::uint64_t epa_fallbacks_ = 0;
   std::uint64_t steps_redone_ = 0;

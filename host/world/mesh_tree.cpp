@@ -107,6 +107,7 @@ void add_mesh_tree(const std::vector<MeshTriangle>& triangles, Index first_verte
   for (const Item& item : items) {
     const MeshTriangle& triangle = triangles[item.triangle];
     kernels::MeshFacet& facet = image.facets.emplace_back();
+    facet.number = triangle.number;
     for (std::size_t k = 0; k < 3; ++k) {
       facet.corners[k] = first_vertex + triangle.corners.at(k);
       facet.beyond[k] = triangle.beyond.at(k) == kOpenEdge ? kernels::kNoIndex : first_vertex + triangle.beyond.at(k);

@@ -99,6 +99,13 @@ RosterImage restored_roster(const SavedState& state, const FreshWorld& fresh) {
     const auto found = std::ranges::lower_bound(ids, id);
     return found != ids.end() && *found == id ? static_cast<Index>(found - ids.begin()) : Index{kernels::kNoIndex};
   };
+  // The first checkpoints did not mark kinematic bodies.
+  for (std::size_t i = 0; i < fresh.roster.bodies.id.size(); ++i) {
+    if (!fresh.roster.bodies.traits[i].has(kernels::kKinematicBody)) continue;
+    const Index body = index_of(fresh.roster.bodies.id[i]);
+    if (body == kernels::kNoIndex || roster.bodies.traits[body].has(kernels::kYielding)) continue;
+    roster.bodies.traits[body].flags |= kernels::kKinematicBody;
+  }
   for (Index& knot : roster.knots) knot = index_of(knot);
   for (Index& plane : roster.planes) {
     plane = index_of(plane);

@@ -14,6 +14,7 @@
 #include "host/world/back_ends.h"
 #include "host/world/machine.h"
 #include "host/world/memory_estimate.h"
+#include "host/world/query_link.h"
 #include "host/world/summary.h"
 #include "scree/error.h"
 
@@ -78,6 +79,7 @@ struct World::Impl {
   EnergyMeter energy;
   std::unique_ptr<Engine> engine;
   checkpoint::Columns scene;  // for save()
+  QueryLink queries{engine.get(), &info};
   double step_seconds = 0;
 
   Impl(const Scene& source, const Model& model, const WorldOptions& options)
@@ -160,7 +162,10 @@ void World::step(std::uint64_t count) {
   if (stop.cause != Stop::Cause::kNone) throw RunError(impl_->explain(stop));
 }
 
-void World::release_scratch() { impl_->engine->release_scratch(); }
+void World::release_scratch() {
+  impl_->engine->release_scratch();
+  impl_->queries.service.reset();
+}
 
 void World::save(const std::filesystem::path& file, const RunNotes& notes) const {
   SavedState state;
@@ -201,6 +206,8 @@ Summary World::summary(const State& state, const std::vector<ContactPoint>& cont
 Flows World::flows() const { return impl_->engine->flows(); }
 
 const WorldInfo& World::info() const { return impl_->info; }
+
+QueryLink& World::query_link() const { return impl_->queries; }
 
 Profile World::profile() const {
   Profile profile = impl_->engine->profile();

@@ -14,6 +14,9 @@
 
 namespace scree {
 
+class Queries;
+struct QueryLink;
+
 enum class Backend : std::uint8_t {
   kAuto,       ///< CUDA where it works, else the CPU.
   kCuda,       ///< Never falls back.
@@ -116,8 +119,12 @@ class World {
   [[nodiscard]] Flows flows() const;
   [[nodiscard]] const WorldInfo& info() const;
   [[nodiscard]] Profile profile() const;
+  /// Casts and overlap queries; include scree/queries.h. Throws InputError on the reference back end.
+  [[nodiscard]] Queries queries() const;
 
  private:
+  [[nodiscard]] QueryLink& query_link() const;
+
   struct Impl;
   std::unique_ptr<Impl> impl_;
 };

@@ -58,6 +58,8 @@ struct alignas(16) Part {
 struct alignas(8) MeshFacet {
   Index corners[3];
   Index beyond[3];
+  Index number;  // of the triangle in the scene's mesh
+  Index spare = 0;
 };
 
 // A mesh's bounding tree lies in depth-first order, so a search needs no stack.

@@ -22,8 +22,9 @@ enum BodyFlag : Index {
   // Three bits each, for x, y and z.
   kLockedAlong = 1U << 12U,
   kLockedAbout = 1U << 15U,
-  kUneven = 1U << 18U,   // its principal moments differ
-  kOwnAxes = 1U << 19U,  // they are along its shape's axes, whatever the shape's own principal axes
+  kUneven = 1U << 18U,         // its principal moments differ
+  kOwnAxes = 1U << 19U,        // they are along its shape's axes, whatever the shape's own principal axes
+  kKinematicBody = 1U << 20U,  // whether it moves or not
 };
 
 inline constexpr Index kActive = kDynamicBody | kMovingBody;

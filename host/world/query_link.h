@@ -1,0 +1,16 @@
+#pragma once
+
+#include "host/world/engine.h"
+
+namespace scree {
+
+class QueryService;
+
+// All that host/query/ knows of a world.
+struct QueryLink {
+  const Engine* engine;
+  const WorldInfo* info;
+  std::shared_ptr<QueryService> service{};  // made by the first query
+};
+
+}  // namespace scree
