@@ -62,8 +62,11 @@ class FrameTables {
     return shapes_[index].emplace(result_.scene.add(std::move(copy)));
   }
 
-  std::uint32_t material(std::uint32_t index) {
-    if (materials_[index]) return *materials_[index];
+  // A dump's last material stands for none.
+  std::optional<std::uint32_t> material(std::optional<std::uint32_t> given) {
+    if (!given || *given + 1 == materials_.size()) return std::nullopt;
+    const std::uint32_t index = *given;
+    if (materials_[index]) return materials_[index];
     result_.material_paths.push_back(fmt::format("from_frame: materials[{}]", index));
     return materials_[index].emplace(result_.scene.add(manifest_.materials[index]));
   }
@@ -90,7 +93,7 @@ void add_frame_bodies(const DumpReader& dump, const FrameChoice& choice, ReadSce
     const std::array<float, 3>& position = state.position[row];
     const auto [x, y, z, w] = state.orientation[row];
     body.shape = tables.shape(state.shape[row]);
-    body.material = tables.material(body.material.value_or(0));
+    body.material = tables.material(body.material);
     body.position = {position[0] + choice.offset.x, position[1] + choice.offset.y, position[2] + choice.offset.z};
     body.orientation = {x, y, z, w};
     body.scale = state.scale[row];

@@ -125,9 +125,11 @@ class Walk {
   std::string path_;
 };
 
-// A shell strips quotes, so a bare word is taken as text.
+// A shell strips quotes, so a bare word or path is taken as text.
 Json parse_value(std::string_view text) {
-  const bool bare = !text.empty() && std::string_view("[{\"'+-.0123456789 \t").find(text[0]) == std::string_view::npos;
+  const bool is_path = text == "." || text == ".." || text.starts_with("./") || text.starts_with("../");
+  const bool bare =
+      is_path || (!text.empty() && std::string_view("[{\"'+-.0123456789 \t").find(text[0]) == std::string_view::npos);
   if (bare && text != "true" && text != "false" && text != "null") {
     return parse_json(fmt::format("\"{}\"", text));  // which checks that it is UTF-8
   }

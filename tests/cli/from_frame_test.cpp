@@ -56,6 +56,14 @@ TEST_F(FromFrame, ChoosesMovesAndStopsThemAfterTheScenesOwn) {
   EXPECT_EQ(scene.bodies[3].velocity, Vec3{});
 }
 
+TEST_F(FromFrame, ABodyThatHadNoMaterialHasNone) {
+  succeed("run scene.json --out plain");
+  const Scene scene = scene_of(R"({"from_frame": {"dump": "plain"}})");
+  EXPECT_THAT(scene.materials, testing::IsEmpty());
+  ASSERT_EQ(scene.bodies.size(), kBodies);
+  for (const Body& body : scene.bodies) EXPECT_FALSE(body.material.has_value());
+}
+
 TEST_F(FromFrame, ASettledPileStaysSettled) {
   folder.write("pile.json", R"({"settings": {"steps": 300}, "bodies": [{"type": "static", "shape": {"type": "plane"}}],
     "fills": [{"type": "grid", "shape": {"type": "box", "half_extents": [0.5, 0.4, 0.2]}, "count": [3, 3, 6],

@@ -39,6 +39,9 @@ TEST(Overrides, NamesMayHoldDots) {
 TEST(Overrides, TextNeedsNoQuotes) {
   EXPECT_EQ(with({"bodies.0.type=static"}).bodies[0].type, BodyType::kStatic);
   EXPECT_EQ(with({"bodies.0.name=\"a=b\""}).bodies[0].name, "a=b");
+  for (const std::string path : {"../pile", "./pile", "..", "."}) {
+    EXPECT_EQ(with({"bodies.0.name=" + path}).bodies[0].name, path);
+  }
 }
 
 TEST(Overrides, ComeBeforeValidation) {
