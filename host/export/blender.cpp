@@ -1,5 +1,5 @@
+#include "host/export/camera.h"
 #include "host/export/formats.h"
-#include "host/export/framing.h"
 #include "host/export/labels.h"
 #include "host/frames/npz_writer.h"
 #include "scree_export_scripts.inc"

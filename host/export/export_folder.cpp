@@ -1,6 +1,5 @@
 #include "host/export/export_folder.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 
 #include "host/frames/dump_folder.h"
 #include "host/frames/manifest.h"
+#include "host/world/machine.h"
 #include "scree/error.h"
 
 namespace scree::exports {
@@ -76,11 +76,6 @@ void check_can_be_made(const fs::path& root) {
   if (::access(existing.c_str(), W_OK | X_OK) != 0) {
     refuse_folder(root, "cannot be written: " + std::generic_category().message(errno));
   }
-}
-
-std::size_t usable_cores() {
-  cpu_set_t cores;
-  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 // The file system's own exceptions come before any write, so they are the user's to mend.
@@ -178,7 +173,8 @@ void ExportFolder::for_each_frame(const Survey& survey,
       if (!failure) failure = std::current_exception();
     }
   };
-  const std::size_t threads = std::min({options_.threads > 0 ? options_.threads : frames, usable_cores(), frames});
+  const std::size_t threads =
+      std::min({options_.threads > 0 ? options_.threads : frames, std::size_t{usable_cores()}, frames});
   std::vector<std::jthread> others;
   while (others.size() + 1 < threads) others.emplace_back(work);
   work();

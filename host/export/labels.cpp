@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
+#include <glm/gtc/color_space.hpp>
 
 #include "host/model/names.h"
 
@@ -39,9 +39,8 @@ Color srgb_color(const Survey& survey, std::uint32_t material) {
 }
 
 Float3 linear_color(const Survey& survey, std::uint32_t material) {
-  const auto linear = [](double c) { return c <= 0.04045 ? c / 12.92 : std::pow((c + 0.055) / 1.055, 2.4); };
   const Color color = srgb_color(survey, material);
-  return narrowed({linear(color[0]), linear(color[1]), linear(color[2])});
+  return narrowed(glm::convertSRGBToLinear(glm::dvec3(color[0], color[1], color[2])));
 }
 
 }  // namespace scree::exports

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "host/export/framing.h"
+#include "host/export/camera.h"
 #include "host/model/vectors.h"
 
 namespace scree::exports {
@@ -61,14 +61,13 @@ bool cuts(const Plane& knife, const Plane& plane) {
 }  // namespace
 
 void add_plane_patches(Survey& survey) {
-  constexpr double kSteepestFloor = 0.26;  // the cosine of 75°
   const std::vector<Shape>& shapes = survey.manifest().shapes;
   std::vector<Plane> planes;
   for (auto& [id, actor] : survey.actors) {
     const Shape& shape = shapes[actor.shape];
     if (shape.type != ShapeType::kPlane) continue;
     planes.push_back({&actor, actor.first_pose.orientation * model::unit(model::to_glm(shape.normal))});
-    actor.look.see_through = glm::dot(planes.back().normal, survey.up) < kSteepestFloor;
+    actor.look.see_through = !framing::is_ground(planes.back().normal, survey.up);
   }
   for (const Plane& plane : planes) {
     Polygon polygon = rectangle_over(survey.view, plane, survey.up);

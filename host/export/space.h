@@ -3,12 +3,13 @@
 #include <array>
 #include <glm/glm.hpp>
 #include <glm/gtc/quaternion.hpp>
-#include <limits>
 
+#include "host/framing/box.h"
 #include "scree/state.h"
 
 namespace scree::exports {
 
+using framing::Box;
 using Float3 = std::array<float, 3>;
 using Float4 = std::array<float, 4>;
 
@@ -38,35 +39,10 @@ inline Pose pose_of(const State& state, std::size_t row) {
   return {widened(state.position[row]), glm::normalize(glm::dquat(q[3], q[0], q[1], q[2])), state.scale[row]};
 }
 
-// Aligned with the axes, and empty at first.
-struct Box {
-  glm::dvec3 low{std::numeric_limits<double>::infinity()};
-  glm::dvec3 high{-std::numeric_limits<double>::infinity()};
-
-  static Box around(const glm::dvec3& centre, const glm::dvec3& half) { return {centre - half, centre + half}; }
-
-  [[nodiscard]] bool empty() const { return glm::any(glm::greaterThan(low, high)); }
-  [[nodiscard]] glm::dvec3 centre() const { return (low + high) / 2.0; }
-  [[nodiscard]] glm::dvec3 half() const { return (high - low) / 2.0; }
-  [[nodiscard]] double longest_side() const { return 2 * glm::max(half().x, glm::max(half().y, half().z)); }
-  [[nodiscard]] Box grown(double margin) const { return {low - margin, high + margin}; }
-  [[nodiscard]] Box within(const Box& other) const { return {glm::max(low, other.low), glm::min(high, other.high)}; }
-
-  [[nodiscard]] std::array<glm::dvec3, 8> corners() const {
-    std::array<glm::dvec3, 8> all{};
-    for (unsigned i = 0; i < all.size(); ++i) all[i] = glm::mix(low, high, glm::bvec3(i & 1U, i & 2U, i & 4U));
-    return all;
-  }
-  [[nodiscard]] Box placed(const Pose& pose) const {
-    const glm::dmat3 turn = glm::mat3_cast(pose.orientation);
-    const glm::dmat3 reach(glm::abs(turn[0]), glm::abs(turn[1]), glm::abs(turn[2]));
-    return around(pose.to_world(centre()), reach * half() * pose.scale);
-  }
-
-  void add(const Box& other) {
-    if (!other.empty()) *this = {glm::min(low, other.low), glm::max(high, other.high)};
-  }
-  void add(const glm::dvec3& point) { add(Box{point, point}); }
-};
+inline Box placed(const Box& box, const Pose& pose) {
+  const glm::dmat3 turn = glm::mat3_cast(pose.orientation);
+  const glm::dmat3 reach(glm::abs(turn[0]), glm::abs(turn[1]), glm::abs(turn[2]));
+  return Box::around(pose.to_world(box.centre()), reach * box.half() * pose.scale);
+}
 
 }  // namespace scree::exports

@@ -161,7 +161,7 @@ Surface tessellate(const std::vector<Shape>& shapes, std::uint32_t shape, std::u
 Box bounds_of(const std::vector<Shape>& shapes, std::uint32_t shape) {
   if (shapes[shape].type != ShapeType::kCompound) return simple_bounds(shapes[shape]);
   Box box;
-  for (const ShapePart& part : shapes[shape].parts) box.add(simple_bounds(shapes[part.shape]).placed(pose_of(part)));
+  for (const ShapePart& part : shapes[shape].parts) box.add(placed(simple_bounds(shapes[part.shape]), pose_of(part)));
   return box;
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "host/export/framing.h"
 #include "host/export/planes.h"
 #include "host/model/vectors.h"
 #include "scree/error.h"
@@ -34,12 +33,16 @@ class Surveyor {
     survey_.times.push_back(state.time);
     survey_.hashes.push_back(fingerprint(state));
     survey_.most_bodies = std::max(survey_.most_bodies, state.size());
-    movers_.clear();
+    roles_ = {.gravity = model::to_glm(survey_.manifest().gravity)};
     for (std::size_t row = 0; row < state.size(); ++row) add_body(state, row, frame);
-    action_.add(bounds_without_strays(movers_));
+    const framing::Subject found = framing::subject_of(roles_);
+    if (found.interest < subject_.interest) subject_ = found;
+    if (found.interest == subject_.interest) subject_.box.add(found.box);
   }
 
-  [[nodiscard]] Box view() const { return view_of(action_, scenery_); }
+  [[nodiscard]] Box view() const {
+    return subject_.box.diagonal() > 0 ? subject_.box : Box::around({0, 0, 0}, {1, 1, 1});
+  }
 
  private:
   void add_body(const State& state, std::size_t row, std::size_t frame) {
@@ -57,15 +60,19 @@ class Surveyor {
       actor->last_pose = pose;
       actor->moves = actor->moves || pose != actor->first_pose;
     }
-    if (is_plane(shape)) return;
+    if (is_plane(shape)) {
+      const glm::dvec3 normal = pose.orientation * model::unit(model::to_glm(survey_.manifest().shapes[shape].normal));
+      if (framing::is_ground(normal, survey_.up)) roles_.grounds.push_back({pose.position, normal});
+      return;
+    }
     if (actor == nullptr || !actor->is_scenery()) add_prototype(as_new.look);
 
     Box& local = survey_.shape_bounds[shape];
     if (local.empty()) local = bounds_of(survey_.manifest().shapes, shape);
     if (as_new.is_scenery()) {
-      scenery_.add(local.placed(pose));
+      roles_.scenery.push_back(placed(local, pose));
     } else {
-      movers_.push_back(local.placed(pose));
+      roles_.moving.push_back({placed(local, pose), widened(state.velocity[row])});
     }
   }
 
@@ -92,9 +99,8 @@ class Surveyor {
 
   Survey& survey_;
   Casting casting_;
-  std::vector<Box> movers_;
-  Box action_;
-  Box scenery_;
+  framing::Roles roles_;
+  framing::Subject subject_;
 };
 
 }  // namespace
@@ -118,7 +124,7 @@ const Actor* Survey::actor(std::uint32_t id) const {
 
 std::uint32_t Survey::material(const BodyRange& range) const {
   const std::uint32_t given = *range.body.material;
-  return is_scenery_type(range.body.type) && given + 1 == manifest().materials.size() ? given + 1 : given;
+  return framing::is_scenery(range.body.type) && given + 1 == manifest().materials.size() ? given + 1 : given;
 }
 
 std::uint32_t Survey::prototype(const State& state, std::size_t row) const {

@@ -8,6 +8,7 @@
 
 #include "host/export/space.h"
 #include "host/export/surface.h"
+#include "host/framing/subject.h"
 #include "scree/dump.h"
 
 namespace scree::exports {
@@ -24,8 +25,6 @@ struct Look {
   }
 };
 
-inline bool is_scenery_type(BodyType type) { return type == BodyType::kStatic || type == BodyType::kKinematic; }
-
 // A body with an object of its own in the export. The others are instances. Frames count from the first exported.
 struct Actor {
   const BodyRange* range = nullptr;
@@ -38,7 +37,7 @@ struct Actor {
   bool moves = false;
   bool always_there = false;
 
-  [[nodiscard]] bool is_scenery() const { return is_scenery_type(range->body.type); }
+  [[nodiscard]] bool is_scenery() const { return framing::is_scenery(range->body.type); }
   [[nodiscard]] bool is_fixed() const { return always_there && !moves; }
 };
 

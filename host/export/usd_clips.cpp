@@ -38,7 +38,7 @@ void write_instances(UsdText& text, const UsdPlan& plan, std::size_t frame, cons
     const Actor* const actor = survey.actor(state.id[row]);
     if (actor != nullptr && actor->is_scenery()) continue;
     rows.push_back(row);
-    extent.add(survey.shape_bounds[state.shape[row]].placed(pose_of(state, row)));
+    extent.add(placed(survey.shape_bounds[state.shape[row]], pose_of(state, row)));
   }
   if (rows.empty()) extent.add(survey.view.centre());
 

@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include "host/export/camera.h"
 #include "host/export/formats.h"
-#include "host/export/framing.h"
 #include "host/export/labels.h"
 #include "host/export/planes.h"
 #include "host/export/usd.h"

@@ -5,8 +5,6 @@
 namespace scree::render {
 namespace {
 
-constexpr double kLeastGroundRise = 0.2;  // of its normal: a slope of up to 78°
-
 // A compound needs its parts cooked, wherever they stand in the table.
 std::vector<ModelShape> cook_all(const std::vector<Shape>& shapes) {
   std::vector<ModelShape> cooked(shapes.size());
@@ -46,17 +44,17 @@ Figure Catalogue::figure(const State& state, std::size_t row) const {
           .shape = shape,
           .material = material_of(body),
           .type = manifest_.shapes[shape].type,
-          .is_scenery = is_scenery(body)};
+          .is_scenery = framing::is_scenery(body.type)};
 }
 
-Extent Catalogue::extent_of(const Figure& figure) const {
+Box Catalogue::extent_of(const Figure& figure) const {
   const kernels::Aabb about = kernels::bounds_of(figure.leaf(figure.centre), shapes_);
   return {figure.centre + glm::dvec3(about.low), figure.centre + glm::dvec3(about.high)};
 }
 
 std::optional<glm::dvec3> Catalogue::ground_normal(const Figure& plane) const {
   const glm::dvec3 normal = plane.orientation * glm::dvec3(image_.table[plane.shape].size);
-  return normal.z >= kLeastGroundRise ? std::optional(normal) : std::nullopt;
+  return framing::is_ground(normal, {0, 0, 1}) ? std::optional(normal) : std::nullopt;
 }
 
 }  // namespace scree::render

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/framing/subject.h"
 #include "host/world/shape_image.h"
 #include "kernels/query/tree_bounds.h"
 #include "scree/dump.h"
@@ -7,24 +8,8 @@
 // Pictures are made upright: in the world's space, turned so that z points against gravity.
 namespace scree::render {
 
+using framing::Box;
 using kernels::Index;
-
-struct Extent {
-  glm::dvec3 low{kernels::kHuge};
-  glm::dvec3 high{-kernels::kHuge};
-
-  [[nodiscard]] bool empty() const { return low.x > high.x; }
-  [[nodiscard]] glm::dvec3 centre() const { return 0.5 * (low + high); }
-  [[nodiscard]] double diagonal() const { return empty() ? 0 : glm::length(high - low); }
-  [[nodiscard]] bool holds(const Extent& other) const {
-    return glm::all(glm::lessThanEqual(low, other.low)) && glm::all(glm::lessThanEqual(other.high, high));
-  }
-  [[nodiscard]] Extent with(const Extent& other) const {
-    return {glm::min(low, other.low), glm::max(high, other.high)};
-  }
-};
-
-inline bool is_scenery(const Body& body) { return body.type == BodyType::kStatic || body.type == BodyType::kKinematic; }
 
 // One row of a state, upright.
 struct Figure {
@@ -57,7 +42,7 @@ class Catalogue {
   }
   [[nodiscard]] Figure figure(const State& state, std::size_t row) const;
   // Not for a plane.
-  [[nodiscard]] Extent extent_of(const Figure& figure) const;
+  [[nodiscard]] Box extent_of(const Figure& figure) const;
   // The normal of a plane that is level enough to be a floor or a slope. Others are walls, which are never drawn.
   [[nodiscard]] std::optional<glm::dvec3> ground_normal(const Figure& plane) const;
 

@@ -12,10 +12,10 @@ using ViewSides = std::array<glm::dvec3, 4>;
 
 // What a picture should hold.
 struct Outline {
-  Extent box;
+  Box box;
   glm::dvec4 reach{-kernels::kHuge};  // the most of dot(side, point) over its points, for each of the view's sides
 
-  void add(const Extent& piece, const ViewSides& sides) {
+  void add(const Box& piece, const ViewSides& sides) {
     box = box.with(piece);
     for (int i = 0; i < 4; ++i) {
       const glm::dvec3 most = glm::max(sides.at(i) * piece.low, sides.at(i) * piece.high);

@@ -35,7 +35,7 @@ glm::vec3 ambient_on(glm::vec3 normal) { return glm::mix(kGroundLight, kSkyLight
 
 }  // namespace
 
-Lighting::Lighting(const Layer& opaque, const Layer& glass, const Lens& lens, const Extent& subject)
+Lighting::Lighting(const Layer& opaque, const Layer& glass, const Lens& lens, const Box& subject)
     : opaque_(&opaque),
       glass_(&glass),
       opaque_tree_(opaque.tree()),

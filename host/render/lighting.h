@@ -18,7 +18,7 @@ struct Light {
 // Follows rays from the camera, under a sun and a sky. The layers' origin must be the lens's target.
 class Lighting {
  public:
-  Lighting(const Layer& opaque, const Layer& glass, const Lens& lens, const Extent& subject);
+  Lighting(const Layer& opaque, const Layer& glass, const Lens& lens, const Box& subject);
 
   // `skyward` is where to look for the sky, about a normal along x.
   [[nodiscard]] Light follow(glm::vec3 direction, glm::vec3 skyward) const;

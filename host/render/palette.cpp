@@ -62,7 +62,8 @@ Palette::Palette(const Catalogue& catalogue, const RenderOptions& options)
   scenery_materials_ = materials_;
   for (const BodyRange& range : catalogue.manifest().bodies) {
     const Index material = catalogue.material_of(range.body);
-    if (!is_scenery(range.body)) scenery_materials_[material] = glm::mix(plain, materials_[material], kSharedTint);
+    if (!framing::is_scenery(range.body.type))
+      scenery_materials_[material] = glm::mix(plain, materials_[material], kSharedTint);
   }
   for (std::size_t i = 0; i < materials_.size(); ++i) {
     if (color_ != ColorBy::kMaterial || i + 1 == materials_.size()) scenery_materials_[i] = plain;

@@ -62,7 +62,7 @@ class TracingStudio final : public Studio {
   Film film_;
   Layer opaque_{catalogue_, threads_};
   Layer glass_{catalogue_, threads_};
-  Extent subject_;
+  Box subject_;
   Lens lens_{};
   RenderSetup setup_;
 };

@@ -14,14 +14,12 @@ class Subject {
   [[nodiscard]] Outline outline() const;
 
  private:
-  void trace(const State& state, const Extent& box, Outline& outline) const;
+  void trace(const State& state, const Box& box, Outline& outline) const;
 
   const Catalogue* catalogue_;
   ViewSides sides_;
-  // The first of these that is not empty is the answer.
-  Outline moving_;
-  Outline fallen_;  // off the scenery
-  Outline scenery_;
+  framing::Interest interest_ = framing::Interest::kNothing;
+  Outline outline_;
 };
 
 }  // namespace scree::render

@@ -66,7 +66,59 @@ TEST(Framing, LeavesOutACrowdThatFellOffTheTable) {
   tableau.add_pile();
   tableau.add_pile({0, 0, -50});
   tableau.add_pile({0, 0, -60});
+  for (std::size_t row = 0; row < tableau.state.size(); ++row) {
+    tableau.state.velocity[row][2] = -std::sqrt(2 * 9.81F * std::max(-tableau.state.position[row][2], 0.0F));
+  }
   expect_pile_framed(tableau.shoot());
+}
+
+void expect_all_in_view(const Tableau& tableau) {
+  const Shot shot = tableau.shoot();
+  for (const auto& [x, y, z] : tableau.state.position) {
+    const glm::dvec2 place = shot.place_of({x, y, z}) / glm::dvec2(shot.picture.width, shot.picture.height);
+    EXPECT_TRUE(std::min(place.x, place.y) > 0 && std::max(place.x, place.y) < 1) << x << ' ' << y << ' ' << z;
+  }
+}
+
+TEST(Framing, KeepsWhatHangsBelowTheScenery) {
+  Tableau tableau;
+  tableau.add_scenery(Shape::box({0.1, 0.1, 0.02}));
+  for (int bead = 1; bead <= 30; ++bead) {
+    tableau.add(Shape::sphere(0.03), {0, 0, -0.065 * bead});
+    tableau.state.velocity.back() = {1, 0, -0.5F};
+  }
+  expect_all_in_view(tableau);
+}
+
+TEST(Framing, KeepsASecondCrowdUnlessBothWouldBeSpecks) {
+  for (const float distance : {30.0F, 3000.0F}) {
+    Tableau tableau = pile_on_a_plane();
+    for (int i = 0; i < 20; ++i) tableau.add(Shape::sphere(0.25), {distance, 0.5 * i, 0.25});
+    if (distance < 100) {
+      expect_all_in_view(tableau);
+    } else {
+      expect_pile_framed(tableau.shoot());
+    }
+  }
+}
+
+TEST(Framing, ShowsALoneBodyWithItsPlanetOrItsBat) {
+  Tableau orbit;
+  orbit.add_scenery(Shape::sphere(1));
+  orbit.add(Shape::sphere(0.1), {5, 0, 0});
+  expect_all_in_view(orbit);
+  Tableau pitch;
+  pitch.add_scenery(Shape::plane({0, 0, 1}));
+  pitch.add(Shape::box({1, 0.1, 0.1}), {0, 0, 0.2}, BodyType::kKinematic);
+  pitch.add(Shape::sphere(0.2), {8, 0, 0.2});
+  expect_all_in_view(pitch);
+}
+
+TEST(Framing, ShowsACrowdInAnEmptySkyWithItsScenery) {
+  Tableau tableau;
+  tableau.add_scenery(Shape::sphere(8), {25, 0, 0});
+  tableau.add_pile();
+  expect_all_in_view(tableau);
 }
 
 TEST(Framing, HoldsFarFromTheOrigin) {

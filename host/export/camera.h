@@ -1,17 +1,8 @@
 #pragma once
 
-#include <vector>
-
 #include "host/export/space.h"
 
-// Where to look, and from where.
 namespace scree::exports {
-
-// Leaves out the few bodies that have left the rest far behind, as those that fall off a table do.
-Box bounds_without_strays(const std::vector<Box>& bodies);
-
-// The action, with as much of the scenery as is near it. Either may be empty, and the result never is.
-Box view_of(const Box& action, const Box& scenery);
 
 // The least turn that takes `up` to `axis`.
 glm::dquat upright(const glm::dvec3& up, const glm::dvec3& axis);
