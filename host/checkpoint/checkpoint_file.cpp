@@ -91,4 +91,11 @@ const Scene& Checkpoint::scene() const { return contents_->scene; }
 std::uint64_t Checkpoint::step() const { return contents_->state.step; }
 const RunNotes& Checkpoint::notes() const { return contents_->notes; }
 
+void Checkpoint::set_max_pairs(std::uint32_t max_pairs) {
+  auto changed = std::make_shared<Contents>(*contents_);  // copies of this checkpoint share the old ones
+  changed->scene.settings.max_pairs = max_pairs;
+  model::validate(changed->scene);
+  contents_ = std::move(changed);
+}
+
 }  // namespace scree

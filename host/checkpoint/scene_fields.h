@@ -30,8 +30,8 @@ SCREE_STORED_FIELDS(Attractor, position, strength, softening);
 SCREE_STORED_FIELDS(Spring, a, b, anchor, stiffness, damping, rest_length);
 SCREE_STORED_FIELDS(Scene, source, settings, materials, shapes, bodies, fills, emitters, sinks, attractors, springs);
 
-SCREE_STORED_FIELDS(OutputMark, size, checksum, first_step, last_step);
+SCREE_STORED_FIELDS(OutputMark, size, checksum, first_step, last_step, path, owed_step);
 SCREE_STORED_FIELDS(RecorderMark, scene_hash, dump, csv, series);
-SCREE_STORED_FIELDS(RunNotes, last_step, overrides, every, fps, outputs);
+SCREE_STORED_FIELDS(RunNotes, last_step, overrides, every, fps, outputs, contacts, scene_file);
 
 }  // namespace scree::checkpoint

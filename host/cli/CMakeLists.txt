@@ -7,8 +7,8 @@ target_link_libraries(scree_cli_parts PUBLIC scree_options PRIVATE scree_scene f
 
 add_executable(scree_cli
   bench.cpp bench_report.cpp bench_timing.cpp
-  check.cpp command_line.cpp devices.cpp export.cpp flags.cpp main.cpp render.cpp run.cpp run_plan.cpp run_report.cpp
-  setup.cpp signals.cpp stats.cpp)
+  check.cpp command_line.cpp devices.cpp export.cpp flags.cpp main.cpp render.cpp resume_report.cpp run.cpp
+  run_plan.cpp run_report.cpp setup.cpp signals.cpp stats.cpp)
 target_link_libraries(scree_cli
   PRIVATE scree scree_cli_parts CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(scree_cli PRIVATE SCREE_VERSION="${PROJECT_VERSION}")

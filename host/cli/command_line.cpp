@@ -77,7 +77,7 @@ void add_output_options(CLI::App& app, OutputOptions& outputs) {
       "Write a CSV row a frame: energy, flows, forces on named bodies; - is standard output");
   add(app, "--stats", "FILE", outputs.stats, to_path, "Write timings and the state hash as JSON; - is standard output");
   CLI::Option* checkpoint = add(app, "--checkpoint", "FILE", outputs.checkpoint, to_path,
-                                "Save the whole state at intervals, at the end, and on Ctrl-C or SIGTERM");
+                                "Save the whole state at intervals, at the end, and on Ctrl-C, SIGTERM or SIGHUP");
   add(app, "--checkpoint-interval", "SECONDS", outputs.checkpoint_interval, to_rate,
       "Wall time between checkpoints; by default 5 s or more, so that they take 2% of it")
       ->needs(checkpoint);

@@ -67,7 +67,8 @@ FrameRange to_frame_range(const std::string& flag, const std::string& text) {
     return static_cast<std::int64_t>(value);
   };
   if (text.empty() || fields.size() > 3 || field(2, 1) < 1) refuse(flag, text, kExpected);
-  return {field(0, 0), field(fields.size() == 1 ? 0 : 1, -1), static_cast<std::uint64_t>(field(2, 1))};
+  return {fields[0].empty() ? std::nullopt : std::optional(field(0, 0)), field(fields.size() == 1 ? 0 : 1, -1),
+          static_cast<std::uint64_t>(field(2, 1))};
 }
 
 std::filesystem::path to_path(const std::string& flag, const std::string& text) {

@@ -34,7 +34,7 @@ FrameSchedule::FrameSchedule(const FrameOptions& options, const Settings& settin
 }
 
 std::uint64_t FrameSchedule::next_after(std::uint64_t step) const {
-  return std::min(step_of(frames_up_to(step)), last_step_);
+  return std::min(next_regular_after(step), last_step_);
 }
 
 std::uint64_t FrameSchedule::frame_count() const { return last_step_ == 0 ? 1 : frames_up_to(last_step_ - 1) + 1; }

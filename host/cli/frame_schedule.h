@@ -18,6 +18,8 @@ class FrameSchedule {
 
   // The first frame after a step that is not the last.
   [[nodiscard]] std::uint64_t next_after(std::uint64_t step) const;
+  // The same, if the run had no end.
+  [[nodiscard]] std::uint64_t next_regular_after(std::uint64_t step) const { return step_of(frames_up_to(step)); }
   // Whether a step would be a frame even if it were not the last.
   [[nodiscard]] bool is_regular(std::uint64_t step) const { return step_of(frames_up_to(step) - 1) == step; }
   [[nodiscard]] std::uint64_t frame_count() const;

@@ -9,6 +9,7 @@
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/pacing.h"
+#include "host/cli/resume_report.h"
 #include "host/cli/run_plan.h"
 #include "host/cli/run_report.h"
 #include "host/cli/setup.h"
@@ -25,7 +26,7 @@ RecorderOptions recorder_options(const RunPlan& plan, const SimulationOptions& o
   RecorderOptions recorder{.dump = outputs.out,
                            .csv = outputs.csv,
                            .series = outputs.series,
-                           .contacts = outputs.contacts,
+                           .contacts = outputs.contacts || (plan.notes.contacts && !outputs.out.empty()),
                            .frame_rate = frame_rate,
                            .overwrite = outputs.overwrite,
                            .other_outputs = {outputs.stats}};
@@ -35,10 +36,13 @@ RecorderOptions recorder_options(const RunPlan& plan, const SimulationOptions& o
   }
   if (!plan.checkpoint) return recorder;
   recorder.resume = plan.notes.outputs;
+  recorder.resume_step = plan.checkpoint->step();
   std::error_code ignored;
   if (!std::filesystem::equivalent(options.resume, outputs.checkpoint, ignored))
     recorder.inputs.push_back(options.resume);
-  if (!options.scene.empty()) recorder.inputs.push_back(options.scene);
+  for (const std::string& scene_file : {plan.notes.scene_file, plan.checkpoint->notes().scene_file}) {
+    if (std::filesystem::is_regular_file(scene_file, ignored)) recorder.inputs.emplace_back(scene_file);
+  }
   return recorder;
 }
 
@@ -63,7 +67,8 @@ class Run {
     print_note(
         row("scene", fmt::format("{}, {}{}", scene.source, count_text(info.bodies, "body", "bodies"), particles)) +
         (plan.checkpoint
-             ? row("resumed", fmt::format("at step {}, from {}", count_text(first_step_), options.resume.string()))
+             ? row("resumed", fmt::format("at step {}, from {}", count_text(first_step_), options.resume.string())) +
+                   describe_resumed_outputs(outputs, notes_.outputs, recorder_.start())
              : "") +
         describe_extras(scene) + describe_steps(scene.settings, info) + describe_backend(info, options.world.backend) +
         (wants_frames_ ? warn_of_uneven_frames(schedule_) : ""));

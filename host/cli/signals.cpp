@@ -19,10 +19,11 @@ void on_stop_signal(int number) {
   timespec clock{};
   ::clock_gettime(CLOCK_MONOTONIC, &clock);
   const std::int64_t now = std::int64_t{clock.tv_sec} * 1000 + clock.tv_nsec / 1'000'000;
+  // A terminal that closes is no sign of impatience, so SIGHUP never kills.
   if (first_signal == 0) {
     first_signal_at = now;
     first_signal = number;
-  } else if (now - first_signal_at >= kRepeatMilliseconds) {
+  } else if (number != SIGHUP && now - first_signal_at >= kRepeatMilliseconds) {
     std::signal(number, SIG_DFL);
     std::raise(number);
   }
@@ -41,10 +42,14 @@ void catch_stop_signals() {
   action.sa_flags = SA_RESTART;
   ::sigaction(SIGINT, &action, nullptr);
   ::sigaction(SIGTERM, &action, nullptr);
+  struct sigaction hang_up {};
+  ::sigaction(SIGHUP, nullptr, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN) ::sigaction(SIGHUP, &action, nullptr);
 }
 
 const char* stop_signal() {
   if (first_signal == 0) return nullptr;
+  if (first_signal == SIGHUP) return "SIGHUP";
   return first_signal == SIGINT ? "SIGINT" : "SIGTERM";
 }
 

@@ -51,14 +51,18 @@ std::vector<fs::path> DumpFolder::existing_frames() const {
   return found;
 }
 
-std::uint64_t DumpFolder::frame_count() const {
-  std::uint64_t count = 0;
+std::pair<std::uint64_t, std::uint64_t> DumpFolder::frame_span() const {
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
   std::error_code none_yet;
   for (const fs::directory_entry& entry : fs::directory_iterator(frames(), none_yet)) {
     const fs::path& path = entry.path();
-    if (path.extension() != kPartialSuffix && has_frame_name(path)) count = std::max(count, frame_number(path) + 1);
+    if (path.extension() == kPartialSuffix || !has_frame_name(path)) continue;
+    const std::uint64_t number = frame_number(path);
+    if (end == 0 || number < first) first = number;
+    end = std::max(end, number + 1);
   }
-  return count;
+  return {first, end};
 }
 
 void DumpFolder::remove_frames_from(std::uint64_t first) const {

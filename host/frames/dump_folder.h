@@ -19,8 +19,8 @@ class DumpFolder {
 
   // Whether a dump here writes or removes this path, which must be as canonical as the root.
   [[nodiscard]] bool uses(const std::filesystem::path& path) const;
-  // One past the highest number of a finished frame.
-  [[nodiscard]] std::uint64_t frame_count() const;
+  // The lowest number of a finished frame, and one past the highest. Both are 0 if there is none.
+  [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> frame_span() const;
   // Removes the frames from a number on, and unfinished ones. The highest goes first, so no moment has a gap.
   void remove_frames_from(std::uint64_t first) const;
   // Throws InputError if a dump here would replace what is not scree's or, without `overwrite`, join anything at all.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "host/frames/dump_folder.h"
 #include "host/frames/frame_reader.h"
@@ -37,24 +38,26 @@ const BodyRange& Manifest::range_of(std::uint32_t id) const {
 }
 
 DumpReader::DumpReader(std::filesystem::path folder)
-    : folder_(std::move(folder)),
-      manifest_(read_manifest(DumpFolder(folder_))),
-      frame_count_(DumpFolder(folder_).frame_count()) {}
+    : folder_(std::move(folder)), manifest_(read_manifest(DumpFolder(folder_))) {
+  std::tie(first_frame_, frame_count_) = DumpFolder(folder_).frame_span();
+}
 
 std::filesystem::path DumpReader::frame_file(std::uint64_t frame) const { return DumpFolder(folder_).frame(frame); }
 
 std::uint64_t DumpReader::frame_number(std::int64_t frame) const {
   const auto count = static_cast<std::int64_t>(frame_count_);
   if (count == 0) throw InputError(folder_.string() + ": has no frames yet");
-  if (frame < -count || frame >= count) {
-    throw InputError(fmt::format("{}: has no frame {}; its frames are 0 to {}", folder_.string(), frame, count - 1));
+  const std::int64_t number = frame < 0 ? frame + count : frame;
+  if (number < static_cast<std::int64_t>(first_frame_) || number >= count) {
+    throw InputError(
+        fmt::format("{}: has no frame {}; its frames are {} to {}", folder_.string(), frame, first_frame_, count - 1));
   }
-  return static_cast<std::uint64_t>(frame < 0 ? frame + count : frame);
+  return static_cast<std::uint64_t>(number);
 }
 
 std::vector<std::uint64_t> DumpReader::frame_numbers(const FrameRange& range) const {
   if (range.step == 0) throw InputError("the step of a range of frames must be 1 or more");
-  const std::uint64_t first = frame_number(range.first);
+  const std::uint64_t first = range.first ? frame_number(*range.first) : first_frame_;
   const std::uint64_t last = frame_number(range.last);
   if (first > last) {
     throw InputError(fmt::format("the range of frames is empty: its first, {}, comes after its last, {}", first, last));

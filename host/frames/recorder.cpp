@@ -26,6 +26,7 @@ struct Recorder::Impl {
   std::optional<SeriesWriter> series;
   bool dumps_contacts = false;
   bool resumed = false;
+  RecorderStart start;
   RecorderMark marks;  // the writer's thread owns them while a frame is unwritten
   std::array<Snapshot, 3> buffers;
   std::array<bool, 3> only_if_first{};
@@ -54,6 +55,7 @@ struct Recorder::Impl {
   std::exception_ptr try_to_write(const Snapshot& snapshot, bool if_first) noexcept {
     const std::uint64_t step = snapshot.state.step;
     const auto offer = [&](auto& output, OutputMark& mark) {
+      if (!output && mark.size > 0 && mark.owed_step == 0 && !if_first && step > mark.last_step) mark.owed_step = step;
       if (!output || (mark.size > 0 && (if_first || (resumed && step <= mark.last_step)))) return;
       if (mark.size == 0) mark.first_step = step;
       mark.last_step = step;
@@ -85,8 +87,10 @@ Recorder::Recorder(const Scene& scene, const WorldInfo& info, const RecorderOpti
   impl_->dumps_contacts = options.contacts;
   impl_->resumed = options.resume.has_value();
   const double frame_rate = options.frame_rate > 0 ? options.frame_rate : 1 / scene.settings.dt;
-  RecorderMark& marks = impl_->marks = outputs_that_go_on(options, frame_rate);
-  check_outputs(options, scene.source, marks.dump.size > 0);
+  const Resumption resumption = plan_resumption(options, frame_rate);
+  const RecorderStart& start = impl_->start = resumption.start;
+  RecorderMark& marks = impl_->marks = resumption.marks;
+  check_outputs(options, scene.source, start.dump.goes_on);
   if (!options.dump.empty()) {
     if (marks.scene_hash.empty()) marks.scene_hash = scene_hash(scene);
     try {
@@ -96,6 +100,8 @@ Recorder::Recorder(const Scene& scene, const WorldInfo& info, const RecorderOpti
       throw RunError(fmt::format("{}: cannot write: {}", error.path1().string(), error.code().message()));
     }
   }
+  set_aside(marks.csv, start.csv);
+  set_aside(marks.series, start.series);
   if (!options.csv.empty()) impl_->csv.emplace(options.csv, marks.csv);
   if (!options.series.empty()) impl_->series.emplace(options.series, scene, marks.series);
   impl_->writer = std::jthread([impl = impl_.get()](const std::stop_token& stop) { impl->write_until(stop); });
@@ -147,6 +153,8 @@ std::uint64_t Recorder::frames_written() const {
   const std::scoped_lock lock(impl_->mutex);
   return impl_->written;
 }
+
+const RecorderStart& Recorder::start() const { return impl_->start; }
 
 RecorderMark Recorder::mark() {
   flush();

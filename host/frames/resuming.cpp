@@ -13,10 +13,25 @@
 namespace scree {
 namespace {
 
-bool file_goes_on(const std::filesystem::path& path, const OutputMark& mark) {
-  std::error_code ignored;
-  if (path == kStandardOutput || !std::filesystem::is_regular_file(path, ignored)) return false;
-  std::ifstream file(path, std::ios::binary);
+namespace fs = std::filesystem;
+
+// The same from any folder, and through any link.
+std::string lasting_path(const fs::path& path) {
+  if (path.empty() || path == kStandardOutput) return {};
+  try {
+    const fs::path real = fs::weakly_canonical(fs::absolute(past_dangling_links(path)));
+    return real.has_filename() ? real : real.parent_path();
+  } catch (const fs::filesystem_error&) {
+    return {};  // check_outputs() says what is wrong with it
+  }
+}
+
+bool would_have_gap(const OutputMark& mark, const RecorderOptions& options) {
+  return mark.owed_step > 0 && (!options.resume_step || mark.owed_step < *options.resume_step);
+}
+
+// Reads as far as the mark.
+bool begins_as_marked(std::istream& file, const OutputMark& mark) {
   std::string block(std::size_t{1} << 20U, '\0');
   std::uint32_t crc = 0;
   for (std::uint64_t left = mark.size; left > 0; left -= block.size()) {
@@ -25,6 +40,44 @@ bool file_goes_on(const std::filesystem::path& path, const OutputMark& mark) {
     crc = extend_crc(crc, block);
   }
   return crc == mark.checksum;
+}
+
+// The rows of a frame all begin with its step.
+std::uint64_t count_remaining_frames(std::istream& file) {
+  std::uint64_t frames = 0;
+  std::string last_step;
+  for (std::string row; std::getline(file, row);) {
+    const std::size_t comma = row.find(',');
+    if (comma == std::string::npos || row.compare(0, comma, last_step) == 0) continue;
+    last_step = row.substr(0, comma);
+    ++frames;
+  }
+  return frames;
+}
+
+fs::path free_name_beside(const std::string& file, const RecorderOptions& options) {
+  std::vector<fs::path> outputs = options.other_outputs;
+  outputs.insert(outputs.end(), {options.dump, options.csv, options.series});
+  for (std::uint64_t n = 1;; ++n) {
+    const std::string name = n == 1 ? file + ".old" : fmt::format("{}.old{}", file, n);
+    std::error_code ignored;
+    const bool taken =
+        fs::exists(fs::symlink_status(name, ignored)) || std::ranges::count(outputs, name, lasting_path) > 0;
+    if (!taken) return name;
+  }
+}
+
+OutputStart start_of_file(const fs::path& path, const OutputMark& mark, const RecorderOptions& options) {
+  std::error_code ignored;
+  if (!options.resume || path == kStandardOutput || !fs::is_regular_file(path, ignored)) return {};
+  std::ifstream file(path, std::ios::binary);
+  if (mark.size > 0 && !would_have_gap(mark, options) && begins_as_marked(file, mark)) {
+    return {.goes_on = true, .frames_dropped = count_remaining_frames(file)};
+  }
+  const std::string where = lasting_path(path);
+  const bool is_own = !where.empty() && (where == options.resume->csv.path || where == options.resume->series.path);
+  if (!is_own || fs::is_empty(path, ignored)) return {};
+  return {.set_aside = free_name_beside(where, options)};
 }
 
 // Nothing for what is missing or damaged.
@@ -37,25 +90,42 @@ auto if_readable(Read read) -> std::optional<decltype(read())> {
   }
 }
 
-bool dump_goes_on(const std::filesystem::path& folder, const RecorderMark& marks, double frame_rate) {
+// A resumed run repeats its flags, so --overwrite is no leave to throw this run's own frames away.
+OutputStart start_of_dump(const RecorderOptions& options, const RecorderMark& marks, double frame_rate) {
+  const fs::path& folder = options.dump;
   const OutputMark& mark = marks.dump;
-  if (folder.empty() || mark.size == 0) return false;
+  if (folder.empty() || mark.size == 0) return {};
   const auto dump = if_readable([&] { return DumpReader(folder); });
-  if (!dump || dump->manifest().scene_hash != marks.scene_hash) return false;
+  if (!dump || dump->manifest().scene_hash != marks.scene_hash) return {};
   const auto last = if_readable([&] { return dump->read(mark.size - 1); });
-  if (last && last->step == mark.last_step && pose_checksum(*last) == mark.checksum) {
-    constexpr double kRounding = 1e-4;
-    if (std::abs(dump->manifest().frame_rate / frame_rate - 1) < kRounding) return true;
+  if (!last || last->step != mark.last_step || pose_checksum(*last) != mark.checksum) {
+    const bool is_own =
+        lasting_path(folder) == mark.path || if_readable([&] { return dump->read(0).step; }) == mark.first_step;
+    if (!is_own) return {};
+    throw InputError(fmt::format(
+        "{}: its frame {} is missing, damaged or not that of step {}, so going on would leave a gap; choose "
+        "another folder",
+        folder.string(), mark.size - 1, mark.last_step));
+  }
+  if (would_have_gap(mark, options)) {
+    throw InputError(fmt::format(
+        "{}: this run went on without it from step {}, so going on would leave a gap; choose another folder",
+        folder.string(), mark.owed_step));
+  }
+  constexpr double kRounding = 1e-4;
+  if (std::abs(dump->manifest().frame_rate / frame_rate - 1) >= kRounding) {
     throw InputError(
         fmt::format("{}: holds this run at {:.6g} frames a second, not {:.6g}; keep its rate, or choose another folder",
                     folder.string(), dump->manifest().frame_rate, frame_rate));
   }
-  // A resumed run repeats its flags, so --overwrite is no leave to throw these frames away.
-  if (if_readable([&] { return dump->read(0).step; }) != mark.first_step) return false;
-  throw InputError(
-      fmt::format("{}: its frame {} is missing, damaged or not that of step {}, so going on would leave a gap; choose "
-                  "another folder",
-                  folder.string(), mark.size - 1, mark.last_step));
+  return {.goes_on = true, .frames_dropped = dump->frame_count() - mark.size};
+}
+
+void open_mark(OutputMark& mark, const fs::path& path, const OutputStart& start) {
+  if (path.empty()) return;
+  if (!start.goes_on) mark = {};
+  mark.path = lasting_path(path);
+  mark.owed_step = 0;
 }
 
 }  // namespace
@@ -67,15 +137,24 @@ std::uint32_t pose_checksum(const State& state) {
   return extend_crc(extend_crc(0, bytes(state.position)), bytes(state.orientation));
 }
 
-RecorderMark outputs_that_go_on(const RecorderOptions& options, double frame_rate) {
+Resumption plan_resumption(const RecorderOptions& options, double frame_rate) {
   RecorderMark marks = options.resume.value_or(RecorderMark{});
-  if (!dump_goes_on(options.dump, marks, frame_rate)) {
-    marks.dump = {};
-    marks.scene_hash.clear();
-  }
-  if (marks.csv.size == 0 || !file_goes_on(options.csv, marks.csv)) marks.csv = {};
-  if (marks.series.size == 0 || !file_goes_on(options.series, marks.series)) marks.series = {};
-  return marks;
+  const RecorderStart start{start_of_dump(options, marks, frame_rate), start_of_file(options.csv, marks.csv, options),
+                            start_of_file(options.series, marks.series, options)};
+  open_mark(marks.dump, options.dump, start.dump);
+  open_mark(marks.csv, options.csv, start.csv);
+  open_mark(marks.series, options.series, start.series);
+  if (marks.dump.size == 0) marks.scene_hash.clear();
+  return {marks, start};
+}
+
+void set_aside(const OutputMark& mark, const OutputStart& start) {
+  if (start.set_aside.empty()) return;
+  std::error_code error;
+  fs::rename(mark.path, start.set_aside, error);
+  if (!error) return;
+  throw RunError(fmt::format("{}: cannot go on, nor be renamed to {}: {}; move it away, or choose another path",
+                             mark.path, start.set_aside.string(), error.message()));
 }
 
 }  // namespace scree

@@ -6,8 +6,16 @@ namespace scree {
 
 std::uint32_t pose_checksum(const State& state);
 
-// The options' mark, with only the outputs that go on from it. It changes nothing, and throws InputError if the folder
-// has this very run's dump but cannot go on with it.
-RecorderMark outputs_that_go_on(const RecorderOptions& options, double frame_rate);
+struct Resumption {
+  RecorderMark marks;  // empty but for the path where an output starts anew, and as they were where it is not given
+  RecorderStart start;
+};
+
+// Which outputs go on from the options' mark. It changes nothing, and throws InputError if the folder has this very
+// run's dump but cannot go on with it.
+Resumption plan_resumption(const RecorderOptions& options, double frame_rate);
+
+// Gives the file the name that was planned for it, if any.
+void set_aside(const OutputMark& mark, const OutputStart& start);
 
 }  // namespace scree

@@ -18,6 +18,9 @@ struct OutputMark {
   std::uint64_t checksum = 0;  ///< The CRC-32 of the poses in a dump's last frame, or of a file's bytes.
   std::uint64_t first_step = 0;
   std::uint64_t last_step = 0;
+  std::string path{};  ///< Absolute. Empty for standard output.
+  /// If a resumed run went without this output, the step of the first frame that it is owed. Otherwise 0.
+  std::uint64_t owed_step = 0;
 };
 
 /// What lets a later Recorder know this one's outputs, and go on with them.
@@ -35,6 +38,8 @@ struct RunNotes {
   std::optional<std::uint64_t> every{};  ///< Steps between frames,
   std::optional<double> fps{};           ///< or frames a simulated second.
   RecorderMark outputs{};
+  bool contacts = false;     ///< Whether the dump's frames hold them.
+  std::string scene_file{};  ///< Absolute, so that a run that is resumed from any folder can spare it.
 };
 
 /// The whole of a world at one step, its scene included.
@@ -47,13 +52,16 @@ class Checkpoint {
   [[nodiscard]] std::uint64_t step() const;
   [[nodiscard]] const RunNotes& notes() const;
 
+  /// Changes the scene's `settings.max_pairs`, which alters no step that it allows. Throws InputError if out of range.
+  void set_max_pairs(std::uint32_t max_pairs);
+
  private:
   friend class World;
   struct Contents;
   std::shared_ptr<const Contents> contents_;
 };
 
-/// Sixteen hex digits that tell two scenes apart, but for their `source` and `settings.steps`.
+/// Sixteen hex digits that tell two scenes apart, but for their `source`, `settings.steps` and `settings.max_pairs`.
 /// They may change between releases.
 std::string scene_hash(const Scene& scene);
 

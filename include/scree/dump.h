@@ -17,7 +17,8 @@ namespace scree {
 struct BodyRange {
   std::uint64_t first_id = 0;
   std::uint64_t count = 0;
-  /// What they share: name, type, material (always given), mass, damping, filters and locks. The rest is not set.
+  /// What they share: name, type, material (the last if it had none), mass, damping, filters and locks. The rest is not
+  /// set.
   Body body{};
   std::optional<std::size_t> emitter{};  ///< The range then covers every body that the emitter may make.
 };
@@ -37,7 +38,7 @@ struct Manifest {
 
 /// Frame numbers, with both ends included. Negative ones count from the end: -1 is the last.
 struct FrameRange {
-  std::int64_t first = 0;
+  std::optional<std::int64_t> first{};  ///< By default the first that is there.
   std::int64_t last = -1;
   std::uint64_t step = 1;
 };
@@ -49,8 +50,10 @@ class DumpReader {
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
-  /// The frames that were there when the reader was made.
+  /// The frames that had been written when the reader was made.
   [[nodiscard]] std::uint64_t frame_count() const { return frame_count_; }
+  /// 0, unless early frames have been moved away.
+  [[nodiscard]] std::uint64_t first_frame() const { return first_frame_; }
   [[nodiscard]] std::filesystem::path frame_file(std::uint64_t frame) const;
   /// The number of a frame, where -1 is the last. Throws if there is no such frame.
   [[nodiscard]] std::uint64_t frame_number(std::int64_t frame) const;
@@ -65,6 +68,7 @@ class DumpReader {
  private:
   std::filesystem::path folder_;
   Manifest manifest_;
+  std::uint64_t first_frame_ = 0;
   std::uint64_t frame_count_ = 0;
 };
 

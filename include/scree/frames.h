@@ -29,8 +29,24 @@ struct RecorderOptions {
   std::vector<std::filesystem::path> other_outputs{};
   std::vector<std::filesystem::path> inputs{};  ///< Files that no output may replace, besides the scene's.
   /// For a world from a checkpoint. An output that still begins with what the mark covers is cut back to that and goes
-  /// on, and any other starts anew. None of them then takes a step twice.
+  /// on, and any other starts anew. None of them then takes a step twice. One that is not given keeps its mark.
   std::optional<RecorderMark> resume{};
+  /// The checkpoint's step. An output that is owed a frame from before it, or any frame if it is not given, cannot go
+  /// on.
+  std::optional<std::uint64_t> resume_step{};
+};
+
+/// What a resumed Recorder did with what it found at one output's path.
+struct OutputStart {
+  bool goes_on = false;
+  std::uint64_t frames_dropped = 0;   ///< Those that came after the checkpoint.
+  std::filesystem::path set_aside{};  ///< The new name of this run's own file, if that could not go on.
+};
+
+struct RecorderStart {
+  OutputStart dump{};
+  OutputStart csv{};
+  OutputStart series{};
 };
 
 /// All that is recorded of one step.
@@ -75,6 +91,7 @@ class Recorder {
   /// Waits until every queued frame is written, then does as throw_if_failed().
   void flush();
   [[nodiscard]] std::uint64_t frames_written() const;
+  [[nodiscard]] const RecorderStart& start() const;
   /// Does as flush(), then says how far the outputs have got, for a checkpoint's notes.
   [[nodiscard]] RecorderMark mark();
 

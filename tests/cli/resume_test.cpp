@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "scree/checkpoint.h"
+#include "scree/dump.h"
 #include "tests/cli/program.h"
 
 namespace scree::file_testing {
@@ -11,6 +12,7 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::Not;
 
 class Resuming : public Program {
  protected:
@@ -24,14 +26,15 @@ class Resuming : public Program {
            "/b.csv --checkpoint " + name + "/saved";
   }
 
-  // Byte for byte, the last checkpoint too.
+  // Byte for byte, the last checkpoint too, which holds the outputs' paths.
   void expect_as_unbroken(const std::string& name, const std::string& flags) const {
-    succeed("run busy.json " + flags + outputs("unbroken"));
+    std::filesystem::rename(folder / name, folder / "pieces");
+    succeed("run busy.json " + flags + outputs(name));
     std::map<std::string, std::string> expected;
     std::map<std::string, std::string> found;
     for (const auto& [path, bytes] : folder.contents()) {
-      if (path.starts_with("unbroken/")) expected[path.substr(path.find('/'))] = bytes;
-      if (path.starts_with(name + "/")) found[path.substr(path.find('/'))] = bytes;
+      if (path.starts_with(name + "/")) expected[path.substr(path.find('/'))] = bytes;
+      if (path.starts_with("pieces/")) found[path.substr(path.find('/'))] = bytes;
     }
     ASSERT_EQ(found.size(), expected.size());
     for (const auto& [path, bytes] : expected) EXPECT_TRUE(found[path] == bytes) << path;
@@ -150,6 +153,109 @@ TEST_F(Resuming, WhatWouldLoseOrMixRunsIsRefused) {
   expect_refused("run scene.json --checkpoint-interval 5", "--checkpoint");
   std::filesystem::remove(folder / "run/frames/000004.npz");
   expect_refused("run --resume saved --out run --overwrite", "would leave a gap");
+  std::filesystem::remove(folder / "run/frames/000000.npz");
+  expect_refused("run --resume saved --out run --overwrite", "would leave a gap");
+}
+
+TEST_F(Resuming, OutputsThatWereLeftOutGoOnIfTheyMissedNoFrame) {
+  succeed("run busy.json --steps 11 --every 10" + outputs("run"));
+  const Exit exit = succeed("run --resume run/saved --steps 20 --threads 1 --checkpoint run/saved");
+  for (const std::string flag : {"--out", "--csv", "--series"})
+    EXPECT_THAT(exit.err, HasSubstr(flag + " is not given"));
+  EXPECT_THAT(succeed("run --resume run/saved --steps 35" + outputs("run")).err, Not(HasSubstr("warning")));
+  expect_as_unbroken("run", "--steps 35 --every 10");
+}
+
+TEST_F(Resuming, ThoseThatMissedOneAreKept) {
+  succeed("run scene.json --steps 4 --every 2 --out run --csv a.csv --checkpoint saved");
+  succeed("run --resume saved --steps 5 --every 100 --checkpoint saved");
+  succeed("run --resume saved --steps 7 --series b.csv --checkpoint saved");
+  expect_refused("run --resume saved --every 2 --out run",
+                 "went on without it from step 6, so going on would leave a gap");
+  expect_refused("run --resume saved --every 2 --out run --overwrite --csv a.csv", "would leave a gap");
+  EXPECT_THAT(succeed("run --resume saved --every 2 --csv a.csv").err, HasSubstr("a.csv.old"));
+  EXPECT_THAT(csv_steps("a.csv.old"), ElementsAre(0, 2, 4));
+  EXPECT_THAT(csv_steps("a.csv"), ElementsAre(7, 8, 10));
+}
+
+TEST_F(Resuming, ItsOwnFilesAreSetAsideIfTheyHaveChanged) {
+  succeed("run scene.json --steps 4 --every 2 --csv a.csv --series b.csv --checkpoint saved");
+  folder.write("a.csv", "edited\r\n");
+  folder.write("a.csv.old", "older");
+  folder.write("b.csv", "edited too");
+  succeed("run --resume saved --steps 6 --csv ./a.csv --series b.csv --stats b.csv.old");
+  EXPECT_EQ(folder.read("a.csv.old"), "older");
+  EXPECT_EQ(folder.read("a.csv.old2"), "edited\r\n");
+  EXPECT_EQ(folder.read("b.csv.old2"), "edited too");
+  EXPECT_THAT(csv_steps("a.csv"), ElementsAre(4, 6));
+
+  folder.write("a.csv", "");
+  folder.write("c.csv", "another program's");
+  const std::size_t files = folder.contents().size();
+  succeed("run --resume saved --steps 6 --csv a.csv --series c.csv");
+  EXPECT_EQ(folder.contents().size(), files);
+}
+
+TEST_F(Resuming, AnOlderCheckpointSaysWhatItDrops) {
+  const std::string flags = " --every 2 --out run --csv a.csv --series b.csv";
+  succeed("run scene.json --steps 4 --checkpoint saved" + flags);
+  EXPECT_THAT(succeed("run --resume saved --steps 10" + flags).err, Not(HasSubstr("dropped")));
+  const std::string report = succeed("run --resume saved --steps 6" + flags).err;
+  for (const std::string start : {"run goes on from frame 3,", "a.csv goes on", "b.csv goes on"}) {
+    EXPECT_THAT(report, HasSubstr(start + " after its frame of step 4; 3 later frames are dropped"));
+  }
+}
+
+TEST_F(Resuming, TheLimitOnPairsMayBeRaised) {
+  folder.write("heap.json", R"({"settings": {"steps": 60, "max_pairs": 4},
+    "bodies": [{"type": "static", "shape": {"type": "plane"}}],
+    "fills": [{"type": "grid", "shape": {"type": "sphere", "radius": 0.1}, "count": [3, 3, 1], "spacing": 2,
+               "position": [0, 0, 2]}]})");
+  const nlohmann::json hash = stats_of("run heap.json --set settings.max_pairs=1000")["state_hash"];
+  for (const std::string scene : {"", "heap.json "}) {
+    const Exit stopped = scree("run heap.json --threads 1 --out run --overwrite --checkpoint saved");
+    ASSERT_THAT(stopped.err, HasSubstr("raise settings.max_pairs"));
+    const std::string resume = "run " + scene + "--resume saved --out run --checkpoint saved";
+    succeed(resume + " --threads 1 --steps 50 --set settings.max_pairs=1000");
+    EXPECT_EQ(stats_of(resume)["state_hash"], hash);
+    EXPECT_EQ(Checkpoint(folder / "saved").scene().settings.max_pairs, 1000U);
+    EXPECT_EQ(dump_steps("run").size(), 61);
+  }
+  expect_refused("run --resume saved --set settings.max_pairs=0", "--set settings.max_pairs: expected a whole number");
+}
+
+TEST_F(Resuming, ContactsStayOn) {
+  succeed("run scene.json --steps 2 --out run --contacts --checkpoint saved");
+  succeed("run --resume saved --checkpoint saved --steps 2");
+  succeed("run --resume saved --steps 3 --out run");
+  EXPECT_TRUE(read_with_numpy(folder / "run").at(3).contains("contact_force"));
+}
+
+TEST_F(Resuming, TheSceneIsSparedFromAnotherFolder) {
+  folder.write("sub/s.json", folder.read("scene.json"));
+  Launch within = launch("run s.json --steps 2 --checkpoint saved");
+  within.folder = folder / "sub";
+  ASSERT_EQ(Process(within).wait().status, 0);
+  succeed("run --resume sub/saved --checkpoint saved");
+  expect_refused("run --resume saved --stats sub/s.json", "is an input of this run");
+}
+
+TEST_F(Resuming, AHangUpSavesAndStopsUnlessItIsIgnored) {
+  for (const std::string handling : {"default", "ignore"}) {
+    Launch endless = launch("run scene.json --threads 1 --steps 1e12 --every 50 --checkpoint saved --out " + handling);
+    endless.command.insert(endless.command.begin(), {"env", "--" + handling + "-signal=HUP"});
+    Process process(endless);
+    process.wait_for_file(folder / handling / "frames/000001.npz");
+    process.send(SIGHUP);
+    if (handling == "ignore") {
+      const std::string frame = std::to_string(1'000'010 + DumpReader(folder / handling).frame_count()).substr(1);
+      process.wait_for_file(folder / handling / "frames" / (frame + ".npz"));
+      process.send(SIGTERM);
+    }
+    EXPECT_THAT(process.wait().err, HasSubstr(handling == "ignore" ? "stopped by SIGTERM" : "stopped by SIGHUP"));
+    const DumpReader dump(folder / handling);
+    EXPECT_EQ(Checkpoint(folder / "saved").step(), dump.read(dump.frame_number(-1)).step);
+  }
 }
 
 }  // namespace

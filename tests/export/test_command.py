@@ -73,6 +73,14 @@ def test_bad_arguments_are_refused(scree, here, arguments, cause):
     expect_refused(scree, arguments, cause)
 
 
+def test_it_starts_at_the_first_frame_that_is_there(scree, here):
+    for frame in range(4):
+        (here / f"run/frames/{frame:06}.npz").unlink()
+    for flags, frames in [((), [4, 5, 6, 7, 8, 9]), (("--frames=::2",), [4, 6, 8])]:
+        scree.succeed("export", "run", "--to=usd", "--out=out", "--overwrite", *flags)
+        assert json.loads((here / "out/scree-export.json").read_text())["frames"] == frames
+
+
 def test_a_damaged_frame_is_refused_before_the_earlier_export_goes(scree, here):
     scree.succeed("export", "run", "--to=vtk", "--out=out")
     frame = here / "run/frames/000007.npz"

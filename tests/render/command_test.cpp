@@ -133,6 +133,13 @@ TEST_F(Render, TakesARangeARateAndAwkwardNames) {
   EXPECT_EQ(probe("a:b;$(c)%d.MP4")["r_frame_rate"], "24/1");
 }
 
+TEST_F(Render, AVideoStartsAtTheFirstFrameThatIsThere) {
+  for (const char* frame : {"000000.npz", "000001.npz"}) std::filesystem::remove(folder / "dump/frames" / frame);
+  succeed(render("--out a.mp4"));
+  EXPECT_EQ(probe("a.mp4")["nb_frames"], "5");
+  expect_refused(render("--out a.mp4 --frames 0:"), "has no frame 0; its frames are 2 to 6");
+}
+
 TEST_F(Render, WorksWhileTheRunGoesOn) {
   const Process run(launch("run scene.json --backend cpu --threads 1 --steps 1000000000 --every 2000 --out live"));
   run.wait_for_file(folder / "live/frames/000001.npz");
