@@ -71,7 +71,7 @@ kernels::Layout make_layout(const Model& model, const DeviceImage& image) {
   }
   // An emitted body's moments are its shape's times a factor, which may round them apart.
   layout.any_uneven = std::ranges::any_of(model.bodies, is_uneven) || !model.emitters.empty();
-  layout.any_parts = std::ranges::any_of(image.shapes.table, &kernels::Shape::has_parts);
+  layout.any_parts = std::ranges::any_of(image.shapes.table, kernels::has_parts, &kernels::Shape::kind);
   return layout;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/broad_phase/filing.h"
 #include "kernels/broad_phase/pairs.h"
 #include "kernels/device/scratch.h"
 

@@ -20,8 +20,6 @@ struct alignas(32) Probe {
   float lever;      // a sphere's radius if it may turn, else 0
   float most_debt;  // m: kHuge if it is fresh, else 0
 
-  [[nodiscard]] SCREE_INLINE bool is_ground() const { return kind >= ShapeKind::kTriangle; }
-  [[nodiscard]] SCREE_INLINE bool has_parts() const { return kind == ShapeKind::kCompound || kind == ShapeKind::kMesh; }
   [[nodiscard]] SCREE_INLINE bool is_polytope() const { return kind == ShapeKind::kBox || kind == ShapeKind::kHull; }
   [[nodiscard]] SCREE_INLINE const Float4* finish() const { return reinterpret_cast<const Float4*>(&friction); }
 };
@@ -45,10 +43,6 @@ SCREE_INLINE Probe make_probe(const WorldView& world, Index body, const Shape& s
           traits.has(kFreshBody) ? kHuge : 0.0F};
 }
 
-SCREE_INLINE float smaller_width(const Probe& a, const Probe& b) {
-  return b.is_ground() ? a.width : min(a.width, b.width);
-}
-
 SCREE_INLINE Reach reach_of(const WorldView& world, Index body, const Probe& probe) {
   const Reach reach{probe.travel, probe.travel, probe.swing, probe.skin, 0};
   return (probe.flags & kMovingBody) != 0 ? with_detour(world, body, reach) : reach;
@@ -59,7 +53,7 @@ SCREE_INLINE Sides sides_of(const WorldView& world, Probes probes, std::uint64_t
   const Index high = world.keys.high(key);
   const Probe& first = *probes.readable(low, 1);
   const Probe& second = *probes.readable(high, 1);
-  const bool swap = first.is_ground() || (!second.is_ground() && second.radius < first.radius);
+  const bool swap = is_ground(first.kind) || (!is_ground(second.kind) && second.radius < first.radius);
   return swap ? Sides{high, low} : Sides{low, high};
 }
 

@@ -36,7 +36,7 @@ SCREE_INLINE float next_odometer(const WorldView& world, Index body, const Shape
   const float limit = world.params.readable(0, 1)->calm_travel;
   if (!traits.has(kMovingBody)) return gone <= limit ? gone : -1;
   const float ahead = sqrt(max(length_squared(reach.travel), length_squared(reach.detour))) + reach.swing + reach.stray;
-  return gone + ahead < limit && !shape.is_ground() ? gone : -1;
+  return gone + ahead < limit && !is_ground(shape.kind) ? gone : -1;
 }
 
 struct CommitOdometers {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -43,6 +44,27 @@ enum class Stage : std::uint8_t { kBroadPhase, kNarrowPhase, kPrepare, kSolve, k
 inline constexpr std::size_t kStageCount = 5;
 inline constexpr std::array<std::string_view, kStageCount> kStageNames{"broad phase", "narrow phase", "prepare",
                                                                        "solve", "commit"};
+
+// Frees a block, and takes it off its device's count of the bytes held.
+struct Release {
+  void (*free_block)(void* memory, std::size_t bytes);
+  std::size_t* held;
+  std::size_t bytes;
+
+  void operator()(void* memory) const {
+    *held -= bytes;
+    free_block(memory, bytes);
+  }
+};
+
+using CountedMemory = std::unique_ptr<void, Release>;
+
+// Adds a new block to `held` for as long as it lives.
+inline CountedMemory counted(void* memory, std::size_t bytes, std::size_t& held,
+                             void (*free_block)(void*, std::size_t)) {
+  held += bytes;
+  return {memory, Release{free_block, &held, bytes}};
+}
 
 // Typed memory on a device.
 template <class T, class Device>

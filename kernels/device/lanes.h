@@ -110,6 +110,14 @@ SCREE_INLINE WideTwist<T> gather_part(Index part, ElementOf element_of) {
   return Lanes<T>::gather([&](Index lane) { return Lanes<T>::load_part(element_of(lane), part); });
 }
 
+// Its counterpart, for the first `real` lanes alone.
+template <class T, class ElementOf>
+SCREE_INLINE void scatter_part(Index part, Index real, const WideTwist<T>& values, ElementOf element_of) {
+  Lanes<T>::scatter(values, [&](Index lane, const RecordOf<T>& record) {
+    if (lane < real) Lanes<T>::store_part(element_of(lane), part, record);
+  });
+}
+
 template <class T, class Mask>
 SCREE_INLINE bool any_lane(Mask mask) {
   return Lanes<T>::bits(mask) != 0;

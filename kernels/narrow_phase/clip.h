@@ -94,7 +94,7 @@ template <Index kMost>
 SCREE_INLINE void find_candidates(const Collider& a, const Collider& b, const Separation& separation, bool exact,
                                   Candidates<kMost>& found) {
   const Vec3 normal = separation.normal;
-  const float width = smaller_width(a, b);
+  const float width = smaller_width(a.shape, b.shape);
   if (a.shape.kind != ShapeKind::kSphere && b.shape.kind != ShapeKind::kSphere) {
     const Face face_b = face_towards(b, -normal, separation.point_on_b(), kCapWindowCorners);
     const bool window_on_b = face_b.is_flat();

@@ -77,15 +77,15 @@ SCREE_INLINE Manifold manifold_from(PlacedPair& pair, const Separation& now) {
   if (now.distance > pair.reach.along(now.normal)) return {};
   Approach decisive{now, 0, Vec3(0), true};
   if constexpr (kClass != PairClass::kPlane) {
+    constexpr bool kAllTheWay = kClass == PairClass::kTriangle || kClass == PairClass::kBoxes;
     const Vec3 start = pair.b.position;
     decisive =
-        approach < kClass == PairClass::kTriangle ||
-        kClass == PairClass::kBoxes > (now, pair.reach, smaller_width(pair.a, pair.b), [&](Vec3 shift, Vec3 hint) {
-                    pair.b.position = start + shift;
-                    Separation later{};
-                    separate<kClass>(pair.a, pair.b, hint, kHuge, later);  // they are still apart
-                    return later;
-                  });
+        approach<kAllTheWay>(now, pair.reach, smaller_width(pair.a.shape, pair.b.shape), [&](Vec3 shift, Vec3 hint) {
+          pair.b.position = start + shift;
+          Separation later{};
+          separate<kClass>(pair.a, pair.b, hint, kHuge, later);  // they are still apart
+          return later;
+        });
     pair.b.position = start + decisive.shift;
   }
   const float reach = pair.reach.along(decisive.separation.normal) - decisive.closed;

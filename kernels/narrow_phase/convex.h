@@ -11,7 +11,7 @@ inline constexpr float kShallow = 0.05F;  // widths: up to this overlap, the nea
 
 // How far apart GJK needs two cores to give a sharp normal.
 SCREE_INLINE float clearance(const Collider& a, const Collider& b) {
-  return max(0.01F * smaller_width(a, b), 1e-5F * b.shape.bounding_radius);
+  return max(0.01F * smaller_width(a.shape, b.shape), 1e-5F * b.shape.bounding_radius);
 }
 
 // Draws b back along the normal until the cores are clear, and takes GJK's normal there, again and again. Each round
@@ -74,7 +74,7 @@ SCREE_HD inline bool separate_shallow(const Collider& a, const Collider& b, Vec3
     sharp = first.on_facet;
     if (!(cores.distance > 0)) return false;
   }
-  const float trusted_down_to = hint == Vec3(0) ? 0 : -kShallow * smaller_width(a, b);
+  const float trusted_down_to = hint == Vec3(0) ? 0 : -kShallow * smaller_width(a.shape, b.shape);
   if (!sharp && cores.distance < clearance(a, b)) cores = descend(a, b, cores.normal, enough_for_cores);
   result = finished(a, b, cores, enough_for_cores);
   return cores.distance > trusted_down_to;

@@ -26,7 +26,7 @@ SCREE_INLINE float wear_if_kept(const WorldView& world, Probes probes, Span<cons
                                 Index old) {
   const Probe& a = *probes.readable(sides.a, 1);
   const Probe& b = *probes.readable(sides.b, 1);
-  if (old >= kDormant || !a.is_polytope() || !(b.is_polytope() || b.is_ground())) return -1;
+  if (old >= kDormant || !a.is_polytope() || !(b.is_polytope() || is_ground(b.kind))) return -1;
   const LastMove& of_a = *moves.readable(sides.a, 1);
   const LastMove& of_b = *moves.readable(sides.b, 1);
   const float most = kMostWear * smaller_width(a, b);
@@ -101,9 +101,7 @@ struct MoveKeptManifolds {
     }
 
     const auto put_part = [&](Index part, const WideTwist<T>& values) {
-      Lanes<T>::scatter(values, [&](Index lane, const RecordOf<T>& record) {
-        if (lane < real) Lanes<T>::store_part(found.manifolds.writable(place + lane, 1), part, record);
-      });
+      scatter_part(part, real, values, [&](Index lane) { return found.manifolds.writable(place + lane, 1); });
     };
     const T count = Lanes<T>::collect([&](Index lane) { return bit_cast<float>(olds[lane]->points.count()); });
     put_part(0, {basis.normal, count, arm_a, arm_b.x});

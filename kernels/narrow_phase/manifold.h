@@ -115,7 +115,7 @@ SCREE_INLINE Manifold within_reach(Candidates<kMost>& found, Vec3 normal, const 
     kept += found.points[i].separation <= reach ? 1 : 0;
   }
   found.count = kept;
-  return kept > 0 ? reduce(found, normal, a.position, b.position, smaller_width(a, b), ties) : Manifold{};
+  return kept > 0 ? reduce(found, normal, a.position, b.position, smaller_width(a.shape, b.shape), ties) : Manifold{};
 }
 
 // The separation's distance must not exceed `reach`.

@@ -16,7 +16,7 @@ struct PieceSearch {
   template <class Visit>
   SCREE_INLINE void run(std::uint64_t key, Visit visit) const {
     const Sides sides = sides_of(world, probes, key);
-    if (!probes.readable(sides.a, 1)->has_parts() && !probes.readable(sides.b, 1)->has_parts()) {
+    if (!has_parts(probes.readable(sides.a, 1)->kind) && !has_parts(probes.readable(sides.b, 1)->kind)) {
       visit(Pieces{});
       return;
     }

@@ -58,7 +58,7 @@ SCREE_INLINE PlacedPair place_bodies(const WorldView& world, Sides sides) {
   const Collider b = place(world.shapes, world.shape_of(sides.b), bodies.orientation[sides.b].quat(),
                            bodies.position[sides.b].xyz() - bodies.position[sides.a].xyz());
   PairReach reach{reach_of(world, sides.a, a.shape), reach_of(world, sides.b, b.shape)};
-  if (b.shape.is_ground() && bodies.traits[sides.b].has(kMovingBody)) {
+  if (is_ground(b.shape.kind) && bodies.traits[sides.b].has(kMovingBody)) {
     reach_near(a, b, bodies.velocity[sides.b], world.params[0].dt, reach);
   }
   return {a, b, reach, Vec3(0), Vec3(0), {}};

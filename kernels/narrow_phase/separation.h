@@ -25,10 +25,6 @@ SCREE_INLINE float gap_along(const Collider& a, const Collider& b, Vec3 normal) 
   return dot(b.support(-normal) - a.support(normal), normal);
 }
 
-SCREE_INLINE float smaller_width(const Collider& a, const Collider& b) {
-  return b.shape.is_ground() ? a.shape.width : min(a.shape.width, b.shape.width);
-}
-
 struct Segment {
   Vec3 centre;
   Vec3 half;

@@ -8,6 +8,16 @@ namespace scree::kernels {
 // A triangle is never a body's shape: it is made from a mesh when a pair needs it.
 enum class ShapeKind : Index { kSphere, kCapsule, kBox, kCylinder, kHull, kCompound, kTriangle, kMesh, kPlane };
 
+// These have no volume, and are always side b of a pair.
+SCREE_INLINE bool is_ground(ShapeKind kind) { return kind >= ShapeKind::kTriangle; }
+SCREE_INLINE bool has_parts(ShapeKind kind) { return kind == ShapeKind::kCompound || kind == ShapeKind::kMesh; }
+
+// Of a pair's Shapes or Probes.
+template <class Sized>
+SCREE_INLINE float smaller_width(const Sized& a, const Sized& b) {
+  return is_ground(b.kind) ? a.width : min(a.width, b.width);
+}
+
 // Centred on its centre of mass. A sphere or a capsule is a core, a point or a segment, grown by `rounding`.
 struct alignas(16) Shape {
   Vec3 size;  // the core's half extents, but for a hull or a compound; a plane's or a triangle's normal
@@ -22,9 +32,6 @@ struct alignas(16) Shape {
   Index element_count;
 
   [[nodiscard]] SCREE_INLINE bool is_round() const { return kind <= ShapeKind::kCapsule; }
-  // These have no volume, and are always side b of a pair.
-  [[nodiscard]] SCREE_INLINE bool is_ground() const { return kind >= ShapeKind::kTriangle; }
-  [[nodiscard]] SCREE_INLINE bool has_parts() const { return kind == ShapeKind::kCompound || kind == ShapeKind::kMesh; }
   // How far a turn of one radian can move the surface outward.
   [[nodiscard]] SCREE_INLINE float swing_radius() const { return bounding_radius - rounding; }
 

@@ -30,7 +30,7 @@ struct MarkDormant {
     const BodyTraits b = sources.world.bodies.traits[contact.key.b];
     const bool keep = i < sources.dormant() ? a.has_slept() || b.has_slept() : a.has(kJustAsleep) || b.has(kJustAsleep);
     kept.set(i, keep ? 1 : 0);
-    points.set(i, keep ? contact.points.count() + (sources.any_effects ? 1 : 0) : 0);
+    points.set(i, keep ? records_in_bin(contact.points.count(), sources.any_effects) : 0);
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kernels/solver/contact_graph.h"
+#include "kernels/device/scratch.h"
+#include "kernels/state/world.h"
 
 // An island is the dynamic bodies that contacts join. It falls asleep as one, when they have stayed still for a while
 // and nothing that is driven touches them. A large pile always has a few that rattle in its cavities, and they may, if

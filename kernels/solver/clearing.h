@@ -22,7 +22,8 @@ struct ClearOverlap {
     const Wide3<float> drift = solver.relative(solver.drift, row, patch).lift;
     Wide3<float> nudge = solver.relative(solver.nudge, row, patch).lift;
     const float debt = fields.get(RowFields::kDebt);
-    const float left = debt > 0 ? max(debt - kClearingSpeed * smaller_width(sides) * world.params[0].dt, 0.0F) : 0.0F;
+    const float width = debt > 0 ? smaller_width(world.shape_of(sides.a), world.shape_of(sides.b)) : 0.0F;
+    const float left = debt > 0 ? max(debt - kClearingSpeed * width * world.params[0].dt, 0.0F) : 0.0F;
 
     // How far each point should open: by its share of the payment, or no deeper than it is.
     float targets[kMaxPoints];
@@ -51,12 +52,6 @@ struct ClearOverlap {
       }
     }
     solver.put_impulse(row, patch, total, 0.0F, 0.0F);
-  }
-
- private:
-  [[nodiscard]] SCREE_INLINE float smaller_width(Sides sides) const {
-    const Shape b = world.shape_of(sides.b);
-    return min(world.shape_of(sides.a).width, b.is_ground() ? kHuge : b.width);
   }
 };
 

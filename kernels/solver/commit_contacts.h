@@ -38,10 +38,8 @@ struct CommitContacts {
     const Index first_record =
         rows.counters[kBinFirstPoint + kBin] + (row - rows.counters[kBinFirstRow + kBin]) * records;
     const auto put_record = [&](Index j, const WideTwist<T>& values) {
-      Lanes<T>::scatter(values, [&](Index lane, const RecordOf<T>& record) {
-        if (lane < real)
-          Lanes<T>::store_part(world.cache.points.writable(first_record + lane * records + j, 1), 0, record);
-      });
+      scatter_part(0, real, values,
+                   [&](Index lane) { return world.cache.points.writable(first_record + lane * records + j, 1); });
     };
 
     Wide3<T> last{zero, zero, zero};
@@ -69,10 +67,8 @@ struct CommitContacts {
     const bool wears = kBin != kSphereBin && found.wear.size() > 0;
     const T wear = wears ? Lanes<T>::collect([&](Index lane) { return found.wear[pairs[lane]]; }) : zero;
     const auto put_part = [&](Index part, const WideTwist<T>& values) {
-      Lanes<T>::scatter(values, [&](Index lane, const RecordOf<T>& record) {
-        if (lane < real)
-          Lanes<T>::store_part(world.cache.contacts.writable(graph.contact_of_pair[pairs[lane]], 1), part, record);
-      });
+      scatter_part(part, real, values,
+                   [&](Index lane) { return world.cache.contacts.writable(graph.contact_of_pair[pairs[lane]], 1); });
     };
     const auto words = [](auto word_of) {
       return Lanes<T>::collect([&](Index lane) { return bit_cast<float>(word_of(lane)); });

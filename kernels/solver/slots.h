@@ -56,9 +56,9 @@ struct Slots {
       const Index body = first_body + lane;
       if (firsts[lane] == kNoIndex) return kMayHaveSums && sums.size() > 0 ? take_sum<T>(body) : RecordOf<T>{};
       const Index count = contacts[body];
+      const Index stride = count > kChunk ? kChunk : 1;
       RecordOf<T> sum{};
-      for (Index k = 0; k<count; k += count> kChunk ? kChunk : 1)
-        sum = sum + load_record<T>(impulses, firsts[lane] + k);
+      for (Index k = 0; k < count; k += stride) sum = sum + load_record<T>(impulses, firsts[lane] + k);
       return sum;
     });
   }

@@ -3,6 +3,7 @@
 #include "kernels/solver/body_passes.h"
 #include "kernels/solver/commit_bodies.h"
 #include "kernels/solver/commit_contacts.h"
+#include "kernels/solver/graph_builder.h"
 #include "kernels/solver/impacts.h"
 #include "kernels/solver/prepare.h"
 #include "kernels/solver/warm_start.h"

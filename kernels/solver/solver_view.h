@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/narrow_phase/collisions.h"
 #include "kernels/solver/contact_graph.h"
 #include "kernels/solver/free_rotation.h"
 #include "kernels/solver/surface_effects.h"

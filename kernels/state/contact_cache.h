@@ -33,6 +33,9 @@ struct PointRange {
   [[nodiscard]] SCREE_INLINE Index end() const { return first() + count(); }
 };
 
+// How many records a contact has there. Its bin is its PointRange's count.
+SCREE_INLINE Index records_in_bin(Index bin, bool any_effects) { return bin + (any_effects ? 1 : 0); }
+
 // Impulses are those on b. Lanes move these records as whole Twists, so the order of their members matters.
 struct alignas(32) CachedContact {
   ContactKey key;

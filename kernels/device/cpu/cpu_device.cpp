@@ -18,14 +18,13 @@ constexpr std::size_t kLargeBlock = 2 * kHugePage;  // it then starts on one
 // Below this many elements each, waking threads costs more than it saves.
 constexpr Index kElementsAThread = 256;
 
-}  // namespace
-
-void CpuDevice::Release::operator()(void* memory) const {
-  *held -= bytes;
+void free_host_block(void* memory, std::size_t bytes) {
   // malloc would keep a block of up to 32 MB resident, and a buffer that grows never fits into it again.
   if (bytes >= kLargeBlock) madvise(memory, bytes / kHugePage * kHugePage, MADV_DONTNEED);
   std::free(memory);
 }
+
+}  // namespace
 
 CpuDevice::Memory CpuDevice::allocate(std::size_t bytes) {
   const bool large = bytes >= kLargeBlock;
@@ -37,8 +36,7 @@ CpuDevice::Memory CpuDevice::allocate(std::size_t bytes) {
                     (bytes >> 20U) + 1, bytes_held_ >> 20U));
   }
   if (large) madvise(memory, bytes, MADV_HUGEPAGE);  // gathers miss the TLB less; a refusal does no harm
-  bytes_held_ += bytes;
-  return {memory, Release{&bytes_held_, bytes}};
+  return counted(memory, bytes, bytes_held_, free_host_block);
 }
 
 // All or one: libgomp ends and restarts threads when a team's size changes.

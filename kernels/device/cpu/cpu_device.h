@@ -16,12 +16,7 @@ class CpuDevice {
   static constexpr bool kHasStrands = true;
   static constexpr bool kOverlaysScratch = true;
 
-  struct Release {
-    std::size_t* held;
-    std::size_t bytes;
-    void operator()(void* memory) const;
-  };
-  using Memory = std::unique_ptr<void, Release>;
+  using Memory = CountedMemory;
 
   // Linux grants more memory than it has and kills the process that touches it, so we keep to a limit ourselves.
   CpuDevice(Index threads, Index simd_width, std::size_t memory_limit)

@@ -26,11 +26,6 @@ __global__ void read_clock(std::uint64_t* clock, Index stage) {
 
 }  // namespace
 
-void CudaDevice::Release::operator()(void* memory) const {
-  *held -= bytes;
-  cuda::release(memory);
-}
-
 CudaDevice::CudaDevice(bool use_graphs) : use_graphs_(use_graphs) {
   int card = 0;
   int processors = 0;
@@ -46,9 +41,7 @@ CudaDevice::CudaDevice(bool use_graphs) : use_graphs_(use_graphs) {
 }
 
 CudaDevice::Memory CudaDevice::allocate(std::size_t bytes) {
-  void* memory = cuda::allocate(bytes);
-  bytes_held_ += bytes;
-  return {memory, Release{&bytes_held_, bytes}};
+  return counted(cuda::allocate(bytes), bytes, bytes_held_, [](void* memory, std::size_t) { cuda::release(memory); });
 }
 
 void CudaDevice::transfer(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) const {

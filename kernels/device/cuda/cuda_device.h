@@ -18,12 +18,7 @@ class CudaDevice {
   static constexpr bool kHasStrands = false;
   static constexpr bool kOverlaysScratch = true;
 
-  struct Release {
-    std::size_t* held;
-    std::size_t bytes;
-    void operator()(void* memory) const;
-  };
-  using Memory = std::unique_ptr<void, Release>;
+  using Memory = CountedMemory;
 
   explicit CudaDevice(bool use_graphs);
   CudaDevice(const CudaDevice&) = delete;

@@ -42,15 +42,9 @@ std::string short_name(const std::type_info& type) {
 
 }  // namespace
 
-void CountingDevice::Release::operator()(void* memory) const {
-  *held -= bytes;
-  operator delete(memory, kAlignment);
-}
-
 CountingDevice::Memory CountingDevice::allocate(std::size_t bytes) {
-  void* memory = operator new(bytes, kAlignment);
-  bytes_held_ += bytes;
-  return {memory, Release{&bytes_held_, bytes}};
+  return kernels::counted(operator new(bytes, kAlignment), bytes, bytes_held_,
+                          [](void* memory, std::size_t) { operator delete(memory, kAlignment); });
 }
 
 void CountingDevice::begin_launch() const {

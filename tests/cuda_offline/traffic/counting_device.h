@@ -24,12 +24,7 @@ class CountingDevice {
   static constexpr bool kHasStrands = false;
   static constexpr bool kOverlaysScratch = true;
 
-  struct Release {
-    std::size_t* held;
-    std::size_t bytes;
-    void operator()(void* memory) const;
-  };
-  using Memory = std::unique_ptr<void, Release>;
+  using Memory = kernels::CountedMemory;
 
   CountingDevice() = default;
   CountingDevice(const CountingDevice&) = delete;
