@@ -106,6 +106,7 @@ class Pipeline {
 
   [[nodiscard]] WorldView world() const { return world_.view(); }
   [[nodiscard]] SolverView<Device::kTile> solver_view() const { return solver_.view(world(), contact_graph_.graph()); }
+  [[nodiscard]] const Layout& layout() const { return world_.layout; }
   [[nodiscard]] const Capacity& capacity() const { return capacity_; }
   [[nodiscard]] const BroadPhase<Device>& broad_phase() const { return broad_phase_; }
   [[nodiscard]] Collisions collisions() const { return narrow_phase_.collisions(broad_phase_.grid().probes); }
@@ -124,7 +125,7 @@ class Pipeline {
     const bool integrated = layout.integrates_particles();
     for (Index done = 0; done < layout.substeps; ++done) {
       if (integrated) integrator_.begin_substep(device_, layout, field, solver.view(), done);
-      solver.substep(done + 1 == layout.substeps, !integrated);
+      solver.substep(done == 0, done + 1 == layout.substeps, !integrated);
     }
     if (integrated) integrator_.catch_up(device_, field, solver.view(), layout.substeps);
     if (layout.any_restitution) solver.bounce();

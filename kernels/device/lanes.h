@@ -129,6 +129,11 @@ SCREE_INLINE void each_lane_where(Mask mask, Visit visit) {
   for (Index bits = Lanes<T>::bits(mask); bits != 0; bits &= bits - 1) visit(Lanes<T>::lowest(bits));
 }
 
+// Tiles as wide as a warp are a GPU's, which is short of bandwidth and has arithmetic to spare. It works some numbers
+// out again where a CPU reads them back, by the same operations and so to the same bits.
+template <Index kTile>
+inline constexpr bool kSavesBytes = kTile == 32;
+
 // One row, or a lane's worth of rows, of a table that is stored in tiles: the values of one field for kTile rows lie
 // side by side. So a SIMD load is contiguous, and a warp's load is coalesced.
 template <class T, Index kTile>

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kernels/solver/solver_view.h"
+#include "kernels/solver/momentum.h"
+#include "kernels/solver/row_response.h"
 
 // The hot kernel over contacts. Each works on private copies of its bodies' velocities, with a share of their masses,
 // and hands them its whole impulse.
@@ -16,6 +17,7 @@ SCREE_INLINE T forgiven(T separation, T debt) {
 template <Index kTile, bool kFirst>
 struct SolveContacts {
   SolverView<kTile> solver;
+  bool opening = false;  // the step's first pass
 
   template <class T, Index kBin>
   SCREE_INLINE void solve(Index row) const {
@@ -35,21 +37,25 @@ struct SolveContacts {
   }
 
  private:
+  template <class T, Index kBin>
+  using RowMomentum = Momentum<T, kTile, kBin, kFirst>;
+
   template <Index kBin, bool kMayHaveEffects, class T, class AnyPatch>
   SCREE_INLINE void solve_row(Index row, const TiledRow<T, kTile>& fields, const AnyPatch& patch) const {
     constexpr RowFields kAt{kBin};
     const T zero(0.0F);
     if constexpr (kFirst) set_biases<kBin>(fields, solver.relative(solver.drift, row, patch).lift);
     Local<T> velocity = solver.relative(solver.motion, row, patch);
+    const RowMomentum<T, kBin> momentum(fields, kFirst && opening);
     const bool has_effects = kMayHaveEffects && solver.has_effects();
     const Effects<T, kTile> effects = solver.template effects<T>(row);
-    if (has_effects) velocity = effects.resist(effects.with_belt(velocity), applied_impulse(fields, kAt).lift.x);
+    if (has_effects) velocity = effects.resist(effects.with_belt(velocity), momentum.applied_load());
     Local<T> impulse;
     if constexpr (kAt.points() == 1) {
-      impulse = solve_point<kBin>(fields, velocity.linear());
+      impulse = solve_point<kBin>(fields, momentum, velocity.linear());
       if (!has_effects) return solver.template put_impulse<true>(row, patch, impulse, zero, zero);
     } else {
-      impulse = solve_points<kBin>(fields, velocity);
+      impulse = solve_points<kBin>(fields, momentum, response_of_row<kBin>(solver, row, fields, patch), velocity);
     }
     solver.put_impulse(row, patch, has_effects ? effects.added_to(impulse) : impulse, zero, zero);
   }
@@ -72,20 +78,14 @@ struct SolveContacts {
 
   // Records the solved impulses, carries them on by momentum, and returns their total.
   template <Index kBin, class T>
-  static SCREE_INLINE Local<T> apply(const TiledRow<T, kTile>& fields, Wide3<T>* impulses) {
+  static SCREE_INLINE Local<T> apply(const TiledRow<T, kTile>& fields, const RowMomentum<T, kBin>& momentum,
+                                     Wide3<T>* impulses) {
     constexpr RowFields kAt{kBin};
     constexpr Index kPoints = kAt.points();
-    SCREE_UNROLL
-    for (Index j = 0; j < kPoints; ++j) {
-      const Wide3<T> ahead = impulses[j] + (impulses[j] - fields.get3(kAt.solved(j))) * T(kMomentum);
-      fields.set(kAt.solved(j), impulses[j]);
-      impulses[j] = {max(ahead.x, T(0.0F)), ahead.y, ahead.z};
-    }
-    keep_within_cones<kPoints>(impulses, fields.get(RowFields::kFriction));
-    SCREE_UNROLL
-    for (Index j = 0; j < kPoints; ++j) {
-      fields.set(kAt.applied(j), impulses[j]);
-      if constexpr (!kFirst) fields.add(kAt.summed_load(j), impulses[j].x);
+    momentum.advance(impulses);
+    if constexpr (!kFirst) {
+      SCREE_UNROLL
+      for (Index j = 0; j < kPoints; ++j) fields.add(kAt.summed_load(j), impulses[j].x);
     }
     const Local<T> total = total_impulse<T>(
         kPoints, [&](Index j) { return load_offset(fields, kAt, j); }, [&](Index j) { return impulses[j]; });
@@ -94,9 +94,10 @@ struct SolveContacts {
   }
 
   template <Index kBin, class T>
-  [[nodiscard]] SCREE_INLINE Local<T> solve_point(const TiledRow<T, kTile>& fields, Wide3<T> velocity) const {
+  [[nodiscard]] SCREE_INLINE Local<T> solve_point(const TiledRow<T, kTile>& fields,
+                                                  const RowMomentum<T, kBin>& momentum, Wide3<T> velocity) const {
     constexpr RowFields kAt{kBin};
-    const Wide3<T> before = fields.get3(kAt.applied(0));
+    const Wide3<T> before = momentum.applied_friction_with(0, momentum.applied_normal(0));
     const T response = fields.get(kAt.normal_response(0));
     const T speed = velocity.x + fields.get(kAt.bias(0));
     const T pushed = max((before.x * response - speed) * (T(1.0F) / (response * T(1 + softness()))), T(0.0F));
@@ -107,32 +108,31 @@ struct SolveContacts {
     const T mass = fields.get(kAt.tangent_mass(0));
     Wide3<T> solved = within_cone<T>({pushed, before.y - velocity.y * mass, before.z - velocity.z * mass},
                                      fields.get(RowFields::kFriction));
-    return apply<kBin>(fields, &solved);
+    return apply<kBin>(fields, momentum, &solved);
   }
 
-  template <Index kBin, class T>
-  [[nodiscard]] SCREE_INLINE Local<T> solve_points(const TiledRow<T, kTile>& fields, Local<T> velocity) const {
+  template <Index kBin, class T, class AnyResponse>
+  [[nodiscard]] SCREE_INLINE Local<T> solve_points(const TiledRow<T, kTile>& fields,
+                                                   const RowMomentum<T, kBin>& momentum, const AnyResponse& response,
+                                                   Local<T> velocity) const {
     constexpr RowFields kAt{kBin};
     NormalPoint<T> points[kBin];
     SCREE_UNROLL
     for (Index j = 0; j < kBin; ++j) {
-      points[j] = {load_offset(fields, kAt, j), fields.get(kAt.normal_response(j)), fields.get(kAt.bias(j)),
-                   fields.get(kAt.applied(j))};
+      const Offset<T> at = load_offset(fields, kAt, j);
+      points[j] = {at, response.normal_response(j, at), fields.get(kAt.bias(j)), momentum.applied_normal(j)};
     }
-    const Wide3<T> lifting = relax_normals<kBin>(points, fields.get6(kAt.response()), T(softness()), velocity.lift);
-    velocity.slide = velocity.slide + Wide3<T>{dot(fields.get3(kAt.response() + 12), lifting),
-                                               dot(fields.get3(kAt.response() + 15), lifting),
-                                               dot(fields.get3(kAt.response() + 18), lifting)};
+    const Wide3<T> lifting = relax_normals<kBin>(points, response.lift(), T(softness()), velocity.lift);
+    velocity.slide = velocity.slide + response.slide_from(lifting);
     T masses[kBin];
     Wide3<T> impulses[kBin];
     SCREE_UNROLL
     for (Index j = 0; j < kBin; ++j) {
-      masses[j] = fields.get(kAt.tangent_mass(j));
-      impulses[j] = {points[j].impulse, fields.get(kAt.applied(j) + 1), fields.get(kAt.applied(j) + 2)};
+      masses[j] = response.tangent_mass(j, points[j].at);
+      impulses[j] = momentum.applied_friction_with(j, points[j].impulse);
     }
-    relax_friction<kBin>(points, masses, impulses, fields.get6(kAt.response() + 6), fields.get(RowFields::kFriction),
-                         velocity.slide);
-    return apply<kBin>(fields, impulses);
+    relax_friction<kBin>(points, masses, impulses, response.slide(), fields.get(RowFields::kFriction), velocity.slide);
+    return apply<kBin>(fields, momentum, impulses);
   }
 
   [[nodiscard]] SCREE_INLINE float softness() const { return solver.params.readable(0, 1)->softness; }

@@ -22,7 +22,9 @@ class ContactGraphBuilder {
     scratch.ask(kLink, capacity.slots, sides_);
     scratch.ask(kUntilCommitted, capacity.pairs + 1, graph_.contact_of_pair);
     scratch.ask(kUntilCommitted, rows, graph_.pair, graph_.sides);
-    scratch.ask(kUntilCommitted, 2 * rows, graph_.slot_of_side);
+    constexpr bool kPulled = kSavesBytes<Device::kTile>;
+    scratch.ask(kPulled ? kLink : kUntilCommitted, 2 * rows, graph_.slot_of_side);
+    scratch.ask(kUntilCommitted, kPulled ? capacity.slots : 0, graph_.side_of_slot);
     scratch.ask(kUntilCommitted, bodies, graph_.first_slot);
     scratch.ask({Period::kLink, Period::kSettle}, bodies, graph_.contacts);
     scratch.ask(kUntilCommitted, capacity.chunks, graph_.chunks);

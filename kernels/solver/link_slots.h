@@ -60,13 +60,14 @@ struct AssignSlots {
   Span<const Index> sides;
 
   SCREE_HD void operator()(Index slot) const {
-    graph.slot_of_side.set(sides[order[slot]], slot);
+    const Index side = sides[order[slot]];
+    graph.side_of_slot.size() > 0 ? graph.side_of_slot.set(slot, side) : graph.slot_of_side.set(side, slot);
     const Index body = sorted_bodies[slot];
     if (slot > 0 && sorted_bodies[slot - 1] == body) return;
-    graph.first_slot.set(body, slot);
     const Index count = graph.contacts[body];
-    if (count <= kChunk) return;
+    if (count <= kChunk) return graph.first_slot.set(body, slot);
     Index chunk = counters.atomic_add(kChunksWanted, round_up(count, kChunk) / kChunk);
+    graph.first_slot.set(body, chunk);
     for (Index done = 0; done < count && chunk < graph.chunks.size(); done += kChunk) {
       graph.chunks.set(chunk++, {slot + done, min(count - done, kChunk)});
     }

@@ -190,9 +190,9 @@ SCREE_INLINE Local<T> total_impulse(Index points, OffsetOf offset_of, ImpulseAt 
 }
 
 template <class T, Index kTile>
-SCREE_INLINE Local<T> applied_impulse(const TiledRow<T, kTile>& row, RowFields at) {
+SCREE_INLINE Local<T> solved_impulse(const TiledRow<T, kTile>& row, RowFields at) {
   return total_impulse<T>(
-      at.points(), [&](Index j) { return load_offset(row, at, j); }, [&](Index j) { return row.get3(at.applied(j)); });
+      at.points(), [&](Index j) { return load_offset(row, at, j); }, [&](Index j) { return row.get3(at.solved(j)); });
 }
 
 }  // namespace scree::kernels

@@ -52,7 +52,7 @@ struct PrepareRows {
       const Wide3<T> local = select(same, patch.basis.from_world(carried[j]), widen<T>(Vec3(0)));
       const Wide3<T> start = within_cone<T>({max(local.x, zero), local.y, local.z}, friction);
       fields.set(kAt.solved(j), start);
-      fields.set(kAt.applied(j), start);
+      if constexpr (!kSavesBytes<kTile>) fields.set(kAt.applied(j), start);
     }
     for (Index field = kAt.summed_load(0); field < kAt.count(); ++field) fields.set(field, zero);
 

@@ -29,10 +29,10 @@ struct PrepareBodies {
     const GroupKind kind = group_kind(i / kBodyGroup * kBodyGroup);
     if (i % kBodyGroup == 0) solver.moving_groups.set(i / kBodyGroup, kind);
     for (Index body = i; body < i + Lanes<T>::kWidth; ++body) {
-      if (kind != kStillGroup && solver.slots.sums.size() > 0) store_record<T>(solver.slots.sums, body, {});
+      if (kind != kStillGroup) solver.slots.template start_sum<T>(body);
       if (kind != kStillGroup) continue;
       store_record<T>(solver.motion, body, {});
-      store_record<T>(solver.drift, body, {});
+      store_record<T>(solver.masses, body, {});
     }
     if (kind != kStillGroup) prepare<T>(i, kind);
   }
@@ -102,7 +102,7 @@ struct PrepareBodies {
     body.set(BodyFields::kKeptAngular, kept_angular);
     body.set(BodyFields::kTimeLeft, select(held_back > zero, (one - held_back) * T(params->dt), T(kHuge)));
     // Contacts take a body as free along every axis. Where it is locked they then move it too little, which is safe.
-    store_twists<T>(solver.drift, i, {inertia.diagonal, inverse_mass, inertia.off, zero});
+    store_twists<T>(solver.masses, i, {inertia.diagonal, inverse_mass, inertia.off, zero});
   }
 
   template <class T>

@@ -25,6 +25,9 @@ struct RowFields {
   // A Response, or for one point only what couples friction to the normal.
   [[nodiscard]] SCREE_INLINE constexpr Index response() const { return kArms + (bin == kSphereBin ? 2 : 6); }
 
+  // A GPU keeps no Response, nor its points' parts of one, but the factors that split a's mass and b's.
+  [[nodiscard]] SCREE_INLINE constexpr Index splits() const { return response(); }
+
   // u and v. The first point has none.
   [[nodiscard]] SCREE_INLINE constexpr Index offset(Index j) const { return point(j) - 2; }
   [[nodiscard]] SCREE_INLINE constexpr Index separation(Index j) const { return point(j); }  // as the step starts
@@ -32,7 +35,7 @@ struct RowFields {
   [[nodiscard]] SCREE_INLINE constexpr Index normal_response(Index j) const { return point(j) + 2; }
   [[nodiscard]] SCREE_INLINE constexpr Index tangent_mass(Index j) const { return point(j) + 3; }
   [[nodiscard]] SCREE_INLINE constexpr Index solved(Index j) const { return point(j) + 4; }
-  [[nodiscard]] SCREE_INLINE constexpr Index applied(Index j) const { return point(j) + 7; }  // carried on by momentum
+  [[nodiscard]] SCREE_INLINE constexpr Index applied(Index j) const { return point(j) + 7; }  // see momentum.h
 
   // Over the substeps so far: each point's normal impulse, and the whole contact's friction. That is along the two
   // tangents and, with several points, about the normal.

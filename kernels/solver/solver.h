@@ -34,6 +34,7 @@ template <class Device>
 class Solver {
  public:
   static constexpr Index kTile = Device::kTile;
+  using Slots = typename SolverView<kTile>::Slots;
 
   // The launches of one step.
   class Step {
@@ -42,8 +43,11 @@ class Solver {
         : device_(device),
           world_(world),
           graph_(graph),
-          solver_(buffers.view(world, graph)),
-          every_(counts(kRows, kPaddedBodies, kChunks)) {}
+          with_spares_(buffers.view(world, graph)),
+          solver_(with_spares_),
+          every_(counts(kRows, kPaddedBodies, kChunks)) {
+      solver_.slots = solver_.slots.without_spares();
+    }
 
     [[nodiscard]] const SolverView<kTile>& view() const { return solver_; }
 
@@ -70,14 +74,14 @@ class Solver {
 
     void warm_start() const {
       device_.once(PlanRarePasses{world_.counters, solver_.nudge.size() > 0 ? 1U : 0U});
-      over_rows(WarmStart<kTile>{solver_});
-      over_bodies(every_, UpdateVelocities<kTile>{solver_});
+      over_rows(WarmStart<kTile>{with_spares_});
+      over_bodies(every_, UpdateVelocities<kTile>{with_spares_});
       over_rows(SplitMasses<kTile>{solver_});
       device_.for_each(every_.bodies, ClearTwists{solver_.drift});
     }
 
-    void substep(bool last, bool moves_particles) const {
-      over_rows(SolveContacts<kTile, true>{solver_});
+    void substep(bool first, bool last, bool moves_particles) const {
+      over_rows(SolveContacts<kTile, true>{solver_, first});
       over_bodies(every_, UpdateVelocities<kTile>{solver_});
       over_rows(SolveContacts<kTile, false>{solver_});
       over_bodies(every_, Integrate<kTile>{solver_, last, moves_particles});
@@ -85,10 +89,10 @@ class Solver {
 
     void bounce() const {
       const Counts some = counts(kImpactRows, kImpactBodies, kImpactChunks);
-      over_strands(some, SolveImpacts<kTile, true>{world_, solver_});
-      over_bodies(some, ApplyImpulses<kTile>{solver_, solver_.motion});
-      over_strands(some, SolveImpacts<kTile, false>{world_, solver_});
-      over_bodies(some, ApplyImpulses<kTile>{solver_, solver_.motion});
+      over_strands(some, SolveImpacts<kTile, true>{world_, with_spares_});
+      over_bodies(some, ApplyImpulses<kTile>{with_spares_, solver_.motion});
+      over_strands(some, SolveImpacts<kTile, false>{world_, with_spares_});
+      over_bodies(some, ApplyImpulses<kTile>{with_spares_, solver_.motion});
     }
 
     void clear_starting_overlap() const {
@@ -138,13 +142,14 @@ class Solver {
     // The chunk launch is recorded only once some body has needed it.
     template <class Pass>
     void over_bodies(const Counts& counts, const Pass& pass) const {
-      if (counts.chunks.most > 0) device_.for_each(counts.chunks, SumChunks{graph_.chunks, solver_.slots.impulses});
+      if (counts.chunks.most > 0) device_.for_each(counts.chunks, SumChunks<Slots>{graph_.chunks, pass.solver.slots});
       device_.for_each_lane(counts.bodies, OverBodies<Pass>{pass});
     }
 
     Device& device_;
     WorldView world_;
     ContactGraph graph_;
+    SolverView<kTile> with_spares_;  // for the passes that count contacts or their loads
     SolverView<kTile> solver_;
     Counts every_;
   };
@@ -156,8 +161,15 @@ class Solver {
     const std::size_t rows = round_up(ContactGraphBuilder<Device>::most_rows(capacity), kTile);
     scratch.ask(kUntilCommitted, std::size_t{capacity.row_lines} * kTile, own_.rows.pool);
     scratch.ask(kUntilCommitted, layout.any_surface_effects ? rows * EffectFields::kCount : 0, own_.effect_pool);
-    scratch.ask(kSolve, capacity.slots, own_.slots.impulses);
-    scratch.ask(kSolve, strands > 0 ? bodies : 0, own_.slots.sums);
+    scratch.ask(kSolve, capacity.chunks, own_.slots.chunk_sums);
+    if constexpr (kSavesBytes<kTile>) {
+      scratch.ask(kSolve, rows, own_.slots.linear, own_.slots.spares);
+      scratch.ask(kSolve, 2 * rows, own_.slots.angular);
+      scratch.ask(kSolve, bodies, own_.masses);
+    } else {
+      scratch.ask(kSolve, capacity.slots, own_.slots.impulses);
+      scratch.ask(kSolve, strands > 0 ? bodies : 0, own_.slots.sums);
+    }
     own_.body_fields = BodyFields::count(layout.any_uneven);
     scratch.ask(kSolve, bodies * own_.body_fields, own_.body_pool);
     scratch.ask(kSolve, bodies, own_.motion, own_.drift);
@@ -169,7 +181,14 @@ class Solver {
     SolverView<kTile> solver = own_;
     solver.params = world.params;
     solver.rows = {world.counters, own_.rows.pool, graph.sides};
-    solver.slots = {own_.slots.impulses, own_.slots.sums, graph.slot_of_side, graph.first_slot, graph.contacts};
+    solver.slots.first = graph.first_slot;
+    solver.slots.contacts = graph.contacts;
+    if constexpr (kSavesBytes<kTile>) {
+      solver.slots.side_of_slot = graph.side_of_slot;
+    } else {
+      solver.slots.of_side = graph.slot_of_side;
+      solver.masses = own_.drift;
+    }
     return solver;
   }
 

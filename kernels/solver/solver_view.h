@@ -1,8 +1,9 @@
 #pragma once
 
 #include "kernels/narrow_phase/collisions.h"
-#include "kernels/solver/contact_graph.h"
 #include "kernels/solver/free_rotation.h"
+#include "kernels/solver/pulled_slots.h"
+#include "kernels/solver/pushed_slots.h"
 #include "kernels/solver/surface_effects.h"
 #include "kernels/solver/tuning.h"
 
@@ -34,14 +35,17 @@ enum GroupKind : Index { kStillGroup, kParticleGroup, kEvenGroup, kWobblingGroup
 // The solver's scratch, as kernels see it.
 template <Index kTile>
 struct SolverView {
+  using Slots = std::conditional_t<kSavesBytes<kTile>, PulledSlots, PushedSlots>;
+
   Span<const StepParams> params;
   Rows<kTile> rows;
-  Slots slots;
+  Slots slots;  // Before a split, the spare numbers are a contact's load and whether it counts.
   Span<float> body_pool;
   Index body_fields = 0;
   // By body, for contacts to gather.
   Span<Twist> motion;         // the velocity. Before a split, the spare numbers are the sums of its slots' spares.
-  Span<Twist> drift;          // the displacement since the start of the step; until the split, see unpack_mass
+  Span<Twist> drift;          // the displacement since the start of the step
+  Span<Twist> masses;         // see unpack_mass. A CPU needs them only until the split, and has them in `drift`.
   Span<Twist> nudge;          // the displacement that clears starting overlap; empty until there is some
   Span<Index> moving_groups;  // a GroupKind for each
   Span<float> effect_pool;    // empty in a world without surface effects
@@ -74,6 +78,13 @@ struct SolverView {
     return {world.bodies.inverse_mass[i].w * split, body<float>(i).get6(BodyFields::kInverseInertia) * split};
   }
 
+  // A row's response, when its bodies' inverse masses are multiplied by these.
+  template <class T>
+  [[nodiscard]] SCREE_INLINE Response<T> response(Index row, const Patch<T>& patch, T split_a, T split_b) const {
+    return patch.response(unpack_mass(rows.template gather<T>(masses, row, &Sides::a), split_a),
+                          unpack_mass(rows.template gather<T>(masses, row, &Sides::b), split_b));
+  }
+
   template <class AnyPatch>
   [[nodiscard]] SCREE_INLINE auto relative(Span<const Twist> by_body, Index row, const AnyPatch& patch) const {
     using T = decltype(patch.basis.normal.x);
@@ -92,7 +103,7 @@ struct SolverView {
       about_a = about_a + moment;
       about_b = about_b + moment;
     }
-    slots.put<T>(rows.sides, row, {-linear, load, -about_a, counts}, {linear, load, about_b, counts});
+    slots.template put<T>(rows.sides, row, {-linear, load, -about_a, counts}, {linear, load, about_b, counts});
   }
 };
 

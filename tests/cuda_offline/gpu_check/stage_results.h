@@ -86,8 +86,10 @@ class StageResults {
     Result& result = start("row");
     for (Index row = 0; row < counters_[kernels::kRows]; ++row) {
       const Index bin = rows.bin_of(row);
-      if (!rows.is_padding(row, bin))
-        add_fields(result, rows.template fields<float>(row, bin), kernels::RowFields{bin}.count());
+      if (rows.is_padding(row, bin)) continue;
+      const kernels::TiledRow<float, kTile> fields = rows.template fields<float>(row, bin);
+      if (!engine_.pipeline().layout().has_penalty()) blank_what_a_gpu_works_out(fields, {bin});
+      add_fields(result, fields, kernels::RowFields{bin}.count());
     }
     pool = read(solver.body_pool);
     const std::vector<Index> moving = read(solver.moving_groups);
@@ -109,6 +111,17 @@ class StageResults {
     add("traits of body", world.bodies.traits, bodies);
     add("cached contact", world.cache.contacts, counters_[kernels::kCachedContacts]);
     add("cached point", world.cache.points, counters_[kernels::kCachedPoints]);
+  }
+
+  // These fields mean different things on the two devices. A fault in one shows in the impulses of the next pass.
+  static void blank_what_a_gpu_works_out(const kernels::TiledRow<float, kTile>& row, kernels::RowFields at) {
+    for (Index j = 0; j < at.points(); ++j) row.set(at.applied(j), kernels::Wide3<float>{0, 0, 0});
+    if (at.points() == 1) return;
+    for (Index field = at.response(); field < at.separation(0); ++field) row.set(field, 0.0F);
+    for (Index j = 0; j < at.points(); ++j) {
+      row.set(at.normal_response(j), 0.0F);
+      row.set(at.tangent_mass(j), 0.0F);
+    }
   }
 
   static void add_fields(Result& result, const kernels::TiledRow<float, kTile>& row, Index count) {

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "kernels/solver/relax.h"
+#include "kernels/solver/tuning.h"
+
+// A pass applies the impulses that it solved, carried on by a share of their change. A CPU's row holds both. A GPU's
+// holds the last two solutions, from which the applied ones follow, so a pass writes only one set. The two fields take
+// turns: a substep's first pass writes `applied`, and its second `solved`.
+namespace scree::kernels {
+
+template <class T, Index kTile, Index kBin, bool kFirstPass>
+class Momentum {
+ public:
+  // Before the step's opening pass, the applied impulses are the solved ones.
+  SCREE_INLINE Momentum(const TiledRow<T, kTile>& fields, bool opening) : fields_(fields) {
+    if constexpr (kSavesBytes<kTile>) {
+      SCREE_UNROLL
+      for (Index j = 0; j < kPoints; ++j) worked_[j] = fields.get3(latest(j));
+      if (!opening) carry_on(worked_, [&](Index j) { return fields.get3(next(j)); });
+    }
+  }
+
+  // At a point, in the last pass.
+  [[nodiscard]] SCREE_INLINE T applied_normal(Index j) const {
+    return kSavesBytes<kTile> ? worked_[j].x : fields_.get(RowFields{kBin}.applied(j));
+  }
+  [[nodiscard]] SCREE_INLINE Wide3<T> applied_friction_with(Index j, T normal) const {
+    if constexpr (kSavesBytes<kTile>) return {normal, worked_[j].y, worked_[j].z};
+    return {normal, fields_.get(RowFields{kBin}.applied(j) + 1), fields_.get(RowFields{kBin}.applied(j) + 2)};
+  }
+  [[nodiscard]] SCREE_INLINE T applied_load() const {
+    T load = applied_normal(0);
+    SCREE_UNROLL
+    for (Index j = 1; j < kPoints; ++j) load = load + applied_normal(j);
+    return load;
+  }
+
+  // Records this pass's solved impulses, and replaces them with those to apply.
+  SCREE_INLINE void advance(Wide3<T>* impulses) const {
+    carry_on(impulses, [&](Index j) {
+      const Wide3<T> before = fields_.get3(latest(j));
+      fields_.set(next(j), impulses[j]);
+      return before;
+    });
+    if constexpr (!kSavesBytes<kTile>) {
+      SCREE_UNROLL
+      for (Index j = 0; j < kPoints; ++j) fields_.set(RowFields{kBin}.applied(j), impulses[j]);
+    }
+  }
+
+ private:
+  static constexpr Index kPoints = RowFields{kBin}.points();
+
+  // Where the last pass's solution is, and where this one's goes.
+  static SCREE_INLINE Index latest(Index j) {
+    return kSavesBytes<kTile> && !kFirstPass ? RowFields{kBin}.applied(j) : RowFields{kBin}.solved(j);
+  }
+  static SCREE_INLINE Index next(Index j) {
+    return kSavesBytes<kTile> && kFirstPass ? RowFields{kBin}.applied(j) : RowFields{kBin}.solved(j);
+  }
+
+  // before(j) gives a point's solution of one pass earlier.
+  template <class Before>
+  SCREE_INLINE void carry_on(Wide3<T>* impulses, Before before) const {
+    SCREE_UNROLL
+    for (Index j = 0; j < kPoints; ++j) {
+      const Wide3<T> ahead = impulses[j] + (impulses[j] - before(j)) * T(kMomentum);
+      impulses[j] = {max(ahead.x, T(0.0F)), ahead.y, ahead.z};
+    }
+    keep_within_cones<kPoints>(impulses, fields_.get(RowFields::kFriction));
+  }
+
+  const TiledRow<T, kTile>& fields_;  // a copy costs a CPU 6% more instructions
+  Wide3<T> worked_[kPoints] = {};     // the applied impulses, on a GPU
+};
+
+}  // namespace scree::kernels
