@@ -52,21 +52,4 @@ BoxTree::BoxTree(const std::vector<Bounds>& boxes) {
   }
 }
 
-// The leaves of a small subtree share one walk of the tree, which finds them and all later leaves that they may meet.
-void BoxTree::visit_pairs(const std::function<void(std::uint32_t, std::uint32_t)>& action) const {
-  constexpr std::size_t kMostNodes = 15;
-  std::vector<Node> near;
-  for (std::size_t root = 0; root < nodes_.size(); root = nodes_[root].end) {
-    while (nodes_[root].end - root > kMostNodes) ++root;
-    near.clear();
-    visit_from(root, nodes_[root].box, [&](const Node& leaf) { near.push_back(leaf); });
-    const std::size_t leaves = (nodes_[root].end - root + 1) / 2;
-    for (std::size_t a = 0; a < leaves; ++a) {
-      for (std::size_t b = a + 1; b < near.size(); ++b) {
-        if (near[a].box.meets(near[b].box)) action(near[a].place, near[b].place);
-      }
-    }
-  }
-}
-
 }  // namespace scree::model

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <glm/glm.hpp>
 #include <vector>
 
@@ -33,14 +32,13 @@ class BoxTree {
   // Calls `action` with the index of each box that meets this one.
   template <class Action>
   void visit(const Bounds& box, Action action) const {
-    visit_from(0, box, [&](const Node& leaf) { action(order_[leaf.place]); });
+    for (std::size_t i = 0; i < nodes_.size();) {
+      const Node& node = nodes_[i];
+      const bool meets = node.box.meets(box);
+      if (meets && node.end == i + 1) action(order_[node.place]);
+      i = meets ? i + 1 : node.end;
+    }
   }
-
-  // The boxes' indices as the tree holds them.
-  [[nodiscard]] const std::vector<std::uint32_t>& leaf_order() const { return order_; }
-
-  // Calls `action` once for each two boxes that meet, with their places in leaf_order(), in rising order.
-  void visit_pairs(const std::function<void(std::uint32_t, std::uint32_t)>& action) const;
 
  private:
   // In depth-first order.
@@ -49,16 +47,6 @@ class BoxTree {
     std::uint32_t end;    // of its subtree
     std::uint32_t place;  // of its first leaf
   };
-
-  template <class Action>
-  void visit_from(std::size_t i, const Bounds& box, Action action) const {
-    while (i < nodes_.size()) {
-      const Node& node = nodes_[i];
-      const bool meets = node.box.meets(box);
-      if (meets && node.end == i + 1) action(node);
-      i = meets ? i + 1 : node.end;
-    }
-  }
 
   std::vector<Node> nodes_;
   std::vector<std::uint32_t> order_;

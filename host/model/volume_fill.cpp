@@ -34,7 +34,7 @@ std::size_t count_that_fits(const FreeSpace& space, std::span<const double> radi
   std::size_t count = 0;
   for (double volume = 0; count + 1 < radii.size() && volume < kLikelyShare * room; ++count)
     volume += ball_volume(radii[count]);
-  while (count > 0 && !pack_balls(space, radii.first(count), seed)) count = count * 9 / 10;
+  while (count > 0 && !pack_balls(space, room, radii.first(count), seed)) count = count * 9 / 10;
   return count;
 }
 
@@ -47,24 +47,23 @@ void add_volume(const Scene& scene, std::size_t fill_index, const BodyMix& mix, 
   const double room = free_volume(space);
 
   // Drawing stops once the room is exceeded, so that an absurd count costs little.
+  const std::size_t first = model.bodies.size();
   std::vector<double> radii;
   double volume = 0;
   for (std::uint32_t i = 0; i < fill.bodies && volume <= room; ++i) {
-    const ModelBody body = mix.centred(i);
+    const ModelBody& body = model.bodies.emplace_back(mix.centred(i));
     radii.push_back(body.scale * model.shapes[body.shape].bounding_radius);
     volume += ball_volume(radii.back());
   }
-  const auto centres = volume <= room ? pack_balls(space, radii, fill.seed) : std::nullopt;
-  if (!centres) {
+  const auto balls = volume <= room ? pack_balls(space, room, radii, fill.seed) : std::nullopt;
+  if (!balls) {
     throw FieldError(scene, {Part::kFill, fill_index}, "count",
                      fmt::format("{} bodies do not fit in the region without overlap, but {} do; lower the count, or "
                                  "give them more room",
                                  fill.bodies, count_that_fits(space, radii, fill.seed, room)));
   }
-  for (std::uint32_t i = 0; i < fill.bodies; ++i) {
-    model.bodies.push_back(mix.centred(i));
-    model.bodies.back().centre = region.position + region.orientation * (*centres)[i];
-  }
+  for (std::uint32_t i = 0; i < fill.bodies; ++i)
+    model.bodies[first + i].centre = region.position + region.orientation * (*balls)[i].centre;
 }
 
 }  // namespace scree::model

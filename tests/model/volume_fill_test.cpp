@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <functional>
 
+#include "host/model/in_blocks.h"
 #include "host/model/model.h"
 #include "tests/model/meshes.h"
 #include "tests/model/refusal.h"
@@ -24,12 +26,16 @@ Scene filled(const Shape& region, std::uint32_t count, const Sizes& sizes = {}) 
 double in_cube(const glm::dvec3& p) { return 1 - std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}); }
 
 void expect_clear(const Scene& scene, const Clearance& clearance) {
-  const std::vector<ModelBody> bodies = build_model(scene).bodies;
+  std::vector<ModelBody> bodies = build_model(scene).bodies;
   ASSERT_GE(bodies.size(), scene.bodies.size() + scene.fills[0].bodies);
+  bodies.erase(bodies.begin(), bodies.begin() + std::ssize(scene.bodies));
+  const auto left = [](const ModelBody& body) { return body.centre.x - kRadius * body.scale; };
+  std::ranges::sort(bodies, {}, left);
   double least = 1;
-  for (std::size_t i = scene.bodies.size(); i < bodies.size(); ++i) {
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
     least = std::min(least, clearance(bodies[i].centre) - kRadius * bodies[i].scale);
-    for (std::size_t k = scene.bodies.size(); k < i; ++k) {
+    const double right = bodies[i].centre.x + kRadius * bodies[i].scale;
+    for (std::size_t k = i + 1; k < bodies.size() && left(bodies[k]) < right; ++k) {
       least = std::min(
           least, glm::distance(bodies[i].centre, bodies[k].centre) - kRadius * (bodies[i].scale + bodies[k].scale));
     }
@@ -77,6 +83,39 @@ TEST(VolumeFill, CrowdingDoesNotChangeTheSizesDrawn) {
   expect_clear(crowded, in_cube);
   const Model roomy = build_model(filled(Shape::box({50, 50, 50}), 900, sizes));
   EXPECT_TRUE(std::ranges::equal(build_model(crowded).bodies, roomy.bodies, {}, &ModelBody::scale, &ModelBody::scale));
+}
+
+TEST(VolumeFill, EqualSpheresReach58Percent) {
+  expect_clear(filled(Shape::box({2, 2, 2}), 8862), [](const auto& p) { return 2 * in_cube(p / 2.0); });
+}
+
+// Enough grains for three blocks, and two sizes of giants.
+Scene grains_and_giants() {
+  return filled(Shape::box({20, 3, 3}), 2 * model::kBlockSize + 1000,
+                {.law = SizeLaw::kTable, .scales = {1, 1.2, 4.9, 22}, .weights = {5000, 5000, 30, 0.6}});
+}
+
+TEST(VolumeFill, GiantsAmongManyGrains) {
+  expect_clear(grains_and_giants(), [](const auto& p) {
+    return std::min({20 - std::abs(p.x), 3 - std::abs(p.y), 3 - std::abs(p.z)});
+  });
+}
+
+TEST(VolumeFill, SameBodiesOnAnyNumberOfThreads) {
+  const int usual = omp_get_max_threads();
+  omp_set_num_threads(1);
+  const Model serial = build_model(grains_and_giants());
+  omp_set_num_threads(3);
+  const Model threaded = build_model(grains_and_giants());
+  omp_set_num_threads(usual);
+  EXPECT_TRUE(std::ranges::equal(serial.bodies, threaded.bodies, {}, &ModelBody::centre, &ModelBody::centre));
+}
+
+TEST(VolumeFill, BodiesWithNearIdsLieCloseTogether) {
+  const std::vector<ModelBody> bodies = build_model(filled(Shape::box({2, 2, 2}), 4000)).bodies;
+  double path = 0;
+  for (std::size_t i = 1; i < bodies.size(); ++i) path += glm::distance(bodies[i - 1].centre, bodies[i].centre);
+  EXPECT_LT(path / 4000, 0.5);  // in a random order it is 2.5
 }
 
 TEST(VolumeFill, SeedDecides) {
