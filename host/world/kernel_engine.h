@@ -26,8 +26,14 @@ class KernelEngine final : public Engine {
         readout_(model),
         counters_(world_.counters.read(device_, kernels::kCounterCount)) {
     const Index items = initial_capacity > 0 ? initial_capacity : std::max(world_.layout.bodies, 64U);
-    wanted_ = {
-        .pairs = items, .manifolds = std::min(items, 64U), .contacts = items, .points = items, .row_lines = items};
+    // Even spheres need a few manifolds, at walls, and a few slots, between strands. Each lack costs a redone step.
+    const Index few = items / 32;
+    wanted_ = {.pairs = items,
+               .manifolds = std::max(std::min(items, 64U), few),
+               .contacts = items,
+               .points = items,
+               .row_lines = items,
+               .slots = few};
     get_ready();
   }
 
