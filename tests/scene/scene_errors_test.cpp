@@ -25,7 +25,8 @@ TEST(SceneErrors, MisspeltKeyGetsTheNearestOne) {
   EXPECT_CONTAINS(shape_refusal(R"("type": "box", "halfExtents": [1, 1, 1])"), R"(did you mean "half_extents"?)");
   EXPECT_CONTAINS(body_refusal(R"("pos": 1)"), R"(bodies[1]: unknown key "pos"; did you mean "position"?)");
   EXPECT_CONTAINS(refusal(R"({"Bodies": []})"), R"(top level: unknown key "Bodies"; did you mean "bodies"?)");
-  EXPECT_CONTAINS(refusal(R"({"materials": {"a": {"colour": 1}}})"), R"(out of "density", "friction", "restitution")");
+  EXPECT_CONTAINS(refusal(R"({"materials": {"a": {"colour": 1}}})"), R"(did you mean "color"?)");
+  EXPECT_CONTAINS(refusal(R"({"materials": {"a": {"texture": 1}}})"), R"(out of "density", "friction", "restitution")");
   EXPECT_LT(refusal("{\"" + std::string(1'000'000, 'x') + "\": 1}").size(), 300);
 }
 
