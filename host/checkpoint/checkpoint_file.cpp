@@ -72,13 +72,14 @@ void write_file(const std::filesystem::path& file, const Columns& scene, SavedSt
 }  // namespace checkpoint
 
 Checkpoint::Checkpoint(const std::filesystem::path& file) {
-  using namespace checkpoint;
+  using checkpoint::ColumnReader;
   auto contents = std::make_shared<Contents>();
   contents->file = file;
   about_file(file, [&] {
-    const std::string bytes = read_whole(file, kMaxFileBytes);
-    check_seal(bytes);
-    ColumnSource source{ZipReader(bytes), kFreeBytes + kMostExpansion * bytes.size()};
+    const std::string bytes = read_whole(file, checkpoint::kMaxFileBytes);
+    checkpoint::check_seal(bytes);
+    checkpoint::ColumnSource source{ZipReader(bytes),
+                                    checkpoint::kFreeBytes + checkpoint::kMostExpansion * bytes.size()};
     ColumnReader(source, "scene").read(contents->scene);
     ColumnReader(source, "state").read(contents->state);
     ColumnReader(source, "run").read(contents->notes);

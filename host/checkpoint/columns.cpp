@@ -14,6 +14,10 @@ std::vector<std::string> field_paths(std::string_view parent, std::string_view n
   return paths;
 }
 
+void Columns::make_parts(std::vector<std::string> paths) {
+  for (std::string& path : paths) parts_.emplace_back(std::move(path));
+}
+
 void Columns::spell_out() {
   const std::size_t width = used_;
   bytes_.resize(count_ * width);
@@ -22,8 +26,14 @@ void Columns::spell_out() {
 }
 
 void Columns::visit(const std::function<void(const Column&)>& action) const {
-  if (count_ > 0) action({path_, type_, count_, constant_, {bytes_.data(), used_}});
-  for (const Columns& part : parts_) part.visit(action);
+  std::vector<const Columns*> pending{this};
+  while (!pending.empty()) {
+    const Columns& next = *pending.back();
+    pending.pop_back();
+    if (next.count_ > 0)
+      action({next.path_, next.type_, next.count_, next.constant_, {next.bytes_.data(), next.used_}});
+    for (auto part = next.parts_.rbegin(); part != next.parts_.rend(); ++part) pending.push_back(&*part);
+  }
 }
 
 }  // namespace scree::checkpoint

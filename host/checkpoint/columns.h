@@ -69,6 +69,11 @@ std::vector<std::string> field_paths(std::string_view parent, std::string_view n
 class Columns {
  public:
   explicit Columns(std::string path) : path_(std::move(path)) {}
+  Columns(const Columns&) = delete;
+  Columns& operator=(const Columns&) = delete;
+  Columns(Columns&&) = default;
+  Columns& operator=(Columns&&) = default;
+  ~Columns() = default;
 
   template <Leaf T>
   void add(T value) {
@@ -85,23 +90,21 @@ class Columns {
 
   template <List T>
   void add(const T& list) {
-    if (parts_.empty()) parts_ = {Columns(path_ + ".count"), Columns(path_ + "[]")};
+    if (parts_.empty()) make_parts({path_ + ".count", path_ + "[]"});
     parts_[0].add(std::uint64_t{list.size()});
     for (const auto& item : list) parts_[1].add(item);
   }
 
   template <Optional T>
   void add(const T& maybe) {
-    if (parts_.empty()) parts_ = {Columns(path_ + ".given"), Columns(path_)};
+    if (parts_.empty()) make_parts({path_ + ".given", path_});
     parts_[0].add(maybe.has_value());
     if (maybe) parts_[1].add(*maybe);
   }
 
   template <Record T>
   void add(const T& record) {
-    if (parts_.empty()) {
-      for (std::string& path : field_paths(path_, Fields<T>::kNames)) parts_.emplace_back(std::move(path));
-    }
+    if (parts_.empty()) make_parts(field_paths(path_, Fields<T>::kNames));
     Columns* part = parts_.data();
     std::apply([&part](const auto&... fields) { ((part++)->add(fields), ...); }, Fields<T>::of(record));
   }
@@ -123,6 +126,7 @@ class Columns {
     std::memcpy(&bytes_[used_], &number, sizeof(T));
     used_ += sizeof(T);
   }
+  void make_parts(std::vector<std::string> paths);
   void spell_out();
 
   std::string path_;

@@ -57,9 +57,11 @@ class FrameTables {
   std::uint32_t shape(std::uint32_t index) {
     if (shapes_[index]) return *shapes_[index];
     Shape copy = manifest_.shapes[index];
-    for (ShapePart& part : copy.parts) part.shape = copy.type == ShapeType::kCompound ? shape(part.shape) : 0;
-    result_.shape_paths.push_back(fmt::format("from_frame: shapes[{}]", index));
-    return shapes_[index].emplace(result_.scene.add(std::move(copy)));
+    if (copy.type != ShapeType::kCompound) copy.parts.clear();
+    for (ShapePart& part : copy.parts) {
+      part.shape = shapes_[part.shape] ? *shapes_[part.shape] : add_shape(part.shape, manifest_.shapes[part.shape]);
+    }
+    return add_shape(index, std::move(copy));
   }
 
   // A dump's last material stands for none.
@@ -72,6 +74,11 @@ class FrameTables {
   }
 
  private:
+  std::uint32_t add_shape(std::uint32_t index, Shape copy) {
+    result_.shape_paths.push_back(fmt::format("from_frame: shapes[{}]", index));
+    return shapes_[index].emplace(result_.scene.add(std::move(copy)));
+  }
+
   const Manifest& manifest_;
   ReadScene& result_;
   std::vector<std::optional<std::uint32_t>> shapes_;
