@@ -32,7 +32,7 @@ void Columns::visit(const std::function<void(const Column&)>& action) const {
     pending.pop_back();
     if (next.count_ > 0)
       action({next.path_, next.type_, next.count_, next.constant_, {next.bytes_.data(), next.used_}});
-    for (auto part = next.parts_.rbegin(); part != next.parts_.rend(); ++part) pending.push_back(&*part);
+    for (std::size_t i = next.parts_.size(); i > 0; --i) pending.push_back(&next.parts_[i - 1]);
   }
 }
 
