@@ -16,6 +16,6 @@ function(scree_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${ARG_LABEL})
 endfunction()
 
-foreach(part model scene reference kernels world physics frames checkpoint export render cli cuda_offline)
+foreach(part model scene reference kernels world physics query frames checkpoint export render cli cuda_offline)
   add_subdirectory(${part})
 endforeach()

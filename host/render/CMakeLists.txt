@@ -1,5 +1,4 @@
 find_package(PNG REQUIRED)
-add_subdirectory(../query ../query)
 
 # All that casts rays. It is entered through studio.h, once the processor is known to have its SIMD width.
 add_library(scree_studio OBJECT

@@ -40,32 +40,30 @@ SCREE_INLINE ShapeHit cast_at_body(const Ray& ray, const Shapes& shapes, const L
   return cast_at_convex(local, shapes, shape, reach);
 }
 
-// For a Leaf or a Plane.
-template <class Body>
-SCREE_INLINE bool may_meet(const Ray& ray, const Body& body) {
-  return (body.group & ray.mask) != 0 && body.body != ray.ignored && body.world == ray.world;
-}
+// Below kHuge, which stands for a miss.
+SCREE_INLINE float reach_of(const Ray& ray) { return min(0.5F * kHuge, ray.reach); }
 
-// If there is none, its distance is the ray's reach, cut to below kHuge, which stands for a miss.
-SCREE_INLINE RayHit nearest_plane(const Tree& tree, const Ray& ray, const Sweep& sweep) {
-  RayHit best;
-  best.distance = min(0.5F * kHuge, ray.reach);
-  for (Index i = 0; sweep.is_sound && i < tree.planes.size(); ++i) {
+// Planes come after the tree: most then lie clearly beyond the best hit, and cost no division.
+SCREE_INLINE void cast_at_planes(const Tree& tree, const Ray& ray, RayHit& best) {
+  for (Index i = 0; i < tree.planes.size(); ++i) {
     const Plane& plane = *tree.planes.readable(i, 1);
-    if (!may_meet(ray, plane)) continue;
-    const Chord chord = half_space_chord({ray.origin - plane.point, ray.direction}, plane.normal);
-    const ShapeHit hit = hit_of(chord, ray.direction, best.distance);
+    const LocalRay local{ray.origin - plane.point, ray.direction};
+    const float height = dot(plane.normal, local.origin);
+    const float descent = -dot(plane.normal, ray.direction) * best.distance;
+    if (both(height > 0, height > 1.001F * descent) || !ray.may_meet(plane)) continue;
+    const ShapeHit hit = hit_of(half_space_chord(local, plane.normal), ray.direction, best.distance);
     if (hit.found() && best.yields_to(hit.distance, plane.body)) best = {hit.normal, hit.distance, plane.body};
   }
-  return best;
 }
 
 SCREE_INLINE RayHit closest_hit(const Tree& tree, const Ray& ray) {
   const Sweep sweep(ray.origin, ray.direction, Vec3(0));
-  RayHit best = nearest_plane(tree, ray, sweep);
+  if (!sweep.is_sound) return {};
+  RayHit best;
+  best.distance = reach_of(ray);
   const Leaf* struck = nullptr;
   search(tree, sweep, best.distance, [&](const Leaf& leaf, float entry) {
-    if (!may_meet(ray, leaf)) return best.distance;
+    if (!ray.may_meet(leaf)) return best.distance;
     const ShapeHit hit = cast_at_body(ray, tree.shapes, leaf, best.distance, false);
     // No hit comes before its body's bounds, or the result would depend on which nodes were passed over.
     const float distance = max(hit.distance, entry);
@@ -76,18 +74,22 @@ SCREE_INLINE RayHit closest_hit(const Tree& tree, const Ray& ray) {
     return best.distance;
   });
   if (struck != nullptr) best.normal = direction_or(out_of_frame(best.normal, struck->orientation), -ray.direction);
+  cast_at_planes(tree, ray, best);
   return best.found() ? best : RayHit{};
 }
 
 // Whether closest_hit() would find anything.
 SCREE_INLINE bool any_hit(const Tree& tree, const Ray& ray) {
   const Sweep sweep(ray.origin, ray.direction, Vec3(0));
-  const RayHit plane = nearest_plane(tree, ray, sweep);
+  if (!sweep.is_sound) return false;
+  const float reach = reach_of(ray);
+  RayHit plane;
+  plane.distance = reach;
+  cast_at_planes(tree, ray, plane);
   if (plane.found()) return true;
-  const float reach = plane.distance;
   bool found = false;
   search(tree, sweep, reach, [&](const Leaf& leaf, float /*entry*/) {
-    found = may_meet(ray, leaf) && cast_at_body(ray, tree.shapes, leaf, reach, true).found();
+    found = ray.may_meet(leaf) && cast_at_body(ray, tree.shapes, leaf, reach, true).found();
     return found ? -1.0F : reach;
   });
   return found;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "kernels/query/launch_count.h"
 #include "kernels/query/tree_bounds.h"
 
 namespace scree::kernels {
@@ -36,7 +37,7 @@ class Queries {
   void resize(Index bodies);
   void put_in_order(Span<const Float4> position);
   void fill(const TreeInput& input);
-  Count count_of(std::size_t elements);
+  Count count_of(std::size_t elements) { return count_.of(*device_, elements); }
 
   Device* device_;
   Shapes shapes_{};
@@ -47,7 +48,7 @@ class Queries {
   Array<float> nodes_;
   Array<Leaf> leaves_;
   Array<Plane> planes_;
-  Array<Index> count_;
+  LaunchCount<Device> count_;
   Array<Index> lists_;  // after a build, the first is the order of the leaves
   Array<Index> spare_lists_;
   Array<Index> sums_;

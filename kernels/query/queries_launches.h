@@ -90,13 +90,4 @@ void Queries<Device>::fill(const TreeInput& input) {
   levels_ = levels;
 }
 
-// It holds until the next call. An upload comes after the launches before it.
-template <class Device>
-Count Queries<Device>::count_of(std::size_t elements) {
-  const auto count = static_cast<Index>(elements);
-  if (count_.size() == 0) count_.reset(*device_, 1);
-  count_.write(*device_, &count, 1);
-  return {count_.data(), count};
-}
-
 }  // namespace scree::kernels

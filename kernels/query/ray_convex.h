@@ -57,8 +57,20 @@ SCREE_INLINE Chord ball_chord(Vec3 origin, Vec3 direction, float radius) {
   return {middle - half, middle + half, nearest - direction * half};
 }
 
+// The three slabs without a branch, for a line that is parallel to none.
+SCREE_INLINE Chord oblique_box_chord(const LocalRay& ray, Vec3 half) {
+  const Vec3 sides = signs_of(ray.direction);
+  const Vec3 enters = (-sides * half - ray.origin) / ray.direction;
+  const Vec3 leaves = (sides * half - ray.origin) / ray.direction;
+  const float enter = largest(enters);
+  const auto at_x = static_cast<int>(enters.x >= enter);
+  const int at_y = static_cast<int>(enters.y >= enter) & (1 - at_x);
+  return {enter, min(min(leaves.x, leaves.y), leaves.z), Vec3(at_x, at_y, 1 - at_x - at_y) * -sides};
+}
+
 SCREE_INLINE Chord box_chord(const LocalRay& ray, Vec3 half) {
   const float least = parallel_below(ray);
+  if (largest(-abs(ray.direction)) < -least) return oblique_box_chord(ray, half);
   Chord chord = slab_chord(ray.origin.x, ray.direction.x, half.x, Vec3(1, 0, 0), least);
   chord.intersect(slab_chord(ray.origin.y, ray.direction.y, half.y, Vec3(0, 1, 0), least));
   chord.intersect(slab_chord(ray.origin.z, ray.direction.z, half.z, Vec3(0, 0, 1), least));

@@ -94,35 +94,47 @@ SCREE_INLINE Children children_of(const Shapes& shapes, Index node, const Sweep&
   return left.distance <= right.distance ? Children{left, right} : Children{right, left};
 }
 
-// Goes down the mesh's own tree, the nearer child first. With `any`, it stops at the first leaf that has a hit.
-SCREE_INLINE ShapeHit cast_at_mesh(const LocalRay& ray, const Shapes& shapes, const Shape& mesh, float reach,
-                                   bool any) {
+// As search() does for bodies: goes down the mesh's own tree, the nearer child first, and calls visit(leaf, entry).
+template <class Visit>
+SCREE_INLINE void search_mesh(const Shapes& shapes, const Shape& mesh, const Sweep& sweep, float reach, Visit visit) {
   constexpr Index kDeepest = 32;
-  constexpr float kRounding = 0x1p-21F;  // of a vertex's image, as a share of its distance
-  const Sweep sweep(ray.origin, ray.direction, Vec3(kRounding * largest(abs(ray.origin) + mesh.size)));
-  const RayFrame frame(ray);
-  ShapeHit hit = no_hit_within(reach);
   NodeEntry waiting[kDeepest];
   Index count = 0;
   NodeEntry next{mesh.first_element, entry_into(shapes.nodes[mesh.first_element], sweep)};
   while (true) {
-    if (next.distance <= hit.distance) {
+    if (next.distance <= reach) {
       const TreeNode node = shapes.nodes[next.node];
       if (node.facets == 0) {
         const Children children = children_of(shapes, next.node, sweep);
-        if (children.further.distance <= hit.distance) waiting[count++] = children.further;
+        if (children.further.distance <= reach) waiting[count++] = children.further;
         next = children.nearer;
         continue;
       }
-      cast_at_facets(frame, shapes, node, next.distance, hit);
+      reach = visit(node, next.distance);
     }
-    if (count == 0 || (any && hit.found())) break;
+    if (count == 0 || reach < 0) return;
     next = waiting[--count];
   }
+}
+
+// Of a vertex's image, as a share of its distance.
+inline constexpr float kImageRounding = 0x1p-21F;
+
+// With `any`, it stops at the first leaf that has a hit.
+SCREE_INLINE ShapeHit cast_at_mesh(const LocalRay& ray, const Shapes& shapes, const Shape& mesh, float reach,
+                                   bool any) {
+  const Sweep sweep(ray.origin, ray.direction, Vec3(kImageRounding * largest(abs(ray.origin) + mesh.size)));
+  const RayFrame frame(ray);
+  ShapeHit hit = no_hit_within(reach);
+  search_mesh(shapes, mesh, sweep, reach, [&](const TreeNode& leaf, float entry) {
+    cast_at_facets(frame, shapes, leaf, entry, hit);
+    return any && hit.found() ? -1.0F : hit.distance;
+  });
   if (!hit.found()) return hit;
   const Mat3 corners = corners_of(shapes, hit.part);
   const Vec3 normal = area_vector(corners[0], corners[1], corners[2]);
   hit.normal = dot(normal, ray.direction) > 0 ? -normal : normal;
+  hit.part = shapes.facets.readable(hit.part, 1)->number;
   return hit;
 }
 

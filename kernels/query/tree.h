@@ -15,7 +15,7 @@ inline constexpr Index kMostLevels = 9;  // for 2^27 bodies
 inline constexpr Index kNodeFloats = 6 * kFan;
 static_assert(kFan == kWidestScan);
 
-// All that a query needs of a body. The tree has its own copy, in its own order.
+// All that a query needs of a body. The tree has its own copy, in its own order. It is one cache line.
 struct alignas(16) Leaf {
   Float4 position;  // of the centre of mass, then the scale
   Float4 orientation;
@@ -23,6 +23,8 @@ struct alignas(16) Leaf {
   Index shape;
   Index group;  // 0 if the body does not exist
   Index world;
+  Index type = kStaticType;
+  Index spare[3] = {0, 0, 0};
 };
 
 // A plane has no bounds, and is not below any node.
@@ -32,7 +34,8 @@ struct alignas(16) Plane {
   Vec3 normal;
   Index group;
   Index world;
-  Index spare[3] = {0, 0, 0};
+  Index type;
+  Index spare[2] = {0, 0};
 };
 
 struct Tree {
@@ -53,9 +56,10 @@ class NodeTest {
       : front_(widen<T>(sweep.front)),
         back_(widen<T>(sweep.back)),
         inverse_(widen<T>(sweep.inverse)),
-        near_x_(sweep.inverse.x > 0 ? 0 : kHigh),
-        near_y_(sweep.inverse.y > 0 ? 0 : kHigh),
-        near_z_(sweep.inverse.z > 0 ? 0 : kHigh) {}
+        late_inverse_(widen<T>(sweep.inverse * Sweep::kLateExit)),
+        near_x_(kHigh * static_cast<Index>(sweep.inverse.x < 0)),
+        near_y_(kHigh * static_cast<Index>(sweep.inverse.y < 0)),
+        near_z_(kHigh * static_cast<Index>(sweep.inverse.z < 0)) {}
 
   // Calls visit(child, entry) for each child that is entered within reach.
   template <class Visit>
@@ -67,9 +71,9 @@ class NodeTest {
                         Lanes<T>::load(nodes, start + (2 * kFan + z))};
       };
       const Wide3<T> near = (corner(near_x_, near_y_, near_z_) - front_) * inverse_;
-      const Wide3<T> far = (corner(kHigh - near_x_, kHigh - near_y_, kHigh - near_z_) - back_) * inverse_;
-      const T enter = max(largest(near), T(0.0F));
-      const T leave = min(min(min(far.x, far.y), far.z) * T(Sweep::kLateExit), T(reach));
+      const Wide3<T> far = (corner(kHigh - near_x_, kHigh - near_y_, kHigh - near_z_) - back_) * late_inverse_;
+      const T enter = max(max(near.x, near.y), max(near.z, T(0.0F)));
+      const T leave = min(min(far.x, far.y), min(far.z, T(reach)));
       each_lane_where<T>(leave >= enter, [&](Index lane) { visit(first + lane, Lanes<T>::lane(enter, lane)); });
     }
   }
@@ -80,6 +84,7 @@ class NodeTest {
   Wide3<T> front_;
   Wide3<T> back_;
   Wide3<T> inverse_;
+  Wide3<T> late_inverse_;
   Index near_x_;  // 0 or kHigh: the side of the bounds that is met first
   Index near_y_;
   Index near_z_;
@@ -120,7 +125,6 @@ SCREE_INLINE void fetch_ahead(const Tree& tree, Index height, Index place) {
   } else if (height == 0) {
     const Span<const float> leaf(&tree.leaves.data()[place].position.x, kLeafFloats);
     Lanes<ScanLane>::prefetch(leaf, 0);
-    Lanes<ScanLane>::prefetch(leaf, kLeafFloats - 1);
   }
 }
 

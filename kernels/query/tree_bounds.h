@@ -6,6 +6,12 @@
 // Fills a tree whose order is known: the leaves, and then the bounds of one level after another.
 namespace scree::kernels {
 
+SCREE_INLINE Index type_of(const BodyTraits& traits) {
+  if (traits.has(kParticle)) return kParticleType;
+  if (traits.has(kKinematicBody)) return kKinematicType;
+  return traits.has(kYielding) ? kDynamicType : kStaticType;
+}
+
 // What a tree is made from.
 struct TreeInput {
   Span<const Float4> position;  // of the centre of mass, then the scale
@@ -14,18 +20,20 @@ struct TreeInput {
   Span<const Surface> surfaces;
   Span<const Index> planes;  // the bodies that are planes
   Shapes shapes;
+  Span<const Index> id{};  // rising; if it is empty, a body's id is its index
 
   // From a WorldView.
   template <class World>
   static TreeInput of(const World& world) {
     const Bodies& bodies = world.bodies;
-    return {bodies.position, bodies.orientation, bodies.traits, world.surfaces, world.planes, world.shapes};
+    return {bodies.position, bodies.orientation, bodies.traits, world.surfaces, world.planes, world.shapes, bodies.id};
   }
 
   [[nodiscard]] SCREE_INLINE Leaf leaf_of(Index body) const {
     const BodyTraits own = traits[body];
     const Index group = own.exists() ? surfaces.readable(own.surface, 1)->group : 0;
-    return {position[body], orientation[body], body, own.shape, group, own.world};
+    return {position[body], orientation[body], id.size() > 0 ? id[body] : body, own.shape, group,
+            own.world,      type_of(own)};
   }
 };
 
@@ -85,7 +93,7 @@ struct FillPlanes {
   SCREE_HD void operator()(Index i) const {
     const Leaf leaf = input.leaf_of(input.planes[i]);
     const Vec3 normal = leaf.orientation.quat() * input.shapes.table.readable(leaf.shape, 1)->size;
-    planes.set(i, {leaf.position.xyz(), leaf.body, normal, leaf.group, leaf.world});
+    planes.set(i, {leaf.position.xyz(), leaf.body, normal, leaf.group, leaf.world, leaf.type});
   }
 };
 

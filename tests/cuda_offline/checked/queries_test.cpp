@@ -1,9 +1,11 @@
 #include <gtest/gtest.h>
 
+#include "host/query/answers.h"
+#include "host/query/device_caster.h"
 #include "kernels/device/cpu/cpu_device.h"
 #include "kernels/query/queries_launches.h"
 #include "tests/cuda_offline/checked/checked_device.h"
-#include "tests/render/ray_world.h"
+#include "tests/query/random_queries.h"
 
 extern template class scree::kernels::Queries<scree::kernels::CpuDevice>;
 
@@ -21,6 +23,22 @@ TEST(CheckedQueries, HaveNoRaceAndGiveTheCpusBitsInShuffledOrder) {
     EXPECT_EQ(count_unequal(checked.cast(rays), on_cpu.cast(rays)), 0);
     checked.queries.refit(checked.input());
     EXPECT_EQ(checked.test(rays), on_cpu.test(rays));
+  }
+}
+
+TEST(CheckedQueries, OfShapesHaveNoRaceAndGiveTheCpusBitsInShuffledOrder) {
+  for (const int bodies : {0, 63}) {
+    SCOPED_TRACE(bodies);
+    const Scene scene = scene_of_every_shape(2, bodies, 5);
+    const std::vector<Sweep> sweeps = random_sweeps(2, 300, bodies, 5);
+    const std::vector<Overlap> overlaps = at_their_starts(sweeps);
+    const World on_cpu = world_on_one_thread(scene);
+    RayWorld<checked::CheckedDevice> checked(image_of(scene), 1);
+    DeviceCaster caster(checked.device);
+    caster.aim_at(checked.queries.tree());
+    const query::Desk desk{&caster, 128, 1};
+    EXPECT_TRUE(query::sweep_hits(desk, query::narrowed(sweeps)) == on_cpu.queries().sweep(sweeps));
+    EXPECT_EQ(query::overlapped(desk, query::narrowed(overlaps)), on_cpu.queries().overlap(overlaps));
   }
 }
 

@@ -27,6 +27,8 @@ std::vector<Resources> budgets() {
       {"SolveImpacts", 160, 0, 0},               // the same, with friction; most steps skip it
       {"CastRays", 96, 768, 0},                  // the stacks for the tree of bodies and that of a mesh
       {"TestRays", 72, 768, 0},                  // the same
+      {"SweepShapes", 255, 1536, 640},           // the same, kept across calls of GJK and its descent
+      {"FindOverlaps", 208, 1536, 0},            // the same stacks, and GJK
       {"", 64, 0, 0},
   };
 }

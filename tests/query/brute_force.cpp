@@ -1,4 +1,4 @@
-#include "tests/render/brute_force.h"
+#include "tests/query/brute_force.h"
 
 #include <algorithm>
 

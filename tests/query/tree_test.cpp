@@ -4,7 +4,7 @@
 
 #include "kernels/device/cpu/cpu_device.h"
 #include "kernels/query/tree.h"
-#include "tests/render/ray_world.h"
+#include "tests/query/ray_world.h"
 
 namespace scree::test {
 namespace {

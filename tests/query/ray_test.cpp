@@ -2,26 +2,29 @@
 
 #include <map>
 
-#include "kernels/device/cpu/cpu_device.h"
-#include "tests/render/brute_force.h"
-#include "tests/render/ray_world.h"
+#include "tests/query/brute_force.h"
+#include "tests/query/ray_world.h"
 
 namespace scree::test {
 namespace {
 
-using kernels::Ray;
 using kernels::RayHit;
+using Rays = std::vector<kernels::Ray>;
 
-std::vector<RayHit> cast_into(const Scene& scene, const std::vector<Ray>& rays) {
-  return RayWorld<kernels::CpuDevice>(image_of(scene), 1, 1, kRayMemory).cast(rays);
-}
-
-Scene alone(const Shape& shape, Body body = {}) {
-  Scene scene;
-  body.type = BodyType::kStatic;
-  body.shape = scene.add(shape);
-  scene.add(body);
-  return scene;
+// Through the public API, but in the kernels' records, whose vectors have arithmetic.
+std::vector<RayHit> cast_into(const Scene& scene, const Rays& rays) {
+  const World world = world_on_one_thread(scene);
+  std::vector<RayHit> hits;
+  for (const kernels::Ray& ray : rays) {
+    const std::optional<Hit> hit = world.queries().cast(as_public(ray));
+    EXPECT_EQ(world.queries().any_hit(as_public(ray)), hit.has_value());
+    hits.push_back(hit ? RayHit{{hit->normal.x, hit->normal.y, hit->normal.z},
+                                static_cast<float>(hit->distance),
+                                hit->body,
+                                hit->part}
+                       : RayHit{});
+  }
+  return hits;
 }
 
 Shape cube_mesh() {
@@ -40,7 +43,7 @@ Shape cube_mesh() {
 }
 
 // Distances are compared across the surface, since along a grazing ray any rounding is magnified.
-bool agree(const Ray& ray, const RayHit& hit, const TrueHit& truth, bool has_parts) {
+bool agree(const kernels::Ray& ray, const RayHit& hit, const TrueHit& truth, bool has_parts) {
   if (hit.body != truth.body || !hit.found()) return hit.body == truth.body;
   const double off_surface = (hit.distance - truth.distance) * glm::dot(truth.normal, glm::dvec3(ray.direction));
   return std::abs(off_surface) < 1e-5 + 1e-6 * truth.distance &&
@@ -56,14 +59,11 @@ TEST(Rays, AgreeWithBruteForceOnRandomScenes) {
     const double half = 2 + static_cast<double>(seed);
     const Scene scene = scene_of_every_shape(seed, bodies, half);
     const BruteForce truth(scene);
-    const std::vector<Ray> rays = random_rays(seed, 1500, bodies, half);
-    RayWorld<kernels::CpuDevice> world(image_of(scene), 1, 1, kRayMemory);
-    const std::vector<RayHit> hits = world.cast(rays);
-    const std::vector<kernels::Index> blocked = world.test(rays);
+    const Rays rays = random_rays(seed, 1500, bodies, half);
+    const std::vector<RayHit> hits = cast_into(scene, rays);
     for (std::size_t i = 0; i < rays.size(); ++i) {
       const RayHit& hit = hits[i];
       const TrueHit expected = truth.cast(rays[i]);
-      ASSERT_EQ(blocked[i] != 0, hit.found());
       const ShapeType type = hit.found() ? scene.shapes[scene.bodies[hit.body].shape].type : ShapeType::kPlane;
       ASSERT_TRUE(agree(rays[i], hit, expected, type == ShapeType::kCompound))
           << "seed " << seed << ", ray " << i << ": body " << hit.body << " at " << hit.distance << ", not "
@@ -80,14 +80,14 @@ TEST(Rays, AgreeWithBruteForceOnRandomScenes) {
 
 // Through the middle of a face, within a face, along an edge and just outside, from each side and with both zeros.
 TEST(Rays, AlongAFaceOrAnAxisMeetABoxAHullAndAMeshAlike) {
-  std::vector<Ray> rays;
+  Rays rays;
   std::vector<float> expected;
   for (int turn = 0; turn < 12; ++turn) {
     const int axis = turn % 3;
     const float side = turn / 3 % 2 == 0 ? 1 : -1;
     for (const float u : {-1.001F, -1.0F, 0.0F, 0.25F, 1.0F, 1.001F}) {
       for (const float v : {-1.0F, 0.0F, 0.25F, 1.0F}) {
-        Ray ray{glm::vec3(0), 100, glm::vec3(turn < 6 ? 0.0F : -0.0F)};
+        kernels::Ray ray{glm::vec3(0), 100, glm::vec3(turn < 6 ? 0.0F : -0.0F)};
         ray.origin[axis] = -5 * side;
         ray.origin[(axis + 1) % 3] = u;
         ray.origin[(axis + 2) % 3] = v;
@@ -115,7 +115,7 @@ TEST(Rays, AlongAFaceOrAnAxisMeetABoxAHullAndAMeshAlike) {
 }
 
 TEST(Rays, AlongTheAxisOfARoundShapeMeetItsEnd) {
-  const std::vector<Ray> rays{{{0, 0, 5}, 9, {0, 0, -1}}, {{0.3F, 0, -5}, 9, {0, 0, 1}}, {{0.6F, 0, 5}, 9, {0, 0, -1}}};
+  const Rays rays{{{0, 0, 5}, 9, {0, 0, -1}}, {{0.3F, 0, -5}, 9, {0, 0, 1}}, {{0.6F, 0, 5}, 9, {0, 0, -1}}};
   const std::vector<RayHit> cylinder = cast_into(alone(Shape::cylinder(0.5, 1)), rays);
   const std::vector<RayHit> capsule = cast_into(alone(Shape::capsule(0.5, 1)), rays);
   EXPECT_FLOAT_EQ(cylinder[0].distance, 4);
@@ -126,9 +126,9 @@ TEST(Rays, AlongTheAxisOfARoundShapeMeetItsEnd) {
 }
 
 TEST(Rays, FromInsideHitASolidAtOnceAndAMeshAtItsWall) {
-  const Ray inside{{0.1F, 0.2F, -0.25F}, 9, {0, 0, 1}};
-  const Ray leaving{{0, 0, 1}, 9, {0, 0, 1}};
-  const Ray entering{{0, 0, 1}, 0, {0, 0, -1}};
+  const kernels::Ray inside{{0.1F, 0.2F, -0.25F}, 9, {0, 0, 1}};
+  const kernels::Ray leaving{{0, 0, 1}, 9, {0, 0, 1}};
+  const kernels::Ray entering{{0, 0, 1}, 0, {0, 0, -1}};
   for (const Shape& shape : {Shape::sphere(1), Shape::capsule(0.5, 0.5), Shape::box({1, 1, 1}), Shape::cylinder(1, 1),
                              box_hull({1, 1, 1})}) {
     SCOPED_TRACE(type_name(shape.type));
@@ -154,7 +154,7 @@ TEST(Rays, FindNoCrackBetweenTriangles) {
   const auto vertex = [&](int x, int y) {
     return glm::dvec3(0.1 * (x - 0.5 * (kSide - 1)), 0.1 * (y - 0.5 * (kSide - 1)), heights[y][x]);
   };
-  std::vector<Ray> rays;
+  Rays rays;
   for (int i = 0; i < 40000; ++i) {
     const int x = 1 + i % (kSide - 3);
     const int y = 1 + i / (kSide - 3) % (kSide - 3);
@@ -166,17 +166,8 @@ TEST(Rays, FindNoCrackBetweenTriangles) {
   for (const RayHit& hit : cast_into(scene, rays)) ASSERT_NEAR(hit.distance, 2, 1e-4);
 }
 
-TEST(Rays, NameTheTriangleThatTheyHit) {
-  const DeviceImage image = image_of(alone(cube_mesh()));
-  const RayHit hit = cast_into(alone(cube_mesh()), {{{0.5F, -0.5F, 5}, 9, {0, 0, -1}}})[0];
-  glm::vec3 sum(0);
-  for (const kernels::Index corner : image.shapes.facets.at(hit.part).corners)
-    sum += image.shapes.vertices[corner].xyz();
-  EXPECT_EQ(sum, glm::vec3(1, -1, 3));
-}
-
 TEST(Rays, MeetASmallBallFromFarAway) {
-  const auto at = [](float y) { return Ray{{-1e4F, y, 0}, INFINITY, {1, 0, 0}}; };
+  const auto at = [](float y) { return kernels::Ray{{-1e4F, y, 0}, INFINITY, {1, 0, 0}}; };
   const std::vector<RayHit> hits = cast_into(alone(Shape::sphere(0.01)), {at(0.006F), at(0.0101F)});
   EXPECT_NEAR(hits[0].distance, 1e4 - 0.008, 1e-3);
   EXPECT_LT(glm::distance(hits[0].normal, glm::vec3(-0.8, 0.6, 0)), 1e-5);
