@@ -54,11 +54,13 @@ def parse_arguments() -> argparse.Namespace:
     add("--bodies", type=counts, metavar="N,...", help="the sizes, in place of each mode's own")
     add("--listed-bodies", type=count, default=100_000, metavar="N", help="the size of startup's listed scenes")
     add("--steps", type=count, metavar="N", help="in place of each mode's own")
+    add("--rays", type=count, default=1_000_000, metavar="N", help="in each set of the rays mode")
     add("--threads", type=count, default=2, metavar="N", help="for both engines; 2 by default")
     add("--repeats", type=count, default=1, metavar="N", help="keep the quickest of N runs")
     add("--backend", choices=("cpu", "cuda"), default="cpu", help="scree's; cpu by default")
     add("--out", type=Path, default=CHECKOUT / "out/bench", metavar="DIR", help="for MODE.md, MODE.json and the plot")
     add("--scree", type=program, required=True, metavar="FILE", help="the program; scripts/bench gives its own")
+    add("--ray-bench", type=program, metavar="FILE", help="scree's side of rays; scripts/bench gives its own")
     add("--jolt", type=program, metavar="FILE", help="the peer; scripts/bench gives its own if it has one")
     add("--no-jolt", action="store_true", help="time scree alone")
     return parser.parse_intermixed_args()
@@ -94,6 +96,8 @@ def main() -> None:
     plan = Plan(
         scree=Engine("scree", options.scree, ("--backend", options.backend)),
         jolt=Engine("Jolt 5.5", options.jolt) if options.jolt and not options.no_jolt else None,
+        ray_bench=Engine("scree", options.ray_bench, (options.backend,)) if options.ray_bench else None,
+        rays=options.rays,
         only=options.only,
         bodies=options.bodies,
         listed_bodies=options.listed_bodies,

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+import casting
 import quality
 import workloads
 from engines import Engine, Run, run
@@ -16,6 +17,8 @@ class Plan:
 
     scree: Engine
     jolt: Engine | None
+    ray_bench: Engine | None
+    rays: int
     only: tuple[str, ...]
     bodies: tuple[int, ...] | None
     listed_bodies: int
@@ -127,4 +130,30 @@ def startup(plan: Plan) -> Iterator[Json]:
         }
 
 
-MODES = {mode.__name__: mode for mode in (piles, scaling, growth, memory, threads, startup)}
+def rays(plan: Plan) -> Iterator[Json]:
+    if not plan.ray_bench:
+        raise SystemExit("the rays mode needs --ray-bench")
+    engines = [plan.ray_bench, plan.jolt] if plan.jolt else [plan.ray_bench]
+    for name, bodies in plan.cases(tuple(workloads.SPACING), 100_000):
+        workload = workloads.listed(name, bodies)
+        pile = casting.Pile(workload, run(plan.scree, workload, plan.steps or 240, plan.threads, True).frames[-1])
+        for start, batch in pile.ray_sets(plan.rays).items():
+            ours, *peer = casting.quickest(engines, pile, batch, plan.threads, plan.repeats)
+            seconds = ours.times["seconds"]
+            yield {
+                "workload": name,
+                "bodies": workload.bodies,
+                "rays": plan.rays,
+                "from": start,
+                "seconds": seconds,
+                "tree_seconds": ours.times["tree_seconds"],
+                "jolt_seconds": peer[0].times["seconds"] if peer else None,
+                "speedup_over_jolt": peer[0].times["seconds"] / seconds if peer else None,
+                "speedup_over_bare_jolt": peer[0].times["bare_seconds"] / seconds if peer else None,
+                "agree_percent": f"{100 * casting.agreement(ours, peer[0]):.3f}" if peer else None,
+                "error_mm": pile.worst_error_mm(batch, ours),
+                "jolt_error_mm": pile.worst_error_mm(batch, peer[0]) if peer else None,
+            }
+
+
+MODES = {mode.__name__: mode for mode in (piles, scaling, growth, memory, threads, startup, rays)}

@@ -19,6 +19,13 @@ TITLES = {
     "resident_bytes_per_body": "resident bytes a body",
     "buffer_bytes_per_body": "buffer bytes a body",
     "same_bits": "same bits",
+    "seconds": "scree, s",
+    "tree_seconds": "of which the tree, s",
+    "jolt_seconds": "Jolt, s",
+    "speedup_over_bare_jolt": "than Jolt with no normals",
+    "agree_percent": "agree, %",
+    "error_mm": "scree's worst error, mm",
+    "jolt_error_mm": "Jolt's, mm",
     "ready_seconds": "ready to step, s",
     "first_step_seconds": "first step done, s",
 }

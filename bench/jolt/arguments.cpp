@@ -47,7 +47,7 @@ void store(const std::string& flag, const std::string& value, Arguments& argumen
 }  // namespace
 
 Arguments parse_arguments(const std::vector<std::string>& words) {
-  if (words.empty() || words[0] != "run") refuse_usage("the only command is run");
+  if (words.empty() || words[0] != "run") refuse_usage("the commands are run and rays");
   Arguments arguments;
   for (std::size_t i = 1; i < words.size(); ++i) {
     const std::string& word = words[i];

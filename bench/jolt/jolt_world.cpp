@@ -10,12 +10,15 @@
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Collision/BroadPhase/BroadPhaseLayerInterfaceTable.h>
 #include <Jolt/Physics/Collision/BroadPhase/ObjectVsBroadPhaseLayerFilterTable.h>
+#include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/ObjectLayerPairFilterTable.h>
+#include <Jolt/Physics/Collision/RayCast.h>
 #include <Jolt/Physics/PhysicsSystem.h>
 #include <Jolt/RegisterTypes.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 
 namespace scree::jolt {
@@ -67,6 +70,20 @@ std::string_view full_buffer(JPH::EPhysicsUpdateError error) {
   return (error & Error::ManifoldCacheFull) != Error::None ? "cache of manifolds" : "buffer of contacts";
 }
 
+// Jolt numbers bodies as they are made, which is in the order of scree's ids.
+bench::HitRecord closest_hit(const JPH::PhysicsSystem& system, const bench::RayRecord& ray, bool with_normal) {
+  const JPH::RRayCast cast{to_jolt(glm::dvec3(ray.origin.x, ray.origin.y, ray.origin.z)),
+                           to_jolt(glm::dvec3(ray.direction.x, ray.direction.y, ray.direction.z) * ray.length)};
+  JPH::RayCastResult hit;
+  if (!system.GetNarrowPhaseQueryNoLock().CastRay(cast, hit)) return {};
+  bench::HitRecord record{static_cast<double>(hit.mBodyID.GetIndex()), hit.mFraction * ray.length};
+  if (!with_normal) return record;
+  const JPH::Body* const body = system.GetBodyLockInterfaceNoLock().TryGetBody(hit.mBodyID);
+  const JPH::Vec3 normal = body->GetWorldSpaceSurfaceNormal(hit.mSubShapeID2, cast.GetPointOnRay(hit.mFraction));
+  record.normal = {normal.GetX(), normal.GetY(), normal.GetZ()};
+  return record;
+}
+
 }  // namespace
 
 struct JoltWorld::Impl {
@@ -112,6 +129,26 @@ void JoltWorld::step() {
     throw RunError(fmt::format("step {}: Jolt's {} is full, so it dropped contacts and its time does not count",
                                steps_done_, full_buffer(error)));
   }
+}
+
+std::vector<bench::HitRecord> JoltWorld::cast(const std::vector<bench::RayRecord>& rays, bool with_normals) const {
+  constexpr std::size_t kRaysAtATime = 1024;
+  std::vector<bench::HitRecord> hits(rays.size());
+  std::atomic<std::size_t> taken = 0;
+  const auto work = [&] {
+    for (std::size_t i = taken.fetch_add(kRaysAtATime); i < rays.size(); i = taken.fetch_add(kRaysAtATime)) {
+      for (const std::size_t end = std::min(i + kRaysAtATime, rays.size()); i < end; ++i) {
+        hits[i] = closest_hit(impl_->system, rays[i], with_normals);
+      }
+    }
+  };
+  JPH::JobSystem::Barrier* const barrier = impl_->jobs.CreateBarrier();
+  for (int thread = 0; thread < impl_->jobs.GetMaxConcurrency(); ++thread) {
+    barrier->AddJob(impl_->jobs.CreateJob("rays", JPH::Color::sWhite, work));
+  }
+  impl_->jobs.WaitForJobs(barrier);
+  impl_->jobs.DestroyBarrier(barrier);
+  return hits;
 }
 
 State JoltWorld::state() const {

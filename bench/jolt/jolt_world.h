@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "bench/ray_files.h"
 #include "host/model/model.h"
 #include "scree/state.h"
 
@@ -20,6 +21,9 @@ class JoltWorld {
 
   // Throws RunError if Jolt dropped a contact.
   void step();
+
+  // The closest hits, found on all the threads.
+  [[nodiscard]] std::vector<bench::HitRecord> cast(const std::vector<bench::RayRecord>& rays, bool with_normals) const;
 
   [[nodiscard]] State state() const;
   [[nodiscard]] std::uint64_t steps_done() const { return steps_done_; }

@@ -1,4 +1,5 @@
 // jolt_peer run SCENE [flags]: runs a scene on Jolt, and writes what `scree run` would. See docs/benchmark.md.
+// jolt_peer rays SCENE RAYS HITS THREADS: does what ray_bench does.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -45,12 +46,29 @@ void run(const Arguments& arguments) {
              world.step_seconds());
 }
 
+void cast_rays(const std::vector<std::string>& words) {
+  if (words.size() != 5) throw InputError("usage: jolt_peer rays SCENE RAYS HITS THREADS");
+  const JoltWorld world(build_model(load_scene(words[1])), bench::thread_count(words[4]));
+  const std::vector<bench::RayRecord> rays = bench::read_rays(words[2]);
+  std::vector<bench::HitRecord> hits;
+  const double bare_seconds = bench::seconds_for([&] { hits = world.cast(rays, false); });
+  hits = std::vector<bench::HitRecord>();
+  const double seconds = bench::seconds_for([&] { hits = world.cast(rays, true); });
+  bench::write_hits(words[3], hits);
+  fmt::print("{{\"seconds\": {}, \"bare_seconds\": {}}}\n", seconds, bare_seconds);
+}
+
 }  // namespace
 }  // namespace scree::jolt
 
 int main(int argc, char** argv) {
   try {
-    scree::jolt::run(scree::jolt::parse_arguments({argv + 1, argv + argc}));
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    if (!words.empty() && words[0] == "rays") {
+      scree::jolt::cast_rays(words);
+    } else {
+      scree::jolt::run(scree::jolt::parse_arguments(words));
+    }
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "jolt_peer: %s\n", error.what());
