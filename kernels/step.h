@@ -4,6 +4,7 @@
 
 #include "kernels/broad_phase/broad_phase.h"
 #include "kernels/flow/flow.h"
+#include "kernels/joints/joint_solver.h"
 #include "kernels/narrow_phase/narrow_phase.h"
 #include "kernels/particles/integrator.h"
 #include "kernels/penalty/penalty.h"
@@ -17,7 +18,7 @@ namespace scree::kernels {
 template <class Device>
 class Pipeline {
  public:
-  Pipeline(Device& device, WorldBuffers<Device>& world) : device_(device), world_(world) {}
+  Pipeline(Device& device, WorldBuffers<Device>& world) : device_(device), world_(world), joints_(device, world) {}
 
   void record_step() const {
     const WorldView world = world_.view();
@@ -28,6 +29,7 @@ class Pipeline {
 
     device_.begin_stage(Stage::kBroadPhase);
     device_.always(ResumeAfterRedo{world.counters});
+    joints_.apply_marks();
     if (layout.sleep) wake_disturbed_islands();
     device_.once(BeginStep{world.counters});
     if (emits) device_.for_each(world.body_count(), PlaceTrials{world, gates});
@@ -67,7 +69,11 @@ class Pipeline {
       device_.for_each(world.body_count(), PassGates{world, gates});
       device_.once(CheckRoster{world.counters, gates});
     }
-    if (layout.sleep) islands_.record(device_, world, contact_graph_.graph().contacts);
+    joints_.commit(contact_graph_.graph().contacts);
+    if (layout.sleep) {
+      islands_.record(device_, world, contact_graph_.graph().contacts,
+                      [&](const IslandForest& forest) { joints_.join_islands(forest); });
+    }
     after_stage_(Stage::kCommit);
     device_.once(EndStep{world.counters});
     device_.end_stages();
@@ -94,6 +100,7 @@ class Pipeline {
     narrow_phase_.ask_for(scratch_, layout, capacity);
     contact_graph_.ask_for(scratch_, layout, capacity, strands());
     solver_.ask_for(scratch_, layout, capacity, strands());
+    joints_.ask_for(scratch_);
     if (layout.sleep) islands_.ask_for(scratch_, layout.bodies);
     scratch_.allocate(device_);
   }
@@ -107,6 +114,7 @@ class Pipeline {
   [[nodiscard]] WorldView world() const { return world_.view(); }
   [[nodiscard]] SolverView<Device::kTile> solver_view() const { return solver_.view(world(), contact_graph_.graph()); }
   [[nodiscard]] const Layout& layout() const { return world_.layout; }
+  [[nodiscard]] Joints joints() const { return world_.joint_view(); }
   [[nodiscard]] const Capacity& capacity() const { return capacity_; }
   [[nodiscard]] const BroadPhase<Device>& broad_phase() const { return broad_phase_; }
   [[nodiscard]] Collisions collisions() const { return narrow_phase_.collisions(broad_phase_.grid().probes); }
@@ -123,9 +131,11 @@ class Pipeline {
   void solve_impulses(const SolverStep& solver, const ForceField& field) const {
     const Layout& layout = world_.layout;
     const bool integrated = layout.integrates_particles();
+    joints_.begin();
     for (Index done = 0; done < layout.substeps; ++done) {
       if (integrated) integrator_.begin_substep(device_, layout, field, solver.view(), done);
-      solver.substep(done == 0, done + 1 == layout.substeps, !integrated);
+      solver.substep(done == 0, done + 1 == layout.substeps, !integrated,
+                     [&](Index passes) { joints_.pass(solver.view(), passes); });
     }
     if (integrated) integrator_.catch_up(device_, field, solver.view(), layout.substeps);
     if (layout.any_restitution) solver.bounce();
@@ -135,6 +145,7 @@ class Pipeline {
 
   Device& device_;
   WorldBuffers<Device>& world_;
+  JointSolver<Device> joints_;
   Capacity capacity_;
   Scratch<Device> scratch_;
   BroadPhase<Device> broad_phase_;

@@ -22,13 +22,20 @@ SCREE_STORED_FIELDS(Body, name, type, shape, material, position, orientation, ve
 SCREE_STORED_FIELDS(Region, shape, position, orientation);
 SCREE_STORED_FIELDS(Sizes, law, min, max, median, sigma, scales, weights);
 SCREE_STORED_FIELDS(Weave, stiffness, shear, bend, damping);
+SCREE_STORED_FIELDS(Motor, mode, velocity, effort, position, stiffness, damping, max_effort);
+SCREE_STORED_FIELDS(JointLimits, lower, upper);
+SCREE_STORED_FIELDS(JointSettings, motor, limits, swing, length, stiffness, damping, break_force, break_torque,
+                    collide);
+SCREE_STORED_FIELDS(Joint, name, type, a, b, anchor, anchor_b, axis, settings);
+SCREE_STORED_FIELDS(GridJoints, along, type, axis, settings);
 SCREE_STORED_FIELDS(Fill, type, body, shapes, grid, spacing, jitter, random_rotation, seed, weights, sizes, region,
-                    bodies, weave, pinned);
+                    bodies, weave, pinned, joints);
 SCREE_STORED_FIELDS(Emitter, name, body, shapes, weights, sizes, random_rotation, seed, region, bodies, rate, start);
 SCREE_STORED_FIELDS(Sink, name, region, start);
 SCREE_STORED_FIELDS(Attractor, position, strength, softening);
 SCREE_STORED_FIELDS(Spring, a, b, anchor, stiffness, damping, rest_length);
-SCREE_STORED_FIELDS(Scene, source, settings, materials, shapes, bodies, fills, emitters, sinks, attractors, springs);
+SCREE_STORED_FIELDS(Scene, source, settings, materials, shapes, bodies, fills, emitters, sinks, attractors, springs,
+                    joints);
 
 SCREE_STORED_FIELDS(OutputMark, size, checksum, first_step, last_step, path, owed_step);
 SCREE_STORED_FIELDS(RecorderMark, scene_hash, dump, csv, series);

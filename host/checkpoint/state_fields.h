@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/checkpoint/columns.h"
+#include "host/checkpoint/scene_fields.h"
 #include "host/world/saved_state.h"
 
 // What a checkpoint stores of the kernels' records. A change in the meaning of a field or a flag needs a new version of
@@ -25,7 +25,14 @@ SCREE_STORED_FIELDS(kernels::PointRange, bits);
 SCREE_STORED_FIELDS(kernels::CachedContact, key, points, normal, debt, impulse, wear, step_impulse, gap_or_twist);
 SCREE_STORED_FIELDS(kernels::CachedPoint, arm, separation, impulse, step_load);
 SCREE_STORED_FIELDS(ContactImage, contacts, points);
+SCREE_STORED_FIELDS(JointSide, anchor, frame, dynamic);
+SCREE_STORED_FIELDS(ModelJoint, id, given, a, b, first_length);
+SCREE_STORED_FIELDS(JointTable, joints, next_id);
+SCREE_STORED_FIELDS(kernels::JointRecord, push, drive, twist, limit, force, effort, torque, velocity, position, turns,
+                    condition, spare, ended_at, keeps_pace, lead);
+SCREE_STORED_FIELDS(MarkedBody, id, mark);
+SCREE_STORED_FIELDS(JointMemory, records, marks);
 SCREE_STORED_FIELDS(SavedState, step, bodies, last_step, dormant, prepared, flow_counts, islands_disturbed,
-                    new_sleepers, stale_roster);
+                    new_sleepers, stale_roster, joint_table, joint_memory);
 
 }  // namespace scree::checkpoint

@@ -48,6 +48,7 @@ std::string describe_extras(const Scene& scene) {
     text += row("emitters", fmt::format("{}, for {} in all", count_text(scene.emitters.size()),
                                         count_text(census.to_emit, "more body", "more bodies")));
   }
+  if (scene.joint_count() > 0) text += row("joints", count_text(scene.joint_count()));
   if (!scene.sinks.empty()) text += row("sinks", count_text(scene.sinks.size()));
   return text;
 }

@@ -60,6 +60,18 @@ void add_springs(const Scene& scene, Model& model) {
   }
 }
 
+void add_joints(const Scene& scene, Model& model) {
+  JointTable& table = model.joints;
+  const auto add = [&](const Joint& joint) {
+    const JoinedBody b = joint.b ? model.bodies[*joint.b].joined() : JoinedBody{};
+    table.joints.push_back(make_joint(table.next_id++, joint, model.bodies[joint.a].joined(), b));
+  };
+  std::ranges::for_each(scene.joints, add);
+  for (std::size_t i = 0; i < scene.fills.size(); ++i) {
+    std::ranges::for_each(grid_joints(scene.fills[i], model.fills[i].first_id), add);
+  }
+}
+
 void add_flows(const Scene& scene, Model& model) {
   auto next_id = static_cast<std::uint32_t>(model.bodies.size());
   for (const Emitter& emitter : scene.emitters) {
@@ -129,6 +141,7 @@ Model build_model(const Scene& scene, Placing placing) {
   result.attractors = scene.attractors;
   model::add_bodies(scene, placing, result);
   model::add_springs(scene, result);
+  model::add_joints(scene, result);
   model::add_flows(scene, result);
   result.settings = model::make_settings(scene.settings, result);
   result.settings.substeps = model::stable_substeps(scene, result);

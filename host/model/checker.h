@@ -84,6 +84,9 @@ void check_fill(const Checker& at, const Fill& fill, const std::vector<ModelShap
 void check_emitter(const Checker& at, const Emitter& emitter, const std::vector<ModelShape>& shapes);
 void check_sink(const Checker& at, const Sink& sink);
 
+// A listed body, or what a fill's bodies share. Null if there is none at the start.
+const Body* body_at_start(const Scene& scene, std::uint32_t id);
+
 // Attractors, springs, and whether the integrator suits the scene.
 void check_particle_forces(const Scene& scene);
 

@@ -31,6 +31,8 @@ std::string path_of(const Scene& scene, Place place) {
       return fmt::format("attractors[{}]", place.index);
     case Part::kSpring:
       return fmt::format("springs[{}]", place.index);
+    case Part::kJoint:
+      return fmt::format("joints[{}]", place.index);
     case Part::kSettings:
       break;
   }

@@ -10,7 +10,18 @@
 
 namespace scree::model {
 
-enum class Part : std::uint8_t { kSettings, kMaterial, kShape, kBody, kFill, kEmitter, kSink, kAttractor, kSpring };
+enum class Part : std::uint8_t {
+  kSettings,
+  kMaterial,
+  kShape,
+  kBody,
+  kFill,
+  kEmitter,
+  kSink,
+  kAttractor,
+  kSpring,
+  kJoint
+};
 
 struct Place {
   Part part = Part::kSettings;

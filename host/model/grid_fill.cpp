@@ -77,4 +77,22 @@ void add_weave(const Fill& fill, std::uint32_t first_id, Model& model) {
   }
 }
 
+std::vector<Joint> grid_joints(const Fill& fill, std::uint32_t first_id) {
+  std::vector<Joint> joints;
+  if (fill.type != FillType::kGrid || !fill.joints) return joints;
+  const GridJoints& each = *fill.joints;
+  for (std::uint32_t i = 0; i < fill.size(); ++i) {
+    for (int axis = 0; axis < 3; ++axis) {
+      glm::ivec3 before = point_of(fill, i);
+      if (!each.along[static_cast<std::size_t>(axis)] || before[axis]-- == 0) continue;
+      joints.push_back({.type = each.type,
+                        .a = first_id + i,
+                        .b = first_id + index_of(fill, before),
+                        .axis = each.axis,
+                        .settings = each.settings});
+    }
+  }
+  return joints;
+}
+
 }  // namespace scree::model

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "host/model/joint.h"
 #include "scree/scene.h"
 
 // A scene made ready to run: validated, its fills expanded, its masses and solver settings worked out.
@@ -78,6 +79,7 @@ struct ModelBody {
   glm::dvec3 surface_velocity{};
 
   [[nodiscard]] bool has_mass() const { return type == BodyType::kDynamic || type == BodyType::kParticle; }
+  [[nodiscard]] JoinedBody joined() const { return {centre, orientation, type == BodyType::kDynamic}; }
 };
 
 struct ModelRegion {
@@ -149,6 +151,7 @@ struct Model {
   std::vector<ModelSink> sinks;
   std::vector<Attractor> attractors;
   std::vector<ModelSpring> springs;  // the scene's, then those of the weaves
+  JointTable joints;
 };
 
 // Placing a volume fill is slow, and is of no use to a world whose poses come from a checkpoint.

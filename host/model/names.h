@@ -51,6 +51,15 @@ inline constexpr Names<SizeLaw, 3> kSizeLaws{{
     {"table", SizeLaw::kTable},
 }};
 
+inline constexpr Names<JointType, 6> kJointTypes{{
+    {"ball", JointType::kBall},
+    {"hinge", JointType::kHinge},
+    {"slider", JointType::kSlider},
+    {"fixed", JointType::kFixed},
+    {"distance", JointType::kDistance},
+    {"spring", JointType::kSpring},
+}};
+
 template <class T, std::size_t N>
 std::string_view name_in(const Names<T, N>& names, T value) {
   for (const auto& entry : names) {

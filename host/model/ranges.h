@@ -50,6 +50,12 @@ inline constexpr Range kYoungsModulus{1, 1e15, " Pa"};
 inline constexpr Range kPoissonRatio{0, 0.5, ""};
 inline constexpr Range kWind{-1e9, 1e9, " m/s"};
 inline constexpr Range kAttraction{-1e30, 1e30, " m^3/s^2"};
+// A joint's, whose units depend on its type.
+inline constexpr Range kCoordinate{-1e9, 1e9, ""};
+inline constexpr Range kEffort{-1e18, 1e18, ""};
+inline constexpr Range kGain{0, 1e18, ""};
+inline constexpr Range kSwing{0, 3.1415927, " rad"};
+inline constexpr Range kTwist{-3.1415927, 3.1415927, " rad"};
 inline constexpr Range kRate{1e-9, 1e12, " per second"};
 inline constexpr Range kTime{0, 1e12, " s"};
 

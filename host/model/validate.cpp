@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "host/model/checker.h"
+#include "host/model/validate_joints.h"
 
 namespace scree::model {
 namespace {
@@ -94,7 +95,9 @@ std::vector<ModelShape> validate(const Scene& scene) {
   check_names_differ(scene, scene.bodies, Part::kBody, "bodies");
   check_names_differ(scene, scene.emitters, Part::kEmitter, "emitters");
   check_names_differ(scene, scene.sinks, Part::kSink, "sinks");
+  check_names_differ(scene, scene.joints, Part::kJoint, "joints");
   check_particle_forces(scene);
+  check_joints(scene);
   return shapes;
 }
 

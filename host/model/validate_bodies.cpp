@@ -58,6 +58,16 @@ void check_mass(const Checker& at, const ModelBody& body) {
 
 }  // namespace
 
+const Body* body_at_start(const Scene& scene, std::uint32_t id) {
+  if (id < scene.bodies.size()) return &scene.bodies[id];
+  std::uint64_t count = scene.bodies.size();
+  for (const Fill& fill : scene.fills) {
+    count += fill.size();
+    if (id < count) return &fill.body;
+  }
+  return nullptr;
+}
+
 void check_body(const Checker& at, const Body& body) {
   if (body.type > BodyType::kParticle) at.fail("type", "it is not a value of BodyType");
   if (body.material) at.check_index("material", *body.material, at.scene.materials.size(), "materials");

@@ -33,13 +33,10 @@ void check_integrator(const Checker& at, const Settings& settings) {
 }
 
 void check_spring_end(const Checker& at, std::string_view field, std::uint32_t id) {
-  const Body* body = id < at.scene.bodies.size() ? &at.scene.bodies[id] : nullptr;
-  std::uint64_t count = at.scene.bodies.size();
-  for (auto fill = at.scene.fills.begin(); body == nullptr && fill != at.scene.fills.end(); ++fill) {
-    count += fill->size();
-    if (id < count) body = &fill->body;
-  }
+  const Body* body = body_at_start(at.scene, id);
   if (body == nullptr) {
+    std::uint64_t count = at.scene.bodies.size();
+    for (const Fill& fill : at.scene.fills) count += fill.size();
     at.fail(field, fmt::format("there is no body {} at the start; the scene has {}, counted from 0", id, count));
   }
   if (body->type != BodyType::kParticle) {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <limits>
+#include <set>
 #include <utility>
 
 #include "host/reference/coverage.h"
@@ -86,6 +87,29 @@ class ReferenceEngine final : public Engine {
     return points;
   }
 
+  void update_joints(const std::vector<ModelJoint>& joints, const JointEdits& /*edits*/) override {
+    std::vector<LiveJoint> live;
+    for (const ModelJoint& joint : joints) {
+      const auto old =
+          std::ranges::lower_bound(joints_, joint.id, {}, [](const LiveJoint& known) { return known.state.id; });
+      const bool known = old != joints_.end() && old->state.id == joint.id;
+      live.push_back({joint, known ? old->state : JointState{.id = joint.id, .position = joint.first_length}});
+    }
+    joints_ = std::move(live);
+  }
+
+  [[nodiscard]] std::vector<JointState> joint_states() const override {
+    std::vector<JointState> states(joints_.size());
+    std::ranges::transform(joints_, states.begin(), &LiveJoint::state);
+    return states;
+  }
+
+  [[nodiscard]] std::optional<BodyNow> body_now(std::uint32_t id) const override {
+    if (id >= bodies_.size()) return std::nullopt;
+    const RigidBody& body = bodies_[id];
+    return BodyNow{body.type, {body.pose.centre, body.pose.orientation, body.dynamic()}};
+  }
+
   [[nodiscard]] Profile profile() const override {
     Profile profile = profile_;
     profile.memory_bytes = bodies_.capacity() * sizeof(RigidBody) + contacts_.capacity() * sizeof(Contact);
@@ -111,6 +135,11 @@ class ReferenceEngine final : public Engine {
     Step next(model_.settings, bodies_, find_contacts(pairs));
     end_stage();
 
+    next.joints = joints_;
+    for (LiveJoint& joint : next.joints) {
+      if (joint.state.status == JointStatus::kHolding)
+        joint.state = {.id = joint.state.id, .position = joint.state.position};
+    }
     run_substeps(next);
     apply_restitution(next);
     clear_starting_overlap(next);
@@ -123,6 +152,12 @@ class ReferenceEngine final : public Engine {
     contacts_ = std::move(next.contacts);
     profile_.candidate_pairs = pairs.size();
     ++steps_done_;
+    joints_ = std::move(next.joints);
+    for (LiveJoint& joint : joints_) {
+      if (joint.state.ended_at > 0) continue;
+      joint.measure(bodies_);
+      if (joint.state.status != JointStatus::kHolding) joint.state.ended_at = steps_done_;
+    }
     return {};
   }
 
@@ -130,13 +165,19 @@ class ReferenceEngine final : public Engine {
   [[nodiscard]] std::vector<Pair> find_pairs() const {
     std::vector<Aabb> boxes;
     for (const RigidBody& body : bodies_) boxes.push_back(swept_bounds(body, model_.settings));
+    std::set<Pair> joined;
+    for (const auto& [model, state] : joints_) {
+      const Joint& joint = model.given;
+      if (!joint.b || joint.settings.collide || state.status != JointStatus::kHolding) continue;
+      joined.insert({std::min(joint.a, *joint.b), std::max(joint.a, *joint.b)});
+    }
     std::vector<Pair> pairs;
     sweep(boxes, [&](Pair pair) {
       const RigidBody& a = bodies_[pair.a];
       const RigidBody& b = bodies_[pair.b];
       const double dt = model_.settings.dt;
-      if (may_collide(model_.bodies[pair.a], model_.bodies[pair.b]) && reaches_plane(a, boxes[pair.b], dt) &&
-          reaches_plane(b, boxes[pair.a], dt)) {
+      if (!joined.contains(pair) && may_collide(model_.bodies[pair.a], model_.bodies[pair.b]) &&
+          reaches_plane(a, boxes[pair.b], dt) && reaches_plane(b, boxes[pair.a], dt)) {
         pairs.push_back(pair);
       }
       return pairs.size() <= model_.settings.max_pairs;
@@ -172,6 +213,7 @@ class ReferenceEngine final : public Engine {
   Model model_;
   std::vector<RigidBody> bodies_;
   std::vector<Contact> contacts_;  // sorted by pair
+  std::vector<LiveJoint> joints_;
   std::uint64_t steps_done_ = 0;
   Profile profile_;
 };
@@ -181,5 +223,7 @@ class ReferenceEngine final : public Engine {
 
 std::unique_ptr<scree::Engine> scree::make_reference_engine(const Model& model) {
   reference::require_covered(model);
-  return std::make_unique<reference::ReferenceEngine>(model);
+  auto engine = std::make_unique<reference::ReferenceEngine>(model);
+  engine->update_joints(model.joints.joints, {});
+  return engine;
 }

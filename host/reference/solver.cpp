@@ -113,14 +113,18 @@ void run_substeps(Step& step) {
   }
 
   for (std::uint32_t substep = 0; substep < step.settings.substeps; ++substep) {
-    const std::vector<Twist> free = free_velocities(step);
+    JointSubstep joints(step);
+    std::vector<Twist> free = free_velocities(step);
     std::vector<Twist> velocities = after_impulses(free, constraints, extrapolated, step.mobilities);
     for (int pass = 0; pass < kPasses; ++pass) {
+      joints.solve(velocities, free);
       for (std::size_t c = 0; c < constraints.size(); ++c) {
         solve_contact(step, constraints[c], {velocities, step.contacts[c].pair}, extrapolated[c]);
       }
       velocities = after_impulses(free, constraints, extrapolated, step.mobilities);
     }
+    joints.solve(velocities, free);
+    joints.finish();
     count_as_delivered(constraints, extrapolated);
     move_bodies(step, velocities);
   }

@@ -3,10 +3,11 @@
 #include <vector>
 
 #include "host/reference/contact.h"
+#include "host/reference/joints.h"
 
 namespace scree::reference {
 
-// What the stages of the solver share in one step. Vectors but `contacts` go by body id.
+// What the stages of the solver share in one step. Vectors but `contacts` and `joints` go by body id.
 struct Step {
   Step(const ModelSettings& of_model, std::vector<RigidBody> at_start, std::vector<Contact> found);
 
@@ -26,9 +27,10 @@ struct Step {
   std::vector<RigidBody> start;
   std::vector<Twist> start_velocities;
   std::vector<Twist> moved;
+  std::vector<LiveJoint> joints;
 };
 
-// Moves the bodies through the step under gravity, damping, contact and friction.
+// Moves the bodies through the step under gravity, damping, joints, contact and friction.
 void run_substeps(Step& step);
 
 // Makes the impacts of the step rebound.

@@ -1,18 +1,10 @@
 #include "host/scene/body_reader.h"
 
 #include "host/model/names.h"
+#include "host/scene/joint_reader.h"
 
 namespace scree::scene_file {
 namespace {
-
-std::array<bool, 3> read_axes(const Node& node) {
-  if (!node.is<std::string>() || node.text().find_first_not_of("xyz") != std::string::npos) {
-    node.fail_expecting(R"(letters out of x, y and z, such as "xz")");
-  }
-  std::array<bool, 3> axes{};
-  for (const char letter : node.text()) axes[static_cast<std::size_t>(letter - 'x')] = true;
-  return axes;
-}
 
 // What listed and generated bodies have in common.
 Body read_body_fields(Fields& fields, std::string_view type_key, Tables& tables) {
@@ -103,9 +95,19 @@ void read_grid(Fields& fields, Fill& fill) {
   if (const auto jitter = fields.find("jitter")) fill.jitter = jitter->number_or_vector();
   if (const auto weave = fields.find("weave")) fill.weave = read_weave(*weave);
   fields.read("pinned", fill.pinned);
+  if (const auto joints = fields.find("joints")) fill.joints = read_grid_joints(*joints);
 }
 
 }  // namespace
+
+std::array<bool, 3> read_axes(const Node& node) {
+  if (!node.is<std::string>() || node.text().find_first_not_of("xyz") != std::string::npos) {
+    node.fail_expecting(R"(letters out of x, y and z, such as "xz")");
+  }
+  std::array<bool, 3> axes{};
+  for (const char letter : node.text()) axes[static_cast<std::size_t>(letter - 'x')] = true;
+  return axes;
+}
 
 Body read_body(const Node& node, Tables& tables) {
   Fields fields(node);

@@ -5,6 +5,7 @@
 // The entries that make and remove bodies.
 namespace scree::scene_file {
 
+std::array<bool, 3> read_axes(const Node& node);
 Body read_body(const Node& node, Tables& tables);
 Fill read_fill(const Node& node, Tables& tables);
 Emitter read_emitter(const Node& node, Tables& tables);

@@ -6,6 +6,7 @@
 #include "host/model/ranges.h"
 #include "host/scene/body_reader.h"
 #include "host/scene/from_frame.h"
+#include "host/scene/joint_reader.h"
 
 namespace scree::scene_file {
 namespace {
@@ -67,11 +68,22 @@ std::uint32_t body_id(const Node& node, const BodyIds& ids, const std::vector<Bo
   node.fail(unknown_word("body", node.text(), names));
 }
 
-std::vector<Spring> read_springs(const Node& list, const std::vector<Body>& bodies) {
+BodyIds ids_by_name(const std::vector<Body>& bodies) {
   BodyIds ids;
   for (std::uint32_t id = 0; id < bodies.size(); ++id) {
     if (!bodies[id].name.empty()) ids.emplace(bodies[id].name, id);
   }
+  return ids;
+}
+
+std::vector<Joint> read_joints(const Node& list, const std::vector<Body>& bodies) {
+  const BodyIds ids = ids_by_name(bodies);
+  const auto id_of = [&](const Node& node) { return body_id(node, ids, bodies); };
+  return read_each(list, [&](const Node& node) { return read_joint(node, id_of); });
+}
+
+std::vector<Spring> read_springs(const Node& list, const std::vector<Body>& bodies) {
+  const BodyIds ids = ids_by_name(bodies);
   return read_each(list, [&](const Node& node) {
     Spring spring;
     Fields fields(node);
@@ -108,7 +120,6 @@ ReadScene read_scene(const Json& document, const std::filesystem::path& folder) 
   const auto springs = fields.find("springs");
   const auto joints = fields.find("joints");
   fields.finish();
-  if (joints && !joints->array().empty()) joints->fail("joints are not supported by this version; remove them");
 
   ReadScene result;
   Scene& scene = result.scene;
@@ -124,6 +135,7 @@ ReadScene read_scene(const Json& document, const std::filesystem::path& folder) 
   if (sinks) scene.sinks = read_each(*sinks, [&](const Node& sink) { return read_sink(sink, tables); });
   if (attractors) scene.attractors = read_each(*attractors, read_attractor);
   if (springs) scene.springs = read_springs(*springs, scene.bodies);
+  if (joints) scene.joints = read_joints(*joints, scene.bodies);
   return result;
 }
 

@@ -1,6 +1,7 @@
 # All of World but the two engines that run the kernels.
 add_library(scree_world OBJECT
-  body_image.cpp device_image.cpp devices.cpp force_image.cpp machine.cpp memory_estimate.cpp mesh_tree.cpp
+  body_image.cpp device_image.cpp devices.cpp force_image.cpp joint_editor.cpp joint_image.cpp
+  joint_schedule.cpp machine.cpp memory_estimate.cpp mesh_tree.cpp
   readout.cpp roster.cpp saving.cpp shape_image.cpp state_hash.cpp summary.cpp world.cpp)
 target_compile_definitions(scree_world PUBLIC SCREE_SIMD_WIDTH=${SCREE_SIMD_WIDTH})
 target_link_libraries(scree_world PUBLIC scree_checkpoint scree_model scree_reference fmt::fmt OpenMP::OpenMP_CXX)

@@ -31,6 +31,12 @@ bool is_uneven(const ModelBody& body) {
   return inverse != glm::vec3(inverse.x);
 }
 
+BodyType type_of(const kernels::BodyTraits& traits) {
+  if (traits.has(kernels::kParticle)) return BodyType::kParticle;
+  if (traits.has(kernels::kDynamicBody | kernels::kAsleep)) return BodyType::kDynamic;
+  return traits.has(kernels::kKinematicBody) ? BodyType::kKinematic : BodyType::kStatic;
+}
+
 // Springs, attractors and wind can move a particle that nothing touches.
 BodyPacker::BodyPacker(const Model& model)
     : materials_(model.materials),

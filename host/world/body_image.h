@@ -13,6 +13,8 @@ using BodyImage = kernels::BodyArrays<HostArray>;
 // Whether its principal moments differ, as floats.
 bool is_uneven(const ModelBody& body);
 
+BodyType type_of(const kernels::BodyTraits& traits);
+
 // Turns the model's bodies into the kernels'. It outlives the model, for the bodies that emitters add.
 class BodyPacker {
  public:

@@ -22,6 +22,19 @@ struct Stop {
   std::uint32_t body = 0;  // the lowest id that went non-finite, or one in the crowd
 };
 
+// How a table of joints has changed since an engine last saw it.
+struct JointEdits {
+  bool restructured = false;           // joints have come or gone, or which bodies collide has changed
+  std::vector<std::size_t> tuned;      // unless it was restructured, the places of those with new settings
+  std::vector<std::uint32_t> woken;    // the bodies of those
+  std::vector<std::uint32_t> renewed;  // the bodies that have gained or lost a joint
+};
+
+struct BodyNow {
+  BodyType type = BodyType::kStatic;
+  JoinedBody pose;
+};
+
 // What World needs of a back end.
 class Engine {
  public:
@@ -35,6 +48,11 @@ class Engine {
   // A step that stops leaves the state as it was before that step.
   virtual Stop step(std::uint64_t count) = 0;
   virtual void release_scratch() {}
+  // A joint that it knew, by its id, goes on as it was.
+  virtual void update_joints(const std::vector<ModelJoint>& joints, const JointEdits& edits) = 0;
+  [[nodiscard]] virtual std::vector<JointState> joint_states() const = 0;
+  // Nothing if no such body exists now.
+  [[nodiscard]] virtual std::optional<BodyNow> body_now(std::uint32_t id) const = 0;
   virtual void save(SavedState& /*state*/) const { refuse_checkpoints(); }
   // Before the first step. Throws InputError if the state does not fit the model.
   virtual void restore(const SavedState& /*state*/) { refuse_checkpoints(); }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "host/world/engine.h"
+#include "host/world/joint_keeper.h"
 #include "host/world/readout.h"
 #include "host/world/roster.h"
 #include "host/world/saving.h"
@@ -23,6 +24,7 @@ class KernelEngine final : public Engine {
         roster_(model),
         world_(upload(device_, make_device_image(model, roster_.packer()))),
         pipeline_(device_, world_),
+        joints_(device_, world_),
         readout_(model),
         counters_(world_.counters.read(device_, kernels::kCounterCount)) {
     const Index items = initial_capacity > 0 ? initial_capacity : std::max(world_.layout.bodies, 64U);
@@ -34,6 +36,7 @@ class KernelEngine final : public Engine {
                .points = items,
                .row_lines = items,
                .slots = few};
+    joints_.replace(model.joints.joints, {});
     get_ready();
   }
 
@@ -66,16 +69,43 @@ class KernelEngine final : public Engine {
     has_room_ = false;
   }
 
-  void save(SavedState& state) const override { state = save_state(device_, world_, counters_); }
+  void save(SavedState& state) const override {
+    state = save_state(device_, world_, counters_);
+    state.joint_memory = joints_.memory();
+  }
 
   void restore(const SavedState& state) override {
     ++revision_;
     release_scratch();
     restore_state(device_, world_, counters_, state);
+    joints_.install(state.joint_table.joints, state.joint_memory);
     steps_done_ = state.step;
     // A step counts on having had room for the contacts that it starts from.
     wanted_.pairs = std::max(wanted_.pairs, counters_[kernels::kCachedContacts]);
     wanted_.contacts = std::max(wanted_.contacts, counters_[kernels::kCachedContacts]);
+  }
+
+  void update_joints(const std::vector<ModelJoint>& joints, const JointEdits& edits) override {
+    if (!edits.restructured) return joints_.retune(joints, edits);
+    has_room_ = false;
+    joints_.replace(joints, edits);
+  }
+
+  [[nodiscard]] std::vector<JointState> joint_states() const override { return joints_.states(); }
+
+  [[nodiscard]] std::optional<BodyNow> body_now(std::uint32_t id) const override {
+    // No body lies past its id, and until one is dropped each lies at it.
+    const Index end = static_cast<Index>(std::min<std::uint64_t>(std::uint64_t{id} + 1, world_.layout.bodies));
+    if (end == 0) return std::nullopt;
+    const Index body =
+        id_of(end - 1) == id ? end - 1 : kernels::partition_point(0, end - 1, [&](Index i) { return id_of(i) < id; });
+    const kernels::BodyTraits traits = world_.bodies.traits.read_one(device_, body);
+    if (id_of(body) != id || !traits.exists()) return std::nullopt;
+    const BodyType type = type_of(traits);
+    return BodyNow{type,
+                   {world_.bodies.position.read_one(device_, body).xyz(),
+                    glm::normalize(glm::dquat(world_.bodies.orientation.read_one(device_, body).quat())),
+                    type == BodyType::kDynamic}};
   }
 
   [[nodiscard]] std::uint64_t steps_done() const override { return steps_done_; }
@@ -169,6 +199,8 @@ class KernelEngine final : public Engine {
     counters_[kernels::kHalt] = kernels::kRunning;
     if (counters_[kernels::kNewSleepers] != 0) kernels::set_aside_new_sleepers(device_, world_, counters_);
     if (counters_[kernels::kStaleRoster] != 0) renew_roster();
+    if (joints_are_misplaced_) joints_.follow_bodies();
+    joints_are_misplaced_ = false;
     if (!has_room_) pipeline_.reserve(wanted_);
     has_room_ = true;
   }
@@ -182,6 +214,7 @@ class KernelEngine final : public Engine {
       counters_[kernels::kWakeBodies] = 0;
     }
     has_room_ = false;
+    joints_are_misplaced_ = true;
     roster_.renew(device_, world_, counters_);
   }
 
@@ -208,6 +241,8 @@ class KernelEngine final : public Engine {
   RosterKeeper roster_;
   kernels::WorldBuffers<Device> world_;
   kernels::Pipeline<Device> pipeline_;
+  JointKeeper<Device> joints_;
+  bool joints_are_misplaced_ = false;
   Readout readout_;
   std::vector<Index> counters_;  // as the last batch left them
   kernels::Capacity wanted_;

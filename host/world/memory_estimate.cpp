@@ -18,6 +18,7 @@ constexpr double kBytesASphere = 1150;
 constexpr double kBytesASolid = 2900;
 constexpr double kBytesATriangle = 68;  // with its share of the vertices and the tree
 constexpr double kBytesASpring = 64;    // both its ends, with their blocks of implicit Euler's matrix
+constexpr double kBytesAJoint = 800;    // with its rows, and its share of the members
 // The model, its image, and their copy on the device, which all exist for a moment.
 constexpr double kBytesToLoad = sizeof(ModelBody) + 2 * 200.0;
 
@@ -47,7 +48,7 @@ double mesh_bytes(const Shape& shape) {
 }  // namespace
 
 std::size_t estimate_memory(const Scene& scene) {
-  double bytes = kBytesASpring * count_springs(scene);
+  double bytes = kBytesASpring * count_springs(scene) + kBytesAJoint * static_cast<double>(scene.joint_count());
   for (const Shape& shape : scene.shapes) bytes += mesh_bytes(shape);
   for (const Body& body : scene.bodies) bytes += pile_bytes(scene, body.shape);
   for (const Fill& fill : scene.fills) bytes += mix_bytes(scene, fill.shapes, fill.size());
@@ -59,9 +60,12 @@ void require_memory_to_load(const Scene& scene) {
   auto bodies = static_cast<double>(scene.bodies.size());
   for (const Fill& fill : scene.fills) bodies += static_cast<double>(fill.size());
   const double springs = count_springs(scene);
-  if (bodies > kMaxBodies || springs > model::kMaxSprings) return;  // validation refuses that, as bad input
+  const auto joints = static_cast<double>(scene.joint_count());
+  if (bodies > kMaxBodies || springs > model::kMaxSprings || joints > kMaxJoints)
+    return;  // validation refuses that, as bad input
   const auto available = static_cast<double>(available_memory());
-  const double needed = bodies * kBytesToLoad + springs * (2 * sizeof(ModelSpring) + kBytesASpring);
+  const double needed = bodies * kBytesToLoad + springs * (2 * sizeof(ModelSpring) + kBytesASpring) +
+                        joints * (4 * sizeof(ModelJoint) + kBytesAJoint);
   if (needed > available) {
     throw RunError(
         fmt::format("out of memory: loading {:.0f} bodies takes {:.0f} MB, and {:.0f} MB are free; use fewer "

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/world/joint_image.h"
 #include "host/world/readout.h"
 
 namespace scree {
@@ -16,6 +17,8 @@ struct SavedState {
   bool islands_disturbed = false;
   bool new_sleepers = false;
   bool stale_roster = false;
+  JointTable joint_table{};
+  JointMemory joint_memory{};
 };
 
 }  // namespace scree

@@ -73,6 +73,11 @@ void check_saved_state(const SavedState& state, const FreshWorld& fresh) {
   for (std::size_t body = 0; body < bodies; ++body) check_saved_body(state, body, fresh);
   require_saved(!state.bodies.island.empty() || bodies == 0 || !(state.islands_disturbed || state.new_sleepers),
                 "its islands");
+  const std::vector<kernels::JointRecord>& records = state.joint_memory.records;
+  require_saved(
+      records.size() == state.joint_table.joints.size() &&
+          std::ranges::all_of(records, [](const auto& record) { return record.condition <= kernels::kOrphaned; }),
+      "its joints");
   check_saved_contacts(state.last_step, bodies, fresh.any_effects);
   check_saved_contacts(state.dormant, bodies, fresh.any_effects);
 }
@@ -95,20 +100,9 @@ RosterImage restored_roster(const SavedState& state, const FreshWorld& fresh) {
   RosterImage roster{state.bodies,           fresh.roster.planes,  fresh.roster.knots, state.last_step.contacts,
                      state.dormant.contacts, fresh.roster.emitters};
   const std::vector<Index>& ids = state.bodies.id;
-  const auto index_of = [&](Index id) {
-    const auto found = std::ranges::lower_bound(ids, id);
-    return found != ids.end() && *found == id ? static_cast<Index>(found - ids.begin()) : Index{kernels::kNoIndex};
-  };
-  // The first checkpoints did not mark kinematic bodies.
-  for (std::size_t i = 0; i < fresh.roster.bodies.id.size(); ++i) {
-    if (!fresh.roster.bodies.traits[i].has(kernels::kKinematicBody)) continue;
-    const Index body = index_of(fresh.roster.bodies.id[i]);
-    if (body == kernels::kNoIndex || roster.bodies.traits[body].has(kernels::kYielding)) continue;
-    roster.bodies.traits[body].flags |= kernels::kKinematicBody;
-  }
-  for (Index& knot : roster.knots) knot = index_of(knot);
+  for (Index& knot : roster.knots) knot = index_of_id(ids, knot);
   for (Index& plane : roster.planes) {
-    plane = index_of(plane);
+    plane = index_of_id(ids, plane);
     require_saved(plane != kernels::kNoIndex, "its planes");
   }
   for (std::size_t i = 0; i < roster.emitters.size(); ++i) roster.emitters[i].prepared = state.prepared[i];

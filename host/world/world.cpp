@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <malloc.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <chrono>
@@ -12,6 +13,7 @@
 #include "host/frames/input_file.h"
 #include "host/model/field_error.h"
 #include "host/world/back_ends.h"
+#include "host/world/joint_editor.h"
 #include "host/world/machine.h"
 #include "host/world/memory_estimate.h"
 #include "host/world/query_link.h"
@@ -63,6 +65,17 @@ std::unique_ptr<Engine> make_engine(const Model& model, const WorldOptions& opti
   return make_cpu_engine(model, options.initial_capacity, info.threads, info.simd_width);
 }
 
+// Volume fills are placed on OpenMP's own number of threads, which is the caller's to keep.
+Model build_on_threads(const Scene& scene, Placing placing, const WorldOptions& options) {
+  struct Restore {
+    int threads = omp_get_max_threads();
+    ~Restore() { omp_set_num_threads(threads); }
+  };
+  const Restore restore;
+  omp_set_num_threads(static_cast<int>(options.threads > 0 ? options.threads : usable_cores()));
+  return build_model(scene, placing);
+}
+
 // glibc keeps freed blocks of up to 32 MB for reuse, and they would count as resident for the rest of the run.
 void give_back_freed_memory() {
 #ifdef __GLIBC__
@@ -79,6 +92,7 @@ struct World::Impl {
   EnergyMeter energy;
   std::unique_ptr<Engine> engine;
   checkpoint::Columns scene;  // for save()
+  JointEditor joints;
   QueryLink queries{engine.get(), &info};
   double step_seconds = 0;
 
@@ -87,7 +101,8 @@ struct World::Impl {
         settings(model.settings),
         energy(model),
         engine(make_engine(model, options, info)),
-        scene(checkpoint::scene_columns(source)) {
+        scene(checkpoint::scene_columns(source)),
+        joints(model.joints, settings.contact_model) {
     for (std::uint32_t id = 0; id < model.names.size(); ++id) {
       if (!model.names[id].empty()) names.emplace(id, model.names[id]);
     }
@@ -130,7 +145,7 @@ World::World(const Scene& scene, const WorldOptions& options) {
   validate(options);
   require_memory_to_load(scene);
   {
-    const Model model = build_model(scene);
+    const Model model = build_on_threads(scene, Placing::kAlways, options);
     try {
       impl_ = std::make_unique<Impl>(scene, model, options);
     } catch (const InputError& refusal) {
@@ -145,7 +160,10 @@ World::World(const Checkpoint& checkpoint, const WorldOptions& options) {
   const Checkpoint::Contents& saved = *checkpoint.contents_;
   about_file(saved.file, [&] {
     require_memory_to_load(saved.scene);
-    impl_ = std::make_unique<Impl>(saved.scene, build_model(saved.scene, Placing::kOnlyIfNeeded), options);
+    impl_ =
+        std::make_unique<Impl>(saved.scene, build_on_threads(saved.scene, Placing::kOnlyIfNeeded, options), options);
+    impl_->joints = JointEditor(saved.state.joint_table, impl_->settings.contact_model);
+    impl_->joints.check();
     impl_->engine->restore(saved.state);
   });
   give_back_freed_memory();
@@ -157,6 +175,7 @@ World::~World() = default;
 
 void World::step(std::uint64_t count) {
   const auto start = std::chrono::steady_clock::now();
+  impl_->joints.flush(*impl_->engine);
   const Stop stop = impl_->engine->step(count);
   impl_->step_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   if (stop.cause != Stop::Cause::kNone) throw RunError(impl_->explain(stop));
@@ -169,7 +188,9 @@ void World::release_scratch() {
 
 void World::save(const std::filesystem::path& file, const RunNotes& notes) const {
   SavedState state;
+  const JointTable& joints = impl_->joints.flush(*impl_->engine);
   impl_->engine->save(state);
+  state.joint_table = joints;
   checkpoint::write_file(file, impl_->scene, std::move(state), notes);
   give_back_freed_memory();
 }
@@ -204,6 +225,36 @@ Summary World::summary(const State& state, const std::vector<ContactPoint>& cont
 }
 
 Flows World::flows() const { return impl_->engine->flows(); }
+
+std::uint32_t World::add_joint(const Joint& joint) { return impl_->joints.add(joint, *impl_->engine); }
+
+void World::remove_joint(std::uint32_t id) { impl_->joints.remove(id); }
+
+void World::set_joint(std::uint32_t id, const JointSettings& settings) { impl_->joints.set(id, settings); }
+
+void World::set_motor(std::uint32_t id, const std::optional<Motor>& motor) {
+  JointSettings settings = impl_->joints.given(id).settings;
+  settings.motor = motor;
+  set_joint(id, settings);
+}
+
+Joint World::joint(std::uint32_t id) const { return impl_->joints.given(id); }
+
+std::optional<std::uint32_t> World::find_joint(std::string_view name) const { return impl_->joints.find(name); }
+
+std::vector<JointState> World::joint_states() const {
+  impl_->joints.flush(*impl_->engine);
+  return impl_->engine->joint_states();
+}
+
+std::vector<JointState> World::joint_breaks(std::uint64_t after_step) const {
+  std::vector<JointState> breaks = joint_states();
+  std::erase_if(breaks, [&](const JointState& joint) {
+    return joint.status != JointStatus::kBroken || joint.ended_at <= after_step;
+  });
+  std::ranges::stable_sort(breaks, {}, &JointState::ended_at);
+  return breaks;
+}
 
 const WorldInfo& World::info() const { return impl_->info; }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "scree/joints.h"
 #include "scree/math.h"
 
 // A scene is plain data in SI units. docs/scene.md gives each field's limits.
@@ -182,6 +183,14 @@ struct Weave {
   double damping = 0;    ///< N·s/m, of each spring
 };
 
+/// Joints from each body of a grid, as `a`, to the one before it, which make chains, nets and walls that can break.
+struct GridJoints {
+  std::array<bool, 3> along{true, true, true};
+  JointType type = JointType::kFixed;
+  Vec3 axis{0, 0, 1};
+  JointSettings settings{};
+};
+
 enum class FillType : std::uint8_t {
   kGrid,    ///< A body at each point of a grid, with x running fastest.
   kVolume,  ///< Bodies at random in a region, without overlap.
@@ -204,6 +213,7 @@ struct Fill {
   std::uint32_t bodies = 0;                            ///< volume: how many
   std::optional<Weave> weave{};                        ///< grid
   std::vector<std::array<std::uint32_t, 3>> pinned{};  ///< grid: points whose bodies are locked in place
+  std::optional<GridJoints> joints{};                  ///< grid
 
   /// How many bodies it makes. It saturates at 2^63.
   [[nodiscard]] std::uint64_t size() const {
@@ -211,6 +221,13 @@ struct Fill {
     const std::uint64_t layer = std::uint64_t{count[0]} * count[1];
     constexpr std::uint64_t kMost = std::uint64_t{1} << 63U;
     return count[2] > 0 && layer > kMost / count[2] ? kMost : layer * count[2];
+  }
+
+  [[nodiscard]] std::uint64_t joint_count() const {
+    if (type != FillType::kGrid || !joints || size() == 0) return 0;
+    std::uint64_t total = 0;
+    for (std::size_t axis = 0; axis < 3; ++axis) total += joints->along[axis] ? size() - size() / count[axis] : 0;
+    return total;
   }
 };
 
@@ -265,11 +282,20 @@ struct Scene {
   std::vector<Sink> sinks{};
   std::vector<Attractor> attractors{};
   std::vector<Spring> springs{};
+  std::vector<Joint> joints{};  ///< A joint's id is its index. Those of the fills follow.
+
+  /// Those of the fills too.
+  [[nodiscard]] std::uint64_t joint_count() const {
+    std::uint64_t total = joints.size();
+    for (const Fill& fill : fills) total += fill.joint_count();
+    return total;
+  }
 
   /// Each returns the index of what it added.
   std::uint32_t add(Material material) { return append(materials, std::move(material)); }
   std::uint32_t add(Shape shape) { return append(shapes, std::move(shape)); }
   std::uint32_t add(Body body) { return append(bodies, std::move(body)); }
+  std::uint32_t add(Joint joint) { return append(joints, std::move(joint)); }
 
  private:
   template <class T>

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -119,6 +120,20 @@ class World {
   [[nodiscard]] Flows flows() const;
   [[nodiscard]] const WorldInfo& info() const;
   [[nodiscard]] Profile profile() const;
+
+  /// Each change wakes the joint's bodies. A bad value, or an id that was removed or never given, is an InputError.
+  /// Returns its id, which no other joint will ever have.
+  std::uint32_t add_joint(const Joint& joint);
+  void remove_joint(std::uint32_t id);
+  void set_joint(std::uint32_t id, const JointSettings& settings);
+  void set_motor(std::uint32_t id, const std::optional<Motor>& motor);
+  /// As it was given, with its present settings.
+  [[nodiscard]] Joint joint(std::uint32_t id) const;
+  [[nodiscard]] std::optional<std::uint32_t> find_joint(std::string_view name) const;
+  /// Every joint that has not been removed, by rising id.
+  [[nodiscard]] std::vector<JointState> joint_states() const;
+  /// Those of them that broke in a later step than this one, by step and then by id.
+  [[nodiscard]] std::vector<JointState> joint_breaks(std::uint64_t after_step = 0) const;
   /// Casts and overlap queries; include scree/queries.h. Throws InputError on the reference back end.
   [[nodiscard]] Queries queries() const;
 

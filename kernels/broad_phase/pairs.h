@@ -71,6 +71,7 @@ struct PairSearch {
 
  private:
   [[nodiscard]] SCREE_INLINE bool may_meet(Index a, Index b) const {
+    if (world.ties.join(a, b)) return false;
     if (world.params.readable(0, 1)->filtered == 0) return true;
     const Surface* one = world.surfaces.readable(world.bodies.traits[a].surface, 1);
     const Surface* other = world.surfaces.readable(world.bodies.traits[b].surface, 1);

@@ -3,9 +3,9 @@
 #include "kernels/device/scratch.h"
 #include "kernels/state/world.h"
 
-// An island is the dynamic bodies that contacts join. It falls asleep as one, when they have stayed still for a while
-// and nothing that is driven touches them. A large pile always has a few that rattle in its cavities, and they may, if
-// slowly.
+// An island is the dynamic bodies that contacts and joints join. It falls asleep as one, when they have stayed still
+// for a while and nothing that is driven touches them. A large pile always has a few that rattle in its cavities, and
+// they may, if slowly.
 namespace scree::kernels {
 
 inline constexpr float kTimeToSleep = 0.5F;  // s
@@ -157,12 +157,14 @@ class Islands {
     scratch.ask({Period::kSettle}, bodies, forest_.parent, forest_.calm, forest_.busy, forest_.votes);
   }
 
-  // After the commit.
-  void record(Device& device, const WorldView& world, Span<const Index> contacts) const {
+  // After the commit. join_others(forest) adds what joins bodies besides contacts.
+  template <class JoinOthers>
+  void record(Device& device, const WorldView& world, Span<const Index> contacts, JoinOthers join_others) const {
     device.for_each(world.body_count(), TrackRest{world, forest_, contacts});
     device.once(PlanIslands{world.counters});
     device.for_each(count_of(world.counters, kIslandContacts, world.cache.contacts.size()),
                     JoinIslands{world, forest_});
+    join_others(forest_);
     device.for_each(world.body_count(kIslandBodies), LabelIslands{world, forest_});
     device.for_each(world.body_count(kIslandBodies), FallAsleep{world, forest_});
   }

@@ -38,6 +38,12 @@ struct Rotor {
     return changed(spin, turn.rotate(unweighted(turn.inverse().rotate(local * root_moments))) - local);
   }
 
+  // The inverse of true_spin().
+  [[nodiscard]] SCREE_INLINE Wide3<T> solver_spin(const Wide3<T>& spin) const {
+    const Wide3<T> local = frame.inverse().rotate(spin);
+    return changed(spin, unweighted(turn.rotate(turn.inverse().rotate(local) * root_moments)) - local);
+  }
+
   // The torque that does the same work on the solver's spin as this one does on the true spin.
   [[nodiscard]] SCREE_INLINE Wide3<T> solver_torque(const Wide3<T>& torque) const {
     const Wide3<T> local = frame.inverse().rotate(torque);

@@ -47,7 +47,11 @@ struct PulledSlots : SlotsByBody {
 
   template <class T>
   [[nodiscard]] SCREE_INLINE WideTwist<T> take(Index body) const {
-    return widen(total<T>(body, [&](Index slot) { return in_slot(slot); }));
+    return widen(peek(body));
+  }
+
+  [[nodiscard]] SCREE_INLINE Twist peek(Index body) const {
+    return total<float>(body, [&](Index slot) { return in_slot(slot); });
   }
 };
 

@@ -54,6 +54,12 @@ struct PushedSlots : SlotsByBody {
     });
   }
 
+  // One body's sum, which stays.
+  [[nodiscard]] SCREE_INLINE Twist peek(Index body) const {
+    if (first[body] == kNoIndex) return sums.size() > 0 ? sums[body] : Twist{};
+    return total<float>(body, [&](Index slot) { return in_slot(slot); });
+  }
+
  private:
   template <class T>
   SCREE_INLINE void add_to_sum(Index body, const RecordOf<T>& record) const {

@@ -80,11 +80,17 @@ class Solver {
       device_.for_each(every_.bodies, ClearTwists{solver_.drift});
     }
 
-    void substep(bool first, bool last, bool moves_particles) const {
+    // between(the passes done) comes before, between and after the two passes, and may change the bodies' free motion.
+    template <class Between>
+    void substep(bool first, bool last, bool moves_particles, Between between) const {
+      between(0);
       over_rows(SolveContacts<kTile, true>{solver_, first});
       over_bodies(every_, UpdateVelocities<kTile>{solver_});
+      between(1);
       over_rows(SolveContacts<kTile, false>{solver_});
-      over_bodies(every_, Integrate<kTile>{solver_, last, moves_particles});
+      sum_chunks(every_, solver_.slots);
+      between(2);
+      device_.for_each_lane(every_.bodies, OverBodies<Integrate<kTile>>{{solver_, last, moves_particles}});
     }
 
     void bounce() const {
@@ -139,10 +145,14 @@ class Solver {
       over_strands(OverRows<Pass>{pass});
     }
 
-    // The chunk launch is recorded only once some body has needed it.
+    // It is recorded only once some body has needed it.
+    void sum_chunks(const Counts& counts, const Slots& slots) const {
+      if (counts.chunks.most > 0) device_.for_each(counts.chunks, SumChunks<Slots>{graph_.chunks, slots});
+    }
+
     template <class Pass>
     void over_bodies(const Counts& counts, const Pass& pass) const {
-      if (counts.chunks.most > 0) device_.for_each(counts.chunks, SumChunks<Slots>{graph_.chunks, pass.solver.slots});
+      sum_chunks(counts, pass.solver.slots);
       device_.for_each_lane(counts.bodies, OverBodies<Pass>{pass});
     }
 

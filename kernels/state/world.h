@@ -5,6 +5,7 @@
 #include "kernels/state/contact_cache.h"
 #include "kernels/state/counters.h"
 #include "kernels/state/forces.h"
+#include "kernels/state/joints.h"
 #include "kernels/state/params.h"
 
 namespace scree::kernels {
@@ -25,6 +26,7 @@ struct WorldView {
   // By body, the bits of a float: the share of this step that it sits out. For one on trial, any share bars it.
   Span<Index> held_back;
   PairKeys keys;
+  JoinedPairs ties;
 
   [[nodiscard]] SCREE_INLINE Shape shape_of(Index body) const {
     return shapes.table[bodies.traits[body].shape].scaled(bodies.position[body].w);
@@ -106,6 +108,8 @@ struct WorldBuffers {
   ForceArrays<Array> forces;
   ContactListBuffers<Device> cache;
   ContactListBuffers<Device> dormant;
+  JointArrays<Array> joints;
+  std::vector<Index> joint_colours;  // the batches of each
   Array<EmitterGate> emitters;
   Array<SinkGate> sinks;
   Array<Index> flow_counts;  // of the emitters, then the sinks
@@ -123,9 +127,16 @@ struct WorldBuffers {
                    dormant.view(),
                    bodies.detour.span(),
                    bodies.held_back.span(),
-                   {layout.id_bits}};
+                   {layout.id_bits},
+                   {joints.first_tie.span(), joints.ties.span()}};
     each_body_array(as_span, view.bodies, bodies);
     each_shape_array(as_span, view.shapes, shapes);
+    return view;
+  }
+
+  [[nodiscard]] Joints joint_view() const {
+    Joints view;
+    each_joint_array([](auto& span, const auto& buffer) { span = buffer.span(); }, view, joints);
     return view;
   }
 

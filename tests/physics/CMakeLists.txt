@@ -7,6 +7,7 @@ scree_test(physics_test
     friction_test.cpp impact_test.cpp mesh_test.cpp rest_test.cpp seam_test.cpp sleep_test.cpp slow_motion_test.cpp
     surface_test.cpp
   LIBRARIES physics_harness)
+scree_test(joint_test SOURCES joint_change_test.cpp joint_test.cpp LIBRARIES physics_harness)
 scree_test(particle_test
   SOURCES integrator_test.cpp particle_test.cpp penalty_impact_test.cpp penalty_stability_test.cpp penalty_surface_test.cpp
   LIBRARIES physics_harness scree_world)

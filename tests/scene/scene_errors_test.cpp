@@ -85,7 +85,7 @@ TEST(SceneErrors, UnknownName) {
 TEST(SceneErrors, FeaturesOfLaterVersions) {
   EXPECT_CONTAINS(refusal(R"({"new": 1, "version": 2})"),
                   "version: version 2 is not supported; this scree reads version 1");
-  EXPECT_CONTAINS(refusal(R"({"joints": [{}]})"), "joints: joints are not supported by this version");
+  EXPECT_CONTAINS(refusal(R"({"joints": [{}]})"), "joints[0]");
 }
 
 TEST(SceneErrors, Fills) {

@@ -26,6 +26,42 @@ TEST(Resume, APouredPileThatSleepsAndWakesGoesOnFromAnyStep) {
   expect_relay_matches(scene, {{.backend = Backend::kCpu, .threads = 1}, {.threads = 1}}, 7);
 }
 
+// A grid of this size is solved in several colours.
+TEST(Resume, JointsGoOnThroughBreaksAndChanges) {
+  const Scene scene = parse_scene(R"({
+    "settings": {"steps": 90},
+    "bodies": [{"type": "static", "shape": {"type": "plane"}},
+               {"shape": {"type": "sphere", "radius": 0.4}, "position": [1, -3, 1], "velocity": [0, 9, 0], "mass": 500}],
+    "fills": [{"type": "grid", "shape": {"type": "box", "half_extents": [0.2, 0.1, 0.1]}, "count": [8, 1, 8],
+               "spacing": [0.401, 1, 0.2], "position": [0, 0, 0.1], "joints": {"type": "fixed", "break_force": 5000}}]})");
+  expect_relay_matches(scene, varied_legs(), 5);
+
+  const file_testing::Folder folder;
+  World world(scene, {.threads = 1});
+  world.step(30);
+  world.remove_joint(3);
+  const std::uint32_t winch =
+      world.add_joint({.name = "winch", .type = JointType::kDistance, .a = 1, .anchor_b = Vec3{0, 0, 9}});
+  world.set_motor(winch, Motor{.velocity = -1});
+  world.save(folder / "saved");
+  World resumed(Checkpoint(folder / "saved"), {.backend = Backend::kCpu, .threads = 1, .simd_width = 1});
+  EXPECT_EQ(resumed.find_joint("winch"), winch);
+  EXPECT_THROW(resumed.remove_joint(3), InputError);
+  for (World* each : {&world, &resumed}) {
+    EXPECT_EQ(each->add_joint({.a = 2}), winch + 1);
+    each->step(30);
+  }
+  EXPECT_EQ(state_hash(resumed.state()), state_hash(world.state()));
+  const auto events = [](const World& of) {
+    std::vector<std::pair<std::uint64_t, std::uint32_t>> breaks;
+    for (const JointState& joint : of.joint_breaks()) breaks.emplace_back(joint.ended_at, joint.id);
+    return breaks;
+  };
+  EXPECT_GT(events(world).size(), 10);
+  EXPECT_TRUE(std::ranges::is_sorted(events(world)));
+  EXPECT_EQ(events(resumed), events(world));
+}
+
 TEST(Resume, SpringsKeepTheirLengthsAndOutliveTheirParticles) {
   expect_relay_matches(parse_scene(R"({
     "settings": {"steps": 60},

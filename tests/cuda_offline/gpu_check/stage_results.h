@@ -109,6 +109,8 @@ class StageResults {
     add("orientation of body", world.bodies.orientation, bodies);
     add("velocity of body", world.bodies.velocity, bodies);
     add("traits of body", world.bodies.traits, bodies);
+    add("record of joint", engine_.pipeline().joints().records,
+        static_cast<Index>(engine_.pipeline().joints().records.size()));
     add("cached contact", world.cache.contacts, counters_[kernels::kCachedContacts]);
     add("cached point", world.cache.points, counters_[kernels::kCachedPoints]);
   }

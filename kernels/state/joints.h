@@ -1,0 +1,115 @@
+#pragma once
+
+#include "kernels/shapes/shape.h"
+
+namespace scree::kernels {
+
+// A rod holds its length, and a tether leaves that to a motor, a spring or limits.
+enum class JointKind : Index { kBall, kLimitedBall, kHinge, kSlider, kFixed, kRod, kTether };
+
+// Anchors are from the centre of mass, and they and the frames are along the body's axes. A frame's z is the axis.
+struct alignas(16) JointSpec {
+  Vec3 anchor_a;
+  JointKind kind;
+  Vec3 anchor_b;
+  float length;  // of a rod; a ball's largest swing
+  Float4 frame_a;
+  Float4 frame_b;
+  float lower;
+  float upper;
+  float break_force;
+  float break_torque;
+  // The drive, which is a motor or a spring: feed + stiffness·(target − position) − damping·velocity.
+  float feed;
+  float stiffness;
+  float target;
+  float damping;
+  float most_effort;
+  Index holds_velocity;  // 1 if it is instead whatever keeps the velocity at `target`
+  Index never_rests;     // 1 if its bodies may not sleep
+  Index spare = 0;
+};
+
+// These have the values of JointStatus.
+enum JointCondition : Index { kHolding, kBroken, kOrphaned };
+
+struct alignas(16) JointRecord {
+  // The last substep's impulses on a, for the warm start.
+  Vec3 push{0};
+  float drive = 0;
+  Vec3 twist{0};
+  float limit = 0;
+  // Means over the step.
+  Vec3 force{0};
+  float effort = 0;
+  Vec3 torque{0};
+  float velocity = 0;
+  float position = 0;  // of a hinge, within half a turn of `turns`
+  float turns = 0;
+  Index condition = kHolding;
+  Index spare = 0;
+  std::uint64_t ended_at = 0;
+  // A velocity motor makes up what it has lost since it last slipped, or a brake in a long arm would creep.
+  Index keeps_pace = 0;
+  float lead = 0;
+};
+
+// Members are the bodies that joints hold or have just let go. Member 0 is the world.
+struct alignas(16) JointEnds {
+  Index member_a;
+  Index member_b;
+  Index tie_a;  // both are kNoIndex if the bodies collide
+  Index tie_b;
+};
+
+// What the next step must first do to a member.
+enum MemberMark : Index { kUnmarked, kWakeMember, kRenewMember };
+
+// By body, those that a joint keeps it from colliding with. Both arrays are empty in a world without joints.
+struct JoinedPairs {
+  Span<const Index> first;
+  Span<Index> others;  // kNoIndex once the joint has ended
+
+  [[nodiscard]] SCREE_INLINE bool join(Index a, Index b) const {
+    if (first.size() == 0) return false;
+    const bool from_a = first[a + 1] - first[a] <= first[b + 1] - first[b];
+    const Index own = from_a ? a : b;
+    for (Index i = first[own]; i < first[own + 1]; ++i) {
+      if (others[i] == (from_a ? b : a)) return true;
+    }
+    return false;
+  }
+};
+
+// Joints lie in the order of their batches. One thread takes a batch's joints in turn, and the batches of a colour
+// share no body that joints move.
+template <template <class> class Array>
+struct JointArrays {
+  Array<JointSpec> specs;
+  Array<JointRecord> records;
+  Array<JointEnds> ends;
+  Array<Index> batch_start;     // and one past the last
+  Array<Index> body_of_member;  // kNoIndex for the world, and for a body that has been dropped
+  Array<Index> marks;           // by member
+  Array<Index> first_tie;
+  Array<Index> ties;
+  Array<Index> sizes;  // for launches: of the joints, the members, then each colour's batches
+};
+
+// Calls visit() with the same array of each set.
+template <class Visit, class... Sets>
+void each_joint_array(Visit visit, Sets&... sets) {
+  visit(sets.specs...);
+  visit(sets.records...);
+  visit(sets.ends...);
+  visit(sets.batch_start...);
+  visit(sets.body_of_member...);
+  visit(sets.marks...);
+  visit(sets.first_tie...);
+  visit(sets.ties...);
+  visit(sets.sizes...);
+}
+
+using Joints = JointArrays<Span>;
+
+}  // namespace scree::kernels
