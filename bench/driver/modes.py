@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import casting
 import quality
 import workloads
+import writing
 from engines import Engine, Run, run
 from workloads import Json, Workload
 
@@ -130,6 +131,14 @@ def startup(plan: Plan) -> Iterator[Json]:
         }
 
 
+def outputs(plan: Plan) -> Iterator[Json]:
+    for name, bodies in plan.cases(workloads.FILLED_NAMES, 100_000):
+        workload = workloads.filled(name, bodies)
+        steps = plan.steps or 120
+        costs = writing.costs(plan.scree, workload, steps, plan.threads, plan.repeats)
+        yield {"workload": name, "bodies": workload.bodies, "steps": steps, **costs}
+
+
 def rays(plan: Plan) -> Iterator[Json]:
     if not plan.ray_bench:
         raise SystemExit("the rays mode needs --ray-bench")
@@ -156,4 +165,4 @@ def rays(plan: Plan) -> Iterator[Json]:
             }
 
 
-MODES = {mode.__name__: mode for mode in (piles, scaling, growth, memory, threads, startup, rays)}
+MODES = {mode.__name__: mode for mode in (piles, scaling, growth, memory, threads, startup, outputs, rays)}

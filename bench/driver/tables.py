@@ -26,6 +26,11 @@ TITLES = {
     "agree_percent": "agree, %",
     "error_mm": "scree's worst error, mm",
     "jolt_error_mm": "Jolt's, mm",
+    "dump_percent": "a frame every second step adds, %",
+    "checkpoint_mb": "checkpoint, MB",
+    "save_seconds": "saving it, s",
+    "resume_seconds": "resuming, s",
+    "render_seconds": "a picture, s",
     "ready_seconds": "ready to step, s",
     "first_step_seconds": "first step done, s",
 }

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "scree/dump.h"
+#include "scree/error.h"
 #include "scree/scene_file.h"
 #include "scree/world.h"
 
@@ -49,6 +50,17 @@ TEST(OldFiles, ACheckpointOfVersion1OpensWholeAndGoesOn) {
   EXPECT_EQ(after.position.at(2), before.position.at(2)) << "the stack sleeps on";
   EXPECT_NEAR(after.velocity.at(3)[0], before.velocity.at(3)[0] - 0.5 * 9.81 * 0.5, 0.01) << "the slider slides on";
   EXPECT_GT(world.flows().emitted.at(0), 8);
+}
+
+TEST(OldFiles, SoDoesOneWithJoints) {
+  World world(Checkpoint(version_1() / "joints.npz"), {.threads = 1});
+  EXPECT_EQ(world.find_joint("axle"), 0);
+  ASSERT_EQ(world.joint_breaks().size(), 1);
+  EXPECT_EQ(world.joint_breaks()[0].ended_at, 1);
+  EXPECT_NEAR(world.joint_states()[0].position, 8, 0.01);
+  world.step(60);
+  EXPECT_NEAR(world.joint_states()[0].position, 16, 0.01);
+  EXPECT_THAT([&] { world.add_joint({.a = 2}); }, testing::ThrowsMessage<InputError>(testing::HasSubstr("dynamic")));
 }
 
 }  // namespace

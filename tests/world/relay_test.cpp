@@ -6,7 +6,7 @@ namespace scree::test {
 namespace {
 
 // It has a volume fill, which a resumed world does not place.
-TEST(Resume, APouredPileThatSleepsAndWakesGoesOnFromAnyStep) {
+TEST(ResumeWithCudaIfPresent, APouredPileThatSleepsAndWakesGoesOnFromAnyStep) {
   const Scene scene = parse_scene(R"({
     "settings": {"steps": 420},
     "materials": {"grit": {"friction": 0.8, "rolling_resistance": 0.3, "restitution": 0.1}},
@@ -27,7 +27,7 @@ TEST(Resume, APouredPileThatSleepsAndWakesGoesOnFromAnyStep) {
 }
 
 // A grid of this size is solved in several colours.
-TEST(Resume, JointsGoOnThroughBreaksAndChanges) {
+TEST(ResumeWithCudaIfPresent, JointsGoOnThroughBreaksAndChanges) {
   const Scene scene = parse_scene(R"({
     "settings": {"steps": 90},
     "bodies": [{"type": "static", "shape": {"type": "plane"}},
@@ -62,7 +62,7 @@ TEST(Resume, JointsGoOnThroughBreaksAndChanges) {
   EXPECT_EQ(events(resumed), events(world));
 }
 
-TEST(Resume, SpringsKeepTheirLengthsAndOutliveTheirParticles) {
+TEST(ResumeWithCudaIfPresent, SpringsKeepTheirLengthsAndOutliveTheirParticles) {
   expect_relay_matches(parse_scene(R"({
     "settings": {"steps": 60},
     "shapes": {"dot": {"type": "sphere", "radius": 0.05}, "room": {"type": "box", "half_extents": [1, 1, 1]}},
