@@ -33,7 +33,7 @@ TEST(JointKeys, AreRead) {
 
 TEST(JointKeys, FaultsAreNamed) {
   for (const auto& [joint, cause] : std::vector<std::pair<std::string, std::string>>{
-           {R"({"type": "hinj", "a": 0})", R"(did you mean "hinge")"},
+           {R"({"type": "hinj", "a": 0})", R"(the nearest is "hinge")"},
            {R"({"type": "hinge", "a": 0})", "axis"},
            {R"({"type": "hinge", "a": 0, "axis": [0, 0, 0]})", "joints[0].axis: it must not be zero"},
            {R"({"type": "ball", "a": "dor"})", R"(did you mean "door")"},

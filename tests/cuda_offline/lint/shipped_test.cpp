@@ -25,8 +25,7 @@ std::vector<Resources> budgets() {
       {"OverRows", 128, 0, 0},                   // a whole manifold in registers
       {"ClearOverlap", 128, 0, 0},               // the same
       {"SolveImpacts", 160, 0, 0},               // the same, with friction; most steps skip it
-      {"PrepareJoints", 255, 0, 0},              // a block of seven rows and its factors
-      {"SolveJoints", 168, 0, 0},                // the same
+      {"Joints", 104, 0, 0},                     // two whole bodies, and a block of up to seven rows
       {"CastRays", 96, 768, 0},                  // the stacks for the tree of bodies and that of a mesh
       {"TestRays", 72, 768, 0},                  // the same
       {"SweepShapes", 255, 1536, 640},           // the same, kept across calls of GJK and its descent
