@@ -1,7 +1,7 @@
 #include "host/frames/input_file.h"
 
 #include <fmt/core.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include <cerrno>
 #include <fstream>
@@ -25,9 +25,9 @@ std::string read_whole(const std::filesystem::path& path, std::uint64_t most_byt
 }
 
 std::uint32_t extend_crc(std::uint32_t crc, std::string_view bytes) {
-  // zlib restarts the sum when given a null pointer, which an empty array may have.
+  // The library restarts the sum when given a null pointer, which an empty array may have.
   if (bytes.empty()) return crc;
-  return static_cast<std::uint32_t>(crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+  return libdeflate_crc32(crc, bytes.data(), bytes.size());
 }
 
 }  // namespace scree

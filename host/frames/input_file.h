@@ -11,7 +11,7 @@ namespace scree {
 // All of a regular file. Throws InputError with the cause alone: see about_file().
 std::string read_whole(const std::filesystem::path& path, std::uint64_t most_bytes);
 
-// zlib's CRC-32 of `bytes`, going on from that of the bytes before them.
+// ZIP's CRC-32 of `bytes`, going on from that of the bytes before them.
 std::uint32_t extend_crc(std::uint32_t crc, std::string_view bytes);
 
 // Puts the file's name before the message of any InputError.

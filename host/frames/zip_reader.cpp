@@ -1,11 +1,10 @@
 #include "host/frames/zip_reader.h"
 
 #include <fmt/core.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
-#include <algorithm>
 #include <cstring>
-#include <limits>
+#include <memory>
 
 #include "host/frames/input_file.h"
 
@@ -59,21 +58,14 @@ std::string_view find_wide_fields(std::string_view extras) {
 
 void inflate_into(std::string_view packed, std::uint64_t size, std::string& storage) {
   constexpr std::uint64_t kBestRatio = 1032;
-  constexpr std::uint64_t kLargest = std::numeric_limits<uInt>::max();
   if (size / kBestRatio > packed.size()) refuse_archive();
-  if (std::max<std::uint64_t>(size, packed.size()) > kLargest) {
-    throw InputError("has a compressed array of 4 GiB or more; save it uncompressed");
-  }
   storage.resize(size);
-  z_stream stream{};
-  stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
-  stream.avail_in = static_cast<uInt>(packed.size());
-  stream.next_out = reinterpret_cast<Bytef*>(storage.data());
-  stream.avail_out = static_cast<uInt>(size);
-  if (inflateInit2(&stream, -MAX_WBITS) != Z_OK) throw std::bad_alloc();
-  const bool whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
-  inflateEnd(&stream);
-  if (!whole) refuse_archive();
+  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!decompressor) throw std::bad_alloc();
+  const libdeflate_result result =
+      libdeflate_deflate_decompress(decompressor.get(), packed.data(), packed.size(), storage.data(), size, nullptr);
+  if (result != LIBDEFLATE_SUCCESS) refuse_archive();
 }
 
 }  // namespace
