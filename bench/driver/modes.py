@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import casting
+import hanging
 import quality
 import workloads
 import writing
@@ -40,22 +41,27 @@ def heading(name: str, workload: Workload, result: Run) -> Json:
     return {"workload": name, "bodies": workload.bodies, "steps": result.stats["steps"]}
 
 
-def compare(plan: Plan, *default_bodies: int) -> Iterator[Json]:
+def race(plan: Plan, name: str, workload: Workload, steps: int, frame_every: int) -> Iterator[tuple[Json, Run]]:
+    """Each engine's run, with the start of its row."""
     engines = [plan.scree, plan.jolt] if plan.jolt else [plan.scree]
+    results = plan.quickest(
+        *(functools.partial(run, engine, workload, steps, plan.threads, frame_every) for engine in engines)
+    )
+    for engine, result in zip(engines, results, strict=True):
+        times = {
+            "engine": engine.name,
+            "ms_per_step": result.ms_per_step,
+            "speedup_over_jolt": results[-1].ms_per_step / result.ms_per_step if plan.jolt else None,
+        }
+        yield heading(name, workload, result) | times, result
+
+
+def compare(plan: Plan, *default_bodies: int) -> Iterator[Json]:
+    steps = plan.steps or 480
     for name, bodies in plan.cases(workloads.NAMES, *default_bodies):
         workload = workloads.listed(name, bodies)
-        results = plan.quickest(
-            *(functools.partial(run, engine, workload, plan.steps or 480, plan.threads, True) for engine in engines)
-        )
-        for engine, result in zip(engines, results, strict=True):
-            yield {
-                **heading(name, workload, result),
-                "engine": engine.name,
-                "ms_per_step": result.ms_per_step,
-                "speedup_over_jolt": results[-1].ms_per_step / result.ms_per_step if plan.jolt else None,
-                **quality.judge(workload, *result.frames),
-                "stats": result.stats,
-            }
+        for row, result in race(plan, name, workload, steps, steps):
+            yield {**row, **quality.judge(workload, *result.frames), "stats": result.stats}
 
 
 def piles(plan: Plan) -> Iterator[Json]:
@@ -64,6 +70,14 @@ def piles(plan: Plan) -> Iterator[Json]:
 
 def scaling(plan: Plan) -> Iterator[Json]:
     return compare(plan, 1000, 2500, 10_000, 40_000)
+
+
+def chains(plan: Plan) -> Iterator[Json]:
+    steps = plan.steps or 480
+    for bodies in plan.bodies or (100_000,):
+        hung = hanging.Chains.of(bodies)
+        for row, result in race(plan, "chains", hung.workload(), steps, max(1, steps // hanging.SAMPLES)):
+            yield {**row, **hung.judge(result.frames), "stats": result.stats}
 
 
 @functools.cache
@@ -145,7 +159,8 @@ def rays(plan: Plan) -> Iterator[Json]:
     engines = [plan.ray_bench, plan.jolt] if plan.jolt else [plan.ray_bench]
     for name, bodies in plan.cases(tuple(workloads.SPACING), 100_000):
         workload = workloads.listed(name, bodies)
-        pile = casting.Pile(workload, run(plan.scree, workload, plan.steps or 240, plan.threads, True).frames[-1])
+        steps = plan.steps or 240
+        pile = casting.Pile(workload, run(plan.scree, workload, steps, plan.threads, steps).frames[-1])
         for start, batch in pile.ray_sets(plan.rays).items():
             ours, *peer = casting.quickest(engines, pile, batch, plan.threads, plan.repeats)
             seconds = ours.times["seconds"]
@@ -165,4 +180,4 @@ def rays(plan: Plan) -> Iterator[Json]:
             }
 
 
-MODES = {mode.__name__: mode for mode in (piles, scaling, growth, memory, threads, startup, outputs, rays)}
+MODES = {mode.__name__: mode for mode in (piles, scaling, chains, growth, memory, threads, startup, outputs, rays)}

@@ -23,6 +23,12 @@ const char* uncovered_feature(const ModelBody& body, const Material& material) {
   return material.cohesion > 0 ? "cohesion" : nullptr;
 }
 
+const char* uncovered_feature(const Joint& joint) {
+  if (joint.type != JointType::kBall) return "joints other than balls";
+  if (joint.settings.limits || joint.settings.swing) return "a joint's limits";
+  return joint.settings.break_force || joint.settings.break_torque ? "joints that break" : nullptr;
+}
+
 }  // namespace
 
 void require_covered(const Model& model) {
@@ -33,6 +39,10 @@ void require_covered(const Model& model) {
     const ModelBody& body = model.bodies[id];
     const char* const feature = uncovered_feature(body, model.materials[body.material]);
     if (feature != nullptr) refuse("body " + std::to_string(id), feature);
+  }
+  for (const ModelJoint& joint : model.joints.joints) {
+    const char* const feature = uncovered_feature(joint.given);
+    if (feature != nullptr) refuse("joint " + std::to_string(joint.id), feature);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "bench/jolt/bodies.h"
 #include "bench/jolt/coverage.h"
+#include "bench/jolt/joints.h"
 #include "scree/error.h"
 
 // After bodies.h, which brings the Jolt.h that these need.
@@ -109,6 +110,7 @@ struct JoltWorld::Impl {
     settings.mAllowSleeping = model.settings.sleep;
     system.SetPhysicsSettings(settings);
     ids = add_bodies(model, system.GetBodyInterfaceNoLock());
+    add_joints(model, ids, system);
     system.OptimizeBroadPhase();
   }
 };
