@@ -88,7 +88,7 @@ Index JointPlaces::member_of(std::uint32_t id) const {
 }
 
 JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMemory& memory,
-                            const std::vector<Index>& body_ids) {
+                            const std::vector<Index>& body_ids, Index tile) {
   JointImage image;
   if (joints.empty() && memory.marks.empty()) return image;
   kernels::JointArrays<HostArray>& arrays = image.arrays;
@@ -102,33 +102,29 @@ JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMe
     mark = std::max(mark, body.mark);
   }
 
-  std::vector<kernels::JointEnds> ends;
-  std::vector<std::array<Index, 2>> moved;
+  std::vector<bool> is_moved(arrays.marks.size());
+  std::vector<Index> tied;
+  arrays.records = memory.records;
   for (const ModelJoint& joint : joints) {
     const Index a = places.member_of(joint.given.a);
     const Index b = joint.given.b ? places.member_of(*joint.given.b) : 0;
-    ends.push_back({a, b, kernels::kNoIndex, kernels::kNoIndex});
-    moved.push_back({joint.a.dynamic ? a : 0, joint.b.dynamic ? b : 0});
-  }
-  JointSchedule schedule = schedule_joints(moved, arrays.marks.size());
-  std::vector<Index> tied;
-  places.place.resize(joints.size());
-  for (const Index joint : schedule.order) {
-    const bool has_both = arrays.body_of_member[ends[joint].member_a] != kernels::kNoIndex &&
-                          arrays.body_of_member[ends[joint].member_b] != kernels::kNoIndex;
-    places.place[joint] = size_of(arrays.specs);
-    if (has_both && !joints[joint].given.settings.collide && memory.records[joint].condition == kernels::kHolding) {
-      tied.push_back(places.place[joint]);
+    if (joint.a.dynamic) is_moved[a] = true;
+    if (joint.b.dynamic && b != 0) is_moved[b] = true;
+    const Index place = size_of(arrays.specs);
+    const bool has_both =
+        arrays.body_of_member[a] != kernels::kNoIndex && arrays.body_of_member[b] != kernels::kNoIndex;
+    if (has_both && !joint.given.settings.collide && memory.records[place].condition == kernels::kHolding) {
+      tied.push_back(place);
     }
-    arrays.specs.push_back(make_joint_spec(joints[joint]));
-    arrays.records.push_back(memory.records[joint]);
-    arrays.ends.push_back(ends[joint]);
+    arrays.specs.push_back(make_joint_spec(joint));
+    arrays.ends.push_back({a, b, kernels::kNoIndex, kernels::kNoIndex});
   }
   if (!tied.empty()) add_ties(tied, body_ids.size(), arrays);
-  arrays.batch_start = std::move(schedule.batch_start);
-  arrays.sizes = {size_of(arrays.specs), size_of(arrays.marks)};
-  arrays.sizes.insert(arrays.sizes.end(), schedule.colours.begin(), schedule.colours.end());
-  image.colours = std::move(schedule.colours);
+  image.colours = schedule_joints(is_moved, tile, arrays);
+  arrays.sizes = {
+      size_of(arrays.specs),         size_of(arrays.marks),          size_of(arrays.marks) + size_of(arrays.specs),
+      size_of(arrays.joint_of_seat), size_of(arrays.body_of_shared), size_of(arrays.body_of_owned)};
+  arrays.sizes.insert(arrays.sizes.end(), image.colours.begin(), image.colours.end());
   return image;
 }
 

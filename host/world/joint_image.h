@@ -17,9 +17,8 @@ struct JointMemory {
   std::vector<MarkedBody> marks;
 };
 
-// How a table's joints lie on a device.
+// How a table's members lie on a device. Its joints keep their order.
 struct JointPlaces {
-  std::vector<kernels::Index> place;      // by place in the table
   std::vector<std::uint32_t> member_ids;  // rising, from member 1 on
 
   [[nodiscard]] kernels::Index member_of(std::uint32_t id) const;
@@ -27,13 +26,14 @@ struct JointPlaces {
 
 struct JointImage {
   kernels::JointArrays<HostArray> arrays;
-  std::vector<kernels::Index> colours;
+  std::vector<kernels::Index> colours;  // the lanes of each
   JointPlaces places;
 };
 
-// `body_ids` are those of the world's arrays. It is empty if there are no joints and no marks.
+// `body_ids` are those of the world's arrays, and `tile` is the device's. It is empty if there are no joints and no
+// marks.
 JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMemory& memory,
-                            const std::vector<kernels::Index>& body_ids);
+                            const std::vector<kernels::Index>& body_ids, kernels::Index tile);
 
 kernels::JointSpec make_joint_spec(const ModelJoint& joint);
 kernels::JointRecord first_record(const ModelJoint& joint);

@@ -15,7 +15,8 @@ class JointKeeper {
 
   void install(std::vector<ModelJoint> joints, const JointMemory& memory) {
     const bool any = !joints.empty() || !memory.marks.empty();
-    JointImage image = make_joint_image(joints, memory, world_.bodies.id.read(device_, any ? world_.layout.bodies : 0));
+    JointImage image =
+        make_joint_image(joints, memory, world_.bodies.id.read(device_, any ? world_.layout.bodies : 0), Device::kTile);
     kernels::JointArrays<kernels::WorldBuffers<Device>::template Array> arrays;
     if (any)
       kernels::each_joint_array([&](auto& buffer, const auto& values) { buffer.assign(device_, values); }, arrays,
@@ -49,7 +50,7 @@ class JointKeeper {
   // Where only settings have changed. It costs a few copies, however many joints there are.
   void retune(const std::vector<ModelJoint>& joints, const JointEdits& edits) {
     if (edits.tuned.empty()) return;
-    const auto place_of = [this](std::size_t joint) { return places_.place[joint]; };
+    const auto place_of = [](std::size_t joint) { return joint; };
     const auto member_of = [this](std::uint32_t id) { return places_.member_of(id); };
     patch(world_.joints.specs, edits.tuned, place_of, [&](kernels::JointSpec& spec, std::size_t joint) {
       joints_[joint] = joints[joint];
@@ -60,10 +61,8 @@ class JointKeeper {
   }
 
   [[nodiscard]] JointMemory memory() const {
-    const std::vector<kernels::JointRecord> records = world_.joints.records.read(device_, joints_.size());
     const std::vector<kernels::Index> marks = world_.joints.marks.read(device_, world_.joints.marks.size());
-    JointMemory memory;
-    for (const kernels::Index place : places_.place) memory.records.push_back(records[place]);
+    JointMemory memory{world_.joints.records.read(device_, joints_.size()), {}};
     for (std::size_t member = 1; member < marks.size(); ++member) {
       if (marks[member] != kernels::kUnmarked) memory.marks.push_back({places_.member_ids[member - 1], marks[member]});
     }

@@ -1,19 +1,18 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <vector>
+
+#include "host/world/narrowing.h"
+#include "kernels/state/joints.h"
 
 namespace scree {
 
-// The order in which joints are solved. It follows from the table alone, so it is the same on every device.
-struct JointSchedule {
-  std::vector<std::uint32_t> order;        // places in the table
-  std::vector<std::uint32_t> batch_start;  // in that order, and one past the last
-  std::vector<std::uint32_t> colours;      // the batches of each
-};
-
-// For each joint, the two members that it moves, with 0 for one that it does not.
-JointSchedule schedule_joints(const std::vector<std::array<std::uint32_t, 2>>& moved, std::size_t members);
+// Cuts the joints into batches, colours them, and seats them in tiles of so many lanes. The order in which a
+// mechanism's joints are solved follows from that mechanism alone, so the tiles change no result.
+//
+// `is_moved` is by member. The arrays must have their specs, ends and members, and get their tiles, seats and proxies.
+// Returns the lanes of each colour.
+std::vector<kernels::Index> schedule_joints(const std::vector<bool>& is_moved, kernels::Index lanes,
+                                            kernels::JointArrays<HostArray>& arrays);
 
 }  // namespace scree

@@ -31,6 +31,8 @@ struct Lanes<float> {
     return value_of(0U);
   }
   static SCREE_INLINE float lane(float values, Index /*lane*/) { return values; }
+  // Into an array, from which lanes are quicker to pick in a loop.
+  static SCREE_INLINE void spill(float values, float* to) { *to = values; }
   // A bit for each lane in which a comparison holds, and the lowest of some such bits.
   static SCREE_INLINE Index bits(bool mask) { return mask ? 1 : 0; }
   static SCREE_INLINE Index lowest(Index /*bits*/) { return 0; }
@@ -141,7 +143,7 @@ class TiledRow {
  public:
   // The table starts at `first_line`, counted in lines of kTile floats.
   SCREE_INLINE TiledRow(Span<float> pool, Index first_line, Index fields, Index row)
-      : pool_(pool), start_(std::size_t{first_line + row / kTile * fields} * kTile + row % kTile) {}
+      : pool_(from(pool, std::size_t{first_line + row / kTile * fields} * kTile + row % kTile)) {}
 
   [[nodiscard]] SCREE_INLINE T get(Index field) const {
     if (ahead_ > 0 && field % 2 == 0) Lanes<T>::prefetch(pool_, at(field + ahead_));
@@ -176,11 +178,40 @@ class TiledRow {
   }
 
  private:
-  [[nodiscard]] SCREE_INLINE std::size_t at(Index field) const { return start_ + std::size_t{field} * kTile; }
+  static SCREE_INLINE Span<float> from(Span<float> pool, std::size_t start) {
+    return {pool.data() + start, start < pool.size() ? pool.size() - start : 0};
+  }
+  static SCREE_INLINE std::size_t at(Index field) { return std::size_t{field} * kTile; }
 
-  Span<float> pool_;
-  std::size_t start_;
+  Span<float> pool_;  // from the row on. Given an index besides, g++ keeps a pointer for each field, and spills them.
   Index ahead_ = 0;
+};
+
+// Some of a TiledRow's lanes, and at least one. The others read as 0, whatever they hold, and are not changed.
+template <class T, Index kTile>
+class MaskedRow {
+ public:
+  SCREE_INLINE MaskedRow(const TiledRow<T, kTile>& row, MaskOf<T> lanes) : row_(row), lanes_(lanes) {}
+
+  [[nodiscard]] SCREE_INLINE T get(Index field) const {
+    return Lanes<T>::kWidth == 1 ? row_.get(field) : select(lanes_, row_.get(field), T(0.0F));
+  }
+  [[nodiscard]] SCREE_INLINE Wide3<T> get3(Index field) const { return {get(field), get(field + 1), get(field + 2)}; }
+  [[nodiscard]] SCREE_INLINE WideQuat<T> get4(Index field) const { return {get3(field), get(field + 3)}; }
+
+  SCREE_INLINE void set(Index field, T value) const {
+    if constexpr (Lanes<T>::kWidth > 1) value = select(lanes_, value, row_.get(field));
+    row_.set(field, value);
+  }
+  SCREE_INLINE void set(Index field, const Wide3<T>& v) const {
+    set(field, v.x);
+    set(field + 1, v.y);
+    set(field + 2, v.z);
+  }
+
+ private:
+  TiledRow<T, kTile> row_;
+  MaskOf<T> lanes_;
 };
 
 }  // namespace scree::kernels

@@ -1,56 +1,122 @@
 #pragma once
 
-#include "kernels/joints/joint_passes.h"
+#include "kernels/joints/joint_pose.h"
+#include "kernels/joints/seats.h"
 #include "kernels/sleep/islands.h"
 
 namespace scree::kernels {
 
-// After the bodies' commit, and after the sinks.
+// Over seats, after the bodies' commit and after the sinks.
+template <Index kTile>
 struct CommitJoints {
   WorldView world;
-  JointWork work;
+  Joints joints;
+  SeatPools<kTile> seats;
   Span<Index> supports;  // by body: 0 if it is adrift
 
-  SCREE_HD void operator()(Index joint) const {
-    const Joints& joints = work.joints;
-    if (joints.records.readable(joint, 1)->condition != kHolding) return;
-    const JointEnds ends = joints.ends[joint];
-    const Index body_a = joints.body_of_member[ends.member_a];
-    const Index body_b = joints.body_of_member[ends.member_b];
-    const Member a = resting_member(world, ends.member_a, body_a);
-    const Member b = resting_member(world, ends.member_b, body_b);
-    const bool orphaned = ((a.flags | b.flags) & kGone) != 0;
-    if (!orphaned && ((a.flags | b.flags) & kDynamicBody) == 0) return;
-
-    JointRecord record = work.records[joint];
-    if (orphaned && record.condition == kHolding) record.condition = kOrphaned;
-    if (!orphaned)
-      measure(*joints.specs.readable(joint, 1), a, b, velocity_of(a, body_a), velocity_of(b, body_b), record);
-    if (record.condition != kHolding) record.ended_at = steps_done(world.counters);
-    joints.records.set(joint, record);
-    settle(record, ends.member_a, body_a, ends.tie_a);
-    settle(record, ends.member_b, body_b, ends.tie_b);
+  template <class T>
+  SCREE_INLINE void run(Index i) const {
+    const Index* seated = joints.joint_of_seat.readable(i, Lanes<T>::kWidth);
+    const Index acted = Lanes<T>::bits(!(seats.template at<T>(i).core.get(CoreFields::kKind) == T(CoreFields::kIdle)));
+    Reading<T> reading{T(0.0F), T(0.0F)};
+    if (acted != 0) {
+      reading =
+          measure<T>([&](Index lane) { return seated[((acted >> lane) & 1U) != 0 ? lane : Lanes<T>::lowest(acted)]; });
+    }
+    for (Index lane = 0; lane < Lanes<T>::kWidth; ++lane) {
+      if (seated[lane] == kNoIndex) continue;
+      commit(i + lane, seated[lane], ((acted >> lane) & 1U) != 0,
+             {Lanes<T>::lane(reading.position, lane), Lanes<T>::lane(reading.velocity, lane)});
+    }
   }
 
  private:
-  [[nodiscard]] SCREE_INLINE Twist velocity_of(const Member& member, Index body) const {
-    return (member.flags & kMovingBody) != 0 ? world.bodies.velocity[body] : Twist{};
+  // Of a coordinate.
+  template <class T>
+  struct Reading {
+    T position;
+    T velocity;
+  };
+
+  template <class T>
+  struct Side {
+    WideTwist<T> pose;
+    WideTwist<T> velocity;
+  };
+
+  template <class T, class JointOf>
+  [[nodiscard]] SCREE_INLINE Side<T> side(JointOf joint_of, Index JointEnds::*member) const {
+    const Bodies& bodies = world.bodies;
+    const auto body_of = [&](Index lane) {
+      return joints.body_of_member[joints.ends.readable(joint_of(lane), 1)->*member];
+    };
+    return {Lanes<T>::gather([&](Index lane) {
+              const Twist of_world{{0, 0, 0, 0}, {0, 0, 0, 1}};
+              const Index body = body_of(lane);
+              if (body == kNoIndex) return Lanes<T>::join(&of_world.linear, &of_world.angular);
+              return Lanes<T>::join(bodies.position.readable(body, 1), bodies.orientation.readable(body, 1));
+            }),
+            Lanes<T>::gather([&](Index lane) {
+              const Index body = body_of(lane);
+              const bool moves = body != kNoIndex && bodies.traits[body].has(kMovingBody);
+              return moves ? load_record<T>(bodies.velocity, body) : RecordOf<T>{};
+            })};
   }
 
-  static SCREE_INLINE void measure(const JointSpec& spec, const Member& a, const Member& b, const Twist& of_a,
-                                   const Twist& of_b, JointRecord& record) {
-    const JointPose pose(spec, a, b);
-    const Coordinate free = pose.free(spec.kind);
-    const AtAnchor velocity = pose.arms().relative(of_a, of_b);
-    track_position(spec.kind, free.value, record);
-    record.velocity = dot(free.direction, spec.kind <= JointKind::kHinge ? velocity.angular : velocity.linear);
+  template <class T, class JointOf>
+  [[nodiscard]] SCREE_INLINE Reading<T> measure(JointOf joint_of) const {
+    const auto spec_of = [&](Index lane) { return joints.specs.readable(joint_of(lane), 1); };
+    WideTwist<T> anchors = Lanes<T>::gather([&](Index lane) {
+      const Twist ends{pack(spec_of(lane)->anchor_a), pack(spec_of(lane)->anchor_b)};
+      return Lanes<T>::join(&ends.linear, &ends.angular);
+    });
+    WideTwist<T> frames =
+        Lanes<T>::gather([&](Index lane) { return Lanes<T>::join(&spec_of(lane)->frame_a, &spec_of(lane)->frame_b); });
+    Side<T> a = side<T>(joint_of, &JointEnds::member_a);
+    Side<T> b = side<T>(joint_of, &JointEnds::member_b);
+    const Wide3<T> none = widen<T>(Vec3(0));
+    JointPose<T> pose({anchors.linear, {frames.linear, frames.first_spare}},
+                      {anchors.angular, {frames.angular, frames.second_spare}}, a.pose.linear - b.pose.linear,
+                      {none, {a.pose.angular, a.pose.second_spare}}, {none, {b.pose.angular, b.pose.second_spare}});
+    Spatial<T> velocity =
+        pose.arms().relative({a.velocity.linear, a.velocity.angular}, {b.velocity.linear, b.velocity.angular});
+    Reading<T> reading{T(0.0F), T(0.0F)};
+    const T numbers = Lanes<T>::collect([&](Index lane) { return as_number(spec_of(lane)->kind); });
+    for (KindsAmong<T> kinds(numbers); kinds.any(); kinds.next()) {
+      const Coordinate<T> free = pose.free(kinds.kind());
+      const T rate = kinds.kind() <= JointKind::kHinge ? dot(free.direction, velocity.angular)
+                                                       : dot(free.direction, velocity.linear);
+      reading = {select(kinds.lanes(), free.value, reading.position), select(kinds.lanes(), rate, reading.velocity)};
+    }
+    return reading;
   }
 
-  SCREE_INLINE void settle(const JointRecord& record, Index member, Index body, Index tie) const {
-    if (record.condition != kHolding && tie != kNoIndex) world.ties.others.set(tie, Index{kNoIndex});
+  SCREE_INLINE void commit(Index seat, Index joint, bool acted, Reading<float> reading) const {
+    const JointEnds ends = joints.ends[joint];
+    const JoinedBodies bodies(world, joints, ends);
+    const bool orphaned = bodies.either_has(kGone);
+    if (!acted && (!orphaned || joints.records.readable(joint, 1)->condition != kHolding)) return;
+
+    JointRecord& record = *joints.records.writable(joint, 1);
+    const JointKind kind = joints.specs.readable(joint, 1)->kind;
+    if (acted) read_seat(seats.template at<float>(seat), kind, record);
+    if (orphaned && record.condition == kHolding) record.condition = kOrphaned;
+    if (!orphaned) {
+      track_position(kind, reading.position, record.position, record.turns, record.lead);
+      record.velocity = reading.velocity;
+    }
+    const bool holds = record.condition == kHolding;
+    if (!holds) record.ended_at = steps_done(world.counters);
+    settle(holds, ends.member_a, bodies.a, ends.tie_a);
+    settle(holds, ends.member_b, bodies.b, ends.tie_b);
+  }
+
+  SCREE_INLINE void settle(bool holds, Index member, Index body, Index tie) const {
+    if (!holds && tie != kNoIndex) world.ties.others.set(tie, Index{kNoIndex});
     if (body == kNoIndex) return;
-    if (record.condition == kHolding) return supports.atomic_max(body, 1);
-    work.joints.marks.atomic_max(member, kRenewMember);
+    // Only sleep asks what is adrift.
+    if (holds && world.bodies.rest.size() > 0) supports.atomic_max(body, 1);
+    if (!holds) joints.marks.atomic_max(member, kRenewMember);
   }
 };
 
@@ -65,17 +131,12 @@ struct JoinJointedIslands {
     const JointRecord& record = *joints.records.readable(joint, 1);
     const bool ended = record.condition != kHolding;
     if (ended && record.ended_at != steps_done(world.counters)) return;
-    const JointEnds ends = joints.ends[joint];
-    const Index a = joints.body_of_member[ends.member_a];
-    const Index b = joints.body_of_member[ends.member_b];
-    const Index flags_a = a == kNoIndex ? 0 : world.bodies.traits[a].flags;
-    const Index flags_b = b == kNoIndex ? 0 : world.bodies.traits[b].flags;
-    const auto is_driven = [](Index flags) { return (flags & kActive) == kMovingBody; };
-    const bool busy =
-        ended || joints.specs.readable(joint, 1)->never_rests != 0 || is_driven(flags_a) || is_driven(flags_b);
-    if ((flags_a & flags_b & kDynamicBody) != 0 && !ended) forest.join(a, b);
-    if (busy && (flags_a & kDynamicBody) != 0) forest.calm.atomic_max(a, kBusy);
-    if (busy && (flags_b & kDynamicBody) != 0) forest.calm.atomic_max(b, kBusy);
+    const JoinedBodies bodies(world, joints, joints.ends[joint]);
+    const bool busy = ended || joints.specs.readable(joint, 1)->never_rests != 0 || is_driven(bodies.flags_a) ||
+                      is_driven(bodies.flags_b);
+    if ((bodies.flags_a & bodies.flags_b & kDynamicBody) != 0 && !ended) forest.join(bodies.a, bodies.b);
+    if (busy && (bodies.flags_a & kDynamicBody) != 0) forest.calm.atomic_max(bodies.a, kBusy);
+    if (busy && (bodies.flags_b & kDynamicBody) != 0) forest.calm.atomic_max(bodies.b, kBusy);
   }
 };
 

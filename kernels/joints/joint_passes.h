@@ -1,131 +1,134 @@
 #pragma once
 
-#include "kernels/joints/joint_rows.h"
+#include "kernels/joints/joint_line.h"
+#include "kernels/joints/proxy_exchange.h"
 
 // Gauss-Seidel over joints, between the Jacobi passes over contacts. Jacobi would carry a load one link a pass.
 namespace scree::kernels {
 
-struct JointWork {
-  Joints joints;
-  Members members;
-  Span<JointRecord> records;  // as the substeps so far have left them
-  Span<float> rows;
-
-  // Some body of it is awake, and none is gone.
-  [[nodiscard]] SCREE_INLINE bool acts(Index joint, const JointEnds& ends) const {
-    const Index flags = members.now.readable(ends.member_a, 1)->flags | members.now.readable(ends.member_b, 1)->flags;
-    return (flags & (kDynamicBody | kGone)) == kDynamicBody && records.readable(joint, 1)->condition == kHolding;
-  }
-
-  template <class Form>
-  [[nodiscard]] SCREE_INLINE JointRows<Form>& rows_of(Index joint) const {
-    static_assert(sizeof(JointRows<Form>) <= kRowFloats * sizeof(float));
-    return *reinterpret_cast<JointRows<Form>*>(
-        rows.writable(joint * kRowFloats, sizeof(JointRows<Form>) / sizeof(float)));
-  }
-
-  // Batches of one colour share the bodies that they do not move.
-  SCREE_INLINE void apply(const JointEnds& ends, const Arms& arms, const AtAnchor& impulse) const {
-    const Member& a = *members.now.readable(ends.member_a, 1);
-    const Member& b = *members.now.readable(ends.member_b, 1);
-    if ((a.flags & kDynamicBody) != 0) add(ends.member_a, arms.change_a(a.mobility, impulse));
-    if ((b.flags & kDynamicBody) != 0) add(ends.member_b, arms.change_b(b.mobility, impulse));
-  }
-
-  static constexpr std::size_t kRowFloats = 76;
-
- private:
-  SCREE_INLINE void add(Index member, const Twist& change) const {
-    members.velocity.set(member, members.velocity[member] + change);
-  }
-};
-
-// Until the step is accepted, only these copies change.
-struct BeginJoints {
-  JointWork work;
-
-  SCREE_HD void operator()(Index joint) const {
-    JointRecord record = work.joints.records[joint];
-    record.force = record.torque = Vec3(0);
-    record.effort = 0;
-    work.records.set(joint, record);
-  }
-};
-
-// Over the batches of one colour. It makes a substep's rows, and applies their warm start.
-struct PrepareJoints {
-  JointWork work;
+template <Index kTile>
+struct JointTiles {
   Span<const StepParams> params;
-  Index first_batch;
+  Span<const JointTile> starts;
+  Span<const SeatProxies> proxies_of_seat;
+  SeatPools<kTile> seats;
+  Span<float> rows;  // by seat
 
-  SCREE_HD void operator()(Index i) const {
-    const Index end = work.joints.batch_start[first_batch + i + 1];
-    for (Index joint = work.joints.batch_start[first_batch + i]; joint < end; ++joint) {
-      const JointEnds ends = work.joints.ends[joint];
-      if (!work.acts(joint, ends)) continue;
-      const JointSpec& spec = *work.joints.specs.readable(joint, 1);
-      with_form(spec.kind, [&](auto form) {
-        using Form = decltype(form);
-        const JointRows<Form> rows = make_joint_rows<Form>(
-            spec, *work.members.now.readable(ends.member_a, 1), *work.members.now.readable(ends.member_b, 1),
-            work.members.velocity_before[ends.member_a], work.members.velocity_before[ends.member_b],
-            *work.records.writable(joint, 1), *params.readable(0, 1));
-        work.template rows_of<Form>(joint) = rows;
-        work.apply(ends, rows.arms, rows.total(rows.impulse));
-      });
+  [[nodiscard]] SCREE_INLINE Index seat(Index tile, Index lane, Index lines_done, bool backwards) const {
+    return lane + (backwards ? starts[tile + 1].first_seat - (lines_done + 1) * kTile
+                             : starts[tile].first_seat + lines_done * kTile);
+  }
+  [[nodiscard]] SCREE_INLINE Index lines(Index tile) const {
+    return (starts[tile + 1].first_seat - starts[tile].first_seat) / kTile;
+  }
+
+  template <class T, class ProxiesA, class ProxiesB, class Work>
+  SCREE_INLINE void take_line(Index seat, const TiledRow<T, kTile>& row_fields, const ProxiesA& a, const ProxiesB& b,
+                              Work work) const {
+    for (KindsAmong<T> kinds(seats.template at<T>(seat).core.get(CoreFields::kKind)); kinds.any(); kinds.next()) {
+      const MaskOf<T> lanes = kinds.lanes();
+      JointLine<T, kTile, ProxiesA, ProxiesB> line{
+          seats.template at<T>(seat, lanes), {row_fields, lanes}, a, b, lanes, *params.readable(0, 1)};
+      with_form(kinds.kind(), work, line);
     }
   }
 };
 
-// A substep's last pass goes backwards, and the others forwards.
-struct SolveJoints {
-  JointWork work;
-  Span<const StepParams> params;
-  Index first_batch;
-  bool last;
+// Over the lanes of one colour's tiles, which share their proxies.
+template <Index kTile, class Work>
+struct OverJoints {
+  JointTiles<kTile> tiles;
+  Span<Twist> proxies;
+  Index first_tile;
+  Work work;
 
-  SCREE_HD void operator()(Index i) const {
-    const Index first = work.joints.batch_start[first_batch + i];
-    const Index count = work.joints.batch_start[first_batch + i + 1] - first;
-    for (Index done = 0; done < count; ++done) {
-      const Index joint = first + (last ? count - 1 - done : done);
-      const JointEnds ends = work.joints.ends[joint];
-      if (!work.acts(joint, ends)) continue;
-      with_form(work.joints.specs.readable(joint, 1)->kind, [&](auto form) {
-        JointRows<decltype(form)>& rows = work.template rows_of<decltype(form)>(joint);
-        const Span<Twist>& velocity = work.members.velocity;
-        work.apply(ends, rows.arms, rows.solve(rows.arms.relative(velocity[ends.member_a], velocity[ends.member_b])));
-        if (last) record(joint, rows);
-      });
+  template <class T>
+  SCREE_INLINE void run(Index i) const {
+    const Index tile = first_tile + i / kTile;
+    const Index lines = tiles.lines(tile);
+    for (Index done = 0; done < lines; ++done) {
+      const Index seat = tiles.seat(tile, i % kTile, done, work.goes_backwards());
+      const SeatProxies* ends = tiles.proxies_of_seat.readable(seat, Lanes<T>::kWidth);
+      tiles.template take_line<T>(seat, {tiles.rows, 0, kMostRowFields, seat},
+                                  SharedProxies<T, ProxiesOfSeats<&SeatProxies::a>>(proxies, {ends}),
+                                  SharedProxies<T, ProxiesOfSeats<&SeatProxies::b>>(proxies, {ends}), work);
+    }
+  }
+};
+
+// Over the lanes of the tiles that own their proxies. Each lane is a whole mechanism, with its exchange.
+template <Index kTile>
+struct OverLikeJoints {
+  JointTiles<kTile> tiles;
+  ProxyExchange<kTile> exchange;
+  Span<float> proxies;
+  Span<const float> flags_of_mechanisms;
+  Index pass;
+
+  template <class T>
+  SCREE_INLINE void run(Index i) const {
+    const T flags = Lanes<T>::load(flags_of_mechanisms, i);
+    if (!any_lane<T>(Lanes<T>::has(flags, kDynamicBody))) return;
+    // Nothing comes between the passes of mechanisms without contacts, so all are done while they are in the cache.
+    const bool touched = any_lane<T>(Lanes<T>::has(flags, kTouched));
+    if (!touched && pass != kFirstJointPass) return;
+    const Index tile = i / kTile;
+    const Index last_pass = touched ? pass : Index{kLastJointPass};
+    Room room{tiles.rows, 0, proxies, 0};
+    if constexpr (Lanes<T>::kWidth > 1) {
+      // Their rows and proxies then need not last, and on a CPU's stack they are never written to memory.
+      [[maybe_unused]] alignas(64) float stack[kStackFloats];
+      const JointTile first = tiles.starts[tile];
+      const JointTile end = tiles.starts[tile + 1];
+      const std::size_t row_floats = std::size_t{end.first_seat - first.first_seat} * kMostRowFields;
+      const std::size_t proxy_floats =
+          std::size_t{end.first_owned - first.first_owned} * OwnedProxies<T, kTile>::kFields;
+      if (!touched && row_floats + proxy_floats <= kStackFloats) {
+        room = {{stack, row_floats}, first.first_seat, {stack + row_floats, proxy_floats}, first.first_owned};
+      }
+      take_mechanisms<T>(room, tile, i % kTile, last_pass);
+    } else {
+      take_mechanisms<T>(room, tile, i % kTile, last_pass);
     }
   }
 
  private:
-  // A joint breaks within the step, or a blow would be stopped by all that was still joined to what it struck.
-  template <class Form>
-  SCREE_INLINE void record(Index joint, const JointRows<Form>& rows) const {
-    const JointSpec& spec = *work.joints.specs.readable(joint, 1);
-    const StepParams& step = *params.readable(0, 1);
-    JointRecord& kept = *work.records.writable(joint, 1);
-    const AtAnchor held = rows.total(rows.impulse, Form::kHeld);
-    const AtAnchor all = rows.total(rows.impulse);
-    const float rate = 1 / step.dt;
-    kept.keeps_pace = 0;
-    kept.push = flushed(held.linear, kTiny);
-    kept.twist = flushed(held.angular, kTiny);
-    if constexpr (Form::kFree) {
-      kept.drive = flushed(rows.impulse[Form::kDrive], kTiny);
-      kept.limit = flushed(rows.impulse[Form::kLimit], kTiny);
-      if (Form::kKind != JointKind::kLimitedBall) kept.effort += kept.drive * rate;
-      kept.keeps_pace = spec.holds_velocity != 0 && abs(kept.drive) < rows.most_drive && kept.limit == 0 ? 1 : 0;
+  static constexpr std::size_t kStackFloats = 24576;  // for about 30 joints a mechanism
+
+  // Where the rows and the proxies lie, and the first of each that is there.
+  struct Room {
+    Span<float> rows;
+    Index first_seat;
+    Span<float> proxies;
+    Index first_proxy;
+
+    template <class T>
+    [[nodiscard]] SCREE_INLINE OwnedProxies<T, kTile> at(Index proxy) const {
+      return {proxies, proxy - first_proxy};
     }
-    const Vec3 force = all.linear * step.substep_rate;
-    const Vec3 torque = all.angular * step.substep_rate;
-    const bool breaks = (spec.break_force < kHuge && length(force) > spec.break_force) ||
-                        (spec.break_torque < kHuge && length(torque) > spec.break_torque);
-    kept.force = breaks ? force : kept.force + all.linear * rate;
-    kept.torque = breaks ? torque : kept.torque + all.angular * rate;
-    if (breaks) kept.condition = kBroken;
+  };
+
+  template <class T>
+  SCREE_INLINE void take_mechanisms(const Room& room, Index tile, Index lane, Index last_pass) const {
+    const Index first = tiles.starts[tile].first_owned + lane;
+    const Index end = tiles.starts[tile + 1].first_owned;
+    for (Index proxy = first; proxy < end; proxy += kTile)
+      exchange.template take<T>(room.template at<T>(proxy), proxy, pass);
+    if (pass == kFirstJointPass) sweep<T>(room, tile, lane, PrepareLine{});
+    for (Index now = pass; now <= last_pass; ++now) sweep<T>(room, tile, lane, SolveLine{now == kLastJointPass});
+    for (Index proxy = first; proxy < end; proxy += kTile)
+      exchange.template hand_back<T>(room.template at<T>(proxy), proxy, last_pass);
+  }
+
+  template <class T, class Work>
+  SCREE_INLINE void sweep(const Room& room, Index tile, Index lane, Work work) const {
+    const Index lines = tiles.lines(tile);
+    for (Index done = 0; done < lines; ++done) {
+      const Index seat = tiles.seat(tile, lane, done, work.goes_backwards());
+      const SeatProxies ends = tiles.proxies_of_seat[seat];
+      tiles.template take_line<T>(seat, {room.rows, 0, kMostRowFields, seat - room.first_seat},
+                                  room.template at<T>(ends.a), room.template at<T>(ends.b), work);
+    }
   }
 };
 

@@ -1,159 +1,123 @@
 #pragma once
 
-#include "kernels/joints/members.h"
+#include "kernels/joints/joint_form.h"
+#include "kernels/joints/proxies.h"
 #include "kernels/math/angle.h"
 
 namespace scree::kernels {
 
-// A joint's rows: linear ones and angular ones that it holds, then perhaps two along its coordinate, for the drive and
-// the limits. A ball's swing takes the place of the drive.
-template <JointKind kJointKind, int kHeldLinear, int kHeldAngular, bool kHasFreeRows>
-struct JointForm {
-  static constexpr JointKind kKind = kJointKind;
-  static constexpr int kLinear = kHeldLinear;
-  static constexpr int kHeld = kHeldLinear + kHeldAngular;
-  static constexpr bool kFree = kHasFreeRows;
-  static constexpr int kRows = kHeld + (kFree ? 2 : 0);
-  static constexpr int kDrive = kHeld;
-  static constexpr int kLimit = kHeld + 1;
-
-  static constexpr SCREE_INLINE bool is_linear(int row) {
-    return row < kHeld ? row < kLinear : kKind == JointKind::kSlider || kKind == JointKind::kTether;
-  }
-};
-
-template <class Visit>
-SCREE_INLINE void with_form(JointKind kind, Visit visit) {
-  switch (kind) {
-    case JointKind::kBall:
-      return visit(JointForm<JointKind::kBall, 3, 0, false>{});
-    case JointKind::kLimitedBall:
-      return visit(JointForm<JointKind::kLimitedBall, 3, 0, true>{});
-    case JointKind::kHinge:
-      return visit(JointForm<JointKind::kHinge, 3, 2, true>{});
-    case JointKind::kSlider:
-      return visit(JointForm<JointKind::kSlider, 2, 3, true>{});
-    case JointKind::kFixed:
-      return visit(JointForm<JointKind::kFixed, 3, 3, false>{});
-    case JointKind::kRod:
-      return visit(JointForm<JointKind::kRod, 1, 0, false>{});
-    case JointKind::kTether:
-      return visit(JointForm<JointKind::kTether, 0, 0, true>{});
-  }
-}
-
-// The motion of a's anchor against the point of b that it lies on, or an impulse on a there.
-struct AtAnchor {
-  Vec3 linear{0};
-  Vec3 angular{0};
-};
-
 // Both bodies take a joint's impulse at the same point, so that momentum is kept even while there is a gap.
+template <class T>
 struct Arms {
-  Vec3 a;
-  Vec3 b;
+  Wide3<T> a;
+  Wide3<T> b;
 
-  [[nodiscard]] SCREE_INLINE AtAnchor relative(const Twist& of_a, const Twist& of_b) const {
-    return {(of_a.linear.xyz() - of_b.linear.xyz()) + cross(of_a.angular.xyz(), a) - cross(of_b.angular.xyz(), b),
-            of_a.angular.xyz() - of_b.angular.xyz()};
-  }
-
-  static SCREE_INLINE Twist change(const Mobility& mobility, Vec3 arm, const AtAnchor& impulse) {
-    return {pack(mobility.inverse_mass * impulse.linear),
-            pack(mobility.spin_from(cross(arm, impulse.linear) + impulse.angular))};
-  }
-  [[nodiscard]] SCREE_INLINE Twist change_a(const Mobility& mobility, const AtAnchor& impulse) const {
-    return change(mobility, a, impulse);
-  }
-  [[nodiscard]] SCREE_INLINE Twist change_b(const Mobility& mobility, const AtAnchor& impulse) const {
-    return change(mobility, b, {-impulse.linear, -impulse.angular});
+  // The motion of a's anchor against the point of b that it lies on.
+  [[nodiscard]] SCREE_INLINE Spatial<T> relative(const Spatial<T>& of_a, const Spatial<T>& of_b) const {
+    return {(of_a.linear - of_b.linear) + (cross(of_a.angular, a) - cross(of_b.angular, b)),
+            of_a.angular - of_b.angular};
   }
 };
 
 // A number that a joint holds, drives or limits. It grows with a's motion along or about the direction.
+template <class T>
 struct Coordinate {
-  Vec3 direction;
-  float value;
+  Wide3<T> direction;
+  T value;
 };
 
+// Where a joint is fixed on one of its bodies.
+template <class T>
+struct Mounting {
+  Wide3<T> anchor;
+  WideQuat<T> frame;
+};
+
+template <class T>
 class JointPose {
  public:
-  SCREE_INLINE JointPose(const JointSpec& spec, const Member& a, const Member& b)
-      : frame_a_(a.orientation.quat() * spec.frame_a.quat()), frame_b_(b.orientation.quat() * spec.frame_b.quat()) {
-    const Vec3 to_anchor_b = b.orientation.quat() * spec.anchor_b;
-    arms_.a = a.orientation.quat() * spec.anchor_a;
-    gap_ = (((a.origin - b.origin) - to_anchor_b) + arms_.a) + (a.shift - b.shift);
+  // `offset` is that of a's centre from b's, before their shifts.
+  SCREE_INLINE JointPose(const Mounting<T>& on_a, const Mounting<T>& on_b, const Wide3<T>& offset, const Stance<T>& a,
+                         const Stance<T>& b)
+      : frame_a_(a.orientation * on_a.frame), frame_b_(b.orientation * on_b.frame) {
+    const Wide3<T> to_anchor_b = b.orientation.rotate(on_b.anchor);
+    arms_.a = a.orientation.rotate(on_a.anchor);
+    gap_ = ((offset - to_anchor_b) + arms_.a) + (a.shift - b.shift);
     arms_.b = to_anchor_b + gap_;
   }
 
-  [[nodiscard]] SCREE_INLINE const Arms& arms() const { return arms_; }
+  [[nodiscard]] SCREE_INLINE const Arms<T>& arms() const { return arms_; }
 
-  // What should be zero.
+  // What should be zero, or a rod's length. An axial row gets no direction.
   template <class Form>
-  [[nodiscard]] SCREE_INLINE Coordinate held(int row, float length) const {
-    if constexpr (Form::kKind == JointKind::kRod) return {distance().direction, distance().value - length};
-    if (row < Form::kLinear) {
-      const Vec3 direction = Form::kKind == JointKind::kSlider ? frame_b_ * unit(row) : unit(row);
-      return {direction, dot(gap_, direction)};
+  [[nodiscard]] SCREE_INLINE Coordinate<T> held(int row) const {
+    if constexpr (Form::kKind == JointKind::kRod) return distance();
+    const int axis = Form::axis_of(row);
+    if (!Form::is_axial(row)) {
+      const Wide3<T> across = frame_b_.axis(axis);
+      return {across, dot(Form::is_linear(row) ? gap_ : cross(axis_b(), axis_a()), across)};
     }
-    const Vec3 axis = unit(row - Form::kLinear);
-    if constexpr (Form::kKind == JointKind::kHinge) {
-      const Vec3 across = frame_b_ * axis;
-      return {across, dot(cross(axis_b(), axis_a()), across)};
-    }
-    const Quat error = frame_a_ * conjugate(frame_b_);
-    return {axis, 2 * sign(error.w) * dot(Vec3(error.x, error.y, error.z), axis)};
+    if (Form::is_linear(row)) return {{}, gap_.along(axis)};
+    const WideQuat<T> error = frame_a_ * frame_b_.inverse();
+    return {{}, T(2.0F) * sign(error.w) * error.v.along(axis)};
   }
 
   // An angle is within half a turn either way.
-  [[nodiscard]] SCREE_INLINE Coordinate free(JointKind kind) const {
-    if (kind == JointKind::kFixed) return {Vec3(0), 0};
+  [[nodiscard]] SCREE_INLINE Coordinate<T> free(JointKind kind) const {
+    if (kind == JointKind::kFixed) return {widen<T>(Vec3(0)), T(0.0F)};
     if (kind == JointKind::kRod || kind == JointKind::kTether) return distance();
     if (kind == JointKind::kSlider) return {axis_b(), dot(gap_, axis_b())};
     constexpr float kNearlyFolded = 0.01F;  // twist has no meaning where the axes are opposed
-    const Quat turn = conjugate(frame_b_) * frame_a_;
-    return {(axis_a() + axis_b()) / max(1 + dot(axis_a(), axis_b()), kNearlyFolded),
-            2 * angle_of(abs(turn.w), sign(turn.w) * turn.z)};
+    const WideQuat<T> turn = frame_b_.inverse() * frame_a_;
+    return {(axis_a() + axis_b()) * (T(1.0F) / max(T(1.0F) + dot(axis_a(), axis_b()), T(kNearlyFolded))),
+            T(2.0F) * angle_of(abs(turn.w), sign(turn.w) * turn.v.z)};
   }
 
   // The acceleration with which turning alone opens the gap. A joint that did not foresee it would run stretched.
-  [[nodiscard]] SCREE_INLINE Vec3 veer(JointKind kind, const Twist& of_a, const Twist& of_b) const {
-    if (kind == JointKind::kSlider) return Vec3(0);
-    const Vec3 swept_a = cross(of_a.angular.xyz(), arms_.a);
-    const Vec3 swept_b = cross(of_b.angular.xyz(), arms_.b - gap_);
-    const Vec3 of_arms = cross(of_a.angular.xyz(), swept_a) - cross(of_b.angular.xyz(), swept_b);
+  [[nodiscard]] SCREE_INLINE Wide3<T> veer(JointKind kind, const Spatial<T>& of_a, const Spatial<T>& of_b) const {
+    if (kind == JointKind::kSlider) return widen<T>(Vec3(0));
+    const Wide3<T> swept_a = cross(of_a.angular, arms_.a);
+    const Wide3<T> swept_b = cross(of_b.angular, arms_.b - gap_);
+    const Wide3<T> of_arms = cross(of_a.angular, swept_a) - cross(of_b.angular, swept_b);
     if (kind != JointKind::kRod && kind != JointKind::kTether) return of_arms;
-    const Coordinate line = distance();
-    const float across = length(cross(of_a.linear.xyz() + swept_a - of_b.linear.xyz() - swept_b, line.direction));
+    const Coordinate<T> line = distance();
+    const T across = length_of(cross(of_a.linear + swept_a - of_b.linear - swept_b, line.direction));
     constexpr float kQuickestTurn = 0.01F;  // s for a radian; the ends of a shorter line pass each other
-    return of_arms + line.direction * (across * across / max(max(line.value, across * kQuickestTurn), kTiny));
+    return of_arms + line.direction * (across * across / max(max(line.value, across * T(kQuickestTurn)), T(kTiny)));
   }
 
-  [[nodiscard]] SCREE_INLINE Coordinate swing() const {
-    const Vec3 normal = cross(axis_b(), axis_a());
-    return {direction_or(normal, frame_b_ * unit(0)), angle_of(dot(axis_a(), axis_b()), length(normal))};
+  [[nodiscard]] SCREE_INLINE Coordinate<T> swing() const {
+    const Coordinate<T> normal = measured(cross(axis_b(), axis_a()), frame_b_.axis(0));
+    return {normal.direction, angle_of(dot(axis_a(), axis_b()), normal.value)};
   }
 
  private:
-  static SCREE_INLINE Vec3 unit(int axis) { return {axis == 0 ? 1 : 0, axis == 1 ? 1 : 0, axis == 2 ? 1 : 0}; }
-  [[nodiscard]] SCREE_INLINE Vec3 axis_a() const { return frame_a_ * unit(2); }
-  [[nodiscard]] SCREE_INLINE Vec3 axis_b() const { return frame_b_ * unit(2); }
-  [[nodiscard]] SCREE_INLINE Coordinate distance() const { return {direction_or(gap_, axis_b()), length(gap_)}; }
+  // A vector's direction and length.
+  static SCREE_INLINE Coordinate<T> measured(const Wide3<T>& vector, const Wide3<T>& direction_if_none) {
+    constexpr float kShortest = 1e-15F;
+    const T length = length_of(vector);
+    return {select(length > T(kShortest), vector * (T(1.0F) / length), direction_if_none), length};
+  }
 
-  Quat frame_a_;
-  Quat frame_b_;
-  Arms arms_{};
-  Vec3 gap_{};
+  [[nodiscard]] SCREE_INLINE Wide3<T> axis_a() const { return frame_a_.axis(2); }
+  [[nodiscard]] SCREE_INLINE Wide3<T> axis_b() const { return frame_b_.axis(2); }
+  [[nodiscard]] SCREE_INLINE Coordinate<T> distance() const { return measured(gap_, axis_b()); }
+
+  WideQuat<T> frame_a_;
+  WideQuat<T> frame_b_;
+  Arms<T> arms_{};
+  Wide3<T> gap_{};
 };
 
-// Takes a new reading of the coordinate, and returns it with a hinge's whole turns.
-SCREE_INLINE float track_position(JointKind kind, float reading, JointRecord& record) {
-  const float change = reading - record.position;
-  const float turns = kind == JointKind::kHinge && abs(change) > kPi ? -sign(change) : 0.0F;
-  record.turns += turns;
-  record.lead += change + 2 * kPi * turns;
-  record.position = reading;
-  return reading + 2 * kPi * record.turns;
+// Takes a new reading of the coordinate, and returns it with a hinge's whole turns. The rest are a record's.
+template <class T>
+SCREE_INLINE T track_position(JointKind kind, T reading, T& position, T& turns, T& lead) {
+  const T change = reading - position;
+  const T turned = kind == JointKind::kHinge ? select(abs(change) > T(kPi), -sign(change), T(0.0F)) : T(0.0F);
+  turns = turns + turned;
+  lead = lead + (change + T(2 * kPi) * turned);
+  position = reading;
+  return reading + T(2 * kPi) * turns;
 }
 
 }  // namespace scree::kernels

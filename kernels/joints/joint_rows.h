@@ -6,55 +6,95 @@
 // anchor, and not just that about the centre of mass.
 namespace scree::kernels {
 
-inline constexpr float kJointRecovery = 0.04F;  // the share of an error that is taken out in a substep
-// Of the last substep's impulses. A mechanism that a few passes cannot solve rings ever louder unless more than the
-// recovery is let go. It also keeps a closed chain from winding up, and costs a lone joint nothing.
-inline constexpr float kWarmShare = 0.93F;
-inline constexpr float kFastestLimitRecovery = 3;  // m/s or rad/s
+// What each_field() visits of the largest form.
+inline constexpr Index kMostRowFields = 65;
 
-template <class Form>
+template <class T>
+SCREE_INLINE T inverse_or_zero(T response) {
+  return select(response > T(kTiny), T(1.0F) / response, T(0.0F));
+}
+
+template <class T, class Form>
 struct JointRows {
   static constexpr int kRows = Form::kRows;
+  static constexpr int kFactors = kRows * (kRows + 1) / 2;
+  static_assert(2 * kRows + 6 + 3 * (kRows - Form::kAxial) + kFactors + (Form::kFree ? 5 : 0) <= kMostRowFields);
 
-  Arms arms;
-  Vec3 direction[kRows];
-  float impulse[kRows];
-  float bias[kRows];  // of a held row. The drive's is its impulse at rest, and the limit's the least velocity.
+  T impulse[kRows];
+  Arms<T> arms;
+  Wide3<T> direction[kRows];  // unless it is axial
+  T bias[kRows];              // of a held row. The drive's is its impulse at rest, and the limit's the least velocity.
   // The lower triangle of L·D·Lᵀ, with 1/D on the diagonal. The free rows' corner is their response with the rest held.
-  float factors[kRows * (kRows + 1) / 2];
-  float drive_resistance;  // the impulse that each unit of velocity takes off
-  float least_drive;
-  float most_drive;
-  float most_velocity;
-  float limit_mass;
+  T factors[kFactors];
+  T drive_resistance;  // the impulse that each unit of velocity takes off
+  T least_drive;
+  T most_drive;
+  T most_velocity;
+  T limit_mass;
 
-  [[nodiscard]] SCREE_INLINE float& at(int row, int column) { return factors[row * (row + 1) / 2 + column]; }
-  [[nodiscard]] SCREE_INLINE float along(int row, const AtAnchor& vectors) const {
-    return dot(direction[row], Form::is_linear(row) ? vectors.linear : vectors.angular);
+  // Calls visit(field, number) for the numbers that this form has. The impulses come first.
+  template <class Visit>
+  SCREE_INLINE void each_field(Visit visit) {
+    Index field = 0;
+    const auto next = [&](auto&... numbers) { (visit(field++, numbers), ...); };
+    SCREE_UNROLL
+    for (int i = 0; i < kRows; ++i) next(impulse[i]);
+    next(arms.a.x, arms.a.y, arms.a.z, arms.b.x, arms.b.y, arms.b.z);
+    SCREE_UNROLL
+    for (int i = 0; i < kRows; ++i) {
+      if (!Form::is_axial(i)) next(direction[i].x, direction[i].y, direction[i].z);
+      next(bias[i]);
+      SCREE_UNROLL
+      for (int j = 0; j < kRows; ++j) {
+        if (j <= i) next(at(i, j));
+      }
+    }
+    if constexpr (Form::kFree) next(drive_resistance, least_drive, most_drive, most_velocity, limit_mass);
+  }
+
+  [[nodiscard]] SCREE_INLINE T& at(int row, int column) { return factors[row * (row + 1) / 2 + column]; }
+  [[nodiscard]] SCREE_INLINE T along(int row, const Spatial<T>& vectors) const {
+    const Wide3<T> vector = Form::is_linear(row) ? vectors.linear : vectors.angular;
+    return Form::is_axial(row) ? vector.along(Form::axis_of(row)) : dot(direction[row], vector);
   }
 
   // Of the rows before `end`.
-  [[nodiscard]] SCREE_INLINE AtAnchor total(const float* amounts, int end = kRows) const {
-    AtAnchor sum;
+  [[nodiscard]] SCREE_INLINE Spatial<T> total(const T* amounts, int end = kRows) const {
+    Spatial<T> sum{widen<T>(Vec3(0)), widen<T>(Vec3(0))};
     SCREE_UNROLL
     for (int i = 0; i < kRows; ++i) {
-      if (i < end) (Form::is_linear(i) ? sum.linear : sum.angular) += direction[i] * amounts[i];
+      if (i >= end) continue;
+      Wide3<T>& part = Form::is_linear(i) ? sum.linear : sum.angular;
+      if (!Form::is_axial(i)) part = part + direction[i] * amounts[i];
+      if (Form::is_axial(i) && Form::axis_of(i) == 2) part = {amounts[i - 2], amounts[i - 1], amounts[i]};
     }
     return sum;
   }
 
-  SCREE_INLINE void factorize(const Mobility& a, const Mobility& b) {
+  // What an impulse at the end of an arm does to a body's velocity.
+  static SCREE_INLINE Spatial<T> change(const Mobility<T>& mobility, const Wide3<T>& arm, const Spatial<T>& impulse) {
+    Wide3<T> moment = cross(arm, impulse.linear);
+    if constexpr (Form::kHasAngularRows) moment = moment + impulse.angular;
+    return {mobility.inverse_mass * impulse.linear, mobility.inverse_inertia * moment};
+  }
+
+  SCREE_INLINE void factorize(const Mobility<T>& a, const Mobility<T>& b) {
     constexpr float kRounding = 1e-6F;
-    float least[kRows];
+    T least[kRows];
     SCREE_UNROLL
     for (int j = 0; j < kRows; ++j) {
-      const AtAnchor unit = Form::is_linear(j) ? AtAnchor{direction[j], Vec3(0)} : AtAnchor{Vec3(0), direction[j]};
-      const AtAnchor response = arms.relative(arms.change_a(a, unit), arms.change_b(b, unit));
+      const Wide3<T> spin_a = spin_from(j, a, arms.a);
+      const Wide3<T> spin_b = spin_from(j, b, arms.b);
+      Spatial<T> response{cross(spin_a, arms.a) + cross(spin_b, arms.b), spin_a + spin_b};
+      const Wide3<T> inverse_mass = a.inverse_mass + b.inverse_mass;
+      if (Form::is_linear(j) && !Form::is_axial(j)) response.linear = response.linear + inverse_mass * direction[j];
       SCREE_UNROLL
       for (int i = 0; i < kRows; ++i) {
         if (i >= j) at(i, j) = along(i, response);
       }
-      least[j] = kRounding * at(j, j);
+      // No linear row of another sort comes with axial ones.
+      if (Form::is_linear(j) && Form::is_axial(j)) at(j, j) = at(j, j) + inverse_mass.along(j);
+      least[j] = T(kRounding) * at(j, j);
     }
     SCREE_UNROLL
     for (int k = 0; k < kRows; ++k) {
@@ -64,144 +104,81 @@ struct JointRows {
   }
 
   // Returns the change of impulse.
-  SCREE_INLINE AtAnchor solve(const AtAnchor& velocity) {
-    float error[kRows];
-    float change[kRows];
+  SCREE_INLINE Spatial<T> solve(const Spatial<T>& velocity) {
+    T error[kRows];
+    T changes[kRows];
     SCREE_UNROLL
     for (int i = 0; i < kRows; ++i) {
-      error[i] = along(i, velocity) + (i < Form::kHeld ? bias[i] : 0.0F);
+      error[i] = i < Form::kHeld ? along(i, velocity) + bias[i] : along(i, velocity);
       SCREE_UNROLL
       for (int k = 0; k < kRows; ++k) {
-        if (k < i && k < Form::kHeld) error[i] -= at(i, k) * error[k];
+        if (k < i && k < Form::kHeld) error[i] = error[i] - at(i, k) * error[k];
       }
     }
-    if constexpr (Form::kFree) solve_free_rows(error[Form::kDrive], error[Form::kLimit], change);
-    SCREE_UNROLL
-    for (int back = 1; back <= kRows; ++back) {
-      const int i = kRows - back;
-      if (i >= Form::kHeld) continue;
-      change[i] = -error[i] * at(i, i);
-      SCREE_UNROLL
-      for (int k = 0; k < kRows; ++k) {
-        if (k > i) change[i] -= at(k, i) * change[k];
-      }
-      impulse[i] += change[i];
-    }
-    return total(change);
+    if constexpr (Form::kFree) solve_free_rows(error[Form::kDrive], error[Form::kLimit], changes);
+    substitute_back(error, changes);
+    return total(changes);
   }
 
-  static SCREE_INLINE float inverse_or_zero(float response) { return response > kTiny ? 1 / response : 0.0F; }
-
  private:
+  // From a unit impulse on a row.
+  [[nodiscard]] SCREE_INLINE Wide3<T> spin_from(int row, const Mobility<T>& mobility, const Wide3<T>& arm) const {
+    const Symmetric3<T>& inverse = mobility.inverse_inertia;
+    if (!Form::is_axial(row)) return inverse * (Form::is_linear(row) ? cross(arm, direction[row]) : direction[row]);
+    const int axis = Form::axis_of(row);
+    if (!Form::is_linear(row)) return inverse.column(axis);
+    const int second = (axis + 1) % 3;
+    const int third = (axis + 2) % 3;
+    return inverse.column(second) * arm.along(third) - inverse.column(third) * arm.along(second);
+  }
+
   SCREE_INLINE void eliminate(int k) {
-    const float inverse = inverse_or_zero(at(k, k));
+    const T inverse = inverse_or_zero(at(k, k));
     at(k, k) = inverse;
     // From the last row up, so that each still finds the column unscaled above it.
     SCREE_UNROLL
     for (int back = 1; back <= kRows; ++back) {
       const int i = kRows - back;
       if (i <= k) continue;
-      const float factor = at(i, k) * inverse;
+      const T factor = at(i, k) * inverse;
       SCREE_UNROLL
       for (int j = 0; j < kRows; ++j) {
-        if (j > k && j <= i) at(i, j) -= factor * at(j, k);
+        if (j > k && j <= i) at(i, j) = at(i, j) - factor * at(j, k);
       }
       at(i, k) = factor;
     }
   }
 
+  SCREE_INLINE void substitute_back(const T* error, T* changes) {
+    SCREE_UNROLL
+    for (int back = 1; back <= kRows; ++back) {
+      const int i = kRows - back;
+      if (i >= Form::kHeld) continue;
+      changes[i] = -error[i] * at(i, i);
+      // From the last row up, which is the order in which they are ready.
+      SCREE_UNROLL
+      for (int later = 1; later <= kRows; ++later) {
+        const int k = kRows - later;
+        if (k > i) changes[i] = changes[i] - at(k, i) * changes[k];
+      }
+      impulse[i] = impulse[i] + changes[i];
+    }
+  }
+
   // The limit has the last word.
-  SCREE_INLINE void solve_free_rows(float drive_velocity, float limit_velocity, float* change) {
+  SCREE_INLINE void solve_free_rows(T drive_velocity, T limit_velocity, T* changes) {
     constexpr int kDrive = Form::kDrive;
     constexpr int kLimit = Form::kLimit;
-    const float coupling = at(kLimit, kDrive);
-    const float undriven = drive_velocity - at(kDrive, kDrive) * impulse[kDrive];
-    const float drive = clamp(bias[kDrive] - drive_resistance * undriven, least_drive, most_drive);
-    change[kDrive] = drive - impulse[kDrive];
-    const float unlimited = limit_velocity + coupling * change[kDrive] - at(kLimit, kLimit) * impulse[kLimit];
-    const float limit = (clamp(unlimited, bias[kLimit], most_velocity) - unlimited) * limit_mass;
-    change[kLimit] = limit - impulse[kLimit];
+    const T coupling = at(kLimit, kDrive);
+    const T undriven = drive_velocity - at(kDrive, kDrive) * impulse[kDrive];
+    const T drive = clamp(bias[kDrive] - drive_resistance * undriven, least_drive, most_drive);
+    changes[kDrive] = drive - impulse[kDrive];
+    const T unlimited = limit_velocity + coupling * changes[kDrive] - at(kLimit, kLimit) * impulse[kLimit];
+    const T limit = (clamp(unlimited, bias[kLimit], most_velocity) - unlimited) * limit_mass;
+    changes[kLimit] = limit - impulse[kLimit];
     impulse[kDrive] = drive;
     impulse[kLimit] = limit;
   }
 };
-
-// The most that a coordinate's velocity may be, with this much room before a stop.
-SCREE_INLINE float most_velocity_before(float room, const StepParams& params) {
-  const float closing = min(room, 1e12F) * params.substep_rate;
-  return room > 0 ? closing : max(closing * kJointRecovery, -kFastestLimitRecovery);
-}
-
-template <class Form>
-SCREE_INLINE void set_free_rows(JointRows<Form>& rows, const JointSpec& spec, float position, float swing,
-                                JointRecord& record, const StepParams& params) {
-  using Rows = JointRows<Form>;
-  constexpr int kDrive = Form::kDrive;
-  const float h = params.substep;
-  const float response = rows.at(kDrive, kDrive);
-  rows.bias[Form::kLimit] = -most_velocity_before(position - spec.lower, params);
-  rows.most_velocity = most_velocity_before(spec.upper - position, params);
-  rows.limit_mass = Rows::inverse_or_zero(rows.at(Form::kLimit, Form::kLimit));
-  rows.most_drive = spec.most_effort * h;
-  rows.least_drive = -rows.most_drive;
-  if constexpr (Form::kKind == JointKind::kLimitedBall) {
-    rows.drive_resistance = Rows::inverse_or_zero(response);
-    rows.bias[kDrive] = min(most_velocity_before(spec.length - swing, params), 1e6F) * rows.drive_resistance;
-    rows.least_drive = -kHuge;
-    return;
-  }
-  if (spec.holds_velocity != 0) {
-    // A motor of unlimited effort would push through its own stop.
-    const bool stops = spec.most_effort >= kHuge;
-    const float speed = stops ? clamp(spec.target, rows.bias[Form::kLimit], rows.most_velocity) : spec.target;
-    rows.drive_resistance = Rows::inverse_or_zero(response);
-    rows.bias[kDrive] = (speed - record.lead * (kJointRecovery * params.substep_rate)) * rows.drive_resistance;
-    record.lead -= speed * h;
-    return;
-  }
-  // A soft spring is explicit, and loses no energy. As it grows too stiff for the substep, it is damped until it
-  // recovers no faster than a held row.
-  const float stiff = min(spec.stiffness * h * h * response, 1e6F);
-  const float damping = spec.damping + spec.stiffness * h / kJointRecovery * (stiff * stiff / (1 + stiff * stiff));
-  const float scale = h / (1 + h * damping * response);
-  rows.drive_resistance = damping * scale;
-  rows.bias[kDrive] = (spec.feed + spec.stiffness * (spec.target - position)) * scale;
-}
-
-// With the record's impulses as its warm start. The velocities need be only roughly those of the substep.
-template <class Form>
-SCREE_INLINE JointRows<Form> make_joint_rows(const JointSpec& spec, const Member& a, const Member& b, const Twist& of_a,
-                                             const Twist& of_b, JointRecord& record, const StepParams& params) {
-  const JointPose pose(spec, a, b);
-  JointRows<Form> rows{};
-  rows.arms = pose.arms();
-  const Vec3 veer = pose.veer(Form::kKind, of_a, of_b) * (0.5F * params.substep);
-  SCREE_UNROLL
-  for (int i = 0; i < Form::kRows; ++i) {
-    if (i >= Form::kHeld) continue;
-    const Coordinate held = pose.held<Form>(i, spec.length);
-    rows.direction[i] = held.direction;
-    rows.bias[i] = held.value * (kJointRecovery * params.substep_rate) + rows.along(i, {veer, Vec3(0)});
-    rows.impulse[i] = rows.along(i, {record.push, record.twist}) * kWarmShare;
-  }
-  if constexpr (Form::kFree) {
-    const Coordinate free = pose.free(Form::kKind);
-    const Coordinate driven = Form::kKind == JointKind::kLimitedBall ? pose.swing() : free;
-    rows.direction[Form::kDrive] = driven.direction;
-    rows.direction[Form::kLimit] = free.direction;
-    rows.factorize(a.mobility, b.mobility);
-    const float position = track_position(Form::kKind, free.value, record);
-    if (record.keeps_pace == 0) record.lead = 0;
-    set_free_rows(rows, spec, position, driven.value, record, params);
-    const float outwards = rows.along(Form::kLimit, {veer, Vec3(0)});
-    rows.bias[Form::kLimit] -= outwards;
-    rows.most_velocity -= outwards;
-    rows.impulse[Form::kDrive] = clamp(record.drive * kWarmShare, rows.least_drive, rows.most_drive);
-    rows.impulse[Form::kLimit] = record.limit * kWarmShare;
-  } else {
-    rows.factorize(a.mobility, b.mobility);
-  }
-  return rows;
-}
 
 }  // namespace scree::kernels

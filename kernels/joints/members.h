@@ -1,43 +1,71 @@
 #pragma once
 
 #include "kernels/sleep/waking.h"
-#include "kernels/solver/solver_view.h"
 
-// Contacts see a body as it stood at the start of the step. Joints see it as it stands in each substep, with its true
-// spin and inertia, through copies that are made before their passes and handed back after them.
+// What is done to the joints' bodies as a step begins.
 namespace scree::kernels {
 
-// How a member answers an impulse.
-struct Mobility {
-  Vec3 inverse_mass{0};  // along each axis
-  Symmetric3<float> inverse_inertia{};
-
-  [[nodiscard]] SCREE_INLINE Vec3 spin_from(Vec3 moment) const { return narrow(inverse_inertia * widen(moment)); }
-};
-
-struct alignas(16) Member {
-  Vec3 origin{0};   // its centre at the start of the step
-  Index flags = 0;  // of its traits
-  Float4 orientation{0, 0, 0, 1};
-  Vec3 shift{0};  // since then, kept apart so that far from the world's origin it is not rounded away
-  Mobility mobility;
-};
-
-struct Members {
-  Span<const Index> body;
-  Span<Member> now;
-  Span<Twist> velocity;
-  Span<Twist> velocity_before;
-};
-
-// As it stands between steps. The world is a still body at the origin.
-SCREE_INLINE Member resting_member(const WorldView& world, Index member, Index body) {
-  if (body == kNoIndex) return {Vec3(0), member == 0 ? 0U : kGone, {0, 0, 0, 1}, Vec3(0), {}};
-  return {
-      world.bodies.position[body].xyz(), world.bodies.traits[body].flags, world.bodies.orientation[body], Vec3(0), {}};
+// The world is a still body, and one that has been dropped is gone.
+SCREE_INLINE Index flags_of_member(const WorldView& world, Index member, Index body) {
+  if (body != kNoIndex) return world.bodies.traits.readable(body, 1)->flags;
+  return member == 0 ? 0U : Index{kGone};
 }
 
-// As a step begins.
+// A joint's two bodies, as they now are.
+struct JoinedBodies {
+  Index a;
+  Index b;
+  Index flags_a;
+  Index flags_b;
+
+  SCREE_INLINE JoinedBodies(const WorldView& world, const Joints& joints, const JointEnds& ends)
+      : a(joints.body_of_member[ends.member_a]),
+        b(joints.body_of_member[ends.member_b]),
+        flags_a(flags_of_member(world, ends.member_a, a)),
+        flags_b(flags_of_member(world, ends.member_b, b)) {}
+
+  [[nodiscard]] SCREE_INLINE bool either_has(Index any_of) const { return ((flags_a | flags_b) & any_of) != 0; }
+};
+
+SCREE_INLINE bool is_driven(Index flags) { return (flags & kActive) == kMovingBody; }
+
+// Over the members and then the joints, in a world with sleep.
+struct WakeMembers {
+  WorldView world;
+  Joints joints;
+
+  SCREE_HD void operator()(Index i) const {
+    const Index members = joints.sizes[kMemberCount];
+    i < members ? wake_if_marked(i) : wake_what_it_holds(i - members);
+  }
+
+ private:
+  SCREE_INLINE void wake_if_marked(Index member) const {
+    if (joints.marks[member] == kUnmarked) return;
+    const Index body = joints.body_of_member[member];
+    const Index flags = flags_of_member(world, member, body);
+    if ((flags & (kDynamicBody | kAsleep)) == 0) return;
+    if ((flags & kAsleep) != 0) disturb(world, body);
+    const Bodies& bodies = world.bodies;
+    bodies.rest.set(body, {bodies.position[body].xyz(), 0, bodies.orientation[body]});
+  }
+
+  // A sleeper wakes if the joint's other body is driven, has been put somewhere else, or is gone.
+  SCREE_INLINE void wake_what_it_holds(Index joint) const {
+    if (world.counters[kSleepers] == 0) return;
+    const JoinedBodies bodies(world, joints, joints.ends[joint]);
+    const auto wakes = [](Index own, Index other) {
+      return (own & kAsleep) != 0 && (is_driven(other) || (other & (kFreshBody | kGone)) != 0);
+    };
+    const bool wakes_a = wakes(bodies.flags_a, bodies.flags_b);
+    const bool wakes_b = wakes(bodies.flags_b, bodies.flags_a);
+    if (!(wakes_a || wakes_b) || joints.records.readable(joint, 1)->condition != kHolding) return;
+    if (wakes_a) disturb(world, bodies.a);
+    if (wakes_b) disturb(world, bodies.b);
+  }
+};
+
+// A renewed body looks for all its pairs anew, and an overlap that a joint hid is cleared with no kick.
 struct ApplyMarks {
   WorldView world;
   Joints joints;
@@ -47,90 +75,9 @@ struct ApplyMarks {
     if (mark == kUnmarked) return;
     joints.marks.set(member, kUnmarked);
     const Index body = joints.body_of_member[member];
-    if (body == kNoIndex) return;
-    const Bodies& bodies = world.bodies;
-    const BodyTraits traits = bodies.traits[body];
-    if (!traits.has(kDynamicBody | kAsleep)) return;
-    if (traits.has(kAsleep)) disturb(world, body);
-    if (bodies.rest.size() > 0) bodies.rest.set(body, {bodies.position[body].xyz(), 0, bodies.orientation[body]});
-    // It then looks for all its pairs anew, and an overlap that a joint hid is cleared with no kick.
-    if (mark == kRenewMember) bodies.traits.set(body, traits.changed(kFreshBody, 0));
-  }
-};
-
-template <Index kTile>
-struct GatherMembers {
-  WorldView world;
-  SolverView<kTile> solver;
-  Members members;
-  bool with_poses;
-  bool after_contacts;  // then their last impulses still lie in the slots
-
-  SCREE_HD void operator()(Index i) const {
-    const Index body = members.body[i];
-    Twist velocity{};
-    if (body != kNoIndex && world.bodies.traits[body].has(kMovingBody)) {
-      const Rotor<float> rotor = solver.template rotor<float>(body);
-      velocity = after_contacts ? with_contacts(body) : solver.motion[body];
-      if (wobbles(rotor)) velocity.angular = pack(narrow(rotor.true_spin(widen(velocity.angular.xyz()))));
-      if (with_poses) members.now.set(i, moved(i, body, rotor));
-    } else if (with_poses) {
-      members.now.set(i, resting_member(world, i, body));
-    }
-    members.velocity.set(i, velocity);
-    members.velocity_before.set(i, velocity);
-  }
-
-  static SCREE_INLINE bool wobbles(const Rotor<float>& rotor) { return largest(rotor.root_moments) > 1; }
-
- private:
-  [[nodiscard]] SCREE_INLINE Twist with_contacts(Index body) const {
-    const TiledRow<float, kTile> fields = solver.template body<float>(body);
-    const WideTwist<float> impulse = widen(solver.slots.peek(body));
-    return {pack(narrow(fields.get3(BodyFields::kFreeLinear) + impulse.linear * fields.get3(BodyFields::kInverseMass))),
-            pack(narrow(fields.get3(BodyFields::kFreeAngular) +
-                        fields.get6(BodyFields::kInverseInertia) * impulse.angular))};
-  }
-
-  [[nodiscard]] SCREE_INLINE Member moved(Index i, Index body, const Rotor<float>& rotor) const {
-    const TiledRow<float, kTile> fields = solver.template body<float>(body);
-    const WideQuat<float> turn = rotor.turn_in_world();
-    Member member = resting_member(world, i, body);
-    const WideQuat<float> orientation = turn * widen(member.orientation.quat());
-    member.orientation = pack(narrow(orientation.v), orientation.w);
-    member.shift = solver.drift[body].linear.xyz();
-    member.mobility = {narrow(fields.get3(BodyFields::kInverseMass)), fields.get6(BodyFields::kInverseInertia)};
-    if (!wobbles(rotor)) return member;
-    const Mat3 back = glm::mat3_cast(Quat(turn.w, -turn.v.x, -turn.v.y, -turn.v.z));
-    const Vec3 x = member.mobility.spin_from(back[0]);
-    const Vec3 y = member.mobility.spin_from(back[1]);
-    const Vec3 z = member.mobility.spin_from(back[2]);
-    member.mobility.inverse_inertia = {{dot(back[0], x), dot(back[1], y), dot(back[2], z)},
-                                       {dot(back[1], z), dot(back[2], x), dot(back[0], y)}};
-    return member;
-  }
-};
-
-// To the contacts, what joints did is part of a body's free motion.
-template <Index kTile>
-struct ScatterMembers {
-  SolverView<kTile> solver;
-  Members members;
-
-  SCREE_HD void operator()(Index i) const {
-    if ((members.now.readable(i, 1)->flags & kDynamicBody) == 0) return;
-    const Index body = members.body[i];
-    const Twist after = members.velocity[i];
-    const Twist before = members.velocity_before[i];
-    const Rotor<float> rotor = solver.template rotor<float>(body);
-    const Wide3<float> linear = widen(after.linear.xyz() - before.linear.xyz());
-    Wide3<float> angular = widen(after.angular.xyz() - before.angular.xyz());
-    if (GatherMembers<kTile>::wobbles(rotor)) angular = rotor.solver_spin(angular);
-    const TiledRow<float, kTile> fields = solver.template body<float>(body);
-    fields.set(BodyFields::kFreeLinear, fields.get3(BodyFields::kFreeLinear) + linear);
-    fields.set(BodyFields::kFreeAngular, fields.get3(BodyFields::kFreeAngular) + angular);
-    const Twist motion = solver.motion[body];
-    solver.motion.set(body, {pack(motion.linear.xyz() + narrow(linear)), pack(motion.angular.xyz() + narrow(angular))});
+    if (mark != kRenewMember || body == kNoIndex) return;
+    const BodyTraits traits = world.bodies.traits[body];
+    if (traits.has(kDynamicBody | kAsleep)) world.bodies.traits.set(body, traits.changed(kFreshBody, 0));
   }
 };
 

@@ -5,11 +5,23 @@
 // Vectors over a lane type: float on the GPU, a SIMD register on the CPU. Each lane gets a float's bits.
 namespace scree::kernels {
 
+// What a comparison gives.
+template <class T>
+using MaskOf = decltype(T(0.0F) < T(1.0F));
+
+template <class T>
+SCREE_INLINE T clamp(T a, T low, T high) {
+  return min(max(a, low), high);
+}
+
 template <class T>
 struct Wide3 {
   T x;
   T y;
   T z;
+
+  // For an axis that is known once loops are unrolled.
+  [[nodiscard]] SCREE_INLINE T along(int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
 
   friend SCREE_INLINE Wide3 operator+(const Wide3& a, const Wide3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
   friend SCREE_INLINE Wide3 operator-(const Wide3& a, const Wide3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
@@ -39,6 +51,11 @@ SCREE_INLINE T largest(const Wide3<T>& a) {
 }
 
 template <class T>
+SCREE_INLINE T length_of(const Wide3<T>& a) {
+  return sqrt(dot(a, a));
+}
+
+template <class T>
 SCREE_INLINE Wide3<T> flushed(const Wide3<T>& a, float smallest) {
   return {flushed(a.x, smallest), flushed(a.y, smallest), flushed(a.z, smallest)};
 }
@@ -47,6 +64,11 @@ template <class T>
 struct Symmetric3 {
   Wide3<T> diagonal;
   Wide3<T> off;  // yz, zx, xy
+
+  [[nodiscard]] SCREE_INLINE Wide3<T> column(int axis) const {
+    if (axis == 0) return {diagonal.x, off.z, off.y};
+    return axis == 1 ? Wide3<T>{off.z, diagonal.y, off.x} : Wide3<T>{off.y, off.x, diagonal.z};
+  }
 
   friend SCREE_INLINE Symmetric3 operator+(const Symmetric3& a, const Symmetric3& b) {
     return {a.diagonal + b.diagonal, a.off + b.off};
@@ -77,6 +99,15 @@ struct WideQuat {
   [[nodiscard]] SCREE_INLINE Wide3<T> rotate(const Wide3<T>& point) const {
     const Wide3<T> twice = cross(v, point) * T(2.0F);
     return point + twice * w + cross(v, twice);
+  }
+
+  // Where the rotation takes x, y or z.
+  [[nodiscard]] SCREE_INLINE Wide3<T> axis(int which) const {
+    const Wide3<T> d = v + v;
+    const T one(1.0F);
+    if (which == 0) return {one - (d.y * v.y + d.z * v.z), d.x * v.y + d.z * w, d.x * v.z - d.y * w};
+    if (which == 1) return {d.x * v.y - d.z * w, one - (d.x * v.x + d.z * v.z), d.y * v.z + d.x * w};
+    return {d.x * v.z + d.y * w, d.y * v.z - d.x * w, one - (d.x * v.x + d.y * v.y)};
   }
 
   // How far the rotation moves a point. It keeps its precision when that is little.

@@ -47,9 +47,10 @@ struct PulledSlots : SlotsByBody {
 
   template <class T>
   [[nodiscard]] SCREE_INLINE WideTwist<T> take(Index body) const {
-    return widen(peek(body));
+    return widen(peek<T>(body));
   }
 
+  template <class T>
   [[nodiscard]] SCREE_INLINE Twist peek(Index body) const {
     return total<float>(body, [&](Index slot) { return in_slot(slot); });
   }

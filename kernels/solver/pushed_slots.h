@@ -55,9 +55,10 @@ struct PushedSlots : SlotsByBody {
   }
 
   // One body's sum, which stays.
-  [[nodiscard]] SCREE_INLINE Twist peek(Index body) const {
-    if (first[body] == kNoIndex) return sums.size() > 0 ? sums[body] : Twist{};
-    return total<float>(body, [&](Index slot) { return in_slot(slot); });
+  template <class T>
+  [[nodiscard]] SCREE_INLINE RecordOf<T> peek(Index body) const {
+    if (first[body] == kNoIndex) return sums.size() > 0 ? load_record<T>(sums, body) : RecordOf<T>{};
+    return total<T>(body, [&](Index slot) { return load_record<T>(impulses, slot); });
   }
 
  private:

@@ -81,19 +81,47 @@ struct JoinedPairs {
   }
 };
 
-// Joints lie in the order of their batches. One thread takes a batch's joints in turn, and the batches of a colour
-// share no body that joints move.
+// A lane takes the joints of a batch in turn, and a tile is a batch for each lane. Its seats come in lines, with one
+// for each lane: those of the batches' first joints, then of their second. Its own proxies come likewise.
+struct alignas(8) JointTile {
+  Index first_seat;
+  Index first_owned;
+};
+
+// Joints work on proxies of their bodies. A tile of like mechanisms owns its proxies, and the other tiles share theirs.
+struct alignas(8) SeatProxies {
+  Index a;
+  Index b;
+};
+
+// Places in JointArrays::sizes.
+enum JointCount : Index {
+  kJointCount,
+  kMemberCount,
+  kMemberAndJointCount,
+  kSeatCount,
+  kSharedProxyCount,
+  kOwnedProxyCount,
+  kLanesOfColours
+};
+
+// The tiles lie in the order of their colours, and the batches of a colour share no body that joints move. Colour 0 is
+// the tiles that own their proxies.
 template <template <class> class Array>
 struct JointArrays {
   Array<JointSpec> specs;
   Array<JointRecord> records;
   Array<JointEnds> ends;
-  Array<Index> batch_start;     // and one past the last
   Array<Index> body_of_member;  // kNoIndex for the world, and for a body that has been dropped
   Array<Index> marks;           // by member
   Array<Index> first_tie;
   Array<Index> ties;
-  Array<Index> sizes;  // for launches: of the joints, the members, then each colour's batches
+  Array<JointTile> tiles;      // and one past the last
+  Array<Index> joint_of_seat;  // kNoIndex if it is empty
+  Array<SeatProxies> proxies_of_seat;
+  Array<Index> body_of_shared;  // these two are padded with kNoIndex
+  Array<Index> body_of_owned;
+  Array<Index> sizes;  // for launches
 };
 
 // Calls visit() with the same array of each set.
@@ -102,11 +130,15 @@ void each_joint_array(Visit visit, Sets&... sets) {
   visit(sets.specs...);
   visit(sets.records...);
   visit(sets.ends...);
-  visit(sets.batch_start...);
   visit(sets.body_of_member...);
   visit(sets.marks...);
   visit(sets.first_tie...);
   visit(sets.ties...);
+  visit(sets.tiles...);
+  visit(sets.joint_of_seat...);
+  visit(sets.proxies_of_seat...);
+  visit(sets.body_of_shared...);
+  visit(sets.body_of_owned...);
   visit(sets.sizes...);
 }
 

@@ -127,5 +127,60 @@ TEST_P(Kernels, AHubCarriesSixHundredJoints) {
   EXPECT_LT(fastest(frame_of(world)), 1e-3);
 }
 
+// Bars and balls in a line along x, on joints of every type in turn. It starts on the ground if its height is 0.2.
+void add_snake(Scene& scene, const dvec3& start, std::uint32_t links, std::uint32_t first_type, double break_force) {
+  for (std::uint32_t i = 0; i < links; ++i) {
+    const dvec3 centre = start + dvec3(0.5 * i, 0, 0);
+    const std::uint32_t id = add(scene, i % 3 == 2 ? Shape::sphere(0.2) : Shape::box({0.2, 0.1, 0.15}),
+                                 {.position = vec(centre), .angular_velocity = {1, 2.0 - i % 4, 3}, .mass = 1});
+    Joint joint{.type = static_cast<JointType>((first_type + i) % 6), .a = id, .axis = {1, 2, 0}};
+    if (i > 0) joint.b = id - 1;
+    if (joint.type == JointType::kSpring) joint.settings.stiffness = 500;
+    if (joint.type == JointType::kHinge) joint.settings.motor = Motor{.velocity = 1, .max_effort = 3};
+    if (joint.type == JointType::kSlider) joint.settings.limits = JointLimits{-0.02, 0.02};
+    if (joint.type == JointType::kFixed) joint.settings.break_force = break_force;
+    scene.add(joint);
+  }
+}
+
+// Its neighbours decide which tile it lies in, whether that owns its proxies, and whether its passes are done at once.
+TEST_P(Kernels, AMechanismMovesAlikeInAnyCompanyAndOnAnyLanes) {
+  struct Company {
+    std::uint32_t snakes;
+    bool alike;
+    double height;
+    std::uint32_t simd_width;
+  };
+  for (const auto& [links, height] : {std::pair{7U, 0.2}, {7U, 5.0}, {40U, 5.0}, {70U, 0.2}}) {
+    const auto outcome = [links = links, height = height](const Company& company) {
+      Scene scene = ground_scene();
+      add_snake(scene, {0, 0, height}, links, 0, 20);
+      for (std::uint32_t k = 1; k <= company.snakes; ++k) {
+        add_snake(scene, {0, 3.0 * k, company.height}, company.alike ? links : links + k % 2, company.alike ? 0 : k % 4,
+                  k % 2 == 0 ? 5 : 1e4);
+      }
+      World world(scene, {.backend = GetParam(), .threads = 1, .simd_width = company.simd_width});
+      world.step(6);
+      world.set_joint(0, {.swing = 0.1});  // it is then of another kind than those beside it
+      world.step(6);
+      EXPECT_EQ(world.joint_states()[3].status, JointStatus::kBroken);
+      std::vector<std::array<float, 3>> velocities = world.state().angular_velocity;
+      velocities.resize(links + 1);
+      return std::pair(velocities, world.joint_states()[links - 1].force.z);
+    };
+    const auto alone = outcome({0, true, 0, 1});
+    for (const Company& company : {Company{0, true, 0, 0},
+                                   {17, true, 5, 0},
+                                   {17, true, 0.2, 0},
+                                   {17, true, 0.2, 1},
+                                   {17, true, 5, 4},
+                                   {9, false, 0.2, 0},
+                                   {9, false, 5, 4}}) {
+      EXPECT_EQ(outcome(company), alone) << links << " links at " << height << " m, with " << company.snakes << " at "
+                                         << company.height << " m, on " << company.simd_width << " lanes";
+    }
+  }
+}
+
 }  // namespace
 }  // namespace scree::test

@@ -48,6 +48,7 @@ struct Simd {
   friend SCREE_INLINE Simd operator-(Simd a) { return Simd(-a.v); }
   friend SCREE_INLINE Mask operator<(Simd a, Simd b) { return a.v < b.v; }
   friend SCREE_INLINE Mask operator>(Simd a, Simd b) { return a.v > b.v; }
+  friend SCREE_INLINE Mask operator==(Simd a, Simd b) { return a.v == b.v; }
   friend SCREE_INLINE Mask operator>=(Simd a, Simd b) { return a.v >= b.v; }
   friend SCREE_INLINE Simd abs(Simd a) {
     return Simd(__builtin_bit_cast(Floats, __builtin_bit_cast(Mask, a.v) & 0x7FFFFFFF));
@@ -157,6 +158,7 @@ struct Lanes<Simd<kLanes>> {
     return T(Floats{value_of(kLane)...});
   }
   static SCREE_INLINE float lane(T values, Index lane) { return values.v[lane]; }
+  static SCREE_INLINE void spill(T values, float* to) { memcpy(to, &values.v, sizeof values.v); }
 
   static SCREE_INLINE Index bits(Mask mask) {
 #ifdef __AVX2__

@@ -1,0 +1,185 @@
+#pragma once
+
+#include "kernels/device/lanes.h"
+#include "kernels/state/bodies.h"
+#include "kernels/state/joints.h"
+
+// Contacts see a body as it stood at the start of the step. Joints see it as it stands in each substep, with its true
+// spin and inertia, through a proxy.
+//
+// Large local records in this folder are not const, because g++ 12 would then keep them in memory.
+namespace scree::kernels {
+
+// Of a body, or at an anchor: a velocity or an impulse.
+template <class T>
+struct Spatial {
+  Wide3<T> linear;
+  Wide3<T> angular;
+
+  friend SCREE_INLINE Spatial operator+(const Spatial& a, const Spatial& b) {
+    return {a.linear + b.linear, a.angular + b.angular};
+  }
+  friend SCREE_INLINE Spatial operator-(const Spatial& a, const Spatial& b) {
+    return {a.linear - b.linear, a.angular - b.angular};
+  }
+};
+
+// How a body answers an impulse.
+template <class T>
+struct Mobility {
+  Wide3<T> inverse_mass;  // along each axis
+  Symmetric3<T> inverse_inertia;
+};
+
+template <class T>
+struct Stance {
+  Wide3<T> shift;  // since the start of the step, kept apart so that far from the world's origin it is not rounded away
+  WideQuat<T> orientation;
+};
+
+// A lane's worth of a tile's own proxies, which are tiled as its seats are.
+template <class T, Index kTile>
+class OwnedProxies {
+ public:
+  enum Field : Index {
+    kLinear,
+    kAngular = 3,
+    kInverseMass = 6,
+    kInverseInertia = 9,
+    kShift = 15,
+    kOrientation = 18,
+    kLinearBefore = 22,
+    kAngularBefore = 25,
+    kFields = 28
+  };
+
+  SCREE_INLINE OwnedProxies(Span<float> pool, Index first) : fields_(pool, 0, kFields, first) {}
+
+  [[nodiscard]] SCREE_INLINE Spatial<T> velocity() const { return {fields_.get3(kLinear), fields_.get3(kAngular)}; }
+  [[nodiscard]] SCREE_INLINE Mobility<T> mobility() const {
+    return {fields_.get3(kInverseMass), fields_.get6(kInverseInertia)};
+  }
+  [[nodiscard]] SCREE_INLINE Stance<T> stance() const { return {fields_.get3(kShift), fields_.get4(kOrientation)}; }
+  // As it was last taken from its body.
+  [[nodiscard]] SCREE_INLINE Spatial<T> velocity_before() const {
+    return {fields_.get3(kLinearBefore), fields_.get3(kAngularBefore)};
+  }
+
+  SCREE_INLINE void start(const Spatial<T>& velocity, const Mobility<T>& mobility, const Stance<T>& stance) const {
+    fields_.set(kLinear, velocity.linear);
+    fields_.set(kAngular, velocity.angular);
+    fields_.set(kLinearBefore, velocity.linear);
+    fields_.set(kAngularBefore, velocity.angular);
+    fields_.set(kInverseMass, mobility.inverse_mass);
+    fields_.set(kInverseInertia, mobility.inverse_inertia);
+    fields_.set(kShift, stance.shift);
+    fields_.set(kOrientation, stance.orientation);
+  }
+
+  SCREE_INLINE void restart(const Spatial<T>& velocity, MaskOf<T> lanes) const {
+    MaskedRow<T, kTile> fields(fields_, lanes);
+    fields.set(kLinear, velocity.linear);
+    fields.set(kAngular, velocity.angular);
+    fields.set(kLinearBefore, velocity.linear);
+    fields.set(kAngularBefore, velocity.angular);
+  }
+
+  // It needs no mask. Other lanes, and bodies that joints do not move, have had zero added, and no velocity is -0.
+  SCREE_INLINE void set_velocity(const Spatial<T>& velocity, const Mobility<T>& /*own*/, MaskOf<T> /*lanes*/) const {
+    fields_.set(kLinear, velocity.linear);
+    fields_.set(kAngular, velocity.angular);
+  }
+
+ private:
+  TiledRow<T, kTile> fields_;
+};
+
+// The same for proxies that lie anywhere, as whole Twists. proxy_of(lane) names each.
+template <class T, class ProxyOf>
+class SharedProxies {
+ public:
+  // The inverse masses are in the spare numbers of the first two.
+  enum Part : Index { kVelocity, kInertia, kStance, kVelocityBefore, kParts };
+
+  SCREE_INLINE SharedProxies(Span<Twist> pool, ProxyOf proxy_of) : pool_(pool), proxy_of_(proxy_of) {}
+
+  [[nodiscard]] SCREE_INLINE Spatial<T> velocity() const {
+    WideTwist<T> part = get(kVelocity);
+    return {part.linear, part.angular};
+  }
+  [[nodiscard]] SCREE_INLINE Mobility<T> mobility() const {
+    WideTwist<T> first = get(kVelocity);
+    WideTwist<T> second = get(kInertia);
+    return {{first.first_spare, first.second_spare, second.first_spare}, {second.linear, second.angular}};
+  }
+  [[nodiscard]] SCREE_INLINE Stance<T> stance() const {
+    WideTwist<T> part = get(kStance);
+    return {part.linear, {part.angular, part.second_spare}};
+  }
+  [[nodiscard]] SCREE_INLINE Spatial<T> velocity_before() const {
+    WideTwist<T> part = get(kVelocityBefore);
+    return {part.linear, part.angular};
+  }
+
+  SCREE_INLINE void start(const Spatial<T>& velocity, const Mobility<T>& mobility, const Stance<T>& stance) const {
+    const Symmetric3<T>& inertia = mobility.inverse_inertia;
+    set_both_velocities(velocity_part(velocity, mobility), kAllLanes);
+    set(kInertia, {inertia.diagonal, mobility.inverse_mass.z, inertia.off, T(0.0F)}, kAllLanes);
+    set(kStance, {stance.shift, T(0.0F), stance.orientation.v, stance.orientation.w}, kAllLanes);
+  }
+
+  SCREE_INLINE void restart(const Spatial<T>& velocity, MaskOf<T> lanes) const {
+    set_both_velocities(velocity_part(velocity, mobility()), Lanes<T>::bits(lanes));
+  }
+
+  // Batches of one colour share the bodies that they do not move, which have no mobility.
+  SCREE_INLINE void set_velocity(const Spatial<T>& velocity, const Mobility<T>& own, MaskOf<T> lanes) const {
+    const MaskOf<T> moves = max(largest(own.inverse_mass), largest(own.inverse_inertia.diagonal)) > T(0.0F);
+    set(kVelocity, velocity_part(velocity, own), Lanes<T>::bits(both(lanes, moves)));
+  }
+
+ private:
+  static constexpr Index kAllLanes = kNoIndex;
+
+  static SCREE_INLINE WideTwist<T> velocity_part(const Spatial<T>& velocity, const Mobility<T>& mobility) {
+    return {velocity.linear, mobility.inverse_mass.x, velocity.angular, mobility.inverse_mass.y};
+  }
+
+  [[nodiscard]] SCREE_INLINE Twist* at(Index lane, Index part) const {
+    return pool_.writable(std::size_t{proxy_of_(lane)} * kParts + part, 1);
+  }
+
+  [[nodiscard]] SCREE_INLINE WideTwist<T> get(Index part) const {
+    return gather_part<T>(0,
+                          [&](Index lane) { return pool_.readable(std::size_t{proxy_of_(lane)} * kParts + part, 1); });
+  }
+
+  SCREE_INLINE void set(Index part, const WideTwist<T>& values, Index lanes) const {
+    Lanes<T>::scatter(values, [&](Index lane, const RecordOf<T>& record) {
+      if (((lanes >> lane) & 1U) != 0) Lanes<T>::store_part(at(lane, part), 0, record);
+    });
+  }
+
+  SCREE_INLINE void set_both_velocities(const WideTwist<T>& values, Index lanes) const {
+    set(kVelocity, values, lanes);
+    set(kVelocityBefore, values, lanes);
+  }
+
+  Span<Twist> pool_;
+  ProxyOf proxy_of_;
+};
+
+struct NeighbouringProxies {
+  Index first;
+
+  SCREE_INLINE Index operator()(Index lane) const { return first + lane; }
+};
+
+template <Index SeatProxies::*kSide>
+struct ProxiesOfSeats {
+  const SeatProxies* seats;
+
+  SCREE_INLINE Index operator()(Index lane) const { return seats[lane].*kSide; }
+};
+
+}  // namespace scree::kernels
