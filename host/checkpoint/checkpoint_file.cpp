@@ -18,7 +18,8 @@ namespace scree {
 namespace checkpoint {
 namespace {
 
-constexpr std::uint32_t kFormatVersion = 1;
+// Version 1 lacks the columns of paths, loads, added bodies and sensors, whose defaults are then right.
+constexpr std::uint32_t kFormatVersion = 2;
 constexpr std::string_view kSealName = "scree-checkpoint ";
 constexpr std::size_t kVersionBytes = 5;
 constexpr std::size_t kChecksumBytes = 8;
@@ -42,8 +43,8 @@ void check_seal(std::string_view bytes) {
   std::from_chars(&seal[kSealName.size()], &seal[kSealName.size() + kVersionBytes], version);
   const bool whole = bytes.ends_with(checksum_text(extend_crc(0, bytes.substr(0, bytes.size() - kChecksumBytes))));
   if (version > kFormatVersion) {
-    throw InputError(fmt::format("has format version {}, and this scree reads version {}; {}", version, kFormatVersion,
-                                 whole ? "use a later release" : "it is a newer file, or damaged"));
+    throw InputError(fmt::format("has format version {}, and this scree reads up to version {}; {}", version,
+                                 kFormatVersion, whole ? "use a later release" : "it is a newer file, or damaged"));
   }
   if (!whole || version == 0) throw InputError("is damaged: it fails its checksum");
 }

@@ -34,11 +34,21 @@ SCREE_STORED_FIELDS(Emitter, name, body, shapes, weights, sizes, random_rotation
 SCREE_STORED_FIELDS(Sink, name, region, start);
 SCREE_STORED_FIELDS(Attractor, position, strength, softening);
 SCREE_STORED_FIELDS(Spring, a, b, anchor, stiffness, damping, rest_length);
+SCREE_STORED_FIELDS(Keyframe, time, position, orientation);
+SCREE_STORED_FIELDS(Sine, shift, turn, frequency, phase, duration);
+SCREE_STORED_FIELDS(SpringTarget, position, orientation, velocity, angular_velocity);
+SCREE_STORED_FIELDS(Path, type, keyframes, smooth, loop, arrival, acceleration, target, frequency, sines);
+SCREE_STORED_FIELDS(BodyPath, body, path);
+SCREE_STORED_FIELDS(Blast, position, radius, impulse, speed, fades, mask);
+SCREE_STORED_FIELDS(TimedBlast, time, blast);
+SCREE_STORED_FIELDS(Sensor, name, shape, position, orientation, scale, mask, sees_static, reports_stays);
+SCREE_STORED_FIELDS(ContactFilter, mask, min_impulse);
+SCREE_STORED_FIELDS(BodyRange, first_id, bodies, body, emitter);
 SCREE_STORED_FIELDS(Scene, source, settings, materials, shapes, bodies, fills, emitters, sinks, attractors, springs,
-                    joints);
+                    joints, paths, blasts, sensors, contact_events);
 
 SCREE_STORED_FIELDS(OutputMark, size, checksum, first_step, last_step, path, owed_step);
-SCREE_STORED_FIELDS(RecorderMark, scene_hash, dump, csv, series);
+SCREE_STORED_FIELDS(RecorderMark, scene_hash, dump, csv, series, events);
 SCREE_STORED_FIELDS(RunNotes, last_step, overrides, every, fps, outputs, contacts, scene_file);
 
 }  // namespace scree::checkpoint

@@ -49,6 +49,8 @@ std::string describe_extras(const Scene& scene) {
                                         count_text(census.to_emit, "more body", "more bodies")));
   }
   if (scene.joint_count() > 0) text += row("joints", count_text(scene.joint_count()));
+  if (!scene.paths.empty()) text += row("paths", count_text(scene.paths.size()));
+  if (!scene.sensors.empty()) text += row("sensors", count_text(scene.sensors.size()));
   if (!scene.sinks.empty()) text += row("sinks", count_text(scene.sinks.size()));
   return text;
 }

@@ -75,6 +75,8 @@ void add_output_options(CLI::App& app, OutputOptions& outputs) {
   add(app, "--csv", "FILE", outputs.csv, to_path, "Write frames as CSV; - is standard output");
   add(app, "--series", "FILE", outputs.series, to_path,
       "Write a CSV row a frame: energy, flows, forces on named bodies; - is standard output");
+  add(app, "--events", "FILE", outputs.events, to_path,
+      "Write a CSV row for each contact, sensor or joint event; - is standard output");
   add(app, "--stats", "FILE", outputs.stats, to_path, "Write timings and the state hash as JSON; - is standard output");
   CLI::Option* checkpoint = add(app, "--checkpoint", "FILE", outputs.checkpoint, to_path,
                                 "Save the whole state at intervals, at the end, and on Ctrl-C, SIGTERM or SIGHUP");

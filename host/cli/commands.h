@@ -31,6 +31,7 @@ struct OutputOptions {
   std::filesystem::path out;
   std::filesystem::path csv;
   std::filesystem::path series;
+  std::filesystem::path events;
   std::filesystem::path stats;
   std::filesystem::path checkpoint;
   std::optional<double> checkpoint_interval;  // seconds of wall time

@@ -21,6 +21,8 @@ std::string describe_resumed(std::string_view flag, const std::filesystem::path&
                                       path.string(), start.set_aside.string()));
   }
   if (!start.goes_on) return row("", path.string() + " starts anew");
+  if (flag == "--events")
+    return row("", fmt::format("{} goes on after step {}", path.string(), count_text(mark.last_step)));
   std::string text = fmt::format("{} goes on {}after its frame of step {}", path.string(),
                                  is_dump ? fmt::format("from frame {}, ", mark.size) : "", count_text(mark.last_step));
   if (start.frames_dropped > 0) {
@@ -35,7 +37,8 @@ std::string describe_resumed_outputs(const OutputOptions& outputs, const Recorde
                                      const RecorderStart& start) {
   return describe_resumed("--out", outputs.out, marks.dump, start.dump) +
          describe_resumed("--csv", outputs.csv, marks.csv, start.csv) +
-         describe_resumed("--series", outputs.series, marks.series, start.series);
+         describe_resumed("--series", outputs.series, marks.series, start.series) +
+         describe_resumed("--events", outputs.events, marks.events, start.events);
 }
 
 }  // namespace scree::cli

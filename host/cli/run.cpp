@@ -29,7 +29,8 @@ RecorderOptions recorder_options(const RunPlan& plan, const SimulationOptions& o
                            .contacts = outputs.contacts || (plan.notes.contacts && !outputs.out.empty()),
                            .frame_rate = frame_rate,
                            .overwrite = outputs.overwrite,
-                           .other_outputs = {outputs.stats}};
+                           .other_outputs = {outputs.stats},
+                           .events = outputs.events};
   if (!outputs.checkpoint.empty()) {
     recorder.other_outputs.insert(recorder.other_outputs.end(),
                                   {outputs.checkpoint, outputs.checkpoint.string() + ".tmp"});
@@ -44,6 +45,12 @@ RecorderOptions recorder_options(const RunPlan& plan, const SimulationOptions& o
     if (std::filesystem::is_regular_file(scene_file, ignored)) recorder.inputs.emplace_back(scene_file);
   }
   return recorder;
+}
+
+std::string warn_of_no_events(const Scene& scene, const OutputOptions& outputs) {
+  if (outputs.events.empty() || scene.contact_events || !scene.sensors.empty() || scene.joint_count() > 0) return {};
+  return row("warning",
+             "--events will have no rows: the scene has no sensors or joints; try --set contact_events=true");
 }
 
 class Run {
@@ -71,7 +78,7 @@ class Run {
                    describe_resumed_outputs(outputs, notes_.outputs, recorder_.start())
              : "") +
         describe_extras(scene) + describe_steps(scene.settings, info) + describe_backend(info, options.world.backend) +
-        (wants_frames_ ? warn_of_uneven_frames(schedule_) : ""));
+        (wants_frames_ ? warn_of_uneven_frames(schedule_) : "") + warn_of_no_events(scene, outputs));
   }
 
   // However the stepping ends, all that can still be saved is saved before the first failure is thrown.
@@ -79,6 +86,7 @@ class Run {
     catch_stop_signals();
     attempt([this] { step_to_end(); });
     print_note(progress_.erase());
+    attempt([this] { recorder_.record_events(world_); });
     // A last frame that is off the schedule comes after the checkpoint, so that a resumed run leaves it out.
     attempt([this] { write_checkpoint(); });
     attempt([this] { record_frame(); });
@@ -117,6 +125,7 @@ class Run {
       const Clock::time_point before = Clock::now();
       world_.step(count);
       pacer.measured(count, seconds_since(before));
+      recorder_.record_events(world_);
       if (schedule_.is_regular(world_.steps_done())) record_frame();
       recorder_.throw_if_failed();
       if (const double now = seconds_since(start); timer.is_due(now)) {
@@ -133,9 +142,10 @@ class Run {
     recorded_step_ = world_.steps_done();
   }
 
-  // If a frame was lost, mark() throws, and the last checkpoint stays: the outputs can go on from that one.
+  // If a frame or an event was lost, this throws, and the last checkpoint stays: the outputs can go on from that one.
   void write_checkpoint() {
     if (outputs_.checkpoint.empty() || saved_step_ == world_.steps_done()) return;
+    recorder_.record_events(world_);
     notes_.outputs = recorder_.mark();
     world_.save(outputs_.checkpoint, notes_);
     saved_step_ = world_.steps_done();

@@ -63,6 +63,7 @@ std::string summary_text(const RunReport& report, const OutputOptions& outputs) 
          describe_redone(report.profile.steps_redone) + describe_time(report) + row("state hash", report.state_hash) +
          describe_output(frames, outputs.out) + describe_output(frames, outputs.csv) +
          describe_output(count_text(report.frames, "row", "rows"), outputs.series) +
+         describe_output("the events", outputs.events) +
          (report.saved_step
               ? describe_output("a checkpoint of step " + count_text(*report.saved_step), outputs.checkpoint)
               : "");

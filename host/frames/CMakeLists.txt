@@ -4,7 +4,7 @@ find_path(DEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 
 add_library(scree_frames STATIC
-  csv_writer.cpp dump_folder.cpp dump_reader.cpp dump_writer.cpp frame_reader.cpp input_file.cpp manifest.cpp
+  csv_writer.cpp dump_folder.cpp dump_reader.cpp dump_writer.cpp event_writer.cpp frame_reader.cpp input_file.cpp manifest.cpp
   manifest_reader.cpp manifest_shapes.cpp npy_array.cpp npz_writer.cpp output_checks.cpp output_file.cpp recorder.cpp
   resuming.cpp series_writer.cpp zip_reader.cpp)
 target_include_directories(scree_frames SYSTEM PRIVATE ${DEFLATE_INCLUDE_DIR})

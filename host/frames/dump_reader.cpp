@@ -37,9 +37,12 @@ const BodyRange& Manifest::range_of(std::uint32_t id) const {
   return *found;
 }
 
-DumpReader::DumpReader(std::filesystem::path folder)
-    : folder_(std::move(folder)), manifest_(read_manifest(DumpFolder(folder_))) {
-  std::tie(first_frame_, frame_count_) = DumpFolder(folder_).frame_span();
+// The frames are counted first, since a run describes an added body before it writes a frame that has it.
+DumpReader::DumpReader(std::filesystem::path folder) : folder_(std::move(folder)) {
+  const DumpFolder dump(folder_);
+  std::error_code ignored;
+  if (std::filesystem::exists(dump.manifest(), ignored)) std::tie(first_frame_, frame_count_) = dump.frame_span();
+  manifest_ = read_manifest(dump);
 }
 
 std::filesystem::path DumpReader::frame_file(std::uint64_t frame) const { return DumpFolder(folder_).frame(frame); }

@@ -49,17 +49,27 @@ FolderLock::~FolderLock() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
-DumpWriter::DumpWriter(const std::filesystem::path& root, std::string_view manifest, bool with_contacts,
+DumpWriter::DumpWriter(const std::filesystem::path& root, ManifestText manifest, bool with_contacts,
                        std::uint64_t frames_kept)
-    : folder_(root), lock_(root), with_contacts_(with_contacts) {
+    : folder_(root), lock_(root), manifest_(std::move(manifest)), with_contacts_(with_contacts) {
   // The old frames go first, so that no moment has them under the new manifest.
   folder_.remove_frames_from(frames_kept);
-  write_whole(folder_.manifest(), [manifest](OutputFile& file) { file.write(manifest); });
+  std::vector<BodyRange> added;  // that the kept frames may hold
+  if (frames_kept > 0) added = DumpReader(root).manifest().bodies;
+  std::erase_if(added, [this](const BodyRange& range) { return range.first_id < manifest_.scene_ids(); });
+  write_manifest(added);
   std::filesystem::create_directory(folder_.frames());
+}
+
+void DumpWriter::write_manifest(const std::vector<BodyRange>& added) {
+  write_whole(folder_.manifest(), [&](OutputFile& file) { manifest_.write(file, added); });
 }
 
 void DumpWriter::write(const Snapshot& snapshot, OutputMark& mark) {
   const State& state = snapshot.state;
+  const std::uint64_t ids = snapshot.added.empty() ? 0 : snapshot.added.back().first_id + snapshot.added.back().count;
+  if (ids > described_ids_) write_manifest(snapshot.added);
+  described_ids_ = std::max(ids, described_ids_);
   scales_.assign(state.size(), {1, 1, 1});
   for (std::size_t i = 0; i < state.scale.size(); ++i) scales_[i].fill(state.scale[i]);
   write_whole(folder_.frame(mark.size), [&](OutputFile& file) {

@@ -3,10 +3,10 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
-#include <string_view>
 #include <vector>
 
 #include "host/frames/dump_folder.h"
+#include "host/frames/manifest.h"
 #include "scree/frames.h"
 
 namespace scree {
@@ -29,15 +29,18 @@ class FolderLock {
 class DumpWriter {
  public:
   // Replaces all but the first `frames_kept` frames of any dump in the folder, which check_outputs() has passed.
-  DumpWriter(const std::filesystem::path& root, std::string_view manifest, bool with_contacts,
-             std::uint64_t frames_kept);
+  DumpWriter(const std::filesystem::path& root, ManifestText manifest, bool with_contacts, std::uint64_t frames_kept);
 
   // As the frame after those that the mark covers, which then covers it too.
   void write(const Snapshot& snapshot, OutputMark& mark);
 
  private:
+  void write_manifest(const std::vector<BodyRange>& added);
+
   DumpFolder folder_;
   FolderLock lock_;
+  ManifestText manifest_;
+  std::uint64_t described_ids_ = 0;  // the end of the added ones; 0 if the world has yet to confirm them
   bool with_contacts_;
   std::vector<std::array<float, 3>> scales_;
 };

@@ -101,6 +101,8 @@ std::vector<IdRange> body_ranges(const Scene& scene) {
   return ranges;
 }
 
+constexpr std::string_view kListEnd = "\n  ]";
+
 // An item a line: readable, and without a tree of the whole table in memory.
 template <class Item>
 void append(std::string& text, const std::vector<Item>& items) {
@@ -109,7 +111,7 @@ void append(std::string& text, const std::vector<Item>& items) {
     text += &item == items.data() ? "\n    " : ",\n    ";
     append(text, item);
   }
-  text += "\n  ]";
+  text += kListEnd;
 }
 
 }  // namespace
@@ -129,7 +131,8 @@ void manifest::give_colors(std::vector<Material>& materials) {
   }
 }
 
-std::string manifest_text(const Scene& scene, const WorldInfo& info, double frame_rate, std::string_view scene_hash) {
+ManifestText::ManifestText(const Scene& scene, const WorldInfo& info, double frame_rate, std::string_view scene_hash)
+    : default_material_(scene.materials.size()) {
   std::vector<Material> materials = scene.materials;
   materials.emplace_back();
   manifest::give_colors(materials);
@@ -143,9 +146,22 @@ std::string manifest_text(const Scene& scene, const WorldInfo& info, double fram
   key("settings") += one_line(describe(scene.settings, info));
   append(key("materials"), materials);
   append(key("shapes"), scene.shapes);
-  append(key("bodies"), body_ranges(scene));
-  text += "\n}\n";
-  return text;
+  const std::vector<IdRange> ranges = body_ranges(scene);
+  append(key("bodies"), ranges);
+  text.resize(text.size() - kListEnd.size());
+  head_ = std::move(text);
+  if (!ranges.empty()) scene_ids_ = ranges.back().first_id + ranges.back().count;
+}
+
+void ManifestText::write(OutputFile& file, const std::vector<BodyRange>& added) const {
+  std::string tail;
+  for (const BodyRange& range : added) {
+    const Body& body = range.body;
+    tail += tail.empty() && scene_ids_ == 0 ? "\n    " : ",\n    ";
+    append(tail, IdRange{range.first_id, range.count, &body, body.material.value_or(default_material_), body.name, {}});
+  }
+  file.write(head_);
+  file.write(tail.append(kListEnd).append("\n}\n"));
 }
 
 bool is_manifest(const std::filesystem::path& file) {

@@ -110,7 +110,7 @@ void check_dump(const RecorderOptions& options, const std::vector<fs::path>& fil
 
 void check_outputs(const RecorderOptions& options, const fs::path& scene_file, bool dump_goes_on) {
   std::vector<fs::path> files = options.other_outputs;
-  files.insert(files.end(), {options.csv, options.series});
+  files.insert(files.end(), {options.csv, options.series, options.events});
   std::erase(files, fs::path());
   if (options.dump == kStandardOutput) refuse(options.dump, "frames need a folder, not standard output");
   try {

@@ -10,6 +10,7 @@
 
 #include "host/frames/csv_writer.h"
 #include "host/frames/dump_writer.h"
+#include "host/frames/event_writer.h"
 #include "host/frames/manifest.h"
 #include "host/frames/output_checks.h"
 #include "host/frames/resuming.h"
@@ -24,6 +25,7 @@ struct Recorder::Impl {
   std::optional<DumpWriter> dump;
   std::optional<CsvWriter> csv;
   std::optional<SeriesWriter> series;
+  std::optional<EventWriter> events;  // it and its mark are the caller's
   bool dumps_contacts = false;
   bool resumed = false;
   RecorderStart start;
@@ -94,7 +96,7 @@ Recorder::Recorder(const Scene& scene, const WorldInfo& info, const RecorderOpti
   if (!options.dump.empty()) {
     if (marks.scene_hash.empty()) marks.scene_hash = scene_hash(scene);
     try {
-      impl_->dump.emplace(options.dump, manifest_text(scene, info, frame_rate, marks.scene_hash), options.contacts,
+      impl_->dump.emplace(options.dump, ManifestText(scene, info, frame_rate, marks.scene_hash), options.contacts,
                           marks.dump.size);
     } catch (const std::filesystem::filesystem_error& error) {
       throw RunError(fmt::format("{}: cannot write: {}", error.path1().string(), error.code().message()));
@@ -102,8 +104,10 @@ Recorder::Recorder(const Scene& scene, const WorldInfo& info, const RecorderOpti
   }
   set_aside(marks.csv, start.csv);
   set_aside(marks.series, start.series);
+  set_aside(marks.events, start.events);
   if (!options.csv.empty()) impl_->csv.emplace(options.csv, marks.csv);
   if (!options.series.empty()) impl_->series.emplace(options.series, scene, marks.series);
+  if (!options.events.empty()) impl_->events.emplace(options.events, marks.events);
   impl_->writer = std::jthread([impl = impl_.get()](const std::stop_token& stop) { impl->write_until(stop); });
 }
 
@@ -115,7 +119,9 @@ void Recorder::record(const State& state) {
   if (wants_contacts() || wants_totals()) {
     throw InputError("a State is not enough for contacts or a series; record a World or a Snapshot");
   }
-  free_buffer().state = state;
+  Snapshot& snapshot = free_buffer();
+  snapshot.state = state;
+  snapshot.added.clear();
   submit();
 }
 
@@ -124,6 +130,18 @@ bool Recorder::wants_contacts() const {
 }
 
 bool Recorder::wants_totals() const { return impl_->series.has_value(); }
+
+bool Recorder::wants_events(std::uint64_t step) const {
+  const OutputMark& mark = impl_->marks.events;
+  return impl_->events && (mark.size == 0 || step > mark.last_step);
+}
+
+void Recorder::write_events(const Events& events, std::uint64_t step) {
+  OutputMark& mark = impl_->marks.events;
+  if (mark.size == 0) mark.first_step = step;
+  if (impl_->events) impl_->events->write(events, mark);
+  mark.last_step = step;
+}
 
 Snapshot& Recorder::free_buffer() {
   impl_->wait_for_backlog(impl_->buffers.size() - 1);

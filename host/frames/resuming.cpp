@@ -57,7 +57,7 @@ std::uint64_t count_remaining_frames(std::istream& file) {
 
 fs::path free_name_beside(const std::string& file, const RecorderOptions& options) {
   std::vector<fs::path> outputs = options.other_outputs;
-  outputs.insert(outputs.end(), {options.dump, options.csv, options.series});
+  outputs.insert(outputs.end(), {options.dump, options.csv, options.series, options.events});
   for (std::uint64_t n = 1;; ++n) {
     const std::string name = n == 1 ? file + ".old" : fmt::format("{}.old{}", file, n);
     std::error_code ignored;
@@ -75,7 +75,8 @@ OutputStart start_of_file(const fs::path& path, const OutputMark& mark, const Re
     return {.goes_on = true, .frames_dropped = count_remaining_frames(file)};
   }
   const std::string where = lasting_path(path);
-  const bool is_own = !where.empty() && (where == options.resume->csv.path || where == options.resume->series.path);
+  const RecorderMark& own = *options.resume;
+  const bool is_own = !where.empty() && (where == own.csv.path || where == own.series.path || where == own.events.path);
   if (!is_own || fs::is_empty(path, ignored)) return {};
   return {.set_aside = free_name_beside(where, options)};
 }
@@ -139,11 +140,15 @@ std::uint32_t pose_checksum(const State& state) {
 
 Resumption plan_resumption(const RecorderOptions& options, double frame_rate) {
   RecorderMark marks = options.resume.value_or(RecorderMark{});
+  // Every step has its events, so any that was run without them is a gap.
+  if (!options.events.empty() && marks.events.last_step < options.resume_step.value_or(0)) marks.events.size = 0;
   const RecorderStart start{start_of_dump(options, marks, frame_rate), start_of_file(options.csv, marks.csv, options),
-                            start_of_file(options.series, marks.series, options)};
+                            start_of_file(options.series, marks.series, options),
+                            start_of_file(options.events, marks.events, options)};
   open_mark(marks.dump, options.dump, start.dump);
   open_mark(marks.csv, options.csv, start.csv);
   open_mark(marks.series, options.series, start.series);
+  open_mark(marks.events, options.events, start.events);
   if (marks.dump.size == 0) marks.scene_hash.clear();
   return {marks, start};
 }

@@ -26,6 +26,13 @@ struct Bounds {
 // Finds boxes of any mix of sizes. The order of visits does not depend on the standard library.
 class BoxTree {
  public:
+  // In depth-first order.
+  struct Node {
+    Bounds box;
+    std::uint32_t end;    // of its subtree
+    std::uint32_t place;  // of its first leaf
+  };
+
   BoxTree() = default;
   explicit BoxTree(const std::vector<Bounds>& boxes);
 
@@ -40,14 +47,10 @@ class BoxTree {
     }
   }
 
- private:
-  // In depth-first order.
-  struct Node {
-    Bounds box;
-    std::uint32_t end;    // of its subtree
-    std::uint32_t place;  // of its first leaf
-  };
+  [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
+  [[nodiscard]] std::uint32_t box_of(const Node& leaf) const { return order_[leaf.place]; }
 
+ private:
   std::vector<Node> nodes_;
   std::vector<std::uint32_t> order_;
 };

@@ -28,8 +28,6 @@ void add_bodies(const Scene& scene, Placing placing, Model& model) {
   for (std::size_t i = 0; i < scene.fills.size(); ++i) {
     const Fill& fill = scene.fills[i];
     const BodyMix mix(scene, fill, model.shapes);
-    model.fills.push_back({.first_id = static_cast<std::uint32_t>(model.bodies.size()),
-                           .body = [mix](std::uint32_t n) { return mix.centred(n); }});
     if (fill.type == FillType::kGrid) {
       add_grid(fill, mix, model);
     } else if (places_volumes) {
@@ -67,8 +65,23 @@ void add_joints(const Scene& scene, Model& model) {
     table.joints.push_back(make_joint(table.next_id++, joint, model.bodies[joint.a].joined(), b));
   };
   std::ranges::for_each(scene.joints, add);
-  for (std::size_t i = 0; i < scene.fills.size(); ++i) {
-    std::ranges::for_each(grid_joints(scene.fills[i], model.fills[i].first_id), add);
+  auto first_id = static_cast<std::uint32_t>(scene.bodies.size());
+  for (const Fill& fill : scene.fills) {
+    std::ranges::for_each(grid_joints(fill, first_id), add);
+    first_id += static_cast<std::uint32_t>(fill.size());
+  }
+}
+
+void add_paths(const Scene& scene, Model& model) {
+  model.paths = scene.paths;
+  for (const auto& [id, path] : scene.paths) {
+    if (path.type != PathType::kKeyframes || path.keyframes.front().time > 0) continue;
+    const Keyframe& first = path.keyframes.front();
+    ModelBody& body = model.bodies[id];
+    const glm::dvec3 centre = model.shapes[body.shape].centre * body.scale;
+    const glm::dvec3 origin = first.position ? to_glm(*first.position) : body.centre - body.orientation * centre;
+    if (first.orientation) body.orientation = unit(*first.orientation);
+    body.centre = origin + body.orientation * centre;
   }
 }
 
@@ -104,20 +117,14 @@ std::uint32_t default_substeps(const Model& model, double fall_per_step) {
   return static_cast<std::uint32_t>(std::clamp(std::ceil(60 * std::sqrt(fall_per_step / width)), 8.0, 64.0));
 }
 
-std::uint32_t default_max_pairs(const Model& model) {
-  std::uint64_t bodies = model.bodies.size();
-  for (const ModelEmitter& emitter : model.emitters) bodies += emitter.count;
-  return static_cast<std::uint32_t>(std::min<std::uint64_t>((1U << 20U) + 128 * bodies, kMaxPairs));
-}
-
 ModelSettings make_settings(const Settings& settings, const Model& model) {
   const double g = glm::length(to_glm(settings.gravity));
   return {
       .dt = settings.dt,
       .gravity = to_glm(settings.gravity),
-      .substeps = settings.substeps ? *settings.substeps : default_substeps(model, g * settings.dt * settings.dt),
       .bounce_threshold = settings.bounce_threshold.value_or(2 * g * settings.dt),
-      .max_pairs = settings.max_pairs.value_or(default_max_pairs(model)),
+      .max_pairs = settings.max_pairs.value_or(default_max_pairs(model.id_count())),
+      .max_pairs_given = settings.max_pairs.has_value(),
       .sleep = settings.sleep,
       .sleep_speed = settings.sleep_speed,
       .continuous = settings.continuous,
@@ -132,6 +139,17 @@ ModelSettings make_settings(const Settings& settings, const Model& model) {
 }  // namespace
 }  // namespace model
 
+std::uint32_t choose_substeps(const Scene& scene, Model& model) {
+  ModelSettings& settings = model.settings;
+  const double fall = glm::length(settings.gravity) * settings.dt * settings.dt;
+  settings.substeps = scene.settings.substeps ? *scene.settings.substeps : model::default_substeps(model, fall);
+  return settings.substeps = model::stable_substeps(scene, model);
+}
+
+std::uint32_t default_max_pairs(std::uint64_t ids) {
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>((1U << 20U) + 128 * ids, model::kMaxPairs));
+}
+
 Model build_model(const Scene& scene, Placing placing) {
   Model result;
   result.shapes = model::validate(scene);
@@ -139,12 +157,16 @@ Model build_model(const Scene& scene, Placing placing) {
   result.materials = scene.materials;
   result.materials.emplace_back();
   result.attractors = scene.attractors;
+  result.blasts = scene.blasts;
+  result.sensors = scene.sensors;
+  result.contact_events = scene.contact_events;
   model::add_bodies(scene, placing, result);
+  model::add_paths(scene, result);
   model::add_springs(scene, result);
   model::add_joints(scene, result);
   model::add_flows(scene, result);
   result.settings = model::make_settings(scene.settings, result);
-  result.settings.substeps = model::stable_substeps(scene, result);
+  choose_substeps(scene, result);
   result.names.reserve(scene.bodies.size());
   for (const Body& body : scene.bodies) result.names.push_back(body.name);
   return result;

@@ -70,6 +70,16 @@ struct Checker {
   }
 };
 
+// Checks an argument of a call with the rules and the words of a scene's checks. name() is asked only for an error.
+template <class Name, class Checks>
+void check_argument(const Scene& scene, Name name, Checks checks, Part part = Part::kSettings) {
+  try {
+    checks(Checker{scene, {part}});
+  } catch (const FieldError& error) {
+    throw InputError(error.message_at(name()));
+  }
+}
+
 // The scene's shapes, cooked but for meshes and heightfields, which get only their type and bounding radius.
 std::vector<ModelShape> check_shapes(const Scene& scene);
 
@@ -79,6 +89,8 @@ void check_body(const Checker& at, const Body& body);
 // A body with one of its shapes, at one of its scales.
 void check_body_with_shape(const Checker& at, const Body& body, std::uint32_t shape, double scale,
                            const std::vector<ModelShape>& shapes);
+
+void check_suits_contact_model(const Checker& at, std::string_view field, bool has_mass, const Shape& shape);
 
 void check_fill(const Checker& at, const Fill& fill, const std::vector<ModelShape>& shapes);
 void check_emitter(const Checker& at, const Emitter& emitter, const std::vector<ModelShape>& shapes);

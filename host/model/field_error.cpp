@@ -33,6 +33,14 @@ std::string path_of(const Scene& scene, Place place) {
       return fmt::format("springs[{}]", place.index);
     case Part::kJoint:
       return fmt::format("joints[{}]", place.index);
+    case Part::kPath:
+      return fmt::format("bodies[{}].path", place.index);
+    case Part::kBlast:
+      return fmt::format("blasts[{}]", place.index);
+    case Part::kSensor:
+      return fmt::format("sensors[{}]", place.index);
+    case Part::kContactEvents:
+      return "contact_events";
     case Part::kSettings:
       break;
   }

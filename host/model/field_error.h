@@ -20,7 +20,11 @@ enum class Part : std::uint8_t {
   kSink,
   kAttractor,
   kSpring,
-  kJoint
+  kJoint,
+  kPath,  // its index is the id of its body
+  kBlast,
+  kSensor,
+  kContactEvents
 };
 
 struct Place {

@@ -67,8 +67,9 @@ struct ModelBody {
   glm::dquat orientation{1, 0, 0, 0};  // unit, of the shape's frame
   glm::dvec3 velocity{};
   glm::dvec3 angular_velocity{};
-  double mass = 0;       // 0 unless dynamic or a particle
-  glm::dvec3 inertia{};  // principal moments; 0 unless dynamic
+  // Both are 0 for a static body. A kinematic one has those that it would have as a dynamic one, if it could be one.
+  double mass = 0;
+  glm::dvec3 inertia{};  // principal moments; 0 for a particle
   double linear_damping = 0;
   double angular_damping = 0;
   double scale = 1;  // the centre, mass and inertia above have it applied
@@ -86,12 +87,6 @@ struct ModelRegion {
   std::uint32_t shape = 0;
   glm::dvec3 position{};
   glm::dquat orientation{1, 0, 0, 0};  // unit
-};
-
-struct ModelFill {
-  std::uint32_t first_id = 0;
-  // Its n-th body before it was placed or pinned, for what outlives the model and cannot afford to keep every body.
-  std::function<ModelBody(std::uint32_t n)> body;
 };
 
 struct ModelEmitter {
@@ -130,6 +125,7 @@ struct ModelSettings {
   std::uint32_t substeps = 0;
   double bounce_threshold = 0;
   std::uint32_t max_pairs = 0;
+  bool max_pairs_given = false;
   bool sleep = false;
   std::optional<double> sleep_speed{};
   bool continuous = true;
@@ -146,12 +142,21 @@ struct Model {
   std::vector<ModelShape> shapes;   // as the scene's
   std::vector<ModelBody> bodies;    // by id
   std::vector<std::string> names;   // of the listed bodies, by id
-  std::vector<ModelFill> fills;
   std::vector<ModelEmitter> emitters;
   std::vector<ModelSink> sinks;
   std::vector<Attractor> attractors;
   std::vector<ModelSpring> springs;  // the scene's, then those of the weaves
   JointTable joints;
+  std::vector<BodyPath> paths;
+  std::vector<TimedBlast> blasts;
+  std::vector<Sensor> sensors;
+  std::optional<ContactFilter> contact_events;
+
+  // Those of the bodies, and of all that the emitters may make.
+  [[nodiscard]] std::uint32_t id_count() const {
+    return emitters.empty() ? static_cast<std::uint32_t>(bodies.size())
+                            : emitters.back().first_id + emitters.back().count;
+  }
 };
 
 // Placing a volume fill is slow, and is of no use to a world whose poses come from a checkpoint.
@@ -159,6 +164,11 @@ enum class Placing : std::uint8_t { kAlways, kOnlyIfNeeded };
 
 // Throws InputError, naming the field as a path into the scene.
 Model build_model(const Scene& scene, Placing placing = Placing::kAlways);
+
+// For a model with all its bodies and other settings. Throws InputError if the scene gives too few.
+std::uint32_t choose_substeps(const Scene& scene, Model& model);
+
+std::uint32_t default_max_pairs(std::uint64_t ids);
 
 // Geometry and mass properties of one valid shape. A compound's parts are indices into `shapes`.
 ModelShape cook_shape(const Shape& shape, const std::vector<ModelShape>& shapes = {});

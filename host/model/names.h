@@ -60,6 +60,13 @@ inline constexpr Names<JointType, 6> kJointTypes{{
     {"spring", JointType::kSpring},
 }};
 
+inline constexpr Names<PathType, 4> kPathTypes{{
+    {"still", PathType::kStill},
+    {"keyframes", PathType::kKeyframes},
+    {"parabola", PathType::kParabola},
+    {"spring", PathType::kSpring},
+}};
+
 template <class T, std::size_t N>
 std::string_view name_in(const Names<T, N>& names, T value) {
   for (const auto& entry : names) {

@@ -1,6 +1,7 @@
 #include "host/model/prototype.h"
 
-#include "host/model/vectors.h"
+#include "host/model/checker.h"
+#include "host/model/solid.h"
 
 namespace scree::model {
 
@@ -20,11 +21,11 @@ Prototype::Prototype(const Scene& scene, const Body& body, std::uint32_t shape_i
       },
       unit_inertia_(shape.unit_inertia),
       mass_given_(body.mass.has_value()) {
-  if (!unscaled_.has_mass()) return;
+  if (body.type == BodyType::kStatic || !has_volume(shape.type)) return;
   const double density = body.material ? scene.materials[*body.material].density : Material{}.density;
   unscaled_.mass = body.mass.value_or(density * shape.volume);
   unscaled_.linear_damping = body.linear_damping.value_or(scene.settings.linear_damping);
-  if (body.type != BodyType::kDynamic) return;
+  if (body.type == BodyType::kParticle) return;
   unscaled_.angular_damping = body.angular_damping.value_or(scene.settings.angular_damping);
   unscaled_.inertia_given = body.inertia.has_value();
   unscaled_.inertia = to_glm(body.inertia.value_or(Vec3{}));
@@ -37,7 +38,11 @@ ModelBody Prototype::at(const Placement& placement) const {
   body.orientation = placement.orientation;
   body.centre = placement.position + placement.orientation * (scale * unscaled_.centre);
   if (!mass_given_) body.mass *= scale * scale * scale;
-  if (body.type == BodyType::kDynamic && !body.inertia_given) body.inertia = body.mass * scale * scale * unit_inertia_;
+  if (body.type != BodyType::kParticle && !body.inertia_given) body.inertia = body.mass * scale * scale * unit_inertia_;
+  if (body.type == BodyType::kKinematic && !(kMass.holds(body.mass) && holds(kInertia, body.inertia))) {
+    body.mass = 0;
+    body.inertia = {};
+  }
   return body;
 }
 

@@ -56,6 +56,11 @@ inline constexpr Range kEffort{-1e18, 1e18, ""};
 inline constexpr Range kGain{0, 1e18, ""};
 inline constexpr Range kSwing{0, 3.1415927, " rad"};
 inline constexpr Range kTwist{-3.1415927, 3.1415927, " rad"};
+inline constexpr Range kLoad{-1e18, 1e18, ""};  // a force, a torque or an impulse
+inline constexpr Range kImpulseSize{0, 1e18, " N s"};
+inline constexpr Range kAngle{-1e6, 1e6, " rad"};
+inline constexpr Range kSpin{-1e6, 1e6, " rad/s"};
+inline constexpr Range kFrequency{1e-9, 1e9, " Hz"};
 inline constexpr Range kRate{1e-9, 1e12, " per second"};
 inline constexpr Range kTime{0, 1e12, " s"};
 

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "host/model/checker.h"
+#include "host/model/validate_drive.h"
 #include "host/model/validate_joints.h"
 
 namespace scree::model {
@@ -96,6 +97,8 @@ std::vector<ModelShape> validate(const Scene& scene) {
   check_names_differ(scene, scene.emitters, Part::kEmitter, "emitters");
   check_names_differ(scene, scene.sinks, Part::kSink, "sinks");
   check_names_differ(scene, scene.joints, Part::kJoint, "joints");
+  check_names_differ(scene, scene.sensors, Part::kSensor, "sensors");
+  check_drive(scene, shapes);
   check_particle_forces(scene);
   check_joints(scene);
   return shapes;

@@ -21,19 +21,6 @@ bool is_sphere_or_clump(const Scene& scene, const Shape& shape) {
          (shape.type == ShapeType::kCompound && std::all_of(shape.parts.begin(), shape.parts.end(), is_sphere));
 }
 
-void check_suits_contact_model(const Checker& at, std::string_view field, bool has_mass, const Shape& shape) {
-  const ContactModel model = at.scene.settings.contact_model;
-  if (model == ContactModel::kImpulse) return;
-  const ShapeType type = shape.type;
-  const bool is_wall = !has_volume(type) || type == ShapeType::kSphere || type == ShapeType::kBox;
-  if (has_mass ? is_sphere_or_clump(at.scene, shape) : is_wall) return;
-  const std::string_view allowed =
-      has_mass ? "moves only particles, spheres and compounds of spheres"
-               : "takes only planes, meshes, heightfields, spheres and boxes as static or kinematic bodies";
-  at.fail(field, fmt::format(R"(the contact_model "{}" {}, and not this {}; change the shape, or use "impulse")",
-                             name_in(kContactModels, model), allowed, name_in(kShapeTypes, type)));
-}
-
 void check_scaled_size(const Checker& at, const ModelShape& shape, double scale) {
   const bool too_thin = scale < 1 && shape.width > 0 && shape.width * scale < kSize.least;
   const bool too_large = scale > 1 && shape.bounding_radius * scale > kSize.most;
@@ -57,6 +44,19 @@ void check_mass(const Checker& at, const ModelBody& body) {
 }
 
 }  // namespace
+
+void check_suits_contact_model(const Checker& at, std::string_view field, bool has_mass, const Shape& shape) {
+  const ContactModel model = at.scene.settings.contact_model;
+  if (model == ContactModel::kImpulse) return;
+  const ShapeType type = shape.type;
+  const bool is_wall = !has_volume(type) || type == ShapeType::kSphere || type == ShapeType::kBox;
+  if (has_mass ? is_sphere_or_clump(at.scene, shape) : is_wall) return;
+  const std::string_view allowed =
+      has_mass ? "moves only particles, spheres and compounds of spheres"
+               : "takes only planes, meshes, heightfields, spheres and boxes as static or kinematic bodies";
+  at.fail(field, fmt::format(R"(the contact_model "{}" {}, and not this {}; change the shape, or use "impulse")",
+                             name_in(kContactModels, model), allowed, name_in(kShapeTypes, type)));
+}
 
 const Body* body_at_start(const Scene& scene, std::uint32_t id) {
   if (id < scene.bodies.size()) return &scene.bodies[id];

@@ -14,6 +14,7 @@ std::size_t portion_for(Backend backend, std::size_t threads) {
 }
 
 QueryService& service_of(QueryLink& link) {
+  link.settle();
   if (!link.service) {
     link.service = link.info->backend == Backend::kCuda
                        ? make_cuda_query_service()

@@ -13,15 +13,11 @@ using model::to_glm;
 
 bool is_direction(const Vec3& v) { return model::holds(model::kDirection, v) && v != Vec3{}; }
 
-// Checks one query with the rules and the words of a scene's checks, under its own name.
 template <class Checks>
 void check_query(std::string_view list, std::size_t index, Checks checks) {
   static const Scene no_scene;
-  try {
-    checks(model::Checker{no_scene, {}});
-  } catch (const model::FieldError& error) {
-    throw InputError(error.message_at(fmt::format("{}[{}]", list, index)));
-  }
+  model::check_argument(
+      no_scene, [&] { return fmt::format("{}[{}]", list, index); }, checks);
 }
 
 void check_path(const model::Checker& at, const Vec3& direction, double max_distance) {

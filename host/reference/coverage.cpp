@@ -31,6 +31,10 @@ void require_covered(const Model& model) {
     refuse("settings.contact_model", "penalty contact models");
   if (!model.emitters.empty()) refuse("emitters[0]", "emitters");
   if (!model.sinks.empty()) refuse("sinks[0]", "sinks");
+  if (!model.paths.empty()) refuse("bodies[" + std::to_string(model.paths.front().body) + "].path", "paths");
+  if (!model.blasts.empty()) refuse("blasts[0]", "blasts");
+  if (!model.sensors.empty()) refuse("sensors[0]", "sensors");
+  if (model.contact_events) refuse("contact_events", "events");
   for (std::size_t id = 0; id < model.bodies.size(); ++id) {
     if (const char* feature = uncovered_feature(model, model.bodies[id])) refuse("body " + std::to_string(id), feature);
   }

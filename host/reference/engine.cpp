@@ -72,6 +72,16 @@ class ReferenceEngine final : public Engine {
     }
   }
 
+  [[nodiscard]] std::vector<BodyMass> masses() const override {
+    std::vector<BodyMass> masses;
+    for (std::uint32_t id = 0; id < model_.bodies.size(); ++id) {
+      const ModelBody& body = model_.bodies[id];
+      if (body.has_mass())
+        masses.push_back({id, static_cast<float>(body.mass), body.inertia, body.inertia_given, false});
+    }
+    return masses;
+  }
+
   [[nodiscard]] std::vector<ContactPoint> contacts() const override {
     std::vector<ContactPoint> points;
     for (const Contact& contact : contacts_) {

@@ -28,6 +28,8 @@ Vec3 moved_by(const Vec3& vector, const dvec3& change) {
   return {vector.x + change.x, vector.y + change.y, vector.z + change.z};
 }
 
+double closing_speed(double room, double h) { return room > 0 ? room / h : std::max(kJointRecovery * room / h, -3.0); }
+
 }  // namespace
 
 void LiveJoint::measure(const std::vector<RigidBody>& bodies) {
@@ -47,42 +49,39 @@ JointSubstep::JointSubstep(Step& step) : step_(&step) {
   }
 }
 
+void JointSubstep::add_drive(Block& block, const Measure& coordinate, const Motor& drive) const {
+  const double h = step_->substep();
+  const std::optional<JointLimits>& limits = block.joint->model.given.settings.limits;
+  const double most = drive.max_effort.value_or(1e300 / h) * h;
+  // A motor of unlimited effort would push through its own stop.
+  const bool stops = drive.mode == MotorMode::kVelocity && !drive.max_effort && limits;
+  const double speed = stops ? std::min(std::max(drive.velocity, -closing_speed(coordinate.value - limits->lower, h)),
+                                        closing_speed(limits->upper - coordinate.value, h))
+                             : drive.velocity;
+  add_row(block, {coordinate, {}, speed, 0, -most, most, true});
+  if (drive.mode == MotorMode::kVelocity) return;
+  Row& added = block.rows.back();
+  const bool servo = drive.mode == MotorMode::kServo;
+  const double stiffness = servo ? drive.stiffness : 0;
+  const double mobility = coupling(block, added, added);
+  // The spring is explicit while that is stable, and a damper too weak to matter stands in for none.
+  const double damping = (servo ? drive.damping : 0) + (stiffness * h * h * mobility > 0.25 ? stiffness * h : 1e-30);
+  const double pull = servo ? stiffness * (drive.position - coordinate.value) + drive.damping * drive.velocity : 0;
+  added.target += (drive.effort + pull) / damping - drive.velocity;
+  added.give = 1 / (damping * h);
+}
+
 void JointSubstep::add_rows(Block& block, const JointGeometry& geometry) const {
   const double h = step_->substep();
   const Measure& coordinate = geometry.coordinate;
   const JointSettings& settings = block.joint->model.given.settings;
-  const auto closing_speed = [h](double room) {
-    return room > 0 ? room / h : std::max(kJointRecovery * room / h, -3.0);
-  };
   for (const Measure& held : geometry.held) {
     add_row(block, {held, {}, -kJointRecovery * held.value / h});
     block.held = block.rows.size();
   }
-  if (const std::optional<Motor> drive = drive_of(block.joint->model)) {
-    const double most = drive->max_effort.value_or(1e300 / h) * h;
-    const bool servo = drive->mode == MotorMode::kServo;
-    // A motor of unlimited effort would push through its own stop.
-    const bool stops = drive->mode == MotorMode::kVelocity && !drive->max_effort && settings.limits;
-    const double speed =
-        stops ? std::min(std::max(drive->velocity, -closing_speed(coordinate.value - settings.limits->lower)),
-                         closing_speed(settings.limits->upper - coordinate.value))
-              : drive->velocity;
-    add_row(block, {coordinate, {}, speed, 0, -most, most, true});
-    if (drive->mode != MotorMode::kVelocity) {
-      Row& added = block.rows.back();
-      const double stiffness = servo ? drive->stiffness : 0;
-      const double mobility = coupling(block, added, added);
-      // The spring is explicit while that is stable, and a damper too weak to matter stands in for none.
-      const double damping =
-          (servo ? drive->damping : 0) + (stiffness * h * h * mobility > 0.25 ? stiffness * h : 1e-30);
-      const double pull =
-          servo ? stiffness * (drive->position - coordinate.value) + drive->damping * drive->velocity : 0;
-      added.target += (drive->effort + pull) / damping - drive->velocity;
-      added.give = 1 / (damping * h);
-    }
-  }
+  if (const std::optional<Motor> drive = drive_of(block.joint->model)) add_drive(block, coordinate, *drive);
   const auto add_stop = [&](const Measure& measure, double way, double stop) {
-    const double closing = closing_speed(way * (stop - measure.value));
+    const double closing = closing_speed(way * (stop - measure.value), h);
     add_row(block, {measure, {}, way * closing, 0, way > 0 ? -1e300 : 0, way > 0 ? 0 : 1e300});
   };
   if (settings.swing) add_stop(geometry.swing, 1, *settings.swing);

@@ -47,6 +47,7 @@ class JointSubstep {
     std::size_t held = 0;
   };
 
+  void add_drive(Block& block, const Measure& coordinate, const Motor& drive) const;
   void add_rows(Block& block, const JointGeometry& geometry) const;
   void add_row(Block& block, Row row) const;
   [[nodiscard]] Twist response(std::size_t body, const Twist& impulse) const;

@@ -1,6 +1,7 @@
 #include "host/scene/body_reader.h"
 
 #include "host/model/names.h"
+#include "host/scene/drive_reader.h"
 #include "host/scene/joint_reader.h"
 
 namespace scree::scene_file {
@@ -109,14 +110,19 @@ std::array<bool, 3> read_axes(const Node& node) {
   return axes;
 }
 
-Body read_body(const Node& node, Tables& tables) {
-  Fields fields(node);
-  Body body = read_body_fields(fields, "type", tables);
-  fields.read("position", body.position);
-  fields.read("name", body.name);
-  if (const auto shape = fields.find_required("shape")) body.shape = tables.shapes.resolve(*shape);
-  fields.finish();
-  return body;
+void add_bodies(const Node& list, Tables& tables, Scene& scene) {
+  scene.bodies.reserve(list.array().size());
+  for (std::size_t i = 0; i < list.array().size(); ++i) {
+    const Node node(list, i);
+    Fields fields(node);
+    Body body = read_body_fields(fields, "type", tables);
+    fields.read("position", body.position);
+    fields.read("name", body.name);
+    if (const auto shape = fields.find_required("shape")) body.shape = tables.shapes.resolve(*shape);
+    const std::uint32_t id = scene.add(std::move(body));
+    if (const auto path = fields.find("path")) scene.paths.push_back({id, read_path(*path)});
+    fields.finish();
+  }
 }
 
 Fill read_fill(const Node& node, Tables& tables) {

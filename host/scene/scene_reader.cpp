@@ -5,6 +5,7 @@
 #include "host/model/names.h"
 #include "host/model/ranges.h"
 #include "host/scene/body_reader.h"
+#include "host/scene/drive_reader.h"
 #include "host/scene/from_frame.h"
 #include "host/scene/joint_reader.h"
 
@@ -119,6 +120,9 @@ ReadScene read_scene(const Json& document, const std::filesystem::path& folder) 
   const auto attractors = fields.find("attractors");
   const auto springs = fields.find("springs");
   const auto joints = fields.find("joints");
+  const auto blasts = fields.find("blasts");
+  const auto sensors = fields.find("sensors");
+  const auto contact_events = fields.find("contact_events");
   fields.finish();
 
   ReadScene result;
@@ -127,7 +131,7 @@ ReadScene read_scene(const Json& document, const std::filesystem::path& folder) 
   if (settings) scene.settings = read_settings(*settings);
   if (materials) tables.materials.read_named(*materials);
   if (shapes) tables.shapes.read_named(*shapes);
-  if (bodies) scene.bodies = read_each(*bodies, [&](const Node& body) { return read_body(body, tables); });
+  if (bodies) add_bodies(*bodies, tables, scene);
   if (frame) add_frame(*frame, folder, result);
   if (fills) scene.fills = read_each(*fills, [&](const Node& fill) { return read_fill(fill, tables); });
   if (emitters)
@@ -136,6 +140,9 @@ ReadScene read_scene(const Json& document, const std::filesystem::path& folder) 
   if (attractors) scene.attractors = read_each(*attractors, read_attractor);
   if (springs) scene.springs = read_springs(*springs, scene.bodies);
   if (joints) scene.joints = read_joints(*joints, scene.bodies);
+  if (blasts) scene.blasts = read_each(*blasts, read_blast);
+  if (sensors) scene.sensors = read_each(*sensors, [&](const Node& sensor) { return read_sensor(sensor, tables); });
+  if (contact_events) scene.contact_events = read_contact_events(*contact_events);
   return result;
 }
 

@@ -46,6 +46,7 @@ BodyPacker::BodyPacker(const Model& model)
       any_corners_(std::ranges::any_of(model.shapes, [](const ModelShape& shape) {
         return shape.type != ShapeType::kSphere && shape.type != ShapeType::kPlane;
       })) {
+  for (const ModelShape& shape : model.shapes) is_plane_.push_back(shape.type == ShapeType::kPlane);
   for (const ModelEmitter& emitter : model.emitters) {
     for (const ModelBody& body : emitter.smallest) surface_of(body);
   }
@@ -73,18 +74,28 @@ void BodyPacker::add(const ModelBody& body, std::uint32_t id, BodyImage& image) 
   const bool particle = body.type == BodyType::kParticle;
   Index flags = flags_of(body);
   if (particle && !particles_may_sleep_) flags |= kernels::kSleepless;
-  const glm::dvec3 inverse_inertia = body.type == BodyType::kDynamic ? 1.0 / body.inertia : glm::dvec3(0);
+  append(body, id, {body.shape, surface_of(body), 0, flags}, image);
+}
+
+void BodyPacker::add_spare(std::uint32_t id, BodyImage& image) const {
+  append({}, id, {0, 0, 0, kernels::kWaiting}, image);
+  if (any_emitters_) image.due.back() = UINT64_MAX;
+}
+
+void BodyPacker::append(const ModelBody& body, std::uint32_t id, kernels::BodyTraits traits, BodyImage& image) const {
+  const glm::dvec3 inverse_inertia = body.inertia.x > 0 ? 1.0 / body.inertia : glm::dvec3(0);
   image.position.push_back(to_float4(body.centre, body.scale));
   image.orientation.push_back(to_float4(body.orientation));
   image.velocity.push_back({to_float4(body.velocity), to_float4(body.angular_velocity)});
-  image.traits.push_back({body.shape, surface_of(body), 0, flags});
-  image.inverse_mass.push_back(to_float4(inverse_inertia, body.has_mass() ? 1 / body.mass : 0));
+  image.traits.push_back(traits);
+  image.inverse_mass.push_back(to_float4(inverse_inertia, body.mass > 0 ? 1 / body.mass : 0));
   image.damping.push_back({static_cast<float>(body.linear_damping), static_cast<float>(body.angular_damping)});
   image.id.push_back(id);
   image.origin.push_back(image.position.back());
   if (any_corners_) image.origin_orientation.push_back(image.orientation.back());
   image.odometer.push_back(0);
   if (any_emitters_) image.due.push_back(0);
+  if (any_loads_) image.load.emplace_back();
   if (!sleep_) return;
   image.rest.push_back({body.centre, 0, image.orientation.back()});
   image.island.push_back(0);

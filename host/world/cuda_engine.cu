@@ -31,7 +31,7 @@ DeviceInfo describe_cuda() {
 
   // This fails on a card that is too old for our code, or that another process holds.
   cudaFuncAttributes attributes{};
-  error = cudaFuncGetAttributes(&attributes, kernels::run_once<kernels::BeginStep>);
+  error = cudaFuncGetAttributes(&attributes, kernels::run_each<kernels::EditBodies>);
   if (error != cudaSuccess) return unusable(info, error);
   info.usable = true;
   info.detail = "compute capability " + std::to_string(properties.major) + "." + std::to_string(properties.minor) +

@@ -4,73 +4,19 @@
 #include <bit>
 #include <cmath>
 
-#include "kernels/broad_phase/stirring.h"
-#include "kernels/solver/tuning.h"
-
 namespace scree {
 namespace {
 
 using kernels::Index;
 
-// The least of some length over all bodies with mass, those that emitters will add too.
-double least(const Model& model, double ModelShape::*length) {
-  double least = 1e6;
-  const auto consider = [&](const ModelBody& body) {
-    if (body.has_mass()) least = std::min(least, model.shapes[body.shape].*length * body.scale);
-  };
-  std::ranges::for_each(model.bodies, consider);
-  for (const ModelEmitter& emitter : model.emitters) std::ranges::for_each(emitter.smallest, consider);
-  return least;
-}
-
-kernels::StepParams make_params(const Model& model, const std::vector<kernels::Surface>& surfaces) {
-  const ModelSettings& settings = model.settings;
-  const double substep = settings.dt / settings.substeps;
-  const double recovery_rate = kernels::kRecovery / settings.dt;
-  const double fall = 0.5 * glm::length(settings.gravity) * settings.dt * settings.dt;
-  const double least_width = least(model, &ModelShape::width);
-  const bool filtered = std::ranges::any_of(
-      surfaces, [](const kernels::Surface& surface) { return (surface.group & surface.mask & 1U) == 0; });
-  return {.gravity = settings.gravity,
-          .dt = static_cast<float>(settings.dt),
-          .substep = static_cast<float>(substep),
-          .substep_rate = static_cast<float>(1 / substep),
-          .recovery_rate = static_cast<float>(recovery_rate),
-          .softness = static_cast<float>(recovery_rate * substep / kernels::kStiffness),
-          .fall = static_cast<float>(fall),
-          .bounce_threshold = static_cast<float>(settings.bounce_threshold),
-          // The smallest moving body, with its skin and some travel, just fits the grid's first level.
-          .finest_cell = static_cast<float>(3 * least(model, &ModelShape::bounding_radius)),
-          .least_width = static_cast<float>(least_width),
-          // A penalty model's skins change from step to step.
-          .calm_travel = static_cast<float>(
-              settings.contact_model == ContactModel::kImpulse ? kernels::kCalmTravel * least_width : 0),
-          .sleep_speed = static_cast<float>(settings.sleep_speed.value_or(-1)),
-          .max_pairs = settings.max_pairs,
-          .continuous = settings.continuous ? 1U : 0U,
-          .filtered = filtered ? 1U : 0U,
-          .wind = settings.wind,
-          .drag = static_cast<float>(settings.drag),
-          .quadratic_drag = static_cast<float>(settings.quadratic_drag)};
-}
-
 kernels::Layout make_layout(const Model& model, const DeviceImage& image) {
-  kernels::Layout layout{.planes = size_of(image.planes),
-                         .substeps = model.settings.substeps,
-                         .sleep = model.settings.sleep,
-                         .continuous = model.settings.continuous};
+  kernels::Layout layout{
+      .planes = size_of(image.planes), .sleep = model.settings.sleep, .continuous = model.settings.continuous};
   set_body_count(layout, size_of(model.bodies));
-  for (const kernels::Surface& surface : image.surfaces) {
-    layout.any_restitution |= surface.restitution > 0;
-    layout.any_surface_effects |= surface.rolling_resistance > 0 || surface.spinning_resistance > 0 ||
-                                  surface.cohesion > 0 || surface.belt != glm::vec3(0);
-  }
   for (const kernels::Shape& shape : image.shapes.table) {
     layout.any_spheres |= shape.kind == kernels::ShapeKind::kSphere;
     layout.any_polytopes |= shape.kind == kernels::ShapeKind::kBox || shape.kind == kernels::ShapeKind::kHull;
   }
-  // An emitted body's moments are its shape's times a factor, which may round them apart.
-  layout.any_uneven = std::ranges::any_of(model.bodies, is_uneven) || !model.emitters.empty();
   layout.any_parts = std::ranges::any_of(image.shapes.table, kernels::has_parts, &kernels::Shape::kind);
   return layout;
 }
@@ -100,6 +46,14 @@ std::uint64_t step_ending_at(double time, double dt) {
   return static_cast<std::uint64_t>(std::clamp(std::ceil(time / dt - kRounding), 1.0, 1e18));
 }
 
+std::multimap<std::uint64_t, Blast> blasts_by_step(const Model& model) {
+  std::multimap<std::uint64_t, Blast> blasts;
+  for (const auto& [time, blast] : model.blasts) {
+    blasts.emplace(time > 0 ? step_ending_at(time, model.settings.dt) : 0, blast);
+  }
+  return blasts;
+}
+
 DeviceImage make_device_image(const Model& model, BodyPacker& packer) {
   DeviceImage image;
   image.shapes = make_shape_image(model.shapes);
@@ -109,9 +63,11 @@ DeviceImage make_device_image(const Model& model, BodyPacker& packer) {
     if (model.shapes[model.bodies[id].shape].type == ShapeType::kPlane) image.planes.push_back(id);
   }
   image.surfaces = packer.surfaces();
-  image.params = make_params(model, image.surfaces);
+  image.fit = Fit::of(model);
+  image.params = make_params(model.settings, image.fit, image.surfaces);
   image.layout = make_layout(model, image);
   image.forces = make_force_image(model, image.layout);
+  fit_layout(image.layout, image.fit, image.surfaces);
   for (const ModelEmitter& emitter : model.emitters) {
     image.emitters.push_back(make_gate(emitter, model.settings.dt, image.shapes));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/world/body_image.h"
+#include "host/world/fit.h"
 #include "host/world/force_image.h"
 #include "host/world/shape_image.h"
 #include "kernels/state/world.h"
@@ -9,6 +10,7 @@ namespace scree {
 
 // A world before its first step, as the arrays that kernels work on. No emitter has any bodies waiting yet.
 struct DeviceImage {
+  Fit fit;
   kernels::Layout layout;
   kernels::StepParams params{};
   ShapeImage shapes;
@@ -32,5 +34,8 @@ void set_body_count(kernels::Layout& layout, kernels::Index bodies);
 
 // The number of the first step that ends at or after this time. Steps count from 1.
 std::uint64_t step_ending_at(double time, double dt);
+
+// By the number of steps before each.
+std::multimap<std::uint64_t, Blast> blasts_by_step(const Model& model);
 
 }  // namespace scree

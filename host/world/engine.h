@@ -10,6 +10,7 @@
 
 namespace scree {
 
+class Drivable;
 struct SavedState;
 namespace kernels {
 struct WorldView;
@@ -35,6 +36,15 @@ struct BodyNow {
   JoinedBody pose;
 };
 
+// Of a dynamic body or a particle.
+struct BodyMass {
+  std::uint32_t id;
+  float mass;
+  glm::vec3 moments;
+  bool along_shape_axes;
+  bool particle;
+};
+
 // What World needs of a back end.
 class Engine {
  public:
@@ -53,17 +63,22 @@ class Engine {
   [[nodiscard]] virtual std::vector<JointState> joint_states() const = 0;
   // Nothing if no such body exists now.
   [[nodiscard]] virtual std::optional<BodyNow> body_now(std::uint32_t id) const = 0;
-  virtual void save(SavedState& /*state*/) const { refuse_checkpoints(); }
+  virtual void save(SavedState& /*state*/) { refuse_checkpoints(); }
   // Before the first step. Throws InputError if the state does not fit the model.
   virtual void restore(const SavedState& /*state*/) { refuse_checkpoints(); }
   [[nodiscard]] virtual std::uint64_t steps_done() const = 0;
   // Fills all of a state's arrays.
   virtual void read_motion(State& state) const = 0;
+  // By rising id.
+  [[nodiscard]] virtual std::vector<BodyMass> masses() const = 0;
   [[nodiscard]] virtual std::vector<ContactPoint> contacts() const = 0;
   [[nodiscard]] virtual Flows flows() const { return {}; }
   [[nodiscard]] virtual std::size_t sleepers() const { return 0; }
   // All but step_seconds.
   [[nodiscard]] virtual Profile profile() const = 0;
+
+  // Null for the reference.
+  [[nodiscard]] virtual Drivable* drivable() { return nullptr; }
 
   // For queries: the arrays as they lie on the device, with all work on them finished. The reference has none.
   virtual void expose(kernels::WorldView& /*view*/) const {}

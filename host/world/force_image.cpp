@@ -17,13 +17,6 @@ using kernels::SpringLink;
 static_assert(static_cast<int>(kernels::Scheme::kImplicitEuler) == static_cast<int>(Integrator::kImplicitEuler));
 static_assert(static_cast<int>(kernels::ContactLaw::kHertz) == static_cast<int>(ContactModel::kHertz));
 
-bool has_particles(const Model& model) {
-  const auto any_in = [](const std::vector<ModelBody>& bodies) {
-    return std::ranges::find(bodies, BodyType::kParticle, &ModelBody::type) != bodies.end();
-  };
-  return any_in(model.bodies) || std::ranges::any_of(model.emitters, any_in, &ModelEmitter::smallest);
-}
-
 void number_knots(const std::vector<ModelSpring>& springs, kernels::Layout& layout) {
   Index lowest = kernels::kNoIndex;
   Index highest = 0;
@@ -80,8 +73,8 @@ ForceImage make_force_image(const Model& model, kernels::Layout& layout) {
   const ModelSettings& settings = model.settings;
   layout.contact_law = static_cast<kernels::ContactLaw>(settings.contact_model);
   layout.scheme = static_cast<kernels::Scheme>(settings.integrator);
-  layout.any_particle_forces = has_particles(model) && (settings.drag > 0 || settings.quadratic_drag > 0 ||
-                                                        !model.attractors.empty() || !model.springs.empty());
+  layout.has_force_field =
+      settings.drag > 0 || settings.quadratic_drag > 0 || !model.attractors.empty() || !model.springs.empty();
   ForceImage image;
   for (const Attractor& attractor : model.attractors) {
     image.attractors.push_back({model::to_glm(attractor.position), static_cast<float>(attractor.strength),

@@ -73,12 +73,33 @@ void JointEditor::set(std::uint32_t id, const JointSettings& settings) {
   joint.settings = settings;
 }
 
+void JointEditor::retype(std::uint32_t body, bool dynamic) {
+  if (!table_.joints.empty()) retyped_[body] = dynamic;
+}
+
+// Which bodies joints move decides how they are batched.
+void JointEditor::follow_types() {
+  if (retyped_.empty()) return;
+  const auto follow = [this](std::uint32_t body, JointSide& side) {
+    const auto found = retyped_.find(body);
+    if (found == retyped_.end() || found->second == side.dynamic) return;
+    side.dynamic = found->second;
+    edits_.restructured = true;
+  };
+  for (ModelJoint& joint : table_.joints) {
+    follow(joint.given.a, joint.a);
+    if (joint.given.b) follow(*joint.given.b, joint.b);
+  }
+  retyped_.clear();
+}
+
 std::optional<std::uint32_t> JointEditor::find(std::string_view name) const {
   const auto found = ids_by_name_.find(std::string(name));
   return found != ids_by_name_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 const JointTable& JointEditor::flush(Engine& engine) {
+  follow_types();
   if (!edits_.restructured && edits_.tuned.empty()) return table_;
   if (edits_.restructured) {
     std::vector<ModelJoint> kept;

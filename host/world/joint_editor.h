@@ -18,6 +18,8 @@ class JointEditor {
   std::uint32_t add(const Joint& joint, const Engine& engine);
   void remove(std::uint32_t id);
   void set(std::uint32_t id, const JointSettings& settings);
+  // For a body that has changed its type.
+  void retype(std::uint32_t body, bool dynamic);
   [[nodiscard]] const Joint& given(std::uint32_t id) const { return table_.joints[place_of(id)].given; }
   [[nodiscard]] std::optional<std::uint32_t> find(std::string_view name) const;
 
@@ -26,6 +28,7 @@ class JointEditor {
 
  private:
   [[nodiscard]] std::size_t place_of(std::uint32_t id) const;
+  void follow_types();
   static void note_bodies(const Joint& joint, std::vector<std::uint32_t>& ids);
 
   JointTable table_;
@@ -33,6 +36,7 @@ class JointEditor {
   Scene context_;              // for errors and checks: it has only the contact model
   std::unordered_map<std::string, std::uint32_t> ids_by_name_;
   JointEdits edits_;
+  std::unordered_map<std::uint32_t, bool> retyped_;  // until the next flush
 };
 
 }  // namespace scree

@@ -1,257 +1,215 @@
 #pragma once
 
-#include <utility>
-
-#include "host/world/engine.h"
-#include "host/world/joint_keeper.h"
-#include "host/world/readout.h"
-#include "host/world/roster.h"
+#include "host/model/vectors.h"
+#include "host/world/admission.h"
+#include "host/world/drivable.h"
 #include "host/world/saving.h"
-#include "kernels/sleep/dormant_contacts.h"
-#include "kernels/step.h"
-#include "scree/error.h"
+#include "kernels/drive/edits.h"
+#include "kernels/query/launch_count.h"
 
 namespace scree {
 
-// The shared kernels on one device. Steps run in batches with one wait each; a step that outgrows a buffer halts the
-// rest of its batch, and is done again once the buffer has grown.
+// The shared kernels on one device.
 template <class Device>
-class KernelEngine final : public Engine {
+class KernelEngine final : public Drivable {
  public:
   template <class... DeviceArguments>
   KernelEngine(const Model& model, std::uint32_t initial_capacity, DeviceArguments&&... arguments)
-      : device_(std::forward<DeviceArguments>(arguments)...),
-        roster_(model),
-        world_(upload(device_, make_device_image(model, roster_.packer()))),
-        pipeline_(device_, world_),
-        joints_(device_, world_),
+      : own_(model, initial_capacity, std::forward<DeviceArguments>(arguments)...),
+        admission_(own_, model),
         readout_(model),
-        counters_(world_.counters.read(device_, kernels::kCounterCount)) {
-    const Index items = initial_capacity > 0 ? initial_capacity : std::max(world_.layout.bodies, 64U);
-    // Even spheres need a few manifolds, at walls, and a few slots, between strands. Each lack costs a redone step.
-    const Index few = items / 32;
-    wanted_ = {.pairs = items,
-               .manifolds = std::max(std::min(items, 64U), few),
-               .contacts = items,
-               .points = items,
-               .row_lines = items,
-               .slots = few};
-    joints_.replace(model.joints.joints, {});
-    get_ready();
+        blasts_(blasts_by_step(model)) {
+    set_off_blasts();
   }
 
   Stop step(std::uint64_t count) override {
     ++revision_;
-    const std::uint64_t last = steps_done_ + count;
-    while (steps_done_ < last) {
-      get_ready();
-      run(static_cast<Index>(std::min<std::uint64_t>(last - steps_done_, batch_)));
-      switch (counters_[kernels::kHalt]) {
-        case kernels::kNeedsRoom:
-          ask_for_room();
-          break;
-        case kernels::kChores:
-          batch_ = 1;
-          break;
-        case kernels::kTooManyPairs:
-          return {Stop::Cause::kTooManyPairs, id_of(counters_[kernels::kCrowdedBody])};
-        case kernels::kNonFinite:
-          return {Stop::Cause::kNonFinite, id_of(~counters_[kernels::kFaultyBody])};
-        default:
-          batch_ = std::min(2 * batch_, kLongestBatch);
-      }
+    const std::uint64_t last = own_.steps_done + count;
+    set_off_blasts();
+    while (own_.steps_done < last) {
+      const Stop stop = own_.run_until(blasts_.empty() ? last : std::min(last, blasts_.begin()->first));
+      if (stop.cause != Stop::Cause::kNone) return stop;
+      set_off_blasts();
     }
     return {};
   }
 
-  void release_scratch() override {
-    pipeline_.release_scratch();
-    has_room_ = false;
+  Stop run_phases(StepPhase last) override { return own_.run_phases(static_cast<Index>(last) + 1); }
+
+  [[nodiscard]] std::vector<std::pair<std::uint32_t, std::uint32_t>> pending_pairs() const override {
+    return own_.reader().pairs_in(own_.pipeline.collisions());
   }
 
-  void save(SavedState& state) const override {
-    state = save_state(device_, world_, counters_);
-    state.joint_memory = joints_.memory();
+  void release_scratch() override {
+    own_.pipeline.release_scratch();
+    own_.lay_out_again();
+  }
+
+  void save(SavedState& state) override {
+    own_.come_to_rest();
+    state = save_state(own_.device, own_.world, own_.counters);
+    state.joint_memory = own_.joints.memory();
+    state.fit = admission_.fit();
+    state.scripts = own_.scripts.saved();
+    state.watches = own_.events.table().watches();
+    state.relations = own_.events.relations();
   }
 
   void restore(const SavedState& state) override {
     ++revision_;
     release_scratch();
-    restore_state(device_, world_, counters_, state);
-    joints_.install(state.joint_table.joints, state.joint_memory);
-    steps_done_ = state.step;
+    const Index next_id = restore_surfaces(state, own_.roster);
+    admission_.refit(state.fit.value_or(Fit{}), next_id);
+    restore_state(own_.device, own_.world, own_.counters, state, own_.roster, next_id);
+    own_.joints.install(state.joint_table.joints, state.joint_memory);
+    own_.scripts = ScriptTable(state.scripts);
+    own_.events.restore(state.watches, state.relations);
+    own_.steps_done = state.step;
+    blasts_.erase(blasts_.begin(), blasts_.upper_bound(state.step));
     // A step counts on having had room for the contacts that it starts from.
-    wanted_.pairs = std::max(wanted_.pairs, counters_[kernels::kCachedContacts]);
-    wanted_.contacts = std::max(wanted_.contacts, counters_[kernels::kCachedContacts]);
+    own_.wanted.pairs = std::max(own_.wanted.pairs, own_.counters[kernels::kCachedContacts]);
+    own_.wanted.contacts = std::max(own_.wanted.contacts, own_.counters[kernels::kCachedContacts]);
   }
 
   void update_joints(const std::vector<ModelJoint>& joints, const JointEdits& edits) override {
-    if (!edits.restructured) return joints_.retune(joints, edits);
-    has_room_ = false;
-    joints_.replace(joints, edits);
+    own_.come_to_rest();
+    if (!edits.restructured) return own_.joints.retune(joints, edits);
+    own_.lay_out_again();
+    own_.joints.replace(joints, edits);
   }
 
-  [[nodiscard]] std::vector<JointState> joint_states() const override { return joints_.states(); }
+  void admit(const std::vector<ModelBody>& bodies, const Fit& fit) override {
+    begin_change();
+    admission_.admit(bodies, fit);
+  }
+
+  void edit(const std::vector<kernels::BodyEdit>& edits, bool removes_a_plane) override {
+    begin_change();
+    const auto any = [&](auto is_such) { return std::ranges::any_of(edits, is_such, &kernels::BodyEdit::kind); };
+    if (any([](kernels::EditKind kind) { return kind == kernels::EditKind::kForce; })) begin_loads();
+    if (edits_.size() < edits.size()) edits_.reset(own_.device, edits.size() + edits.size() / 2);
+    edits_.write(own_.device, edits.data(), edits.size());
+    const kernels::Count count = count_.of(own_.device, edits.size());
+    own_.launch([&] {
+      const kernels::WorldView world = own_.world.view();
+      own_.device.for_each(count, kernels::EditBodies{world, {edits_.data(), edits.size()}});
+      if (!any([](kernels::EditKind kind) { return kind >= kernels::EditKind::kPose; })) return;
+      own_.device.for_each(count_of(world.counters, kernels::kDormantContacts, world.dormant.contacts.size()),
+                           kernels::WakeNeighbours{world});
+    });
+    std::vector<Index>& counters = own_.counters;
+    if (removes_a_plane || kernels::is_worth_dropping(counters[kernels::kGoneBodies], counters[kernels::kBodies])) {
+      counters[kernels::kStaleRoster] = 1;
+    }
+  }
+
+  void blast(const Blast& blast) override {
+    begin_change();
+    const kernels::Shock shock{model::to_glm(blast.position),
+                               static_cast<float>(blast.radius),
+                               static_cast<float>(blast.impulse),
+                               static_cast<float>(blast.speed),
+                               blast.fades ? 1U : 0U,
+                               blast.mask};
+    const kernels::WorldView world = own_.world.view();
+    own_.launch([&] { own_.device.for_each(world.body_count(), kernels::ThrowBodies{world, shock}); });
+  }
 
   [[nodiscard]] std::optional<BodyNow> body_now(std::uint32_t id) const override {
-    // No body lies past its id, and until one is dropped each lies at it.
-    const Index end = static_cast<Index>(std::min<std::uint64_t>(std::uint64_t{id} + 1, world_.layout.bodies));
-    if (end == 0) return std::nullopt;
-    const Index body =
-        id_of(end - 1) == id ? end - 1 : kernels::partition_point(0, end - 1, [&](Index i) { return id_of(i) < id; });
-    const kernels::BodyTraits traits = world_.bodies.traits.read_one(device_, body);
-    if (id_of(body) != id || !traits.exists()) return std::nullopt;
-    const BodyType type = type_of(traits);
-    return BodyNow{type,
-                   {world_.bodies.position.read_one(device_, body).xyz(),
-                    glm::normalize(glm::dquat(world_.bodies.orientation.read_one(device_, body).quat())),
-                    type == BodyType::kDynamic}};
+    const BodyImage image = own_.reader().one_body(id);
+    if (image.traits.empty()) return std::nullopt;
+    ModelBody body = unpack_body(image, surfaces());
+    body.orientation = glm::normalize(body.orientation);
+    return BodyNow{body.type, body.joined()};
   }
 
-  [[nodiscard]] std::uint64_t steps_done() const override { return steps_done_; }
+  [[nodiscard]] ModelBody read_body(std::uint32_t id, bool& asleep) const override {
+    const BodyImage image = own_.reader().one_body(id);
+    asleep = image.traits.front().has(kernels::kAsleep);
+    return unpack_body(image, surfaces());
+  }
 
-  void read_motion(State& state) const override {
-    BodyImage bodies = read_identities();
-    bodies.position = read_all(world_.bodies.position);
-    bodies.orientation = read_all(world_.bodies.orientation);
-    bodies.velocity = read_all(world_.bodies.velocity);
-    readout_.fill_bodies(bodies, state);
+  void read_motion(State& state) const override { readout_.fill_bodies(own_.reader().motion(), state); }
+
+  [[nodiscard]] std::vector<BodyMass> masses() const override {
+    BodyImage bodies = identities();
+    bodies.inverse_mass = own_.reader().all(own_.world.bodies.inverse_mass);
+    return masses_of(bodies);
   }
 
   [[nodiscard]] std::vector<ContactPoint> contacts() const override {
-    BodyImage bodies = read_identities();
-    bodies.origin = read_all(world_.bodies.origin);
-    return readout_.contact_points(bodies,
-                                   read_contacts(world_.cache, kernels::kCachedContacts, kernels::kCachedPoints),
-                                   read_contacts(world_.dormant, kernels::kDormantContacts, kernels::kDormantPoints));
+    const WorldReader<Device> reader = own_.reader();
+    BodyImage bodies = identities();
+    bodies.origin = reader.all(own_.world.bodies.origin);
+    return readout_.contact_points(bodies, reader.last_contacts(), reader.dormant_contacts());
   }
 
   [[nodiscard]] Flows flows() const override {
-    const std::vector<Index> counts = read_all(world_.flow_counts);
-    const auto sinks = counts.begin() + static_cast<std::ptrdiff_t>(world_.emitters.size());
+    const std::vector<Index> counts = own_.reader().all(own_.world.flow_counts);
+    const auto sinks = counts.begin() + static_cast<std::ptrdiff_t>(own_.world.emitters.size());
     return {{counts.begin(), sinks}, {sinks, counts.end()}};
   }
 
-  [[nodiscard]] std::size_t sleepers() const override { return counters_[kernels::kSleepers]; }
-
   [[nodiscard]] Profile profile() const override {
     Profile profile;
-    const auto seconds = device_.stage_seconds();
+    const auto seconds = own_.device.stage_seconds();
     for (std::size_t stage = 0; stage < kernels::kStageCount; ++stage) {
       profile.stages.push_back({std::string(kernels::kStageNames[stage]), seconds[stage]});
     }
-    profile.memory_bytes = device_.bytes_held();
-    profile.candidate_pairs = counters_[kernels::kLastPairs];
-    profile.epa_fallbacks = epa_fallbacks_;
-    profile.steps_redone = steps_redone_;
+    profile.memory_bytes = own_.device.bytes_held();
+    profile.candidate_pairs = own_.counters[kernels::kLastPairs];
+    profile.epa_fallbacks = own_.epa_fallbacks;
+    profile.steps_redone = own_.steps_redone;
     return profile;
   }
 
-  void expose(kernels::WorldView& view) const override { view = world_.view(); }
+  [[nodiscard]] std::vector<JointState> joint_states() const override { return own_.joints.states(); }
+  [[nodiscard]] std::uint64_t steps_done() const override { return own_.steps_done; }
+  [[nodiscard]] std::size_t sleepers() const override { return own_.counters[kernels::kSleepers]; }
+  [[nodiscard]] BodyImage identities() const override { return own_.reader().identities(); }
+  [[nodiscard]] const std::vector<kernels::Surface>& surfaces() const override {
+    return own_.roster.packer().surfaces();
+  }
+  [[nodiscard]] const Fit& fit() const override { return admission_.fit(); }
+  [[nodiscard]] std::uint32_t max_pairs() const override { return admission_.max_pairs(); }
+  [[nodiscard]] ScriptTable& scripts() override { return own_.scripts; }
+  [[nodiscard]] SensorTable& sensors() override { return own_.events.table(); }
+  [[nodiscard]] std::vector<kernels::Relation> relations() const override { return own_.events.relations(); }
+  [[nodiscard]] std::vector<kernels::EventRecord>& event_records() override { return own_.events.records(); }
+  void expose(kernels::WorldView& view) const override { view = own_.world.view(); }
   [[nodiscard]] std::uint64_t revision() const override { return revision_; }
 
-  [[nodiscard]] Device& device() { return device_; }
-  [[nodiscard]] kernels::Pipeline<Device>& pipeline() { return pipeline_; }
+  [[nodiscard]] Device& device() { return own_.device; }
+  [[nodiscard]] kernels::Pipeline<Device>& pipeline() { return own_.pipeline; }
 
  private:
   using Index = kernels::Index;
 
-  // A halted batch still passes through the card's queue, so batches are short while buffers are growing.
-  static constexpr Index kLongestBatch = 64;
-  // From this many elements on, a buffer's slack costs more than growing it often.
-  static constexpr Index kLarge = 1U << 15U;
-
-  void run(Index steps) {
-    counters_[kernels::kStepsRun] = 0;
-    counters_[kernels::kEpaFallbacksInRun] = 0;
-    counters_[kernels::kRedosInRun] = 0;
-    world_.counters.write(device_, counters_.data(), kernels::kFirstScratch);
-    device_.run(steps, [this] { pipeline_.record_step(); });
-    counters_ = world_.counters.read(device_, kernels::kCounterCount);
-    steps_done_ += counters_[kernels::kStepsRun];
-    epa_fallbacks_ += counters_[kernels::kEpaFallbacksInRun];
-    steps_redone_ += counters_[kernels::kRedosInRun];
+  void begin_change() {
+    ++revision_;
+    own_.come_to_rest();
+    own_.set_sleepers_aside();
   }
 
-  void ask_for_room() {
-    const auto raise = [this](Index& capacity, kernels::Counter counter) {
-      const std::uint64_t needed = counters_[counter];
-      if (needed == kernels::kNoIndex) throw RunError("too many contacts for 32-bit indices; use fewer bodies");
-      // Those that are nearly full grow too, since any growth lays out all the scratch again.
-      const std::uint64_t slack = needed / (needed < kLarge ? 4 : 16);
-      if (needed + slack / 2 > capacity)
-        capacity = static_cast<Index>(std::min<std::uint64_t>(needed + slack, kernels::kNoIndex - 1));
-    };
-    raise(wanted_.pairs, kernels::kPairs);
-    raise(wanted_.manifolds, kernels::kManifolds);
-    raise(wanted_.contacts, kernels::kContacts);
-    raise(wanted_.points, kernels::kPoints);
-    raise(wanted_.row_lines, kernels::kRowLines);
-    raise(wanted_.slots, kernels::kSlots);
-    raise(wanted_.chunks, kernels::kChunks);
-    raise(wanted_.nudges, kernels::kAnyDebt);
-    has_room_ = false;
-    batch_ = 1;
+  void begin_loads() {
+    if (own_.world.bodies.load.size() > 0) return;
+    write_growing(own_.device, own_.world.bodies.load, std::vector<kernels::Twist>(own_.world.layout.bodies));
+    own_.roster.packer().begin_loads();
   }
 
-  // Does what the last batch asked for. Each chore may fail for want of memory, and is then done on the next call.
-  void get_ready() {
-    counters_[kernels::kHalt] = kernels::kRunning;
-    if (counters_[kernels::kNewSleepers] != 0) kernels::set_aside_new_sleepers(device_, world_, counters_);
-    if (counters_[kernels::kStaleRoster] != 0) renew_roster();
-    if (joints_are_misplaced_) joints_.follow_bodies();
-    joints_are_misplaced_ = false;
-    if (!has_room_) pipeline_.reserve(wanted_);
-    has_room_ = true;
-  }
-
-  void renew_roster() {
-    // An island is named after one of its bodies, which may be about to go.
-    if (counters_[kernels::kWakeBodies] != 0) {
-      world_.counters.write(device_, counters_.data(), kernels::kFirstScratch);
-      pipeline_.wake_disturbed_islands();
-      counters_[kernels::kSleepers] = world_.counters.read_one(device_, kernels::kSleepers);
-      counters_[kernels::kWakeBodies] = 0;
+  void set_off_blasts() {
+    for (; !blasts_.empty() && blasts_.begin()->first <= own_.steps_done; blasts_.erase(blasts_.begin())) {
+      blast(blasts_.begin()->second);
     }
-    has_room_ = false;
-    joints_are_misplaced_ = true;
-    roster_.renew(device_, world_, counters_);
   }
 
-  template <class T>
-  [[nodiscard]] std::vector<T> read_all(const kernels::Buffer<T, Device>& buffer) const {
-    return buffer.read(device_, buffer.size());
-  }
-
-  [[nodiscard]] BodyImage read_identities() const {
-    BodyImage bodies;
-    bodies.id = read_all(world_.bodies.id);
-    bodies.traits = read_all(world_.bodies.traits);
-    return bodies;
-  }
-
-  [[nodiscard]] ContactImage read_contacts(const kernels::ContactListBuffers<Device>& list, kernels::Counter contacts,
-                                           kernels::Counter points) const {
-    return {list.contacts.read(device_, counters_[contacts]), list.points.read(device_, counters_[points])};
-  }
-
-  [[nodiscard]] std::uint32_t id_of(Index body) const { return world_.bodies.id.read_one(device_, body); }
-
-  Device device_;
-  RosterKeeper roster_;
-  kernels::WorldBuffers<Device> world_;
-  kernels::Pipeline<Device> pipeline_;
-  JointKeeper<Device> joints_;
-  bool joints_are_misplaced_ = false;
+  Stepper<Device> own_;
+  Admission<Device> admission_;
   Readout readout_;
-  std::vector<Index> counters_;  // as the last batch left them
-  kernels::Capacity wanted_;
-  bool has_room_ = false;
-  Index batch_ = 1;
+  std::multimap<std::uint64_t, Blast> blasts_;  // that are still to come, by the steps before them
+  kernels::Buffer<kernels::BodyEdit, Device> edits_;
+  kernels::LaunchCount<Device> count_;
   std::uint64_t revision_ = 0;
-  std::uint64_t steps_done_ = 0;
-  std::uint64_t epa_fallbacks_ = 0;
-  std::uint64_t steps_redone_ = 0;
 };
 
 }  // namespace scree

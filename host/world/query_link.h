@@ -10,6 +10,7 @@ class QueryService;
 struct QueryLink {
   const Engine* engine;
   const WorldInfo* info;
+  std::function<void()> settle;             // gives the engine the changes that wait for it
   std::shared_ptr<QueryService> service{};  // made by the first query
 };
 

@@ -49,6 +49,35 @@ class ImpulseShares {
 
 }  // namespace
 
+std::vector<BodyMass> masses_of(const BodyImage& bodies) {
+  std::vector<BodyMass> masses;
+  masses.reserve(bodies.id.size());
+  for (std::size_t i = 0; i < bodies.id.size(); ++i) {
+    const kernels::BodyTraits& traits = bodies.traits[i];
+    if (!traits.has(kernels::kDynamicBody | kernels::kAsleep)) continue;
+    const kernels::Float4 inverse = bodies.inverse_mass[i];
+    const bool particle = traits.has(kernels::kParticle);
+    masses.push_back({bodies.id[i], 1 / inverse.w, particle ? glm::vec3(0) : 1.0F / inverse.xyz(),
+                      traits.has(kernels::kOwnAxes), particle});
+  }
+  return masses;
+}
+
+ModelBody unpack_body(const BodyImage& bodies, const std::vector<kernels::Surface>& surfaces) {
+  const kernels::BodyTraits& traits = bodies.traits.front();
+  const kernels::Float4 inverse = bodies.inverse_mass.front();
+  return {.type = type_of(traits),
+          .shape = traits.shape,
+          .material = surfaces[traits.surface].material,
+          .centre = bodies.position.front().xyz(),
+          .orientation = glm::dquat(bodies.orientation.front().quat()),
+          .velocity = bodies.velocity.front().linear.xyz(),
+          .angular_velocity = bodies.velocity.front().angular.xyz(),
+          .mass = inverse.w > 0 ? 1.0 / inverse.w : 0,
+          .inertia = inverse.x > 0 ? 1.0 / glm::dvec3(inverse.xyz()) : glm::dvec3(0),
+          .scale = bodies.position.front().w};
+}
+
 Readout::Readout(const Model& model) : dt_(model.settings.dt) {
   for (const ModelShape& shape : model.shapes) {
     centres_.push_back(shape.centre);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/world/body_image.h"
+#include "host/world/engine.h"
 #include "kernels/state/contact_cache.h"
 #include "scree/state.h"
 
@@ -10,6 +11,12 @@ struct ContactImage {
   std::vector<kernels::CachedContact> contacts;
   std::vector<kernels::CachedPoint> points;
 };
+
+// From the bodies' ids, traits and inverse masses.
+std::vector<BodyMass> masses_of(const BodyImage& bodies);
+
+// Of the first body, from its traits, pose, velocity and inverse mass.
+ModelBody unpack_body(const BodyImage& bodies, const std::vector<kernels::Surface>& surfaces);
 
 // Turns arrays read from a device into what the API gives.
 class Readout {

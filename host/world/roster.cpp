@@ -29,7 +29,7 @@ void renumber(std::vector<kernels::CachedContact>& contacts, const std::vector<I
 
 }  // namespace
 
-RosterImage RosterKeeper::renewed(RosterImage old, const std::vector<Index>& emitted) {
+RosterImage RosterKeeper::renewed(RosterImage old, const std::vector<Index>& emitted, Index spares) {
   const BodyImage before = std::exchange(old.bodies, {});
   RosterImage image = std::move(old);
   BodyImage& bodies = image.bodies;
@@ -65,11 +65,13 @@ RosterImage RosterKeeper::renewed(RosterImage old, const std::vector<Index>& emi
     }
   }
   keep_ids_below(std::uint64_t{kernels::kNoIndex} + 1);
+  for (Index spare = spares_; spare < spares; ++spare) packer_.add_spare(next_id_ + spare, bodies);
 
   for (std::size_t i = 0; i < bodies.island.size(); ++i) {
     bodies.island[i] = bodies.traits[i].has(kernels::kAsleep) ? index_of[bodies.island[i]] : 0;
   }
   for (Index& plane : image.planes) plane = index_of[plane];
+  std::erase(image.planes, Index{kernels::kNoIndex});
   for (Index& body : image.knots) body = body == kernels::kNoIndex ? body : index_of[body];
   renumber(image.cache, index_of);
   renumber(image.dormant, index_of);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "host/world/fit.h"
 #include "host/world/joint_image.h"
-#include "host/world/readout.h"
+#include "host/world/script.h"
+#include "host/world/sensor_table.h"
 
 namespace scree {
 
-// All that steps have changed in a world. With the model, it decides every later bit.
+// All that steps and calls have changed in a world. With the model, it decides every later bit.
 struct SavedState {
   std::uint64_t step = 0;
   BodyImage bodies{};
@@ -19,6 +21,12 @@ struct SavedState {
   bool stale_roster = false;
   JointTable joint_table{};
   JointMemory joint_memory{};
+  std::vector<BodyRange> added{};
+  std::optional<Fit> fit{};  // without it, that of the scene
+  std::vector<Script> scripts{};
+  Watches watches{};
+  std::vector<kernels::Relation> relations{};
+  double spare_time = 0;  // s, that advance() has left over
 };
 
 }  // namespace scree

@@ -14,25 +14,8 @@ glm::dvec3 to_vector(const std::array<float, 3>& v) { return {v[0], v[1], v[2]};
 }  // namespace
 
 EnergyMeter::EnergyMeter(const Model& model)
-    : gravity_(model.settings.gravity),
-      generators_(model.fills),
-      attractors_(model.attractors),
-      springs_(model.springs) {
-  for (const ModelEmitter& emitter : model.emitters) generators_.push_back({emitter.first_id, emitter.body});
-  const std::size_t listed = model.fills.empty() ? model.bodies.size() : model.fills.front().first_id;
-  masses_.reserve(listed);
-  for (std::size_t id = 0; id < listed; ++id) masses_.push_back(mass_of(model.bodies[id]));
+    : gravity_(model.settings.gravity), attractors_(model.attractors), springs_(model.springs) {
   for (const ModelShape& shape : model.shapes) frames_.push_back({shape.centre, shape.principal_axes});
-}
-
-EnergyMeter::Mass EnergyMeter::mass_of(const ModelBody& body) {
-  return {static_cast<float>(body.mass), body.inertia, body.inertia_given, body.type == BodyType::kParticle};
-}
-
-EnergyMeter::Mass EnergyMeter::mass_of(std::uint32_t id) const {
-  if (id < masses_.size()) return masses_[id];
-  const ModelFill& generator = *std::prev(std::ranges::upper_bound(generators_, id, {}, &ModelFill::first_id));
-  return mass_of(generator.body(id - generator.first_id));
 }
 
 // J/kg, zero far away.
@@ -63,10 +46,12 @@ double EnergyMeter::spring_energy(const State& state) const {
   return energy;
 }
 
-void EnergyMeter::add_energies(const State& state, Summary& summary) const {
+void EnergyMeter::add_energies(const State& state, const std::vector<BodyMass>& masses, Summary& summary) const {
   summary.potential_energy += spring_energy(state);
-  for (std::size_t i = 0; i < state.size(); ++i) {
-    const Mass body = mass_of(state.id[i]);
+  std::size_t i = 0;
+  for (const BodyMass& body : masses) {
+    while (i < state.size() && state.id[i] < body.id) ++i;
+    if (i == state.size() || state.id[i] != body.id) continue;
     const Frame& frame = frames_[state.shape[i]];
     const std::array<float, 4>& q = state.orientation[i];
     const glm::dquat orientation(q[3], q[0], q[1], q[2]);

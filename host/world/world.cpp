@@ -5,19 +5,15 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <chrono>
-#include <map>
 
 #include "host/checkpoint/checkpoint_file.h"
 #include "host/checkpoint/scene_columns.h"
 #include "host/frames/input_file.h"
 #include "host/model/field_error.h"
 #include "host/world/back_ends.h"
-#include "host/world/joint_editor.h"
 #include "host/world/machine.h"
 #include "host/world/memory_estimate.h"
-#include "host/world/query_link.h"
-#include "host/world/summary.h"
+#include "host/world/world_impl.h"
 #include "scree/error.h"
 
 namespace scree {
@@ -85,61 +81,30 @@ void give_back_freed_memory() {
 
 }  // namespace
 
-struct World::Impl {
-  WorldInfo info;
-  ModelSettings settings;
-  std::map<std::uint32_t, std::string> names;  // of the bodies that have one
-  EnergyMeter energy;
-  std::unique_ptr<Engine> engine;
-  checkpoint::Columns scene;  // for save()
-  JointEditor joints;
-  QueryLink queries{engine.get(), &info};
-  double step_seconds = 0;
-
-  Impl(const Scene& source, const Model& model, const WorldOptions& options)
-      : info(choose_back_end(options)),
-        settings(model.settings),
-        energy(model),
-        engine(make_engine(model, options, info)),
-        scene(checkpoint::scene_columns(source)),
-        joints(model.joints, settings.contact_model) {
-    for (std::uint32_t id = 0; id < model.names.size(); ++id) {
-      if (!model.names[id].empty()) names.emplace(id, model.names[id]);
-    }
-    info.substeps = settings.substeps;
-    info.bodies = model.bodies.size();
-    for (const ModelBody& body : model.bodies) {
-      info.particles += body.type == BodyType::kParticle ? 1 : 0;
-      info.dynamic_bodies += body.type == BodyType::kDynamic ? 1 : 0;
-      info.static_bodies += body.type == BodyType::kStatic ? 1 : 0;
-      info.kinematic_bodies += body.type == BodyType::kKinematic ? 1 : 0;
-    }
+World::Impl::Impl(const Scene& source, const Model& model, const WorldOptions& options)
+    : info(choose_back_end(options)),
+      stock(source, model),
+      energy(model),
+      engine(make_engine(model, options, info)),
+      scene(checkpoint::scene_columns(source)),
+      joints(model.joints, model.settings.contact_model),
+      bodies(*engine, stock, model) {
+  info.substeps = model.settings.substeps;
+  info.bodies = model.bodies.size();
+  for (const ModelBody& body : model.bodies) {
+    info.particles += body.type == BodyType::kParticle ? 1 : 0;
+    info.dynamic_bodies += body.type == BodyType::kDynamic ? 1 : 0;
+    info.static_bodies += body.type == BodyType::kStatic ? 1 : 0;
+    info.kinematic_bodies += body.type == BodyType::kKinematic ? 1 : 0;
   }
+}
 
-  [[nodiscard]] Summary summary(const State& state, ContactTally contacts) const {
-    Summary summary{.bodies = state.size(), .sleeping = engine->sleepers()};
-    contacts.finish(summary);
-    energy.add_energies(state, summary);
-    return summary;
-  }
-
-  [[nodiscard]] std::string explain(const Stop& stop) const {
-    const bool named = names.contains(stop.body);
-    const std::string body =
-        named ? fmt::format("body {} (\"{}\")", stop.body, names.at(stop.body)) : fmt::format("body {}", stop.body);
-    const std::uint64_t step = engine->steps_done() + 1;
-    if (stop.cause == Stop::Cause::kNonFinite) {
-      return fmt::format(
-          "step {}: the state of {} is no longer finite; check its velocity, mass and size, or use a "
-          "smaller settings.dt",
-          step, body);
-    }
-    return fmt::format(
-        "step {}: more than {} pairs of bodies are within reach of each other, as around {}; spread the "
-        "bodies out, use a smaller settings.dt, or raise settings.max_pairs",
-        step, settings.max_pairs, body);
-  }
-};
+Summary World::Impl::summary(const State& state, ContactTally contacts) {
+  Summary summary{.bodies = state.size(), .sleeping = settled().sleepers()};
+  contacts.finish(summary);
+  energy.add_energies(state, engine->masses(), summary);
+  return summary;
+}
 
 World::World(const Scene& scene, const WorldOptions& options) {
   validate(options);
@@ -162,9 +127,18 @@ World::World(const Checkpoint& checkpoint, const WorldOptions& options) {
     require_memory_to_load(saved.scene);
     impl_ =
         std::make_unique<Impl>(saved.scene, build_on_threads(saved.scene, Placing::kOnlyIfNeeded, options), options);
-    impl_->joints = JointEditor(saved.state.joint_table, impl_->settings.contact_model);
+    const SavedState& state = saved.state;
+    impl_->joints = JointEditor(state.joint_table, saved.scene.settings.contact_model);
     impl_->joints.check();
-    impl_->engine->restore(saved.state);
+    impl_->bodies.restore(state.added);
+    impl_->sensors.check(state.watches);
+    impl_->stock.check("state", [&](const model::Checker& at) {
+      at.check("spare_time", state.spare_time, {-1, 1e13, " s"});
+    });
+    impl_->engine->restore(state);
+    impl_->info.substeps = impl_->bodies.engine().fit().substeps;
+    impl_->spare_time = state.spare_time;
+    impl_->step_before_events = state.step;
   });
   give_back_freed_memory();
 }
@@ -173,14 +147,6 @@ World::World(World&& other) noexcept = default;
 World& World::operator=(World&& other) noexcept = default;
 World::~World() = default;
 
-void World::step(std::uint64_t count) {
-  const auto start = std::chrono::steady_clock::now();
-  impl_->joints.flush(*impl_->engine);
-  const Stop stop = impl_->engine->step(count);
-  impl_->step_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  if (stop.cause != Stop::Cause::kNone) throw RunError(impl_->explain(stop));
-}
-
 void World::release_scratch() {
   impl_->engine->release_scratch();
   impl_->queries.service.reset();
@@ -188,9 +154,11 @@ void World::release_scratch() {
 
 void World::save(const std::filesystem::path& file, const RunNotes& notes) const {
   SavedState state;
-  const JointTable& joints = impl_->joints.flush(*impl_->engine);
+  const JointTable& joints = impl_->joints.flush(impl_->settled());
   impl_->engine->save(state);
   state.joint_table = joints;
+  state.added = impl_->bodies.added();
+  state.spare_time = impl_->spare_time;
   checkpoint::write_file(file, impl_->scene, std::move(state), notes);
   give_back_freed_memory();
 }
@@ -205,11 +173,11 @@ State World::state() const {
 
 void World::read_state(State& state) const {
   state.step = steps_done();
-  state.time = static_cast<double>(state.step) * impl_->settings.dt;
-  impl_->engine->read_motion(state);
+  state.time = static_cast<double>(state.step) * impl_->stock.settings().dt;
+  impl_->settled().read_motion(state);
 }
 
-std::vector<ContactPoint> World::contacts() const { return impl_->engine->contacts(); }
+std::vector<ContactPoint> World::contacts() const { return impl_->settled().contacts(); }
 
 // The contacts are gone before the state is read, which lowers the peak of memory.
 Summary World::summary() const {
@@ -226,7 +194,7 @@ Summary World::summary(const State& state, const std::vector<ContactPoint>& cont
 
 Flows World::flows() const { return impl_->engine->flows(); }
 
-std::uint32_t World::add_joint(const Joint& joint) { return impl_->joints.add(joint, *impl_->engine); }
+std::uint32_t World::add_joint(const Joint& joint) { return impl_->joints.add(joint, impl_->settled()); }
 
 void World::remove_joint(std::uint32_t id) { impl_->joints.remove(id); }
 
@@ -243,7 +211,7 @@ Joint World::joint(std::uint32_t id) const { return impl_->joints.given(id); }
 std::optional<std::uint32_t> World::find_joint(std::string_view name) const { return impl_->joints.find(name); }
 
 std::vector<JointState> World::joint_states() const {
-  impl_->joints.flush(*impl_->engine);
+  impl_->joints.flush(impl_->settled());
   return impl_->engine->joint_states();
 }
 

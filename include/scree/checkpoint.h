@@ -29,6 +29,7 @@ struct RecorderMark {
   OutputMark dump{};
   OutputMark csv{};
   OutputMark series{};
+  OutputMark events{};
 };
 
 /// What a checkpoint keeps for the program that runs a world. The world itself reads none of it.

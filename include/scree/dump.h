@@ -13,16 +13,6 @@
 // Reads what a Recorder wrote. docs/frames.md describes the files.
 namespace scree {
 
-/// Bodies of consecutive ids that differ in nothing but what the frames hold.
-struct BodyRange {
-  std::uint64_t first_id = 0;
-  std::uint64_t count = 0;
-  /// What they share: name, type, material (the last if it had none), mass, damping, filters and locks. The rest is not
-  /// set.
-  Body body{};
-  std::optional<std::size_t> emitter{};  ///< The range then covers every body that the emitter may make.
-};
-
 struct Manifest {
   double frame_rate = 0;  ///< Frames a simulated second. The last frame may come early.
   double dt = 0;

@@ -34,6 +34,7 @@ struct RecorderOptions {
   /// The checkpoint's step. An output that is owed a frame from before it, or any frame if it is not given, cannot go
   /// on.
   std::optional<std::uint64_t> resume_step{};
+  std::filesystem::path events{};  ///< A CSV row for each event that record_events() is given. As `csv`.
 };
 
 /// What a resumed Recorder did with what it found at one output's path.
@@ -47,6 +48,7 @@ struct RecorderStart {
   OutputStart dump{};
   OutputStart csv{};
   OutputStart series{};
+  OutputStart events{};
 };
 
 /// All that is recorded of one step.
@@ -55,6 +57,7 @@ struct Snapshot {
   std::vector<ContactPoint> contacts{};  ///< For `contacts`, and for the forces of `series`.
   Summary summary{};                     ///< For `series`.
   Flows flows{};                         ///< For `series`.
+  std::vector<BodyRange> added{};        ///< World::added_bodies(), for the manifest of the dump.
 };
 
 /// Writes frames on a thread of its own. record() waits only while three frames are still unwritten.
@@ -85,6 +88,10 @@ class Recorder {
   }
   /// Throws InputError if `contacts` or `series` was asked for, as they need more.
   void record(const State& state);
+  /// Writes World::events() at once, unless it has those already. Call it after each call that steps.
+  void record_events(const World& world) {
+    if (wants_events(world.steps_done())) write_events(world.events(), world.steps_done());
+  }
 
   /// Throws RunError if a frame could not be written. Those before it are whole, and none follows it.
   void throw_if_failed() const;
@@ -98,11 +105,14 @@ class Recorder {
  private:
   [[nodiscard]] bool wants_contacts() const;
   [[nodiscard]] bool wants_totals() const;
+  [[nodiscard]] bool wants_events(std::uint64_t step) const;
+  void write_events(const Events& events, std::uint64_t step);
   Snapshot& free_buffer();
   void submit(bool only_if_first = false);
   void read_world(const World& world) {
     Snapshot& snapshot = free_buffer();
     world.read_state(snapshot.state);
+    snapshot.added = world.added_bodies();
     if (wants_contacts() || wants_totals()) snapshot.contacts = world.contacts();
     if (wants_totals()) {
       snapshot.summary = world.summary(snapshot.state, snapshot.contacts);

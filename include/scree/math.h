@@ -20,4 +20,12 @@ struct Quat {
   friend bool operator==(const Quat&, const Quat&) = default;
 };
 
+/// Of a shape's own frame, wherever the centre of mass lies.
+struct Pose {
+  Vec3 position{};
+  Quat orientation{};
+
+  friend bool operator==(const Pose&, const Pose&) = default;
+};
+
 }  // namespace scree

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "scree/events.h"
 #include "scree/joints.h"
+#include "scree/loads.h"
 #include "scree/math.h"
+#include "scree/paths.h"
 
 // A scene is plain data in SI units. docs/scene.md gives each field's limits.
 namespace scree {
@@ -155,6 +159,16 @@ struct Body {
   Vec3 surface_velocity{};              ///< m/s, in the shape's frame: a conveyor's belt.
 };
 
+/// Bodies of consecutive ids that differ in nothing but what the frames hold.
+struct BodyRange {
+  std::uint64_t first_id = 0;
+  std::uint64_t count = 0;
+  /// What they share: name, type, material, mass, damping, filters and locks. The rest is not set. In a dump, a body
+  /// that had no material has the last.
+  Body body{};
+  std::optional<std::size_t> emitter{};  ///< The range then covers every body that the emitter may make.
+};
+
 /// A box, a cylinder, a sphere, a closed mesh or the solid side of a plane. Each use says which it takes.
 struct Region {
   std::uint32_t shape = 0;  ///< Index into Scene::shapes.
@@ -283,6 +297,10 @@ struct Scene {
   std::vector<Attractor> attractors{};
   std::vector<Spring> springs{};
   std::vector<Joint> joints{};  ///< A joint's id is its index. Those of the fills follow.
+  std::vector<BodyPath> paths{};
+  std::vector<TimedBlast> blasts{};
+  std::vector<Sensor> sensors{};                  ///< A sensor's id is its index.
+  std::optional<ContactFilter> contact_events{};  ///< Without it, contacts give no events.
 
   /// Those of the fills too.
   [[nodiscard]] std::uint64_t joint_count() const {
@@ -296,6 +314,7 @@ struct Scene {
   std::uint32_t add(Shape shape) { return append(shapes, std::move(shape)); }
   std::uint32_t add(Body body) { return append(bodies, std::move(body)); }
   std::uint32_t add(Joint joint) { return append(joints, std::move(joint)); }
+  std::uint32_t add(Sensor sensor) { return append(sensors, std::move(sensor)); }
 
  private:
   template <class T>

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "scree/math.h"
+#include "scree/scene.h"
 
 namespace scree {
 
@@ -22,6 +23,17 @@ struct State {
   std::vector<float> scale;
 
   [[nodiscard]] std::size_t size() const { return id.size(); }
+};
+
+/// One body between steps.
+struct BodyState {
+  BodyType type = BodyType::kDynamic;
+  bool asleep = false;
+  Pose pose{};
+  Vec3 centre{};  ///< Of mass.
+  Vec3 velocity{};
+  Vec3 angular_velocity{};
+  double mass = 0;  ///< kg. For a kinematic body, what it would have as a dynamic one.
 };
 
 /// A hash of the bits of every pose and velocity, in id order.

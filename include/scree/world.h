@@ -3,10 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "scree/checkpoint.h"
@@ -38,7 +41,7 @@ struct WorldOptions {
   bool cuda_graphs = true;  ///< Off launches each kernel by itself, for debuggers.
 };
 
-/// What was chosen when a world was made. The counts are those at the start.
+/// What was chosen when a world was made. The counts are those at the start; added bodies may raise `substeps`.
 struct WorldInfo {
   Backend backend = Backend::kCpu;  ///< Never kAuto.
   std::string device{};             ///< The name of the processor or the card.
@@ -85,6 +88,28 @@ struct Profile {
   std::uint64_t steps_redone = 0;     ///< How often a step was begun again to keep a struck body from tunnelling.
 };
 
+/// The parts of a step, in order.
+enum class StepPhase : std::uint8_t {
+  kDrive,        ///< Paths and targets give their bodies velocities.
+  kBroadPhase,   ///< Finds the pairs that may meet.
+  kNarrowPhase,  ///< Finds their contacts.
+  kSolve,        ///< Forces, contacts and joints.
+  kCommit,       ///< Moves the bodies, then works emitters, sinks, sleep and sensors.
+};
+
+struct AdvanceOptions {
+  std::uint32_t max_steps = 8;  ///< In one call. The time of any more is dropped, so a slow caller cannot fall behind.
+  /// For what must happen in every step, whatever the caller's rate. They may use the world, but not step it.
+  std::function<void()> before_step{};
+  std::function<void()> after_step{};
+};
+
+struct Advance {
+  std::uint32_t steps = 0;
+  double blend = 0;    ///< The share of a step that is left over, from 0 up to 1.
+  double dropped = 0;  ///< s
+};
+
 /// A running simulation. It may be moved between threads, but not used from two at once.
 class World {
  public:
@@ -100,6 +125,18 @@ class World {
 
   /// Runs `count` steps with one wait for the device. On RunError the world stays at its last good step.
   void step(std::uint64_t count = 1);
+
+  /// Runs the next phase of a step. All five give what step() does, and step() finishes a step that was begun. A change
+  /// between phases is allowed, and the next one then first does those before it again.
+  void step_phase();
+  [[nodiscard]] StepPhase next_phase() const;
+  /// The ids of the pairs that the solver is about to take, in order. Only while next_phase() is kSolve.
+  [[nodiscard]] std::vector<std::pair<std::uint32_t, std::uint32_t>> pending_pairs() const;
+
+  /// Adds `elapsed` seconds to the clock, and runs the whole steps that are then due.
+  Advance advance(double elapsed, const AdvanceOptions& options = {});
+  /// As state(), with each pose and the time blended between the last two steps by what advance() has left over.
+  [[nodiscard]] State blended_state() const;
 
   /// Frees the memory that only a step uses, which is over half of a pile's. The next step takes it again.
   void release_scratch();
@@ -120,6 +157,64 @@ class World {
   [[nodiscard]] Flows flows() const;
   [[nodiscard]] const WorldInfo& info() const;
   [[nodiscard]] Profile profile() const;
+
+  // A body's handle is its id. One that was removed, was taken by a sink or was never given is an InputError, as is a
+  // bad value. A call that throws one has changed nothing, whatever its length. Each change wakes what it bears on. The
+  // reference back end refuses all from here up to events().
+
+  [[nodiscard]] bool has_body(std::uint32_t id) const;
+  [[nodiscard]] std::optional<std::uint32_t> find_body(std::string_view name) const;
+  [[nodiscard]] BodyState body(std::uint32_t id) const;
+  /// It takes one of the scene's shapes and materials. Returns its id, which no other body will ever have.
+  std::uint32_t add_body(const Body& body) { return add_bodies({&body, 1}); }
+  /// Returns the first of their consecutive ids.
+  std::uint32_t add_bodies(std::span<const Body> bodies);
+  /// All that have been added, by rising id, whether they still exist or not.
+  [[nodiscard]] const std::vector<BodyRange>& added_bodies() const;
+  void remove_body(std::uint32_t id) { remove_bodies({&id, 1}); }
+  void remove_bodies(std::span<const std::uint32_t> ids);
+  /// These three end a body's path. Between dynamic and kinematic only; the body keeps its velocity.
+  void set_type(std::uint32_t id, BodyType type);
+  /// Moves it at once, with no push on anything.
+  void set_pose(std::uint32_t id, const Pose& pose);
+  void set_velocity(std::uint32_t id, const Vec3& velocity, const Vec3& angular_velocity = {});
+
+  /// Forces add up, act throughout the next step, and are then cleared.
+  void apply_forces(std::span<const Load> loads);
+  void apply_force(std::uint32_t id, const Vec3& force, const std::optional<Vec3>& point = {});
+  void apply_torque(std::uint32_t id, const Vec3& torque);
+  /// Impulses change velocities at once.
+  void apply_impulses(std::span<const Load> loads);
+  void apply_impulse(std::uint32_t id, const Vec3& impulse, const std::optional<Vec3>& point = {});
+  void apply_angular_impulse(std::uint32_t id, const Vec3& impulse);
+  void blast(const Blast& blast);
+
+  /// The kinematic body goes there in the next step, and then stays. This replaces its path.
+  void set_target(std::uint32_t id, const Pose& pose);
+  void set_targets(std::span<const BodyTarget> targets);
+  /// The path starts now, from where the kinematic body is.
+  void set_path(std::uint32_t id, const Path& path);
+  /// For a body whose path is a spring. Its velocity and its sines go on.
+  void set_spring_target(std::uint32_t id, const SpringTarget& target);
+  /// The body then keeps its velocity.
+  void clear_path(std::uint32_t id);
+  /// Where its path has the body at a time, counted as State::time is. An earlier time gives the path's start.
+  [[nodiscard]] Pose path_pose(std::uint32_t id, double time) const;
+
+  /// Returns its id, which no other sensor will ever have.
+  std::uint32_t add_sensor(const Sensor& sensor);
+  /// The bodies in it exit in the next step.
+  void remove_sensor(std::uint32_t id);
+  void move_sensor(std::uint32_t id, const Pose& pose);
+  [[nodiscard]] Sensor sensor(std::uint32_t id) const;
+  [[nodiscard]] std::optional<std::uint32_t> find_sensor(std::string_view name) const;
+  /// The bodies that were in it at the end of the last step, by rising id.
+  [[nodiscard]] std::vector<std::uint32_t> bodies_in(std::uint32_t sensor) const;
+  /// Replaces the scene's `contact_events`.
+  void set_contact_events(const std::optional<ContactFilter>& filter);
+
+  /// Of all the steps in the last call of step(), step_phase() or advance().
+  [[nodiscard]] Events events() const;
 
   /// Each change wakes the joint's bodies. A bad value, or an id that was removed or never given, is an InputError.
   /// Returns its id, which no other joint will ever have.

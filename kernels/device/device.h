@@ -92,8 +92,8 @@ class Buffer {
     write(device, values.data(), size_);
   }
 
-  void write(Device& device, const T* values, std::size_t count) {
-    if (count > 0) device.upload(data(), values, count * sizeof(T));
+  void write(Device& device, const T* values, std::size_t count, std::size_t first = 0) {
+    if (count > 0) device.upload(data() + first, values, count * sizeof(T));
   }
 
   [[nodiscard]] std::vector<T> read(const Device& device, std::size_t count) const {

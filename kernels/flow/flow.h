@@ -67,14 +67,15 @@ struct PassGates {
   }
 };
 
+SCREE_INLINE bool is_worth_dropping(Index gone, Index bodies) { return gone >= max(bodies / 4, 16U); }
+
 // Asks the host for more waiting bodies, or to drop those that are gone. When it does so changes no result.
 struct CheckRoster {
   Counters counters;
   Gates gates;
 
   SCREE_HD void operator()() const {
-    constexpr Index kFewestWorthDropping = 16;
-    bool stale = counters[kGoneBodies] >= max(counters[kBodies] / 4, kFewestWorthDropping);
+    bool stale = is_worth_dropping(counters[kGoneBodies], counters[kBodies]);
     for (Index i = 0; i < gates.emitters.size(); ++i) {
       const EmitterGate emitter = gates.emitters[i];
       stale = stale || (emitter.prepared < emitter.count && gates.counts[i] + emitter.window > emitter.prepared);

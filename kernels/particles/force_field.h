@@ -66,7 +66,7 @@ struct ForceField {
     return params->drag + params->quadratic_drag * length(params->wind - velocity);
   }
 
-  // From the drag and the attractors.
+  // From the drag, the attractors and its load.
   [[nodiscard]] SCREE_INLINE Vec3 ambient_acceleration(Index body, const Phase& own) const {
     const Vec3 position = world.bodies.position[body].xyz();
     Vec3 sum = (world.params.readable(0, 1)->wind - own.velocity) *
@@ -77,7 +77,8 @@ struct ForceField {
       const float squared = length_squared(offset) + attractor.softening_squared;
       if (squared > kTiny) sum += offset * (1 / sqrt(squared)) * (attractor.strength / squared);
     }
-    return sum;
+    if (world.counters[kLoadedBodies] == 0) return sum;
+    return sum + world.bodies.load[body].linear.xyz() * world.bodies.inverse_mass[body].w;
   }
 
   // Without gravity, and whether or not an axis is locked.

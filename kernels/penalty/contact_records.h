@@ -80,7 +80,10 @@ struct PreparePenaltyRows {
     const Elasticity b = elasticity[surface_of(sides.b).material];
     const float compliance = a.normal_compliance + b.normal_compliance;
     const float stiffness = (hertz ? sqrt(radius) : 1.0F) / compliance;
-    const float mass = 1 / (world.bodies.inverse_mass[sides.a].w + world.bodies.inverse_mass[sides.b].w);
+    const auto inverse_mass = [&](Index body) {
+      return world.bodies.traits[body].has(kKinematicBody) ? 0.0F : world.bodies.inverse_mass[body].w;
+    };
+    const float mass = 1 / (inverse_mass(sides.a) + inverse_mass(sides.b));
     float dashpot = max(a.dashpot, b.dashpot);
     if (dashpot < 0) dashpot = 2 * min(a.damping_ratio, b.damping_ratio) * sqrt(stiffness) * sqrt(mass);
     if (a.dashpot >= 0 && b.dashpot >= 0) dashpot = 2 * a.dashpot * (b.dashpot / max(a.dashpot + b.dashpot, kTiny));

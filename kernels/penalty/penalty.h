@@ -37,10 +37,6 @@ struct PenaltyStep {
     if (verlet) advance({1, 0.5F, 0}, true);
   }
 
-  void commit_contacts() const {
-    device.for_each(solver.row_count(), CommitPenaltyContacts<kTile>{field.world, found, graph, solver.view()});
-  }
-
  private:
   [[nodiscard]] bool is_hertz() const { return layout.contact_law == ContactLaw::kHertz; }
 
@@ -52,8 +48,15 @@ struct PenaltyStep {
     }
     if (layout.any_particle_forces)
       device.for_each(field.world.body_count(), KickParticles<kTile>{field, solver.view(), beat});
+    solver.apply_loads(beat.kick, false, layout.any_particle_forces);
     solver.over_bodies(KickAndDrift<kTile>{solver.view(), beat, last});
   }
 };
+
+template <class Device>
+void commit_penalty_contacts(Device& device, const WorldView& world, const typename Solver<Device>::Step& solver,
+                             const Collisions& found, const ContactGraph& graph) {
+  device.for_each(solver.row_count(), CommitPenaltyContacts<Device::kTile>{world, found, graph, solver.view()});
+}
 
 }  // namespace scree::kernels

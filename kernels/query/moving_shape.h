@@ -16,43 +16,59 @@ struct PieceAhead {
 // Finds the pieces of bodies that a convex shape may meet along its ray.
 class MovingShape {
  public:
-  SCREE_INLINE MovingShape(const Tree& tree, const Shapes& own_shapes, const ShapeRay& query)
-      : tree_(&tree),
+  // `shapes` are those of the bodies.
+  SCREE_INLINE MovingShape(const Shapes& shapes, const Shapes& own_shapes, const ShapeRay& query)
+      : shapes_(&shapes),
         ray_(query.ray),
-        own_(place(own_shapes, own_shapes.table[query.shape], query.orientation.quat(), Vec3(0))),
-        margin_(8e-6F * own_.shape.bounding_radius + 1e-6F * largest(abs(ray_.origin))) {}
+        own_(place(own_shapes, own_shapes.table[query.shape], query.orientation.quat(), Vec3(0))) {}
+  // One that stands still.
+  SCREE_INLINE MovingShape(const Shapes& shapes, const Collider& placed)
+      : shapes_(&shapes),
+        ray_{placed.position, 0, Vec3(0)},
+        own_{placed.shapes, placed.shape, placed.rotation, Vec3(0)} {}
 
   [[nodiscard]] SCREE_INLINE const Collider& collider() const { return own_; }
+  [[nodiscard]] SCREE_INLINE Vec3 origin() const { return ray_.origin; }
 
   // Calls visit(body, piece) for those that the filter lets through, a body's pieces one after another. It returns the
   // reach from then on, or a negative number to go on to the next body.
   template <class Visit>
-  SCREE_INLINE void each_piece(Visit visit) const {
+  SCREE_INLINE void each_piece(const Tree& tree, Visit visit) const {
     float reach = reach_of(ray_);
     const auto offer = [&](Index body, const PieceAhead& piece) {
       const float further = visit(body, piece);
       if (further >= 0) reach = min(further, reach);
       return further >= 0 ? reach : further;
     };
-    for (Index i = 0; i < tree_->planes.size(); ++i) {
-      const Plane& plane = *tree_->planes.readable(i, 1);
+    for (Index i = 0; i < tree.planes.size(); ++i) {
+      const Plane& plane = *tree.planes.readable(i, 1);
       if (ray_.may_meet(plane)) offer(plane.body, ahead(plane));
     }
-    search(*tree_, sweep_of(own_, ray_.origin, ray_.direction, margin_), reach, [&](const Leaf& leaf, float entry) {
+    search(tree, sweep_of(own_, ray_.origin, ray_.direction, margin()), reach, [&](const Leaf& leaf, float entry) {
       if (!ray_.may_meet(leaf)) return reach;
-      const auto offer_own = [&](const PieceAhead& piece) { return offer(leaf.body, piece); };
-      const Shape shape = tree_->shapes.table[leaf.shape].scaled(leaf.position.w);
-      const Collider body = place(tree_->shapes, shape, leaf.orientation.quat(), leaf.position.xyz() - ray_.origin);
-      if (shape.kind == ShapeKind::kMesh) {
-        each_facet(body, entry, reach, offer_own);
-      } else {
-        each_part(body, entry, offer_own);
-      }
+      const Shape shape = shapes_->table[leaf.shape].scaled(leaf.position.w);
+      each_piece_of(place(*shapes_, shape, leaf.orientation.quat(), leaf.position.xyz() - ray_.origin), entry, reach,
+                    [&](const PieceAhead& piece) { return offer(leaf.body, piece); });
       return reach;
     });
   }
 
+  // The same for one body, which is placed about the ray's origin and is not met before `entry`.
+  template <class Offer>
+  SCREE_INLINE void each_piece_of(const Collider& body, float entry, float reach, Offer offer) const {
+    if (body.shape.kind == ShapeKind::kMesh) {
+      each_facet(body, entry, reach, offer);
+    } else {
+      each_part(body, entry, offer);
+    }
+  }
+
  private:
+  // So that bounds do not decide what only touches.
+  [[nodiscard]] SCREE_INLINE float margin() const {
+    return 8e-6F * own_.shape.bounding_radius + 1e-6F * largest(abs(ray_.origin));
+  }
+
   static SCREE_INLINE Sweep sweep_of(const Collider& shape, Vec3 origin, Vec3 direction, float margin) {
     const Aabb bounds = bounds_about_centre(shape);
     return {origin + (bounds.low + bounds.high) * 0.5F, direction, (bounds.high - bounds.low) * 0.5F + margin};
@@ -68,10 +84,10 @@ class MovingShape {
   [[nodiscard]] SCREE_INLINE PieceAhead ahead(const Plane& plane) const {
     const Shape shape{plane.normal, ShapeKind::kPlane, 0, 0, 0, 1, 0, 0, 0, 0};
     const Vec3 offset = plane.point - ray_.origin;
-    return {{&tree_->shapes, shape, Mat3(1), offset}, 0, range_of(offset), 0};
+    return {{shapes_, shape, Mat3(1), offset}, 0, range_of(offset), 0};
   }
 
-  // A convex body is its own only part.
+  // A convex body or a plane is its own only part.
   template <class Offer>
   SCREE_INLINE void each_part(const Collider& body, float entry, Offer offer) const {
     const bool is_compound = body.shape.kind == ShapeKind::kCompound;
@@ -80,21 +96,21 @@ class MovingShape {
     for (Index i = 0; i < (is_compound ? body.shape.element_count : 1); ++i) {
       const Collider part = is_compound ? place_part(near, i) : near;
       const float radii = (own_.shape.bounding_radius + part.shape.bounding_radius) * 1.001F + 1e-6F * range;
-      if (ball_chord(-part.position, ray_.direction, radii).leave < 0) continue;
+      if (part.shape.kind != ShapeKind::kPlane && ball_chord(-part.position, ray_.direction, radii).leave < 0) continue;
       if (offer(PieceAhead{part, entry, range, i}) < 0) return;
     }
   }
 
   template <class Offer>
   SCREE_INLINE void each_facet(const Collider& mesh, float entry, float reach, Offer offer) const {
-    const Shapes& shapes = tree_->shapes;
+    const Shapes& shapes = *shapes_;
     const float shrink = 1 / mesh.shape.scale;
     const float range = range_of(mesh.position);
     const Collider local{own_.shapes, own_.shape.scaled(shrink), glm::transpose(mesh.rotation) * own_.rotation,
                          Vec3(0)};
-    const float margin = margin_ + 2 * kImageRounding * (range + largest(mesh.shape.size));
-    const Sweep sweep = sweep_of(local, mesh.to_local(-mesh.position) * shrink, mesh.to_local(ray_.direction) * shrink,
-                                 margin * shrink);
+    const float slack = margin() + 2 * kImageRounding * (range + largest(mesh.shape.size));
+    const Sweep sweep =
+        sweep_of(local, mesh.to_local(-mesh.position) * shrink, mesh.to_local(ray_.direction) * shrink, slack * shrink);
     search_mesh(shapes, mesh.shape, sweep, reach, [&](const TreeNode& leaf, float /*leaf_entry*/) {
       for (Index facet = leaf.link; facet < leaf.link + leaf.facets; ++facet) {
         const Mat3 at = corners_of(shapes, facet);
@@ -109,10 +125,9 @@ class MovingShape {
     });
   }
 
-  const Tree* tree_;
+  const Shapes* shapes_;
   Ray ray_;
   Collider own_;
-  float margin_;  // so that bounds do not decide what only touches
 };
 
 }  // namespace scree::kernels

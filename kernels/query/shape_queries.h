@@ -15,11 +15,11 @@ struct SweepShapes {
 
   SCREE_HD void operator()(Index i) const {
     const ShapeRay query = queries[i];
-    const MovingShape shape(tree, own_shapes, query);
+    const MovingShape shape(tree.shapes, own_shapes, query);
     SweepHit best;
     RayHit& hit = best.hit;
     hit.distance = reach_of(query.ray);
-    shape.each_piece([&](Index body, const PieceAhead& piece) {
+    shape.each_piece(tree, [&](Index body, const PieceAhead& piece) {
       const Meeting met = advance_to_meet(shape.collider(), piece.collider, query.ray.direction, piece.start,
                                           hit.distance, piece.range);
       const bool lower_part = met.distance == hit.distance && body == hit.body && piece.part < hit.part;
@@ -42,9 +42,9 @@ struct FindOverlaps {
   Span<Index> bodies;
 
   SCREE_HD void operator()(Index i) const {
-    const MovingShape shape(tree, own_shapes, queries[i]);
+    const MovingShape shape(tree.shapes, own_shapes, queries[i]);
     Index count = 0;
-    shape.each_piece([&](Index body, const PieceAhead& piece) {
+    shape.each_piece(tree, [&](Index body, const PieceAhead& piece) {
       if (!touches(shape.collider(), piece.collider, piece.range)) return 0.0F;
       if (starts.size() > 0) bodies.set(starts[i] + count, body);
       ++count;

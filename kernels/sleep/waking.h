@@ -10,6 +10,13 @@ SCREE_INLINE void disturb(const WorldView& world, Index sleeper) {
   world.counters.atomic_max(kWakeBodies, world.counters[kBodies]);
 }
 
+// For a body that has been pushed or changed from outside. It must then be still for as long again before it sleeps.
+SCREE_INLINE void rouse(const WorldView& world, Index body) {
+  const Bodies& bodies = world.bodies;
+  if (bodies.traits[body].has(kAsleep)) disturb(world, body);
+  if (bodies.rest.size() > 0) bodies.rest.set(body, {bodies.position[body].xyz(), 0, bodies.orientation[body]});
+}
+
 struct WakeIslands {
   WorldView world;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/solver/body_rotor.h"
+#include "kernels/solver/inertia.h"
 #include "kernels/solver/solver_view.h"
 
 namespace scree::kernels {
@@ -73,7 +74,7 @@ struct PrepareBodies {
         make_rotor(flags, WideQuat<T>{turns.linear, turns.first_spare} * WideQuat<T>{turns.angular, turns.second_spare},
                    masses.linear);
     Symmetric3<T> inertia = in_world(select(dynamic, masses.linear, none), rotor.frame);
-    if (any_lane<T>(Lanes<T>::has(flags, 7 * kLockedAbout))) inertia = held(inertia, flags);
+    if (any_lane<T>(Lanes<T>::has(flags, 7 * kLockedAbout))) inertia = with_locks(inertia, flags);
     const auto free_along = [&](Index axis) {
       return select(both(dynamic, !Lanes<T>::has(flags, kLockedAlong << axis)), one, zero);
     };
@@ -103,35 +104,6 @@ struct PrepareBodies {
     body.set(BodyFields::kTimeLeft, select(held_back > zero, (one - held_back) * T(params->dt), T(kHuge)));
     // Contacts take a body as free along every axis. Where it is locked they then move it too little, which is safe.
     store_twists<T>(solver.masses, i, {inertia.diagonal, inverse_mass, inertia.off, zero});
-  }
-
-  template <class T>
-  static SCREE_INLINE Symmetric3<T> outer(const Wide3<T>& a) {
-    return {a * a, {a.y * a.z, a.z * a.x, a.x * a.y}};
-  }
-
-  // About the first moment, so that a ball or a cube gets exactly the same matrix in every orientation.
-  template <class T>
-  static SCREE_INLINE Symmetric3<T> in_world(const Wide3<T>& moments, const WideQuat<T>& frame) {
-    return Symmetric3<T>{{moments.x, moments.x, moments.x}, widen<T>(Vec3(0))} +
-           outer(frame.rotate(widen<T>(Vec3(0, 1, 0)))) * (moments.y - moments.x) +
-           outer(frame.rotate(widen<T>(Vec3(0, 0, 1)))) * (moments.z - moments.x);
-  }
-
-  // The inverse inertia of a body whose bearings take up any turn about its locked axes.
-  template <class T>
-  static SCREE_INLINE Symmetric3<T> held(Symmetric3<T> inverse, T flags) {
-    SCREE_UNROLL
-    for (Index k = 0; k < 3; ++k) {
-      const T locked = select(Lanes<T>::has(flags, kLockedAbout << k), T(1.0F), T(0.0F));
-      const Wide3<T> axis = widen<T>(Vec3(k == 0 ? 1 : 0, k == 1 ? 1 : 0, k == 2 ? 1 : 0)) * locked;
-      const Wide3<T> column = inverse * axis;
-      const T own = dot(column, axis);
-      inverse = inverse + outer(column * select(own > T(0.0F), T(1.0F) / own, T(0.0F))) * -own;
-      const Symmetric3<T> others = outer(widen<T>(Vec3(1)) - axis);
-      inverse = {inverse.diagonal * others.diagonal, inverse.off * others.off};
-    }
-    return inverse;
   }
 };
 

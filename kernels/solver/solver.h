@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/drive/loads.h"
 #include "kernels/solver/body_passes.h"
 #include "kernels/solver/commit_bodies.h"
 #include "kernels/solver/commit_contacts.h"
@@ -80,9 +81,16 @@ class Solver {
       device_.for_each(every_.bodies, ClearTwists{solver_.drift});
     }
 
+    void apply_loads(float substeps, bool damped, bool skips_particles) const {
+      if (world_.bodies.load.size() == 0) return;
+      device_.for_each(world_.body_count(kLoadedBodies),
+                       ApplyLoads<kTile>{world_, solver_, substeps, damped, skips_particles});
+    }
+
     // between(the passes done) comes before, between and after the two passes, and may change the bodies' free motion.
     template <class Between>
     void substep(bool first, bool last, bool moves_particles, Between between) const {
+      apply_loads(1, true, !moves_particles);
       between(0);
       over_rows(SolveContacts<kTile, true>{solver_, first});
       over_bodies(every_, UpdateVelocities<kTile>{solver_});
@@ -114,6 +122,8 @@ class Solver {
       device_.for_each_lane(every_.bodies, OverBodies<FinishBodies<kTile>>{{world_, solver_}});
       device_.once(AcceptStep{world_.counters});
       device_.for_each(world_.body_count(), CommitBodies<kTile>{world_, solver_});
+      if (world_.bodies.load.size() > 0)
+        device_.for_each(world_.body_count(kLoadedBodies), ClearTwists{world_.bodies.load});
     }
 
     void commit_contacts(const Collisions& found) const {

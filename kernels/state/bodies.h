@@ -12,9 +12,9 @@ enum BodyFlag : Index {
   kParticle = 1U << 3U,
   kSleepless = 1U << 4U,
   kAsleep = 1U << 5U,   // it is then neither dynamic nor moving, like the next three
-  kWaiting = 1U << 6U,  // to be emitted
+  kWaiting = 1U << 6U,  // to be emitted or added
   kOnTrial = 1U << 7U,  // waiting, and placed to see if there is room
-  kGone = 1U << 8U,     // taken by a sink
+  kGone = 1U << 8U,     // taken by a sink, or removed
   // These three last until the next commit.
   kFreshBody = 1U << 9U,  // any overlap that it has was put there
   kJustAsleep = 1U << 10U,
@@ -42,11 +42,12 @@ struct alignas(16) BodyTraits {
   [[nodiscard]] SCREE_INLINE bool exists() const { return !has(kWaiting | kGone); }
   [[nodiscard]] SCREE_INLINE bool may_turn() const { return has(kMovingBody) && !has(kParticle); }
   [[nodiscard]] SCREE_INLINE bool is_awake_particle() const { return has(kDynamicBody) && has(kParticle); }
-  // 1 for each axis along which forces move it, else 0.
-  [[nodiscard]] SCREE_INLINE Vec3 free_axes() const {
-    const auto along = [&](Index axis) { return has(kDynamicBody) && !has(kLockedAlong << axis) ? 1.0F : 0.0F; };
-    return {along(0), along(1), along(2)};
+  // 1 for each axis that is not locked, of kLockedAlong or kLockedAbout, else 0.
+  [[nodiscard]] SCREE_INLINE Vec3 unlocked(Index lock) const {
+    return {has(lock) ? 0.0F : 1.0F, has(lock << 1U) ? 0.0F : 1.0F, has(lock << 2U) ? 0.0F : 1.0F};
   }
+  // 1 for each axis along which forces move it, else 0.
+  [[nodiscard]] SCREE_INLINE Vec3 free_axes() const { return has(kDynamicBody) ? unlocked(kLockedAlong) : Vec3(0); }
   // Through the whole of the last step, so that its contacts are dormant ones.
   [[nodiscard]] SCREE_INLINE bool has_slept() const { return has(kAsleep) && !has(kJustAsleep); }
   [[nodiscard]] SCREE_INLINE BodyTraits changed(Index set, Index cleared) const {
@@ -91,7 +92,7 @@ struct BodyArrays {
   Array<Float4> orientation;  // of the shape's frame
   Array<Twist> velocity;
   Array<BodyTraits> traits;
-  Array<Float4> inverse_mass;  // the inverse principal moments, then the inverse mass
+  Array<Float4> inverse_mass;  // the inverse principal moments, then the inverse mass. A kinematic body has them too.
   Array<Damping> damping;
   Array<Index> id;
   // The pose at the start of the last step, to which cached contacts refer.
@@ -103,6 +104,7 @@ struct BodyArrays {
   Array<Index> island;       // of a sleeping body: its lowest member
   Array<Index> disturbed;    // by island: it wakes as the next step begins
   Array<std::uint64_t> due;  // the step in which a waiting body is first tried
+  Array<Twist> load;         // the force and the torque from outside in the next step; empty until there has been one
 };
 
 // Calls visit() with the same array of each set.
@@ -122,6 +124,7 @@ void each_body_array(Visit visit, Sets&... sets) {
   visit(sets.island...);
   visit(sets.disturbed...);
   visit(sets.due...);
+  visit(sets.load...);
 }
 
 using Bodies = BodyArrays<Span>;

@@ -32,7 +32,8 @@ enum Counter : Index {
   kGoneBodies,
   // For the next try of a step.
   kWakeBodies,  // every body if some island was disturbed, else 0
-  kRedos,       // tries so far in which a body strayed
+  kAnyLoad,
+  kRedos,  // tries so far in which a body strayed
   // Chores for the host, between steps.
   kNewSleepers,
   kMergedContacts,
@@ -70,6 +71,7 @@ enum Counter : Index {
   kAnyStill,
   kTopSpeed,  // the bits of a float
   // The counts of the passes that most steps skip: the real count, or 0.
+  kLoadedBodies,
   kDebtRows,
   kDebtBodies,
   kDebtChunks,
@@ -96,7 +98,8 @@ enum Counter : Index {
 };
 
 // The device itself goes on after kRedo, with the next launch of the step.
-enum Halt : Index { kRunning, kRedo, kNeedsRoom, kChores, kTooManyPairs, kNonFinite };
+// With kEventsNeedRoom the step has been committed, and only its events are still to be found.
+enum Halt : Index { kRunning, kRedo, kNeedsRoom, kChores, kTooManyPairs, kNonFinite, kEventsNeedRoom };
 
 using Counters = Span<Index>;
 
@@ -133,6 +136,11 @@ struct Capacity {
   Index slots = 0;
   Index chunks = 0;
   Index nudges = 0;  // 1 once kAnyDebt has been
+  // These are named after tallies.
+  Index sensor_pairs = 0;
+  Index sightings = 0;
+  Index relations = 0;
+  Index events = 0;
 };
 
 struct ResumeAfterRedo {
@@ -149,6 +157,7 @@ struct BeginStep {
   SCREE_HD void operator()() const {
     for (Index i = kFirstScratch; i < kCounterCount; ++i) counters.set(i, 0);
     counters.set(kWakeBodies, 0);
+    if (counters[kAnyLoad] != 0) counters.set(kLoadedBodies, counters[kBodies]);
   }
 };
 
@@ -157,6 +166,7 @@ struct EndStep {
 
   SCREE_HD void operator()() const {
     counters.set(kRedos, 0);
+    counters.set(kAnyLoad, 0);
     if (counters[kNewSleepers] != 0 || counters[kStaleRoster] != 0) counters.set(kHalt, kChores);
   }
 };

@@ -45,7 +45,8 @@ struct Layout {
   bool any_uneven = false;
   bool any_parts = false;  // compounds or meshes
   bool sleep = false;
-  bool any_particle_forces = false;  // besides gravity
+  bool has_force_field = false;      // drag, attractors or springs
+  bool any_particle_forces = false;  // and particles to feel it
   ContactLaw contact_law = ContactLaw::kImpulse;
   Scheme scheme = Scheme::kSemiImplicitEuler;
   Index first_knot_id = 0;

@@ -7,6 +7,8 @@
 #include "kernels/state/forces.h"
 #include "kernels/state/joints.h"
 #include "kernels/state/params.h"
+#include "kernels/state/scripts.h"
+#include "kernels/state/senses.h"
 
 namespace scree::kernels {
 
@@ -27,6 +29,15 @@ struct WorldView {
   Span<Index> held_back;
   PairKeys keys;
   JoinedPairs ties;
+
+  // kNoIndex unless a body with this id exists. None lies past its id, and until one is dropped each lies at it.
+  [[nodiscard]] SCREE_INLINE Index find_body(Index id) const {
+    const Index count = counters[kBodies];
+    const Index body = id < count && bodies.id[id] == id
+                           ? id
+                           : partition_point(0, min(id, count), [&](Index i) { return bodies.id[i] < id; });
+    return body < count && bodies.id[body] == id && bodies.traits[body].exists() ? body : Index{kNoIndex};
+  }
 
   [[nodiscard]] SCREE_INLINE Shape shape_of(Index body) const {
     return shapes.table[bodies.traits[body].shape].scaled(bodies.position[body].w);
@@ -110,6 +121,8 @@ struct WorldBuffers {
   ContactListBuffers<Device> dormant;
   JointArrays<Array> joints;
   std::vector<Index> joint_colours;  // the batches of each
+  ScriptArrays<Array> scripts;
+  SenseArrays<Array> senses;
   Array<EmitterGate> emitters;
   Array<SinkGate> sinks;
   Array<Index> flow_counts;  // of the emitters, then the sinks
@@ -137,6 +150,18 @@ struct WorldBuffers {
   [[nodiscard]] Joints joint_view() const {
     Joints view;
     each_joint_array([](auto& span, const auto& buffer) { span = buffer.span(); }, view, joints);
+    return view;
+  }
+
+  [[nodiscard]] Scripts script_view() const {
+    Scripts view;
+    each_script_array([](auto& span, const auto& buffer) { span = buffer.span(); }, view, scripts);
+    return view;
+  }
+
+  [[nodiscard]] Senses sense_view() const {
+    Senses view;
+    each_sense_array([](auto& span, const auto& buffer) { span = buffer.span(); }, view, senses);
     return view;
   }
 

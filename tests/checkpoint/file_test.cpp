@@ -80,8 +80,8 @@ TEST_F(CheckpointFile, WhatIsNotAWholeCheckpointIsRefusedWithTheCause) {
 }
 
 TEST_F(CheckpointFile, ALaterVersionIsNamed) {
-  bytes_.replace(bytes_.rfind("0001 "), 4, "0002");
-  EXPECT_THAT(refusal_of_bytes(resealed(bytes_)), HasSubstr("version 2, and this scree reads version 1; use a later"));
+  bytes_.replace(bytes_.rfind("0002 "), 4, "0003");
+  EXPECT_THAT(refusal_of_bytes(resealed(bytes_)), HasSubstr("version 3, and this scree reads up to version 2; use a"));
 }
 
 TEST_F(CheckpointFile, AStateThatDoesNotFitItsSceneNeverReachesAKernel) {

@@ -63,5 +63,25 @@ TEST(OldFiles, SoDoesOneWithJoints) {
   EXPECT_THAT([&] { world.add_joint({.a = 2}); }, testing::ThrowsMessage<InputError>(testing::HasSubstr("dynamic")));
 }
 
+TEST(OldFiles, AKinematicBodyOfVersion1GetsItsMass) {
+  World world(Checkpoint(version_1() / "kinematic.npz"), {.threads = 1});
+  world.set_type(0, BodyType::kDynamic);
+  world.apply_impulse(0, {0, 6, 0});
+  EXPECT_EQ(world.body(0).velocity, (Vec3{1, 3, 0}));
+}
+
+// It is that of tests/physics/workout.h, with the calls before step 37 made.
+TEST(OldFiles, ACheckpointOfVersion2OpensWholeAndGoesOn) {
+  World world(Checkpoint(SCREE_SOURCE_DIR "/tests/checkpoint/version_2/driven.npz"), {.threads = 1});
+  EXPECT_EQ(world.steps_done(), 36);
+  EXPECT_EQ(world.find_body("late"), 11);
+  EXPECT_EQ(world.body(7).type, BodyType::kDynamic);
+  EXPECT_THAT(world.bodies_in(0), testing::ElementsAre(0, 1, 2));
+  EXPECT_TRUE(world.sensor(2).reports_stays);
+  world.step(12);
+  EXPECT_EQ(world.body(4).pose.position, (Vec3{3, 2, 1})) << "its parabola arrives";
+  for (const SensorEvent& event : world.events().sensors) EXPECT_NE(event.sensor, 0) << "nothing enters again";
+}
+
 }  // namespace
 }  // namespace scree::test

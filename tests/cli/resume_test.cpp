@@ -22,8 +22,8 @@ class Resuming : public Program {
 
   // Every output, in a folder of this name.
   static std::string outputs(const std::string& name) {
-    return " --threads 1 --contacts --out " + name + " --csv " + name + "/a.csv --series " + name +
-           "/b.csv --checkpoint " + name + "/saved";
+    return " --threads 1 --contacts --out " + name + " --csv " + name + "/a.csv --series " + name + "/b.csv --events " +
+           name + "/c.csv --checkpoint " + name + "/saved";
   }
 
   // Byte for byte, the last checkpoint too, which holds the outputs' paths.

@@ -9,6 +9,7 @@
 #include "tests/cuda_offline/gpu_check/compare.h"
 #include "tests/cuda_offline/runtime/emulator.h"
 #include "tests/cuda_offline/small_scenes.h"
+#include "tests/physics/workout.h"
 
 namespace scree::test {
 namespace {
@@ -18,8 +19,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::ThrowsMessage;
 
-// Returns the kernels that wrote nothing in any scene. A launch alone shows little: a graph launches them all.
-std::vector<std::string> expect_cpu_bits(const std::vector<Scene>& scenes, const WorldOptions& options, int poison) {
+void expect_cpu_bits(const std::vector<Scene>& scenes, const WorldOptions& options, int poison) {
   emulator::reset({.poison = static_cast<std::byte>(poison)});
   for (const Scene& scene : scenes) {
     SCOPED_TRACE(scene.source);
@@ -27,6 +27,10 @@ std::vector<std::string> expect_cpu_bits(const std::vector<Scene>& scenes, const
     EXPECT_THAT(emulator::complaints(), IsEmpty());
     EXPECT_EQ(emulator::live_objects(), 0);
   }
+}
+
+// Those that have written nothing. A launch alone shows little: a graph launches them all.
+std::vector<std::string> idle_kernels() {
   std::vector<std::string> idle;
   for (const emulator::KernelUse& kernel : emulator::kernels()) {
     if (kernel.global_writes == 0) idle.push_back(kernel.name);
@@ -41,7 +45,10 @@ std::uint64_t cpu_hash(const Scene& scene, std::uint64_t steps) {
 }
 
 TEST(Emulated, SmallScenesGiveTheCpusBitsAndEveryKernelWork) {
-  EXPECT_THAT(expect_cpu_bits(small_scenes(), {}, 0xFF), IsEmpty()) << "add a scene to " << small_scene_folder();
+  expect_cpu_bits(small_scenes(), {}, 0xFF);
+  EXPECT_TRUE(workout_outcomes({.backend = Backend::kCuda}) == workout_outcomes());
+  EXPECT_THAT(emulator::complaints(), IsEmpty());
+  EXPECT_THAT(idle_kernels(), IsEmpty()) << "add a scene to " << small_scene_folder();
 }
 
 TEST(Emulated, TheyDoFromBuffersOfCapacityOne) {
@@ -64,7 +71,8 @@ TEST(Emulated, ACheckpointGoesFromCudaToTheCpuAndBack) {
 }
 
 TEST(Emulated, AKernelWithoutASceneIsNoticed) {
-  EXPECT_THAT(expect_cpu_bits({small_scene("empty")}, {}, 0xFF), Contains(HasSubstr("Collide")));
+  expect_cpu_bits({small_scene("empty")}, {}, 0xFF);
+  EXPECT_THAT(idle_kernels(), Contains(HasSubstr("Collide")));
 }
 
 TEST(Emulated, AStepIsOneGraphAndARunOfStepsWaitsNoMoreThanOne) {
@@ -140,6 +148,28 @@ TEST(Emulated, NorIsAnythingLostWhenOneFailsBetweenSteps) {
   }
   EXPECT_GT(failures_with_sleepers, 0);
   EXPECT_EQ(state_hash(world.state()), cpu_hash(scene, scene.settings.steps));
+}
+
+TEST(Emulated, NorWhenOneFailsWhileAWorldIsDrivenInPhases) {
+  emulator::reset();
+  int failures = 0;
+  const auto step = [&](World& world) {
+    const std::uint64_t next = world.steps_done() + 1;
+    for (std::uint64_t failing = 0; world.steps_done() < next; ++failing) {
+      emulator::fail_allocation(failing);
+      try {
+        while (world.steps_done() < next) world.step_phase();
+      } catch (const RunError& error) {
+        ASSERT_THAT(error.what(), HasSubstr("out of GPU memory"));
+        ++failures;
+      }
+    }
+    emulator::fail_allocation(UINT32_MAX);
+  };
+  const std::string last = workout_outcomes({.backend = Backend::kCuda}, step).back();
+  EXPECT_GT(failures, 50);
+  EXPECT_THAT(emulator::complaints(), IsEmpty());
+  EXPECT_TRUE(last == workout_outcomes().back());
 }
 
 // The steps behind the one that stops still pass through the queue, and must spoil nothing.

@@ -1,38 +1,46 @@
 #include <gtest/gtest.h>
 
+#include "host/world/back_ends.h"
 #include "host/world/kernel_engine.h"
+#include "kernels/step.h"
 #include "tests/cuda_offline/checked/checked_device.h"
 #include "tests/cuda_offline/small_scenes.h"
+#include "tests/physics/workout.h"
+
+// The linker takes these two in place of the library's, so in this program the cuda back end is the checked device. It
+// throws on a race, on an access out of bounds and on a read of what was never written.
+scree::DeviceInfo scree::describe_cuda() { return {.backend = Backend::kCuda, .usable = true}; }
+
+std::unique_ptr<scree::Engine> scree::make_cuda_engine(const Model& model, const WorldOptions& options) {
+  return std::make_unique<KernelEngine<checked::CheckedDevice>>(model, options.initial_capacity,
+                                                                options.initial_capacity + 1);
+}
 
 namespace scree::checked {
 namespace {
 
-// The device throws on a race, on an access out of bounds and on a read of what was never written.
-void expect_cpu_bits(std::uint32_t initial_capacity, std::uint32_t seed) {
+void expect_cpu_bits(std::uint32_t initial_capacity) {
+  const WorldOptions checked{.backend = Backend::kCuda, .initial_capacity = initial_capacity};
   for (const Scene& scene : test::small_scenes()) {
     SCOPED_TRACE(scene.source);
-    World cpu(scene, {.backend = Backend::kCpu, .threads = 1});
-    try {
-      cpu.step(scene.settings.steps);
-    } catch (const RunError&) {
-      // Some scenes are made to stop. The steps done are compared below.
-    }
-    KernelEngine<CheckedDevice> engine(build_model(scene), initial_capacity, seed);
-    try {
-      engine.step(scene.settings.steps);
-    } catch (const Violation& violation) {
-      ADD_FAILURE() << violation.what();
-      continue;
-    }
-    EXPECT_EQ(engine.steps_done(), cpu.steps_done());
-    State state = cpu.state();
-    engine.read_motion(state);
-    EXPECT_EQ(state_hash(state), state_hash(cpu.state()));
+    const auto outcome_on = [&](const WorldOptions& options) {
+      World world(scene, options);
+      try {
+        world.step(scene.settings.steps);
+      } catch (const RunError&) {
+        // Some scenes are made to stop.
+      } catch (const Violation& violation) {
+        ADD_FAILURE() << violation.what();
+      }
+      return std::pair(world.steps_done(), test::outcome(world));
+    };
+    EXPECT_TRUE(outcome_on(checked) == outcome_on({.backend = Backend::kCpu, .threads = 1}));
   }
+  EXPECT_TRUE(test::workout_outcomes(checked) == test::workout_outcomes());
 }
 
-TEST(CheckedScenes, HaveNoRaceAndGiveTheCpusBitsInShuffledOrder) { expect_cpu_bits(0, 1); }
-TEST(CheckedScenes, DoSoFromBuffersOfCapacityOne) { expect_cpu_bits(1, 2); }
+TEST(CheckedScenes, HaveNoRaceAndGiveTheCpusBitsInShuffledOrder) { expect_cpu_bits(0); }
+TEST(CheckedScenes, DoSoFromBuffersOfCapacityOne) { expect_cpu_bits(1); }
 
 }  // namespace
 }  // namespace scree::checked

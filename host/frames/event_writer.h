@@ -1,0 +1,20 @@
+#pragma once
+
+#include "host/frames/output_file.h"
+#include "scree/events.h"
+
+namespace scree {
+
+// A CSV row for each event.
+class EventWriter {
+ public:
+  EventWriter(const std::filesystem::path& path, const OutputMark& kept);
+
+  // After a failure the file ends as it did before.
+  void write(const Events& events, OutputMark& mark);
+
+ private:
+  OutputFile file_;
+};
+
+}  // namespace scree

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "host/model/model.h"
+#include "host/world/readout.h"
+#include "kernels/state/params.h"
+
+namespace scree {
+
+// What the solver's settings take from a world's bodies. A body that is added or made dynamic can only widen it.
+struct Fit {
+  double least_width = 1e6;  // m, of any body with mass
+  double least_radius = 1e6;
+  std::uint32_t substeps = 0;
+  bool any_uneven = false;
+  bool any_particles = false;
+
+  // With the bodies that its emitters will add.
+  static Fit of(const Model& model);
+  void include(const Fit& other);
+
+  friend bool operator==(const Fit&, const Fit&) = default;
+};
+
+kernels::StepParams make_params(const ModelSettings& settings, const Fit& fit,
+                                const std::vector<kernels::Surface>& surfaces);
+
+// Sets what follows from these. Returns whether that has changed anything.
+bool fit_layout(kernels::Layout& layout, const Fit& fit, const std::vector<kernels::Surface>& surfaces);
+
+// Contacts that were made under one layout, for use under another.
+ContactImage refitted(ContactImage image, const kernels::Layout& from, const kernels::Layout& to);
+
+}  // namespace scree

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "host/checkpoint/columns.h"
+#include "host/world/joint_editor.h"
+#include "host/world/path_editor.h"
+#include "host/world/query_link.h"
+#include "host/world/sensor_editor.h"
+#include "host/world/summary.h"
+
+namespace scree {
+
+struct World::Impl {
+  WorldInfo info;
+  Stock stock;
+  EnergyMeter energy;
+  std::unique_ptr<Engine> engine;
+  checkpoint::Columns scene;  // for save()
+  JointEditor joints;
+  BodyEditor bodies;
+  PathEditor paths{bodies, stock};
+  SensorEditor sensors{bodies, stock};
+  QueryLink queries{engine.get(), &info, [this] { bodies.flush(); }};
+
+  double step_seconds = 0;
+  StepPhase next_phase = StepPhase::kDrive;
+  std::uint64_t step_before_events = 0;
+  // Of advance().
+  bool is_advancing = false;
+  double spare_time = 0;  // s
+  State previous;         // before its last step
+
+  Impl(const Scene& source, const Model& model, const WorldOptions& options);
+
+  // The engine, once it has every change to the bodies.
+  [[nodiscard]] Engine& settled() {
+    bodies.flush();
+    return *engine;
+  }
+
+  // Each call that steps starts with this.
+  void begin_call();
+  void step(std::uint64_t count);
+  void run_phases(StepPhase last);
+  [[nodiscard]] Summary summary(const State& state, ContactTally contacts);
+
+ private:
+  template <class Run>
+  void run(Run work);
+  [[nodiscard]] std::string explain(const Stop& stop) const;
+};
+
+}  // namespace scree

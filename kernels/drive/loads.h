@@ -1,0 +1,35 @@
+#pragma once
+
+#include "kernels/solver/solver_view.h"
+
+// Forces from outside. Like gravity, they act in every substep.
+namespace scree::kernels {
+
+template <Index kTile>
+struct ApplyLoads {
+  WorldView world;
+  SolverView<kTile> solver;
+  float substeps;        // for which they act
+  bool damped;           // else damping comes later
+  bool skips_particles;  // whose force field then takes their loads
+
+  SCREE_HD void operator()(Index body) const {
+    const Twist load = world.bodies.load[body];
+    if (load.linear.xyz() == Vec3(0) && load.angular.xyz() == Vec3(0)) return;
+    const BodyTraits traits = world.bodies.traits[body];
+    if (!traits.has(kDynamicBody) || (skips_particles && traits.has(kParticle))) return;
+    const TiledRow<float, kTile> fields = solver.template body<float>(body);
+    const float h = substeps * min(fields.get(BodyFields::kTimeLeft), solver.params.readable(0, 1)->substep);
+    const auto time = [&](Index kept) { return damped ? h * fields.get(kept) : h; };
+    const Wide3<float> linear =
+        widen(load.linear.xyz()) * fields.get3(BodyFields::kInverseMass) * time(BodyFields::kKeptLinear);
+    const Wide3<float> torque = solver.template rotor<float>(body).solver_torque(widen(load.angular.xyz()));
+    const Wide3<float> angular = fields.get6(BodyFields::kInverseInertia) * torque * time(BodyFields::kKeptAngular);
+    fields.set(BodyFields::kFreeLinear, fields.get3(BodyFields::kFreeLinear) + linear);
+    fields.set(BodyFields::kFreeAngular, fields.get3(BodyFields::kFreeAngular) + angular);
+    const Twist motion = solver.motion[body];
+    solver.motion.set(body, {pack(motion.linear.xyz() + narrow(linear)), pack(motion.angular.xyz() + narrow(angular))});
+  }
+};
+
+}  // namespace scree::kernels

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "kernels/events/sense_work.h"
+#include "kernels/query/convex_pair.h"
+#include "kernels/query/moving_shape.h"
+
+// Which bodies are in which sensors. Sleeping bodies are tested as any other.
+namespace scree::kernels {
+
+// Each body takes its bounding ball through the sensors' tree.
+struct ProposeSensed {
+  SenseWork work;
+
+  SCREE_HD void operator()(Index body) const {
+    const WorldView& world = work.world;
+    const BodyTraits traits = world.bodies.traits[body];
+    if (!traits.exists()) return;
+    const Shape shape = world.shape_of(body);
+    const Vec3 centre = world.bodies.position[body].xyz();
+    const float radius = shape.kind == ShapeKind::kPlane ? kHuge : shape.bounding_radius * 1.0001F;
+    const Index group = world.surfaces.readable(traits.surface, 1)->group;
+    const bool is_static = !traits.has(kDynamicBody | kAsleep | kKinematicBody);
+    for (Index next = 0; next < work.tally(kSensorNodes);) {
+      const TreeNode node = work.senses.tree[next];
+      const bool near = length(max(max(node.low - centre, centre - node.high), Vec3(0))) <= radius;
+      next = near || node.facets > 0 ? next + 1 : node.link;
+      if (!near || node.facets == 0) continue;
+      const SensorSpec& sensor = *work.senses.sensors.readable(node.link, 1);
+      if ((sensor.mask & group) == 0 || (is_static && (sensor.flags & SensorSpec::kSeesStatic) == 0)) continue;
+      // The count must not wrap, however many pairs there are.
+      if (work.senses.tallies.atomic_load(kSensorPairs) >= kMostPairs) return;
+      const Index place = work.senses.tallies.atomic_add(kSensorPairs, 1);
+      if (place < work.unsorted_pairs.size()) {
+        work.unsorted_pairs.set(place, std::uint64_t{node.link} << world.keys.id_bits | body);
+      }
+    }
+  }
+
+  static constexpr Index kMostPairs = 1U << 30U;
+};
+
+struct TestSensed {
+  SenseWork work;
+
+  SCREE_HD void operator()(Index pair) const {
+    const WorldView& world = work.world;
+    const SensorSpec sensor = work.senses.sensors[world.keys.low(work.pairs[pair])];
+    const Index body = world.keys.high(work.pairs[pair]);
+    const Collider whole = place(world.shapes, world.shapes.table[sensor.shape].scaled(sensor.position.w),
+                                 sensor.orientation.quat(), sensor.position.xyz());
+    const bool is_compound = whole.shape.kind == ShapeKind::kCompound;
+    bool inside = false;
+    for (Index i = 0; i < (is_compound ? whole.shape.element_count : 1) && !inside; ++i) {
+      const MovingShape part(world.shapes, is_compound ? place_part(whole, i) : whole);
+      const Vec3 offset = world.bodies.position[body].xyz() - part.origin();
+      part.each_piece_of(place(world.shapes, world.shape_of(body), world.bodies.orientation[body].quat(), offset), 0, 0,
+                         [&](const PieceAhead& piece) {
+                           inside = inside || touches(part.collider(), piece.collider, piece.range);
+                           return inside ? -1.0F : 0.0F;
+                         });
+    }
+    work.marks.set(work.tally(kWatchedContacts) + pair, inside ? 1 : 0);
+  }
+};
+
+struct ListSensed {
+  SenseWork work;
+
+  SCREE_HD void operator()(Index pair) const {
+    const Index place = work.place_of(work.tally(kWatchedContacts) + pair);
+    if (place == kNoIndex) return;
+    const PairKeys& keys = work.world.keys;
+    const SensorSpec& sensor = *work.senses.sensors.readable(keys.low(work.pairs[pair]), 1);
+    work.sightings.set(place, {{kSensed, sensor.id, work.world.bodies.id[keys.high(work.pairs[pair])]},
+                               sensor.flags & SensorSpec::kReportsStays});
+  }
+};
+
+}  // namespace scree::kernels
