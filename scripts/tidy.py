@@ -29,7 +29,14 @@ OPTIONAL = {
     "bench/jolt/": "Jolt",
     "bench/micro/": "Google Benchmark",
 }
-CLANG_TIDY = ["clang-tidy-14", "--quiet", f"-p={WORK}", "--extra-arg=-Wno-unknown-warning-option"]
+GCC_HEADERS = subprocess.check_output(["g++", "-print-file-name=include"], text=True).strip()  # for omp.h
+CLANG_TIDY = [
+    shutil.which("clang-tidy-22") or "clang-tidy-14",
+    "--quiet",
+    f"-p={WORK}",
+    "--extra-arg=-Wno-unknown-warning-option",
+    f"--extra-arg=-idirafter{GCC_HEADERS}",
+]
 # A macro makes readability-duplicate-include forget the includes before it.
 SEPARATOR = "#undef SCREE_NEXT_SOURCE\n"
 

@@ -7,7 +7,7 @@ endif()
 scree_test(checked_test LABEL cuda-offline
   SOURCES checked/scenes_test.cpp checked/planted_test.cpp checked/checked_device.cpp checked/monitor.cpp
   LIBRARIES scree glm::glm fmt::fmt)
-target_compile_definitions(checked_test PRIVATE SCREE_CHECKED)
+target_compile_definitions(checked_test PRIVATE SCREE_CHECKED SCREE_SIMD_WIDTH=${SCREE_SIMD_WIDTH})
 scree_test(checked_queries_test LABEL cuda-offline
   SOURCES checked/queries_test.cpp checked/checked_device.cpp checked/monitor.cpp
   LIBRARIES scree scree_cpu_queries fmt::fmt)

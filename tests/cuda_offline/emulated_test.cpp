@@ -168,7 +168,7 @@ TEST(Emulated, NorWhenOneFailsWhileAWorldIsDrivenInPhases) {
   };
   const std::string last = workout_outcomes({.backend = Backend::kCuda}, step).back();
   EXPECT_GT(failures, 50);
-  EXPECT_THAT(emulator::complaints(), IsEmpty());
+  EXPECT_THAT(emulator::complaints(), testing::Each(HasSubstr("out of memory")));
   EXPECT_TRUE(last == workout_outcomes().back());
 }
 

@@ -18,6 +18,10 @@ INSTANTIATE_TEST_SUITE_P(, Physics, testing::Values(Backend::kCpu, Backend::kRef
 INSTANTIATE_TEST_SUITE_P(, Kernels, testing::Values(Backend::kCpu, Backend::kCuda), instance_name);
 INSTANTIATE_TEST_SUITE_P(, Agreement, testing::Values(Backend::kCpu, Backend::kCuda), instance_name);
 
+// Not every program has tests of all three.
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Physics);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Agreement);
+
 Frame frame_of(const World& world) {
   const State state = world.state();
   Frame frame;

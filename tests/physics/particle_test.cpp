@@ -5,8 +5,6 @@
 namespace scree::test {
 
 // The reference back end has no particles, so this program has no tests of these kinds.
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Physics);
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Agreement);
 
 namespace {
 
