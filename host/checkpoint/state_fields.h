@@ -33,7 +33,7 @@ SCREE_STORED_FIELDS(kernels::JointRecord, push, drive, twist, limit, force, effo
 SCREE_STORED_FIELDS(MarkedBody, id, mark);
 SCREE_STORED_FIELDS(JointMemory, records, marks);
 SCREE_STORED_FIELDS(Fit, least_width, least_radius, substeps, any_uneven, any_particles);
-SCREE_STORED_FIELDS(kernels::Stance, position, orientation);
+SCREE_STORED_FIELDS(kernels::ShapePose, position, orientation);
 SCREE_STORED_FIELDS(kernels::Leg, from, first, second, third, start, length, spare, second_spare);
 SCREE_STORED_FIELDS(kernels::Wave, amplitude, rate, phase, length, easing);
 SCREE_STORED_FIELDS(kernels::Chase, target_rate, lag, lag_rate, since, rate, spare, second_spare, third_spare);

@@ -9,14 +9,14 @@ namespace scree {
 namespace {
 
 using kernels::Offset3;
-using kernels::Stance;
+using kernels::ShapePose;
 using kernels::Ticks;
 
 constexpr double kTurn = 2 * std::numbers::pi;
 
 // A Keyframe or a SpringTarget.
 template <class Placed>
-Stance stance_of(const Placed& placed, const Stance& before) {
+ShapePose pose_from(const Placed& placed, const ShapePose& before) {
   return {placed.position ? to_float4(model::to_glm(*placed.position)) : before.position,
           placed.orientation ? to_float4(model::unit(*placed.orientation)) : before.orientation};
 }
@@ -58,9 +58,9 @@ void smooth_legs(std::vector<kernels::Leg>& legs, bool loops) {
 void add_legs(const std::vector<Keyframe>& keyframes, double dt, Script& script) {
   Ticks time = 0;
   for (const Keyframe& keyframe : keyframes) {
-    const Stance from = script.track.end;
+    const ShapePose from = script.track.end;
     const Ticks end = ticks_in(keyframe.time, dt);
-    script.track.end = stance_of(keyframe, from);
+    script.track.end = pose_from(keyframe, from);
     if (end > time)
       script.legs.push_back({from, offset_between(from, script.track.end).twist(), {}, {}, time, end - time});
     time = end;
@@ -74,10 +74,10 @@ void bend_to_parabola(kernels::Leg& leg, const glm::dvec3& acceleration, double 
 }
 
 // `body` and `rate` are the body's own, at the chase's `since`.
-void aim_chase(Script& script, const SpringTarget& target, const Stance& old_target, const Stance& body,
+void aim_chase(Script& script, const SpringTarget& target, const ShapePose& old_target, const ShapePose& body,
                const Offset3& rate) {
   const Offset3 target_rate{model::to_glm(target.velocity), model::to_glm(target.angular_velocity)};
-  script.track.end = stance_of(target, old_target);
+  script.track.end = pose_from(target, old_target);
   script.chase->target_rate = target_rate.twist();
   script.chase->lag = offset_between(script.track.end, body).twist();
   script.chase->lag_rate = (rate + target_rate * -1).twist();
@@ -95,13 +95,13 @@ kernels::Wave make_wave(const Sine& sine, Ticks path_length, double dt) {
 
 }  // namespace
 
-kernels::Stance Script::stance_at(kernels::Ticks now, double dt) const {
+kernels::ShapePose Script::pose_at(kernels::Ticks now, double dt) const {
   kernels::Track own = track;
   own.first_leg = own.first_wave = 0;
   own.legs = size_of(legs);
   own.waves = size_of(waves);
   own.chase = chase ? 0 : kernels::kNoIndex;
-  return kernels::stance_at(
+  return kernels::pose_at(
       {{legs.data(), legs.size()}, {waves.data(), waves.size()}, {chase ? &*chase : nullptr, chase ? 1U : 0U}}, own,
       now, static_cast<float>(dt));
 }
@@ -127,7 +127,7 @@ kernels::Ticks ticks_in(double seconds, double dt) {
 }
 
 Script make_script(const Path& path, const Departure& from, const ModelSettings& settings) {
-  const Stance start{to_float4(from.position), to_float4(from.orientation)};
+  const ShapePose start{to_float4(from.position), to_float4(from.orientation)};
   Script script{.track = {start, from.shape_centre, from.id, from.step << kernels::kTickBits, 0}};
   Ticks length = kernels::kNever;
   if (path.type == PathType::kKeyframes) {

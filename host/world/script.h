@@ -13,7 +13,7 @@ struct Script {
   std::vector<kernels::Wave> waves{};
   std::optional<kernels::Chase> chase{};
 
-  [[nodiscard]] kernels::Stance stance_at(kernels::Ticks now, double dt) const;
+  [[nodiscard]] kernels::ShapePose pose_at(kernels::Ticks now, double dt) const;
   // Whether kernels may follow it, for one from a file.
   [[nodiscard]] bool is_sound() const;
 };

@@ -18,7 +18,7 @@ struct Offset3 {
 
   static SCREE_INLINE Offset3 of(const Twist& twist) { return {twist.linear.xyz(), twist.angular.xyz()}; }
   [[nodiscard]] SCREE_INLINE Twist twist() const { return {pack(shift), pack(turn)}; }
-  [[nodiscard]] SCREE_INLINE Stance from(const Stance& start) const {
+  [[nodiscard]] SCREE_INLINE ShapePose from(const ShapePose& start) const {
     return {pack(start.position.xyz() + shift), pack(turned_by(turn, start.orientation.quat()))};
   }
 
@@ -28,7 +28,7 @@ struct Offset3 {
   friend SCREE_INLINE Offset3 operator*(const Offset3& a, float s) { return {a.shift * s, a.turn * s}; }
 };
 
-SCREE_INLINE Offset3 offset_between(const Stance& from, const Stance& to) {
+SCREE_INLINE Offset3 offset_between(const ShapePose& from, const ShapePose& to) {
   return {to.position.xyz() - from.position.xyz(), rotation_between(from.orientation.quat(), to.orientation.quat())};
 }
 
@@ -37,11 +37,11 @@ SCREE_INLINE float seconds_of(Ticks ticks, float dt) { return static_cast<float>
 
 // A chase's target and lag, some seconds after the target was last moved.
 struct Chased {
-  Stance target;
+  ShapePose target;
   Offset3 lag;
   Offset3 lag_rate;
 
-  SCREE_INLINE Chased(const Chase& chase, const Stance& first_target, float time)
+  SCREE_INLINE Chased(const Chase& chase, const ShapePose& first_target, float time)
       : target((Offset3::of(chase.target_rate) * time).from(first_target)) {
     const float left = decay(chase.rate * time);
     const Offset3 closing = Offset3::of(chase.lag_rate) + Offset3::of(chase.lag) * chase.rate;
@@ -64,7 +64,7 @@ SCREE_INLINE float wave_height(const Wave& wave, Ticks time) {
   return sine_at(time) - sine_at(0) * nearness(time) - sine_at(wave.length) * nearness(wave.length - time);
 }
 
-SCREE_INLINE Stance along_legs(const PathParts& parts, const Track& track, Ticks time) {
+SCREE_INLINE ShapePose along_legs(const PathParts& parts, const Track& track, Ticks time) {
   if (track.period > 0) time %= track.period;
   const Index end = track.first_leg + track.legs;
   const Index next = partition_point(track.first_leg, end, [&](Index i) {
@@ -78,9 +78,9 @@ SCREE_INLINE Stance along_legs(const PathParts& parts, const Track& track, Ticks
 }
 
 // `now` counts from the start of the world.
-SCREE_INLINE Stance stance_at(const PathParts& parts, const Track& track, Ticks now, float dt) {
+SCREE_INLINE ShapePose pose_at(const PathParts& parts, const Track& track, Ticks now, float dt) {
   const Ticks time = now > track.start ? now - track.start : 0;
-  Stance base{};
+  ShapePose base{};
   if (track.chase == kNoIndex) {
     base = along_legs(parts, track, time);
   } else {

@@ -38,11 +38,11 @@ struct AimScripted {
     const Bodies& bodies = world.bodies;
     const Track& track = *scripts.tracks.readable(i, 1);
     const float dt = world.params.readable(0, 1)->dt;
-    const Stance now{bodies.position[body], bodies.orientation[body]};
-    const Stance next = stance_at({scripts.legs, scripts.waves, scripts.chases}, track,
-                                  (steps_done(world.counters) + 1) << kTickBits, dt);
+    const ShapePose now{bodies.position[body], bodies.orientation[body]};
+    const ShapePose next = pose_at({scripts.legs, scripts.waves, scripts.chases}, track,
+                                   (steps_done(world.counters) + 1) << kTickBits, dt);
     const Vec3 centre = next.position.xyz() + next.orientation.quat() * (track.centre * now.position.w);
-    const Stance goal{pack(centre, now.position.w), next.orientation};
+    const ShapePose goal{pack(centre, now.position.w), next.orientation};
     const Twist before = bodies.velocity[body];
     scripts.aims.set(i, {goal, {pack(before.linear.xyz(), 1), before.angular}});
     const Offset3 change = offset_between(now, goal);

@@ -11,14 +11,14 @@ using Ticks = std::uint64_t;
 inline constexpr Index kTickBits = 20;  // of the ticks in a step
 inline constexpr Ticks kNever = Ticks{1} << 63U;
 
-struct alignas(16) Stance {
+struct alignas(16) ShapePose {
   Float4 position;  // of the shape's own origin
   Float4 orientation;
 };
 
 // A stretch of a path: its start, moved by a cubic in the share of its length that has passed.
 struct alignas(32) Leg {
-  Stance from;
+  ShapePose from;
   Twist first;
   Twist second;
   Twist third;
@@ -49,9 +49,9 @@ struct alignas(32) Chase {
 };
 
 struct alignas(16) Track {
-  Stance end;   // after the last leg; or a chase's target, as it was when last moved
-  Vec3 centre;  // of mass, in the unscaled shape
-  Index id;     // of the body
+  ShapePose end;  // after the last leg; or a chase's target, as it was when last moved
+  Vec3 centre;    // of mass, in the unscaled shape
+  Index id;       // of the body
   Ticks start;
   Ticks period;  // 0 unless it loops
   Index first_leg = 0;
@@ -65,7 +65,7 @@ struct alignas(16) Track {
 
 // What a track's body is about in a step that has not been committed.
 struct alignas(32) Aim {
-  Stance goal;     // of the centre of mass
+  ShapePose goal;  // of the centre of mass
   Twist velocity;  // that it had before. The first spare number is 1 while all this holds.
 };
 
