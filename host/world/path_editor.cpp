@@ -41,7 +41,7 @@ Pose PathEditor::pose_at(std::uint32_t id, double time) {
   const Script& script = script_of(id);
   stock_.check("path_pose", [&](const model::Checker& at) { at.check("time", time, model::kTime); });
   const double dt = stock_.settings().dt;
-  const auto [position, orientation] = script.stance_at(ticks_in(time, dt), dt);
+  const auto [position, orientation] = script.pose_at(ticks_in(time, dt), dt);
   return {{position.x, position.y, position.z}, {orientation.x, orientation.y, orientation.z, orientation.w}};
 }
 
