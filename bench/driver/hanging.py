@@ -41,7 +41,7 @@ class Chains:
         turns = np.stack([sine * np.cos(bearing), sine * np.sin(bearing), np.zeros(count), np.cos(half_tilt)], axis=1)
         return Chains(hooks, turns)
 
-    def workload(self) -> Workload:
+    def workload(self, substeps: int | None) -> Workload:
         bodies: list[Json] = []
         joints: list[Json] = []
         for hook, turn, up in zip(self.hooks, self.turns, LINK_LENGTH * long_axes(self.turns), strict=True):
@@ -51,6 +51,8 @@ class Chains:
                 centre = hook - (link + 0.5) * up
                 bodies.append({"shape": "s0", "position": centre.tolist(), "orientation": turn.tolist()})
         scene = make_scene([LINK], bodies) | {"joints": joints}
+        if substeps:
+            scene["settings"]["substeps"] = substeps
         return Workload(scene, len(bodies), [LINK], np.zeros(len(bodies), np.int64), None)
 
     def gaps(self, frame: Frame) -> Floats:

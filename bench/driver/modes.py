@@ -25,6 +25,7 @@ class Plan:
     bodies: tuple[int, ...] | None
     listed_bodies: int
     steps: int | None
+    substeps: int | None
     threads: int
     repeats: int
 
@@ -76,7 +77,8 @@ def chains(plan: Plan) -> Iterator[Json]:
     steps = plan.steps or 480
     for bodies in plan.bodies or (100_000,):
         hung = hanging.Chains.of(bodies)
-        for row, result in race(plan, "chains", hung.workload(), steps, max(1, steps // hanging.SAMPLES)):
+        name = f"chains, {plan.substeps} substeps" if plan.substeps else "chains"
+        for row, result in race(plan, name, hung.workload(plan.substeps), steps, max(1, steps // hanging.SAMPLES)):
             yield {**row, **hung.judge(result.frames), "stats": result.stats}
 
 
