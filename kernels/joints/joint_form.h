@@ -30,7 +30,7 @@ struct JointForm {
 
   // Three held rows of a sort lie along the world's axes, and need no directions.
   static constexpr SCREE_INLINE bool is_axial(int row) {
-    return row < kHeld && (row < kLinear ? kHeldLinear : kHeldAngular) == 3;
+    return (kHeldLinear == 3 && row < kLinear) || (kHeldAngular == 3 && row >= kLinear && row < kHeld);
   }
   static constexpr SCREE_INLINE int axis_of(int row) { return row < kLinear ? row : row - kLinear; }
 };
