@@ -35,6 +35,7 @@ CLANG_TIDY = [
     "--quiet",
     f"-p={WORK}",
     "--extra-arg=-Wno-unknown-warning-option",
+    "--extra-arg=-Wno-deprecated-declarations",  # of libstdc++ 12, in its own stable_sort
     f"--extra-arg=-idirafter{GCC_HEADERS}",
 ]
 # A macro makes readability-duplicate-include forget the includes before it.

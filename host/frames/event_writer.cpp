@@ -35,6 +35,7 @@ EventWriter::EventWriter(const std::filesystem::path& path, const OutputMark& ke
 // The lists are merged by step, so that the file does not depend on how many steps a call takes.
 void EventWriter::write(const Events& events, OutputMark& mark) {
   std::vector<std::pair<std::uint64_t, std::string>> rows;
+  rows.reserve(events.contacts.size() + events.sensors.size() + events.joint_breaks.size());
   for (const ContactEvent& event : events.contacts) rows.emplace_back(event.step, event_row(event));
   for (const SensorEvent& event : events.sensors) rows.emplace_back(event.step, event_row(event));
   for (const JointState& joint : events.joint_breaks) {

@@ -59,7 +59,7 @@ fs::path free_name_beside(const std::string& file, const RecorderOptions& option
   std::vector<fs::path> outputs = options.other_outputs;
   outputs.insert(outputs.end(), {options.dump, options.csv, options.series, options.events});
   for (std::uint64_t n = 1;; ++n) {
-    const std::string name = n == 1 ? file + ".old" : fmt::format("{}.old{}", file, n);
+    std::string name = n == 1 ? file + ".old" : fmt::format("{}.old{}", file, n);
     std::error_code ignored;
     const bool taken =
         fs::exists(fs::symlink_status(name, ignored)) || std::ranges::count(outputs, name, lasting_path) > 0;

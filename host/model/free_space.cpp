@@ -71,6 +71,7 @@ FreeSpace::FreeSpace(const Model& model, const ModelRegion& region)
     }
   }
   std::vector<Bounds> boxes;
+  boxes.reserve(solids_.size());
   for (const Solid& solid : solids_)
     boxes.push_back(Bounds::around(solid.centre, solid.scale * solid.shape->bounding_radius));
   solid_tree_ = BoxTree(boxes);

@@ -14,6 +14,7 @@ class Giants {
  public:
   Giants(double largest_grain, std::vector<Ball> balls) : largest_grain_(largest_grain), balls_(std::move(balls)) {
     std::vector<Bounds> boxes;
+    boxes.reserve(balls_.size());
     for (const Ball& ball : balls_) boxes.push_back(Bounds::around(ball.centre, ball.radius));
     tree_ = BoxTree(boxes);
   }

@@ -174,6 +174,7 @@ class ReferenceEngine final : public Engine {
   // Gives up at one pair more than is allowed.
   [[nodiscard]] std::vector<Pair> find_pairs() const {
     std::vector<Aabb> boxes;
+    boxes.reserve(bodies_.size());
     for (const RigidBody& body : bodies_) boxes.push_back(swept_bounds(body, model_.settings));
     std::set<Pair> joined;
     for (const auto& [model, state] : joints_) {

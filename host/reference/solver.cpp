@@ -97,6 +97,7 @@ void Step::set_velocities(const std::vector<Twist>& all) {
 
 std::vector<Contact*> Step::all_contacts() {
   std::vector<Contact*> all;
+  all.reserve(contacts.size());
   for (Contact& contact : contacts) all.push_back(&contact);
   return all;
 }

@@ -55,6 +55,7 @@ void clear_starting_overlap(Step& step) {
   const std::vector<Twist> shifts = solve_shifts(step);
 
   std::vector<double> before;
+  before.reserve(step.contacts.size());
   for (const Contact& contact : step.contacts) before.push_back(least_separation(step, contact));
   for (std::size_t i = 0; i < shifts.size(); ++i) {
     PosedShape& pose = step.bodies[i].pose;

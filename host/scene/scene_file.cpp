@@ -63,6 +63,7 @@ bool is_about(const InputError& error, std::string_view path) {
 Scene overridden_scene(Json document, const std::filesystem::path& folder, const std::vector<std::string>& overrides) {
   const auto flag = [&](std::size_t i) { return "--set " + model::in_quotes(overrides[i]); };
   std::vector<std::string> paths;
+  paths.reserve(overrides.size());
   for (std::size_t i = 0; i < overrides.size(); ++i) {
     paths.push_back(within(flag(i) + ": ", [&] { return apply_override(document, overrides[i]); }));
   }

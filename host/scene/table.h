@@ -55,6 +55,7 @@ class Table {
   std::uint32_t named(const Node& node) const {
     if (const auto found = by_name_.find(node.text()); found != by_name_.end()) return found->second;
     std::vector<std::string_view> names;
+    names.reserve(by_name_.size());
     for (std::size_t i = 0; i < by_name_.size(); ++i) names.emplace_back(entries_[i].name);
     node.fail(unknown_word(kind_, node.text(), names));
   }

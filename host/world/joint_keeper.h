@@ -72,6 +72,7 @@ class JointKeeper {
   [[nodiscard]] std::vector<JointState> states() const {
     const std::vector<kernels::JointRecord> records = memory().records;
     std::vector<JointState> states;
+    states.reserve(records.size());
     for (std::size_t i = 0; i < records.size(); ++i) states.push_back(to_joint_state(joints_[i].id, records[i]));
     return states;
   }

@@ -41,6 +41,7 @@ void ScriptTable::erase(std::uint32_t id) {
 
 std::vector<Script> ScriptTable::saved() const {
   std::vector<Script> all;
+  all.reserve(scripts_.size());
   for (const auto& [id, script] : scripts_) all.push_back(script);
   return all;
 }

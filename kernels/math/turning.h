@@ -20,7 +20,8 @@ SCREE_INLINE float sine_of_turns(float turns) {
 SCREE_INLINE float decay(float x) {
   constexpr float kLn2 = 0.69314718F;
   if (x > 24) return 0;
-  const auto halvings = static_cast<Index>(x * (1 / kLn2) + 0.5F);
+  const auto halvings =
+      static_cast<Index>(x * (1 / kLn2) + 0.5F);  // NOLINT(bugprone-incorrect-roundings): x is not negative
   const float r = static_cast<float>(halvings) * kLn2 - x;
   const float tail = 1 + r * (1.0F / 5) * (1 + r * (1.0F / 6) * (1 + r * (1.0F / 7)));
   return (1 + r * (1 + r * 0.5F * (1 + r * (1.0F / 3) * (1 + r * 0.25F * tail)))) *

@@ -18,6 +18,7 @@ const glm::dquat kOnItsSide = glm::angleAxis(std::numbers::pi / 2, dvec3(0, 1, 0
 std::vector<dvec3> points_of(const kernels::Manifold& manifold) {
   const kernels::Basis<float> basis = basis_about(kernels::widen(manifold.normal));
   std::vector<dvec3> points;
+  points.reserve(manifold.count);
   for (kernels::Index j = 0; j < manifold.count; ++j) {
     points.emplace_back(manifold.arm_a +
                         narrow(basis.first * manifold.points[j].u + basis.second * manifold.points[j].v));

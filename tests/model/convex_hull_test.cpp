@@ -73,7 +73,9 @@ TEST(ConvexHull, FacesStayWholeAfterARotationRoundedToFloat) {
   for (int seed = 0; seed < 200; ++seed) {
     SCOPED_TRACE(seed);
     const glm::dvec3 offset(seed % 2 == 0 ? 0 : 30);
-    const auto turned = [&](auto points) { return rounded_to_float(moved(points, some_rotation(seed), offset)); };
+    const auto turned = [&](const auto& points) {
+      return rounded_to_float(moved(points, some_rotation(seed), offset));
+    };
     const Polyhedron box = convex_hull(turned(box_surface({0.5, 0.3, 0.1}, 5)));
     EXPECT_EQ(box.vertices.size(), 8);
     EXPECT_EQ(box.faces.size(), 6);

@@ -87,6 +87,7 @@ TEST_P(Kernels, ABatchOfLoadsGivesTheBitsOfSingleCalls) {
   World singly = start(stack_on_table(BodyType::kStatic));
   World at_once = start(stack_on_table(BodyType::kStatic));
   std::vector<Load> loads;
+  loads.reserve(40);
   for (std::uint32_t i = 0; i < 40; ++i)
     loads.push_back({i * 3 % 4, {0.01 * i, 0.1, 0}, {0, 0, 0.01}, Vec3{0, 0.1, 1}});
   at_once.apply_impulses(loads);

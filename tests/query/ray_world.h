@@ -66,6 +66,7 @@ inline Scene scene_of_every_shape(std::uint64_t seed, int bodies, double half) {
   for (const ShapeType type : kConvexTypes) scene.add(random.shape(type));
   for (Vec3& point : scene.shapes.back().points) point.x += 0.7;
   std::vector<ShapePart> parts;
+  parts.reserve(kConvexTypes.size());
   for (std::uint32_t shape = 0; shape < kConvexTypes.size(); ++shape) {
     parts.push_back({shape, as_scene(random.in_cube(-0.5, 1.5)), as_scene(random.rotation())});
   }

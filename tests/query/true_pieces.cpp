@@ -27,6 +27,7 @@ TruePiece triangle_piece(const Shape& mesh, const Triangle& corners) {
 
 std::vector<TruePiece> pieces_of_shape(const Scene& scene, const Shape& shape) {
   std::vector<TruePiece> pieces;
+  pieces.reserve(shape.parts.size());
   for (const ShapePart& part : shape.parts) {
     pieces.push_back(simple_piece(scene.shapes[part.shape], part.position, part.orientation));
   }

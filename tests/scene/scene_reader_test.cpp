@@ -81,6 +81,7 @@ TEST(SceneReader, SharesOnlyEqualEntriesWrittenInPlace) {
       {"shape": {"type": "hull", "points": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]}},
       {"shape": {"type": "hull", "points": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 2]]}}]})");
   std::vector<std::uint32_t> shapes;
+  shapes.reserve(scene.bodies.size());
   for (const Body& body : scene.bodies) shapes.push_back(body.shape);
   EXPECT_EQ(shapes, (std::vector<std::uint32_t>{0, 0, 1, 2, 3}));
   EXPECT_EQ(scene.materials.size(), 2);
