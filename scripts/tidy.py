@@ -36,6 +36,8 @@ CLANG_TIDY = [
     f"-p={WORK}",
     "--extra-arg=-Wno-unknown-warning-option",
     "--extra-arg=-Wno-deprecated-declarations",  # of libstdc++ 12, in its own stable_sort
+    # The analyzer spends any budget within the libraries, and its default one takes four times as long.
+    *(f"--extra-arg={word}" for word in ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]),
     f"--extra-arg=-idirafter{GCC_HEADERS}",
 ]
 # A macro makes readability-duplicate-include forget the includes before it.

@@ -43,7 +43,9 @@ void EventWriter::write(const Events& events, OutputMark& mark) {
   }
   std::ranges::stable_sort(rows, {}, [](const auto& row) { return row.first; });
   std::string text;
-  for (const auto& [step, row] : rows) text += row;
+  for (const auto& [step, row] : rows) {
+    if (step > mark.last_step) text += row;
+  }
   if (!text.empty()) file_.append_whole([&] { file_.write(text); });
   file_.advance(mark);
 }

@@ -10,7 +10,7 @@ class EventWriter {
  public:
   EventWriter(const std::filesystem::path& path, const OutputMark& kept);
 
-  // After a failure the file ends as it did before.
+  // Those past the mark's last step. After a failure the file ends as it did before.
   void write(const Events& events, OutputMark& mark);
 
  private:

@@ -138,7 +138,6 @@ bool Recorder::wants_events(std::uint64_t step) const {
 
 void Recorder::write_events(const Events& events, std::uint64_t step) {
   OutputMark& mark = impl_->marks.events;
-  if (mark.size == 0) mark.first_step = step;
   if (impl_->events) impl_->events->write(events, mark);
   mark.last_step = step;
 }

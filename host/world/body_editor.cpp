@@ -78,6 +78,7 @@ std::uint32_t BodyEditor::add(std::span<const Body> bodies) {
   arrivals_.insert(arrivals_.end(), made.begin(), made.end());
   wider_ = fit;
   for (const Body& body : bodies) note_added(body);
+  flush_if_settings_change();
   return next_id_ - static_cast<std::uint32_t>(bodies.size());
 }
 
@@ -116,6 +117,7 @@ bool BodyEditor::set_type(std::uint32_t id, BodyType type) {
     }
     body.type = type;
     wider_ = stock_.fit_of({body}, engine().surfaces());
+    flush_if_settings_change();
   }
   edits_.push_back({.id = id, .kind = dynamic ? kernels::EditKind::kMakeDynamic : kernels::EditKind::kMakeKinematic});
   entry(id).type = type;
@@ -167,6 +169,12 @@ void BodyEditor::flush() {
   engine().edit(edits_, removes_a_plane_);
   edits_.clear();
   removes_a_plane_ = false;
+}
+
+// Each such change rounds the warm starts, or bears on the next, so when it is made must not depend on reads.
+void BodyEditor::flush_if_settings_change() {
+  const bool has_penalty = stock_.settings().contact_model != ContactModel::kImpulse;
+  if (has_penalty || (wider_ && wider_->substeps > engine().fit().substeps)) flush();
 }
 
 void BodyEditor::check_names(std::span<const Body> bodies) {

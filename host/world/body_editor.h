@@ -44,6 +44,7 @@ class BodyEditor {
   [[nodiscard]] std::vector<std::uint32_t>& jumped() { return jumped_; }
 
  private:
+  void flush_if_settings_change();
   void check_names(std::span<const Body> bodies);
   void note_added(const Body& body);
   void note_name(std::uint32_t id, const std::string& name);

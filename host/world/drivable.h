@@ -16,6 +16,8 @@ class Drivable : public Engine {
 
   // Brings the step to the end of a phase before the commit.
   virtual Stop run_phases(StepPhase last) = 0;
+  // Scripted bodies then have the velocities of the last step again.
+  virtual void give_up_phases() = 0;
   [[nodiscard]] virtual std::vector<std::pair<std::uint32_t, std::uint32_t>> pending_pairs() const = 0;
 
   // The ids and the traits of all, with those that do not exist.

@@ -6,6 +6,14 @@
 
 namespace scree {
 
+std::vector<JointState> breaks_among(std::vector<JointState> joints, std::uint64_t after_step) {
+  std::erase_if(joints, [&](const JointState& joint) {
+    return joint.status != JointStatus::kBroken || joint.ended_at <= after_step;
+  });
+  std::ranges::stable_sort(joints, {}, &JointState::ended_at);
+  return joints;
+}
+
 JointEditor::JointEditor(JointTable table, ContactModel contact_model)
     : table_(std::move(table)), removed_(table_.joints.size()), context_{.settings = {.contact_model = contact_model}} {
   for (const ModelJoint& joint : table_.joints) {

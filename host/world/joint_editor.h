@@ -7,6 +7,9 @@
 
 namespace scree {
 
+// Those that broke in a later step than this one, by step and then by id.
+std::vector<JointState> breaks_among(std::vector<JointState> joints, std::uint64_t after_step);
+
 // A world's table of joints. It checks each change, and keeps them for the engine to take all at once.
 class JointEditor {
  public:

@@ -35,6 +35,7 @@ class KernelEngine final : public Drivable {
   }
 
   Stop run_phases(StepPhase last) override { return own_.run_phases(static_cast<Index>(last) + 1); }
+  void give_up_phases() override { own_.come_to_rest(); }
 
   [[nodiscard]] std::vector<std::pair<std::uint32_t, std::uint32_t>> pending_pairs() const override {
     return own_.reader().pairs_in(own_.pipeline.collisions());

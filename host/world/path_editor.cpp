@@ -22,6 +22,7 @@ void PathEditor::set_targets(std::span<const BodyTarget> targets) {
 void PathEditor::set_path(std::uint32_t id, const Path& path) {
   const ModelShape& shape = stock_.shapes()[kinematic(id).shape];
   stock_.check("path", [&](const model::Checker& at) { model::check_body_path(at, path); });
+  bodies_.engine().give_up_phases();
   bool asleep = false;
   const Departure from = Departure::of(bodies_.read(id, asleep), id, bodies_.engine().steps_done(), shape);
   bodies_.engine().scripts().set(make_script(path, from, stock_.settings()));

@@ -138,7 +138,7 @@ World::World(const Checkpoint& checkpoint, const WorldOptions& options) {
     impl_->engine->restore(state);
     impl_->info.substeps = impl_->bodies.engine().fit().substeps;
     impl_->spare_time = state.spare_time;
-    impl_->step_before_events = state.step;
+    impl_->step_of_breaks = state.step;
   });
   give_back_freed_memory();
 }
@@ -196,7 +196,10 @@ Flows World::flows() const { return impl_->engine->flows(); }
 
 std::uint32_t World::add_joint(const Joint& joint) { return impl_->joints.add(joint, impl_->settled()); }
 
-void World::remove_joint(std::uint32_t id) { impl_->joints.remove(id); }
+void World::remove_joint(std::uint32_t id) {
+  impl_->gather_breaks();
+  impl_->joints.remove(id);
+}
 
 void World::set_joint(std::uint32_t id, const JointSettings& settings) { impl_->joints.set(id, settings); }
 
@@ -216,12 +219,7 @@ std::vector<JointState> World::joint_states() const {
 }
 
 std::vector<JointState> World::joint_breaks(std::uint64_t after_step) const {
-  std::vector<JointState> breaks = joint_states();
-  std::erase_if(breaks, [&](const JointState& joint) {
-    return joint.status != JointStatus::kBroken || joint.ended_at <= after_step;
-  });
-  std::ranges::stable_sort(breaks, {}, &JointState::ended_at);
-  return breaks;
+  return breaks_among(joint_states(), after_step);
 }
 
 const WorldInfo& World::info() const { return impl_->info; }

@@ -23,7 +23,8 @@ struct World::Impl {
 
   double step_seconds = 0;
   StepPhase next_phase = StepPhase::kDrive;
-  std::uint64_t step_before_events = 0;
+  std::vector<JointState> breaks;    // of this call
+  std::uint64_t step_of_breaks = 0;  // up to which they have been gathered
   // Of advance().
   bool is_advancing = false;
   double spare_time = 0;  // s
@@ -39,6 +40,8 @@ struct World::Impl {
 
   // Each call that steps starts with this.
   void begin_call();
+  // Before a joint that broke can be removed.
+  void gather_breaks();
   void step(std::uint64_t count);
   void run_phases(StepPhase last);
   [[nodiscard]] Summary summary(const State& state, ContactTally contacts);

@@ -31,8 +31,15 @@ void blend_poses(const State& previous, std::vector<std::uint32_t> jumped, float
 
 void World::Impl::begin_call() {
   if (is_advancing) throw InputError("a callback of advance() cannot step the world");
-  step_before_events = engine->steps_done();
+  breaks.clear();
+  step_of_breaks = engine->steps_done();
   if (Drivable* drivable = engine->drivable()) drivable->event_records().clear();
+}
+
+void World::Impl::gather_breaks() {
+  if (step_of_breaks == engine->steps_done()) return;
+  std::ranges::copy(breaks_among(engine->joint_states(), step_of_breaks), std::back_inserter(breaks));
+  step_of_breaks = engine->steps_done();
 }
 
 template <class Run>
@@ -138,7 +145,8 @@ State World::blended_state() const {
 Events World::events() const {
   Drivable* drivable = impl_->engine->drivable();
   Events events = drivable != nullptr ? to_events(drivable->event_records()) : Events{};
-  if (steps_done() > impl_->step_before_events) events.joint_breaks = joint_breaks(impl_->step_before_events);
+  impl_->gather_breaks();
+  events.joint_breaks = impl_->breaks;
   return events;
 }
 

@@ -42,8 +42,9 @@ SCREE_INLINE Index row_tag(Index world, Index level, int y, int z) {
   return (world << 14U) | (level << 9U) | ((static_cast<Index>(y) & 7U) << 6U) | ((static_cast<Index>(z) & 7U) << 3U);
 }
 
+// A body that has just been put somewhere may lie in a sleeper.
 SCREE_INLINE Index kind_tags(BodyTraits traits, bool stirred) {
-  return (traits.has(kYielding) ? kYieldingTag : 0) | (traits.has(kRestless) ? kRestlessTag : 0) |
+  return (traits.has(kYielding) ? kYieldingTag : 0) | (traits.has(kRestless | kFreshBody) ? kRestlessTag : 0) |
          (stirred ? kStirredTag : 0);
 }
 

@@ -23,8 +23,11 @@ struct ApplyLoads {
     const auto time = [&](Index kept) { return damped ? h * fields.get(kept) : h; };
     const Wide3<float> linear =
         widen(load.linear.xyz()) * fields.get3(BodyFields::kInverseMass) * time(BodyFields::kKeptLinear);
-    const Wide3<float> torque = solver.template rotor<float>(body).solver_torque(widen(load.angular.xyz()));
-    const Wide3<float> angular = fields.get6(BodyFields::kInverseInertia) * torque * time(BodyFields::kKeptAngular);
+    Wide3<float> angular = widen(load.angular.xyz());
+    if (load.angular.xyz() != Vec3(0)) {
+      const Wide3<float> torque = solver.template rotor<float>(body).solver_torque(angular);
+      angular = fields.get6(BodyFields::kInverseInertia) * torque * time(BodyFields::kKeptAngular);
+    }
     fields.set(BodyFields::kFreeLinear, fields.get3(BodyFields::kFreeLinear) + linear);
     fields.set(BodyFields::kFreeAngular, fields.get3(BodyFields::kFreeAngular) + angular);
     const Twist motion = solver.motion[body];

@@ -74,11 +74,17 @@ class JointPose {
   }
 
   // The acceleration with which turning alone opens the gap. A joint that did not foresee it would run stretched.
-  [[nodiscard]] SCREE_INLINE Wide3<T> veer(JointKind kind, const Spatial<T>& of_a, const Spatial<T>& of_b) const {
+  [[nodiscard]] SCREE_INLINE Wide3<T> veer(JointKind kind, const Spatial<T>& of_a, const Spatial<T>& of_b,
+                                           float substep) const {
     if (kind == JointKind::kSlider) return widen<T>(Vec3(0));
     const Wide3<T> swept_a = cross(of_a.angular, arms_.a);
     const Wide3<T> swept_b = cross(of_b.angular, arms_.b - gap_);
-    const Wide3<T> of_arms = cross(of_a.angular, swept_a) - cross(of_b.angular, swept_b);
+    // Past a radian in a substep this would grow with the square of the spin that it causes.
+    const auto share = [&](const Wide3<T>& spin) {
+      return T(1.0F) / max(dot(spin, spin) * T(substep * substep), T(1.0F));
+    };
+    const Wide3<T> of_arms =
+        cross(of_a.angular, swept_a) * share(of_a.angular) - cross(of_b.angular, swept_b) * share(of_b.angular);
     if (kind != JointKind::kRod && kind != JointKind::kTether) return of_arms;
     const Coordinate<T> line = distance();
     const T across = length_of(cross(of_a.linear + swept_a - of_b.linear - swept_b, line.direction));

@@ -11,6 +11,7 @@ inline constexpr float kJointRecovery = 0.04F;  // the share of an error that is
 // recovery is let go. It also keeps a closed chain from winding up, and costs a lone joint nothing.
 inline constexpr float kWarmShare = 0.93F;
 inline constexpr float kFastestLimitRecovery = 3;  // m/s or rad/s
+inline constexpr float kFastestClosing = 10;       // the same, for a joint that has been torn open
 
 // The most that a coordinate's velocity may be, with this much room before a stop.
 template <class T>
@@ -98,7 +99,9 @@ SCREE_INLINE JointRows<T, Form> make_joint_rows(const Seat<Row>& seat, const Pro
   const Wide3<T> none = widen<T>(Vec3(0));
   JointRows<T, Form> rows;
   rows.arms = pose.arms();
-  Spatial<T> veer{pose.veer(Form::kKind, a.velocity_before(), b.velocity_before()) * T(0.5F * params.substep), none};
+  Spatial<T> veer{
+      pose.veer(Form::kKind, a.velocity_before(), b.velocity_before(), params.substep) * T(0.5F * params.substep),
+      none};
   Spatial<T> warm{seat.core.get3(CoreFields::kPush),
                   Form::kHeld > Form::kLinear ? seat.frames.get3(FrameFields::kTwist) : none};
   SCREE_UNROLL
@@ -107,7 +110,7 @@ SCREE_INLINE JointRows<T, Form> make_joint_rows(const Seat<Row>& seat, const Pro
     const Coordinate<T> held = pose.template held<Form>(i);
     const T error = Form::kKind == JointKind::kRod ? held.value - seat.frames.get(FrameFields::kLength) : held.value;
     rows.direction[i] = held.direction;
-    rows.bias[i] = error * T(kJointRecovery * params.substep_rate);
+    rows.bias[i] = min(max(error * T(kJointRecovery * params.substep_rate), T(-kFastestClosing)), T(kFastestClosing));
     if (Form::is_linear(i)) rows.bias[i] = rows.bias[i] + rows.along(i, veer);
     rows.impulse[i] = rows.along(i, warm) * T(kWarmShare);
   }

@@ -109,7 +109,7 @@ TEST_F(CheckpointFile, AStateThatDoesNotFitItsSceneNeverReachesAKernel) {
   EXPECT_THAT(refusal_after([](SavedState& s) { s.bodies.traits[1].shape = 99; }), HasSubstr("shapes"));
   EXPECT_THAT(refusal_after([](SavedState& s) { s.bodies.traits[1].surface = 99; }), HasSubstr("materials"));
   EXPECT_THAT(refusal_after([](SavedState& s) { s.bodies.traits[1].flags |= kernels::kWaiting; }), HasSubstr("types"));
-  EXPECT_THAT(refusal_after([](SavedState& s) { s.bodies.id.back() = 9999; }), HasSubstr("emitted bodies"));
+  EXPECT_THAT(refusal_after([](SavedState& s) { s.bodies.id.back() = 9999; }), HasSubstr("spare places"));
   EXPECT_THAT(refusal_after([](SavedState& s) { s.flow_counts = {1}; }), HasSubstr("emitters and sinks"));
   EXPECT_THAT(refusal_after(add_contact(9999, 0)), HasSubstr("contacts"));
   EXPECT_THAT(refusal_after(add_contact(2, 1)), HasSubstr("contacts"));

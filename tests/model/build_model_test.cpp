@@ -32,7 +32,8 @@ TEST(BuildModel, MassComesFromDensityOrIsGiven) {
   EXPECT_EQ(given.inertia, glm::dvec3(1, 2, 3));
   EXPECT_TRUE(given.inertia_given);
   EXPECT_EQ(brick({.type = BodyType::kStatic, .mass = 4}).mass, 0);
-  EXPECT_EQ(brick({.type = BodyType::kKinematic, .inertia = Vec3{1, 2, 3}}).inertia, glm::dvec3(0));
+  EXPECT_EQ(brick({.type = BodyType::kKinematic, .inertia = Vec3{1, 2, 3}}).inertia, glm::dvec3(1, 2, 3))
+      << "for when it is made dynamic";
 }
 
 TEST(BuildModel, DefaultMaterialComesLast) {
@@ -60,7 +61,7 @@ TEST(BuildModel, BodyDampingOverridesTheScenes) {
   const Model model = build_model(scene);
   EXPECT_EQ(model.bodies[0].linear_damping, 0);
   EXPECT_EQ(model.bodies[0].angular_damping, 3);
-  EXPECT_EQ(model.bodies[1].linear_damping, 0) << "a kinematic body keeps its velocity";
+  EXPECT_EQ(model.bodies[1].linear_damping, 2) << "for when it is made dynamic";
 }
 
 TEST(BuildModel, SubstepsFollowTheSmallestDynamicBody) {

@@ -7,9 +7,10 @@ scree_test(physics_test
     friction_test.cpp impact_test.cpp mesh_test.cpp rest_test.cpp seam_test.cpp sleep_test.cpp slow_motion_test.cpp
     surface_test.cpp
   LIBRARIES physics_harness)
-scree_test(joint_test SOURCES joint_change_test.cpp joint_test.cpp LIBRARIES physics_harness)
+# Each program carries the engine into the bundle of gpu-check, so there are few.
 scree_test(drive_test
-  SOURCES body_change_test.cpp event_test.cpp load_test.cpp path_test.cpp stepping_test.cpp
+  SOURCES body_change_test.cpp event_test.cpp joint_change_test.cpp joint_test.cpp load_test.cpp path_test.cpp
+    stepping_test.cpp
   LIBRARIES physics_harness scree_file_testing)
 scree_test(particle_test
   SOURCES integrator_test.cpp particle_test.cpp penalty_impact_test.cpp penalty_stability_test.cpp penalty_surface_test.cpp

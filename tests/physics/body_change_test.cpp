@@ -157,6 +157,16 @@ TEST_P(Kernels, ABodyKeepsItsVelocityAndItsMassThroughBothTypes) {
   EXPECT_THAT(velocity_of(world, 0), IsNear(dvec3(1, 0, 2 - kG), 1e-3));
 }
 
+TEST_P(Physics, DampingSparesAKinematicBody) {
+  Scene scene = empty_scene();
+  scene.settings.linear_damping = scene.settings.angular_damping = 5;
+  add(scene, Shape::box({3, 2, 1}),
+      {.type = BodyType::kKinematic, .velocity = {1, 0, 0}, .angular_velocity = {1, 2, 3}});
+  const Motion last = after(scene, 30)[0];
+  EXPECT_EQ(last.velocity, dvec3(1, 0, 0));
+  EXPECT_EQ(last.spin, dvec3(1, 2, 3));
+}
+
 TEST_P(Kernels, AKinematicBodyMadeDynamicGivesTheBitsOfADynamicOne) {
   Scene scene = ground_scene();
   add(scene, Shape::box({0.05, 0.02, 0.01}),
@@ -188,6 +198,57 @@ TEST_P(Kernels, AChainFollowsItsLinksTypesAndEndsWithItsAnchor) {
   cut.step(12);
   EXPECT_NEAR(velocity_of(cut, 3).z, -12 * kDt * kG, 0.05);
   EXPECT_EQ(cut.joint_states()[0].status, JointStatus::kOrphaned);
+}
+
+TEST_P(Kernels, WhatIsPutIntoASleeperWakesIt) {
+  Scene scene = ground_scene();
+  scene.settings.sleep = true;
+  add(scene, cube(0.25), {.position = {0, 0, 0.25}});
+  add(scene, cube(0.25), {.type = BodyType::kKinematic, .position = {9, 0, 0.25}});
+  World moved = put_to_sleep(start(scene));
+  moved.set_pose(2, {{0.3, 0, 0.25}});
+  moved.step(90);
+  EXPECT_NEAR(place_of(moved, 1).x, -0.2, 0.01);
+  World flooded = put_to_sleep(start(scene));
+  flooded.add_body({.type = BodyType::kStatic, .position = {0, 0, 0.2}});
+  flooded.step(90);
+  EXPECT_NEAR(place_of(flooded, 1).z, 0.45, 0.01);
+}
+
+TEST_P(Kernels, AChainWhoseAnchorJumpsComesTogetherAgain) {
+  Scene scene = empty_scene();
+  add(scene, Shape::sphere(0.05), {.type = BodyType::kKinematic});
+  for (std::uint32_t link = 1; link <= 6; ++link) {
+    add(scene, Shape::capsule(0.04, 0.08), {.position = {0, 0, -0.25 * link}});
+    scene.add(Joint{.a = link, .b = link - 1});
+  }
+  for (const double jump : {0.5, 2.0, 10.0}) {
+    for (const auto move : {&World::set_pose, &World::set_target}) {
+      World world = start(scene);
+      (world.*move)(0, {{jump, 0.3 * jump, 0}});
+      world.step(240);
+      EXPECT_LT(distance(place_of(world, 6), place_of(world, 0)), 1.6) << jump;
+    }
+  }
+}
+
+TEST_P(Kernels, AReadBetweenTwoAdditionsChangesNoBit) {
+  for (const ContactModel model : {ContactModel::kImpulse, ContactModel::kLinear}) {
+    Scene scene = ground_scene();
+    scene.settings.contact_model = model;
+    add(scene, Shape::sphere(0.5), {.position = {0, 0, 0.5}, .mass = 5});
+    const std::uint32_t stiff = scene.add(Material{.stiffness = 1e7});
+    const auto hash = [&](bool reads) {
+      World world = start(scene);
+      world.step(20);
+      world.add_body({.shape = 1, .material = stiff, .position = {3, 0, 1}, .mass = 50, .scale = 0.05});
+      if (reads) static_cast<void>(world.state());
+      world.add_body({.shape = 1, .position = {6, 0, 1}, .mass = 0.1, .scale = 0.015});
+      world.step(5);
+      return std::pair(state_hash(world.state()), world.info().substeps);
+    };
+    EXPECT_EQ(hash(true), hash(false));
+  }
 }
 
 TEST(Reference, RefusesDrivingByName) {

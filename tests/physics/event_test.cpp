@@ -205,6 +205,7 @@ TEST_P(Kernels, AJointsBreakIsAnEventOfItsCallAlone) {
   world.step(5);
   world.apply_force(0, {0, 0, -15});
   world.step(5);
+  world.remove_joint(0);
   ASSERT_EQ(world.events().joint_breaks.size(), 1);
   EXPECT_EQ(world.events().joint_breaks[0].ended_at, 6);
   world.step();

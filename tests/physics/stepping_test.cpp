@@ -48,6 +48,32 @@ TEST_P(Kernels, AForceMayBeAppliedToThePairsOfTheStepInHand) {
   EXPECT_EQ(state_hash(world.state()), state_hash(plain.state()));
 }
 
+TEST_P(Kernels, AStepInHandShowsInNoContactAndNoNewPath) {
+  World world = put_to_sleep(start(stack_on_table(BodyType::kKinematic)));
+  const std::size_t points = world.contacts().size();
+  world.set_target(0, {{1, 0, -0.5}});
+  while (world.next_phase() != StepPhase::kCommit) world.step_phase();
+  EXPECT_EQ(world.contacts().size(), points);
+  world.set_path(0, {.type = PathType::kSpring});
+  world.step(10);
+  EXPECT_EQ(place_of(world, 0).x, 0);
+}
+
+TEST_P(Kernels, EventsAreWrittenOnceFromACallback) {
+  const file_testing::Folder folder;
+  const Scene scene = workout_scene();
+  for (const std::string name : {"each", "once"}) {
+    World world = start(scene);
+    Recorder recorder(scene, world.info(), {.events = folder / name});
+    world.advance(8 * kDt, {.after_step = [&] {
+                    if (name == "each") recorder.record_events(world);
+                  }});
+    recorder.record_events(world);
+  }
+  EXPECT_THAT(folder.read("each"), testing::HasSubstr("sensor_enter"));
+  EXPECT_EQ(folder.read("each"), folder.read("once"));
+}
+
 // Each step is saved after its calls, so forces that wait are saved too.
 TEST_P(Kernels, ACheckpointAtAnyStepGivesTheSameHashAndEvents) {
   const file_testing::Folder folder;

@@ -27,7 +27,7 @@ TEST(SceneErrors, MisspeltKeyGetsTheNearestOne) {
   EXPECT_CONTAINS(refusal(R"({"Bodies": []})"), R"(top level: unknown key "Bodies"; did you mean "bodies"?)");
   EXPECT_CONTAINS(refusal(R"({"materials": {"a": {"colour": 1}}})"), R"(did you mean "color"?)");
   EXPECT_CONTAINS(refusal(R"({"materials": {"a": {"texture": 1}}})"), R"(out of "density", "friction", "restitution")");
-  EXPECT_LT(refusal("{\"" + std::string(1'000'000, 'x') + "\": 1}").size(), 300);
+  EXPECT_CONTAINS(refusal("{\"" + std::string(1'000'000, 'x') + "\": 1}"), "key \"" + std::string(80, 'x') + "...\";");
 }
 
 TEST(SceneErrors, RepeatedKey) {

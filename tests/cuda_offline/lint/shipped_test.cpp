@@ -30,6 +30,8 @@ std::vector<Resources> budgets() {
       {"TestRays", 72, 768, 0},                  // the same
       {"SweepShapes", 255, 1536, 640},           // the same, kept across calls of GJK and its descent
       {"FindOverlaps", 208, 1536, 0},            // the same stacks, and GJK
+      {"TestSensed", 208, 1024, 0},              // the stack for a mesh, and GJK
+      {"AimScripted", 72, 0, 0},                 // a leg or a spring, with the poses before and after
       {"", 64, 0, 0},
   };
 }
