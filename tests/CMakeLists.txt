@@ -16,6 +16,19 @@ function(scree_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${ARG_LABEL})
 endfunction()
 
-foreach(part model scene reference kernels world physics query frames checkpoint export render cli cuda_offline)
+# scree_pytest(NAME LABEL FILE [PYTEST OPTION]...). scripts/test names an interpreter that has what these tests need.
+function(scree_pytest name label file)
+  set(python python3)
+  if(SCREE_PYTHON)
+    set(python ${SCREE_PYTHON})
+  endif()
+  add_test(NAME ${name}
+    COMMAND ${python} -B -m pytest -q -p no:cacheprovider --basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name}
+      ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900)
+endfunction()
+
+foreach(part model scene schema reference kernels world physics query frames checkpoint export render cli cuda_offline
+    install)
   add_subdirectory(${part})
 endforeach()

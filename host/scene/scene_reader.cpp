@@ -109,6 +109,8 @@ ReadScene read_scene(const Json& document, const std::filesystem::path& folder) 
   Fields fields(root);
   // First, because a later version will have keys that this one does not know.
   if (const auto version = fields.find("version")) check_version(*version);
+  std::string schema_for_editors;
+  fields.read("$schema", schema_for_editors);
   const auto settings = fields.find("settings");
   const auto materials = fields.find("materials");
   const auto shapes = fields.find("shapes");

@@ -11,7 +11,7 @@ namespace scree::scene_file {
 namespace {
 
 constexpr std::size_t kLongestCompared = 48;
-constexpr std::size_t kMostListed = 24;
+constexpr std::size_t kMostListed = 32;
 
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 

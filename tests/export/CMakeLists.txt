@@ -1,17 +1,10 @@
 # These tests are in Python, as the readers are. scripts/test installs what they need, and names the applications.
 set(SCREE_BLENDERS "" CACHE STRING "Blender programs, or Pythons with the bpy module, to open exports with")
 set(SCREE_PVBATCHES "" CACHE STRING "ParaView's pvbatch programs, to open exports with")
-set(python python3)
-if(SCREE_PYTHON)
-  set(python ${SCREE_PYTHON})
-endif()
 
 # export_test(NAME LABEL [PYTEST OPTION]...) runs test_NAME.py.
 function(export_test name label)
-  add_test(NAME export.${name}
-    COMMAND ${python} -B -m pytest -q -p no:cacheprovider --basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name}
-      ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py --scree=$<TARGET_FILE:scree_cli> ${ARGN})
-  set_tests_properties(export.${name} PROPERTIES LABELS ${label} TIMEOUT 900)
+  scree_pytest(export.${name} ${label} test_${name}.py --scree=$<TARGET_FILE:scree_cli> ${ARGN})
 endfunction()
 
 export_test(command small)
