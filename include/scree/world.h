@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "scree/checkpoint.h"
+#include "scree/device_state.h"
 #include "scree/scene.h"
 #include "scree/state.h"
 
@@ -149,6 +150,8 @@ class World {
   [[nodiscard]] State state() const;
   /// As state(), reusing the arrays of `state`.
   void read_state(State& state) const;
+  /// Its rows, with no copy to the host. Throws InputError on the reference back end.
+  [[nodiscard]] DeviceState device_state() const;
   /// The contact points of the last step, ordered by a, then b. There are none before the first step.
   [[nodiscard]] std::vector<ContactPoint> contacts() const;
   [[nodiscard]] Summary summary() const;
