@@ -22,7 +22,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_subdirectory(kernels)
 
-foreach(part model scene reference world query worlds frames checkpoint framing export render cli)
+foreach(part model scene reference world query worlds frames checkpoint framing export render batch cli)
   add_subdirectory(host/${part})
 endforeach()
 add_library(scree::scree ALIAS scree)

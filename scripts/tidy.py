@@ -26,6 +26,7 @@ BUILDS = ["build", "build-sanitize", "build-bench"]
 # Sources that a build may lack, and what each then lacks.
 OPTIONAL = {
     "tests/cuda_offline/": "CUDA",
+    "host/batch/mpi/": "MPI",
     "bench/jolt/": "Jolt",
     "bench/micro/": "Google Benchmark",
 }

@@ -28,7 +28,7 @@ function(scree_pytest name label file)
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900)
 endfunction()
 
-foreach(part model scene schema reference kernels world physics query frames checkpoint export render cli cuda_offline
-    install)
+foreach(part model scene schema reference kernels world physics query frames checkpoint export render cli batch
+    cuda_offline install)
   add_subdirectory(${part})
 endforeach()

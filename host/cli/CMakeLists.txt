@@ -6,11 +6,11 @@ add_library(scree_cli_parts STATIC bench_scenes.cpp census.cpp console.cpp frame
 target_link_libraries(scree_cli_parts PUBLIC scree_options PRIVATE scree_scene fmt::fmt)
 
 add_executable(scree_cli
-  bench.cpp bench_report.cpp bench_timing.cpp
+  batch.cpp bench.cpp bench_report.cpp bench_timing.cpp
   check.cpp command_line.cpp devices.cpp export.cpp flags.cpp main.cpp render.cpp resume_report.cpp run.cpp
   run_plan.cpp run_report.cpp setup.cpp signals.cpp stats.cpp)
 target_link_libraries(scree_cli
-  PRIVATE scree scree_cli_parts CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE scree scree_batch scree_cli_parts CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(scree_cli PRIVATE SCREE_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(scree_cli PRIVATE -O1)

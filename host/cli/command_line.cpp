@@ -16,6 +16,7 @@ constexpr const char* kMainFooter = R"(Examples:
   scree run scenes/demo.json --out out/pile --fps 30
   scree render out/pile --out pile.png
   scree export out/pile --to blender --out out/pile_blender
+  scree batch examples/sweep/sweep.json --out out/sweep
   scree bench
   scree run --help
 
@@ -46,24 +47,10 @@ Examples:
   scree bench
   scree bench scenes/demo.json scenes/boxes_100k.json --steps 240 --threads 2 --json times.json)";
 
-void add_overrides(CLI::App& app, std::vector<std::string>& overrides) {
-  app.add_option("--set", overrides, "Change the scene: a dotted path and a JSON value")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
-}
-
 void add_simulation_options(CLI::App& app, SimulationOptions& options) {
   add_path(app, "SCENE", options.scene, "The scene, a JSON file");
-  add(app, "--steps", "N", options.steps, count_between<std::uint64_t>(0, kMaxSteps),
-      "The step to stop at, in place of the scene's");
-  add_overrides(app, options.overrides);
-  add(app, "--backend", "NAME", options.world.backend, to_backend,
-      "auto (the default: cuda if it works, else cpu), cuda, cpu or reference");
-  add_threads(app, options.world.threads);
-  CLI::Option* every = add(app, "--every", "K", options.frames.every, count_between<std::uint64_t>(1, kMaxSteps),
-                           "A frame every K steps; 1 by default");
-  add(app, "--fps", "F", options.frames.fps, to_rate, "F frames a simulated second, each at the nearest step")
-      ->excludes(every);
+  add_stepping_flags(app, options.steps, options.overrides, options.world);
+  add_frame_flags(app, options.frames);
 }
 
 void add_output_options(CLI::App& app, OutputOptions& outputs) {
@@ -106,7 +93,7 @@ void add_bench_options(CLI::App& app, BenchOptions& options) {
   const std::vector<std::string> unknown = app.remaining(true);
   if (chosen.empty()) {
     const std::string cause = unknown.empty() ? "no command" : fmt::format("unknown command \"{}\"", unknown.front());
-    throw InputError(cause + "; use run, check, export, render, bench or devices, or see `scree --help`");
+    throw InputError(cause + "; use run, check, batch, export, render, bench or devices, or see `scree --help`");
   }
   const std::string cause = unknown.empty() ? error.what() : fmt::format("unexpected \"{}\"", unknown.front());
   throw InputError(fmt::format("{}; see `scree {} --help`", cause, chosen.front()->get_name()));
@@ -138,6 +125,7 @@ void execute(int argc, const char* const* argv) {
   add_bench_options(bench_command, bench_options);
   bench_command.callback([&] { bench(bench_options); });
 
+  add_batch_command(app);
   add_export_command(app);
   add_render_command(app);
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "host/cli/frame_schedule.h"
 #include "scree/error.h"
 
 namespace scree::cli {
@@ -85,6 +86,28 @@ CLI::Option* add_path(CLI::App& app, const std::string& name, std::filesystem::p
 void add_threads(CLI::App& app, std::uint32_t& threads) {
   add(app, "--threads", "N", threads, count_between<std::uint32_t>(0, std::numeric_limits<std::uint32_t>::max()),
       "CPU threads; 0, the default, takes every core");
+}
+
+void add_overrides(CLI::App& app, std::vector<std::string>& overrides) {
+  app.add_option("--set", overrides, "Change the scene: a dotted path and a JSON value")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void add_stepping_flags(CLI::App& app, std::optional<std::uint64_t>& steps, std::vector<std::string>& overrides,
+                        WorldOptions& world) {
+  add(app, "--steps", "N", steps, count_between<std::uint64_t>(0, kMaxSteps),
+      "The step to stop at, in place of the scene's");
+  add_overrides(app, overrides);
+  add(app, "--backend", "NAME", world.backend, to_backend,
+      "auto (the default: cuda if it works, else cpu), cuda, cpu or reference");
+  add_threads(app, world.threads);
+}
+
+void add_frame_flags(CLI::App& app, FrameOptions& frames) {
+  CLI::Option* every = add(app, "--every", "K", frames.every, count_between<std::uint64_t>(1, kMaxSteps),
+                           "A frame every K steps; 1 by default");
+  add(app, "--fps", "F", frames.fps, to_rate, "F frames a simulated second, each at the nearest step")->excludes(every);
 }
 
 }  // namespace scree::cli

@@ -3,9 +3,11 @@
 #include <CLI/CLI.hpp>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "host/cli/commands.h"
 #include "scree/dump.h"
 #include "scree/world.h"
 
@@ -45,8 +47,15 @@ CLI::Option* add(CLI::App& app, const std::string& flag, const std::string& valu
 // A path that is given by its place, with no flag.
 CLI::Option* add_path(CLI::App& app, const std::string& name, std::filesystem::path& target, const std::string& help);
 void add_threads(CLI::App& app, std::uint32_t& threads);
+void add_overrides(CLI::App& app, std::vector<std::string>& overrides);
+// --steps, --set, --backend and --threads.
+void add_stepping_flags(CLI::App& app, std::optional<std::uint64_t>& steps, std::vector<std::string>& overrides,
+                        WorldOptions& world);
+// --every and --fps.
+void add_frame_flags(CLI::App& app, FrameOptions& frames);
 
 // Commands that keep their flags to themselves.
+void add_batch_command(CLI::App& app);
 void add_export_command(CLI::App& app);
 void add_render_command(CLI::App& app);
 

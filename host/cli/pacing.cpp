@@ -24,6 +24,15 @@ constexpr double kLogBackOff = 0.05;
 constexpr double kSmoothingSeconds = 3;
 constexpr const char* kEraseLine = "\r\x1b[K";
 
+double time_between_lines(int terminal_width, double shown_at) {
+  return terminal_width > 0 ? kTerminalInterval : std::max(kLogInterval, kLogBackOff * shown_at);
+}
+
+// A line that wrapped could not be redrawn.
+std::string as_shown(const std::string& line, int terminal_width) {
+  return terminal_width > 0 ? kEraseLine + line.substr(0, terminal_width - 1) : line + '\n';
+}
+
 }  // namespace
 
 void Pacer::measured(std::uint64_t steps, double seconds) {
@@ -38,8 +47,7 @@ void CheckpointTimer::written(double began, double ended) {
 
 std::string Progress::update(std::uint64_t step, double elapsed) {
   const double interval = elapsed - shown_at_;
-  const double due = terminal_width_ > 0 ? kTerminalInterval : std::max(kLogInterval, kLogBackOff * shown_at_);
-  if (interval < due || step == shown_step_) return {};
+  if (interval < time_between_lines(terminal_width_, shown_at_) || step == shown_step_) return {};
 
   const double recent = interval / static_cast<double>(step - shown_step_);
   const double weight = std::min(1.0, interval / kSmoothingSeconds);
@@ -51,10 +59,25 @@ std::string Progress::update(std::uint64_t step, double elapsed) {
   const std::string line =
       fmt::format("step {} of {} ({}%), {} steps/s, {} left", count_text(step), count_text(last_step_),
                   100 * step / last_step_, figure_text(1 / *seconds_per_step_), duration_text(left));
-  // A line that wrapped could not be redrawn.
-  return terminal_width_ > 0 ? kEraseLine + line.substr(0, terminal_width_ - 1) : line + '\n';
+  return as_shown(line, terminal_width_);
 }
 
 std::string Progress::erase() const { return terminal_width_ > 0 && seconds_per_step_ ? kEraseLine : ""; }
+
+std::string BatchProgress::update(std::uint64_t done, std::uint64_t failed, double under_way, double elapsed) {
+  if (elapsed - shown_at_ < time_between_lines(terminal_width_, shown_at_)) return {};
+  shown_at_ = elapsed;
+  const auto all = static_cast<double>(runs_);
+  const double reached = std::clamp(static_cast<double>(done) + under_way, static_cast<double>(done), all);
+  std::string line = fmt::format("{} of {} done ({:.0f}%)", count_text(done), count_text(runs_, "run", "runs"),
+                                 std::floor(100 * reached / all));
+  if (failed > 0) line += fmt::format(", {} failed", count_text(failed));
+  if (const double gained = reached - static_cast<double>(done_before_); gained > 0) {
+    line += fmt::format(", {} left", duration_text(std::ceil(elapsed * (all - reached) / gained)));
+  }
+  return as_shown(line, terminal_width_);
+}
+
+std::string BatchProgress::erase() const { return terminal_width_ > 0 && shown_at_ > 0 ? kEraseLine : ""; }
 
 }  // namespace scree::cli

@@ -50,4 +50,21 @@ class Progress {
   std::optional<double> seconds_per_step_;
 };
 
+// The same for the runs of a batch. Runs differ, so the time left is by the mean rate.
+class BatchProgress {
+ public:
+  BatchProgress(std::uint64_t runs, std::uint64_t done_before, int terminal_width)
+      : runs_(runs), done_before_(done_before), terminal_width_(terminal_width) {}
+
+  // `under_way` counts the runs that have begun by the share of their steps that is done.
+  [[nodiscard]] std::string update(std::uint64_t done, std::uint64_t failed, double under_way, double elapsed);
+  [[nodiscard]] std::string erase() const;
+
+ private:
+  std::uint64_t runs_;
+  std::uint64_t done_before_;
+  int terminal_width_;
+  double shown_at_ = 0;
+};
+
 }  // namespace scree::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/batch/job.h"
+#include "host/batch/table.h"
+#include "host/frames/output_file.h"
+
+namespace scree::batch {
+
+// A job's identity, then a line with a checksum for each run as it ends. A torn or damaged line costs only its run.
+class Journal {
+ public:
+  // Replaces the file with one that has no runs.
+  static void begin(const std::filesystem::path& file, const Identity& identity);
+  // Nothing if the file is not a journal.
+  static std::optional<Identity> identity_in(const std::filesystem::path& file);
+
+  // Puts the runs that need not be done again in `rows`, which has a place for each run.
+  Journal(const std::filesystem::path& file, std::vector<Row>& rows);
+
+  // Each throws RunError. An append that fails leaves the file as it was.
+  void append(const std::vector<Row>& rows);
+  void sync() { file_.sync(); }
+
+ private:
+  OutputFile file_;
+};
+
+}  // namespace scree::batch
