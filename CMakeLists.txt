@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(scree VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SCREE_TESTS "Build the tests" ON)
+option(SCREE_PYTHON_MODULE "Build the Python package, for the interpreter SCREE_PYTHON" OFF)
 option(SCREE_SANITIZE "Build with ASan and UBSan" OFF)
 option(SCREE_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -11,6 +12,7 @@ endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+include(cmake/packages.cmake)
 include(cmake/compiler.cmake)
 include(cmake/simd.cmake)
 include(cmake/cuda.cmake)
@@ -26,6 +28,9 @@ foreach(part model scene reference world query worlds frames checkpoint framing 
   add_subdirectory(host/${part})
 endforeach()
 add_library(scree::scree ALIAS scree)
+if(SCREE_PYTHON_MODULE)
+  add_subdirectory(host/python)
+endif()
 add_subdirectory(bench)
 include(cmake/install.cmake)
 

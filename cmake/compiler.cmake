@@ -5,6 +5,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
+  # Paths are then relative, so build folders at one depth share their objects: those of scripts/test and of pip.
+  if(CMAKE_GENERATOR STREQUAL Ninja)
+    list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
+  endif()
 endif()
 
 # Every target links this. Contraction is off everywhere, because host code makes state too.

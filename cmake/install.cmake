@@ -28,3 +28,13 @@ install(EXPORT scree NAMESPACE scree:: FILE scree-config.cmake DESTINATION ${pac
 install(FILES ${PROJECT_BINARY_DIR}/scree-config-version.cmake DESTINATION ${package_folder})
 install(FILES schema/scene.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/scree)
 install(DIRECTORY scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/scree)
+
+# What pip adds to python/scree. The command goes to the environment's bin/ as it is, with no Python in front of it.
+if(SKBUILD AND SCREE_PYTHON_MODULE)
+  add_custom_target(scree_wheel DEPENDS scree_cli scree_python)
+  install(TARGETS scree_python DESTINATION scree COMPONENT wheel)
+  install(TARGETS scree_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+  if(TARGET scree_mpi)
+    install(TARGETS scree_mpi DESTINATION ${SKBUILD_DATA_DIR}/${CMAKE_INSTALL_LIBDIR}/scree COMPONENT wheel)
+  endif()
+endif()

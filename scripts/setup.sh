@@ -32,7 +32,7 @@ use_unpacked() {
 
 # With neither root nor sudo, apt can still fetch and verify packages, and they work from inside the checkout.
 unpack_packages() {
-  if [[ " $* " == *' g++ '* || " $* " == *' python3-venv '* ]]; then
+  if [[ " $* " == *' g++ '* || " $* " == *' python3-venv '* || " $* " == *' python3-dev '* ]]; then
     die "packages are missing, and only root can install them: apt-get install $*"
   fi
   say "Unpacking into $unpacked: $*"

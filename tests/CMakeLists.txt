@@ -32,3 +32,6 @@ foreach(part model scene schema reference kernels world physics query frames che
     cuda_offline install)
   add_subdirectory(${part})
 endforeach()
+if(SCREE_PYTHON_MODULE)
+  add_subdirectory(python)
+endif()

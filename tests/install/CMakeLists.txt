@@ -1,3 +1,14 @@
 scree_pytest(install large test_install.py)
 set_tests_properties(install PROPERTIES
   ENVIRONMENT "SCREE_BUILD=${PROJECT_BINARY_DIR};CMAKE_COMMAND=${CMAKE_COMMAND};CXX=${CMAKE_CXX_COMPILER}")
+
+if(SCREE_PYTHON_MODULE)
+  # With this build's options, pip's compiles are found in ccache.
+  set(same_options "")
+  foreach(name SCREE_CUDA SCREE_SIMD_WIDTH SCREE_WERROR)
+    string(APPEND same_options " -D${name}=${${name}}")
+  endforeach()
+  scree_pytest(wheel large test_wheel.py)
+  set_tests_properties(wheel PROPERTIES TIMEOUT 2400 ENVIRONMENT
+    "CMAKE_ARGS=${same_options};CXX=${CMAKE_CXX_COMPILER};SCREE_BUILD=${PROJECT_BINARY_DIR}")
+endif()

@@ -1,0 +1,179 @@
+#pragma once
+
+#include <cstdint>
+
+#include "scree/devices.h"
+#include "scree/worlds.h"
+
+// The keys under which each struct crosses to and from Python, as a dict or as the columns of a table.
+namespace scree::python {
+
+template <class Item>
+struct InWorld {
+  std::uint32_t world = 0;
+  Item item{};
+};
+
+struct Identity {
+  std::uint32_t id = 0;
+};
+
+struct Motion {
+  std::uint32_t body = 0;
+  Vec3 velocity{};
+  Vec3 angular_velocity{};
+};
+
+struct MotorChange {
+  std::uint32_t joint = 0;
+  bool has_motor = true;
+  Motor motor{};
+
+  [[nodiscard]] std::optional<Motor> wanted() const { return has_motor ? std::optional(motor) : std::nullopt; }
+};
+
+#define SCREE_FIELD(name) visit(#name, item.name)
+
+void fields(auto& visit, Identity& item) { SCREE_FIELD(id); }
+
+void fields(auto& visit, Pose& item) { SCREE_FIELD(position), SCREE_FIELD(orientation); }
+
+void fields(auto& visit, Motion& item) { SCREE_FIELD(body), SCREE_FIELD(velocity), SCREE_FIELD(angular_velocity); }
+
+void fields(auto& visit, WorldOptions& item) {
+  SCREE_FIELD(backend), SCREE_FIELD(threads), SCREE_FIELD(simd_width), SCREE_FIELD(initial_capacity);
+  SCREE_FIELD(cuda_graphs);
+}
+
+void fields(auto& visit, Body& item) {
+  SCREE_FIELD(type), SCREE_FIELD(shape), SCREE_FIELD(material), SCREE_FIELD(position), SCREE_FIELD(orientation);
+  SCREE_FIELD(velocity), SCREE_FIELD(angular_velocity), SCREE_FIELD(mass), SCREE_FIELD(inertia);
+  SCREE_FIELD(linear_damping), SCREE_FIELD(angular_damping), SCREE_FIELD(scale), SCREE_FIELD(group), SCREE_FIELD(mask);
+  SCREE_FIELD(lock_position), SCREE_FIELD(lock_rotation), SCREE_FIELD(surface_velocity);
+}
+
+void fields(auto& visit, Load& item) {
+  SCREE_FIELD(body), SCREE_FIELD(linear), SCREE_FIELD(angular), SCREE_FIELD(point);
+}
+
+void fields(auto& visit, BodyTarget& item) { SCREE_FIELD(body), fields(visit, item.pose); }
+
+void fields(auto& visit, Blast& item) {
+  SCREE_FIELD(position), SCREE_FIELD(radius), SCREE_FIELD(impulse), SCREE_FIELD(speed), SCREE_FIELD(fades);
+  SCREE_FIELD(mask);
+}
+
+void fields(auto& visit, Keyframe& item) { SCREE_FIELD(time), SCREE_FIELD(position), SCREE_FIELD(orientation); }
+
+void fields(auto& visit, Sine& item) {
+  SCREE_FIELD(shift), SCREE_FIELD(turn), SCREE_FIELD(frequency), SCREE_FIELD(phase), SCREE_FIELD(duration);
+}
+
+void fields(auto& visit, SpringTarget& item) {
+  SCREE_FIELD(position), SCREE_FIELD(orientation), SCREE_FIELD(velocity), SCREE_FIELD(angular_velocity);
+}
+
+void fields(auto& visit, Path& item) {
+  SCREE_FIELD(type), SCREE_FIELD(keyframes), SCREE_FIELD(smooth), SCREE_FIELD(loop), SCREE_FIELD(arrival);
+  SCREE_FIELD(acceleration), SCREE_FIELD(target), SCREE_FIELD(frequency), SCREE_FIELD(sines);
+}
+
+void fields(auto& visit, Motor& item) {
+  SCREE_FIELD(mode), SCREE_FIELD(velocity), SCREE_FIELD(effort), SCREE_FIELD(position), SCREE_FIELD(stiffness);
+  SCREE_FIELD(damping), SCREE_FIELD(max_effort);
+}
+
+void fields(auto& visit, MotorChange& item) { SCREE_FIELD(joint), SCREE_FIELD(has_motor), fields(visit, item.motor); }
+
+void fields(auto& visit, JointSettings& item) {
+  SCREE_FIELD(motor), SCREE_FIELD(limits), SCREE_FIELD(swing), SCREE_FIELD(length), SCREE_FIELD(stiffness);
+  SCREE_FIELD(damping), SCREE_FIELD(break_force), SCREE_FIELD(break_torque), SCREE_FIELD(collide);
+}
+
+void fields(auto& visit, Joint& item) {
+  SCREE_FIELD(name), SCREE_FIELD(type), SCREE_FIELD(a), SCREE_FIELD(b), SCREE_FIELD(anchor), SCREE_FIELD(anchor_b);
+  SCREE_FIELD(axis), fields(visit, item.settings);
+}
+
+void fields(auto& visit, Sensor& item) {
+  SCREE_FIELD(name), SCREE_FIELD(shape), SCREE_FIELD(position), SCREE_FIELD(orientation), SCREE_FIELD(scale);
+  SCREE_FIELD(mask), SCREE_FIELD(sees_static), SCREE_FIELD(reports_stays);
+}
+
+void fields(auto& visit, ContactFilter& item) { SCREE_FIELD(mask), SCREE_FIELD(min_impulse); }
+
+void fields(auto& visit, QueryFilter& item) {
+  SCREE_FIELD(mask), SCREE_FIELD(types), SCREE_FIELD(ignored), SCREE_FIELD(world);
+}
+
+void fields(auto& visit, Ray& item) {
+  SCREE_FIELD(origin), SCREE_FIELD(direction), SCREE_FIELD(max_distance), fields(visit, item.filter);
+}
+
+void fields(auto& visit, Sweep& item) {
+  SCREE_FIELD(position), SCREE_FIELD(orientation), SCREE_FIELD(direction), SCREE_FIELD(max_distance);
+  fields(visit, item.filter);
+}
+
+void fields(auto& visit, Overlap& item) { SCREE_FIELD(position), SCREE_FIELD(orientation), fields(visit, item.filter); }
+
+void fields(auto& visit, DeviceInfo& item) {
+  SCREE_FIELD(backend), SCREE_FIELD(usable), SCREE_FIELD(name), SCREE_FIELD(detail), SCREE_FIELD(memory_bytes);
+}
+
+void fields(auto& visit, WorldInfo& item) {
+  SCREE_FIELD(backend), SCREE_FIELD(device), SCREE_FIELD(fallback_reason), SCREE_FIELD(threads);
+  SCREE_FIELD(simd_width), SCREE_FIELD(substeps), SCREE_FIELD(bodies), SCREE_FIELD(dynamic_bodies);
+  SCREE_FIELD(static_bodies), SCREE_FIELD(kinematic_bodies), SCREE_FIELD(particles);
+}
+
+void fields(auto& visit, Summary& item) {
+  SCREE_FIELD(contacts), SCREE_FIELD(mean_overlap), SCREE_FIELD(max_overlap), SCREE_FIELD(kinetic_energy);
+  SCREE_FIELD(potential_energy), SCREE_FIELD(bodies), SCREE_FIELD(sleeping);
+}
+
+void fields(auto& visit, Flows& item) { SCREE_FIELD(emitted), SCREE_FIELD(removed); }
+
+void fields(auto& visit, StageTime& item) { SCREE_FIELD(name), SCREE_FIELD(seconds); }
+
+void fields(auto& visit, Profile& item) {
+  SCREE_FIELD(step_seconds), SCREE_FIELD(stages), SCREE_FIELD(memory_bytes), SCREE_FIELD(candidate_pairs);
+  SCREE_FIELD(epa_fallbacks), SCREE_FIELD(steps_redone);
+}
+
+void fields(auto& visit, Advance& item) { SCREE_FIELD(steps), SCREE_FIELD(blend), SCREE_FIELD(dropped); }
+
+void fields(auto& visit, BodyState& item) {
+  SCREE_FIELD(type), SCREE_FIELD(asleep), fields(visit, item.pose), SCREE_FIELD(centre), SCREE_FIELD(velocity);
+  SCREE_FIELD(angular_velocity), SCREE_FIELD(mass);
+}
+
+void fields(auto& visit, WorldFailure& item) {
+  SCREE_FIELD(world), SCREE_FIELD(step), SCREE_FIELD(body), SCREE_FIELD(cause);
+}
+
+void fields(auto& visit, ContactPoint& item) {
+  SCREE_FIELD(a), SCREE_FIELD(b), SCREE_FIELD(position), SCREE_FIELD(normal), SCREE_FIELD(separation);
+  SCREE_FIELD(force);
+}
+
+void fields(auto& visit, ContactEvent& item) {
+  SCREE_FIELD(step), SCREE_FIELD(change), SCREE_FIELD(a), SCREE_FIELD(b), SCREE_FIELD(impulse), SCREE_FIELD(point);
+  SCREE_FIELD(normal);
+}
+
+void fields(auto& visit, SensorEvent& item) {
+  SCREE_FIELD(step), SCREE_FIELD(change), SCREE_FIELD(sensor), SCREE_FIELD(body);
+}
+
+void fields(auto& visit, JointState& item) {
+  SCREE_FIELD(id), SCREE_FIELD(status), SCREE_FIELD(ended_at), SCREE_FIELD(position), SCREE_FIELD(velocity);
+  SCREE_FIELD(force), SCREE_FIELD(torque), SCREE_FIELD(effort);
+}
+
+template <class Item>
+void fields(auto& visit, InWorld<Item>& item) {
+  SCREE_FIELD(world), fields(visit, item.item);
+}
+
+}  // namespace scree::python

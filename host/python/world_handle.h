@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "host/python/gil.h"
+#include "scree/frames.h"
+#include "scree/world.h"
+
+namespace scree::python {
+
+struct WorldHandle : Guarded<World> {
+  WorldHandle(World world, SceneHandle source) : Guarded(std::move(world)), scene(std::move(source)) {}
+
+  SceneHandle scene;
+  // These two are touched only within use().
+  Events earlier_events;
+  std::vector<std::weak_ptr<Recorder>> recorders;
+};
+
+}  // namespace scree::python

@@ -1,0 +1,75 @@
+"""A rigid-body and particle solver for hundreds of thousands of bodies, with the same bits on a CPU and a GPU.
+
+    world = scree.World("scenes/demo.json")
+    world.step(60)
+    heights = world.state().position[:, 2]
+
+Units are SI, angles are radians, and quaternions are x, y, z, w.
+"""
+
+import os as _os
+
+from . import _native
+from ._bodies import BodyFields
+from ._descriptions import Blast, BodyPath, JointSettings, Keyframe, Motor, Options, Sine, SpringTarget
+from ._dump import Dump
+from ._errors import Error, InputError, RunError
+from ._queries import Filter, Hits, Overlaps
+from ._recorder import Recorder
+from ._records import ContactEvents, Contacts, Events, JointStates, SensorEvents
+from ._reports import Advance, Body, Device, Flows, Pose, Profile, Summary, WorldFailure, WorldInfo, devices
+from ._scene import Scene
+from ._state import DeviceArray, DeviceState, State, States
+from ._world import World
+from ._worlds import Worlds
+
+__version__ = _native.version()
+
+__all__ = [
+    "Advance",
+    "Blast",
+    "Body",
+    "BodyFields",
+    "BodyPath",
+    "ContactEvents",
+    "Contacts",
+    "Device",
+    "DeviceArray",
+    "DeviceState",
+    "Dump",
+    "Error",
+    "Events",
+    "Filter",
+    "Flows",
+    "Hits",
+    "InputError",
+    "JointSettings",
+    "JointStates",
+    "Keyframe",
+    "Motor",
+    "Options",
+    "Overlaps",
+    "Pose",
+    "Profile",
+    "Recorder",
+    "RunError",
+    "Scene",
+    "SensorEvents",
+    "Sine",
+    "SpringTarget",
+    "State",
+    "States",
+    "Summary",
+    "World",
+    "WorldFailure",
+    "WorldInfo",
+    "Worlds",
+    "devices",
+]
+
+# Tracebacks and pickles then name what is public.
+for _name in __all__:
+    globals()[_name].__module__ = __name__
+
+# A forked child, such as one of multiprocessing, would wait for ever for the OpenMP threads of its parent.
+_os.register_at_fork(before=_native.end_idle_threads)

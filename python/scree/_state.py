@@ -1,0 +1,119 @@
+"""The poses and velocities of bodies, on the host and on the device."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arrays import Table, ids
+from ._errors import InputError
+
+WIDTHS = {"position": 3, "orientation": 4, "velocity": 3, "angular_velocity": 3}
+
+
+@dataclass(frozen=True, eq=False)
+class BodyRows:
+    id: NDArray[np.uint32]
+    shape: NDArray[np.uint32]
+    position: NDArray[np.float32]
+    orientation: NDArray[np.float32]
+    velocity: NDArray[np.float32]
+    angular_velocity: NDArray[np.float32]
+    scale: NDArray[np.float32]
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+
+@dataclass(frozen=True, eq=False)
+class State(BodyRows):
+    """Every body that exists at one step, static ones too, by rising id. The arrays are a copy, and yours to keep.
+
+    id, scale: (n,)
+    shape: (n,), an index into the scene's shapes
+    position: (n, 3), the origin of the shape's own frame
+    orientation: (n, 4), as x, y, z, w
+    velocity, angular_velocity: (n, 3), of the centre of mass and in world space
+    """
+
+    step: int
+    time: float
+
+    def hash(self) -> str:
+        """Sixteen hex digits from the bits of every pose and velocity, as `scree run` prints them."""
+        arrays = {key: np.ascontiguousarray(getattr(self, key), np.float32) for key in WIDTHS}
+        return f"{_native.state_hash({'id': self.id, **arrays}):016x}"
+
+    def rows(self, bodies: ArrayLike) -> NDArray[np.intp]:
+        """The rows of these ids. They differ from the ids once a body has been removed."""
+        wanted = ids("bodies", bodies).values[..., 0].astype(np.uint32)
+        rows = np.asarray(np.searchsorted(self.id, wanted))
+        missing = np.append(self.id.astype(np.int64), -1)[rows] != wanted
+        if missing.any():
+            raise InputError(f"there is no body {wanted[missing][0]} at step {self.step}")
+        return rows
+
+
+@dataclass(frozen=True, eq=False)
+class States(BodyRows):
+    """The arrays of a State for all the worlds, by world and then by id. World w has rows starts[w]:starts[w + 1]."""
+
+    starts: NDArray[np.int64]
+
+
+class DlpackArray(Protocol):
+    def __dlpack__(self, **request: object) -> object: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+
+
+class DeviceArray:
+    """An array in the back end's memory, for the `from_dlpack` of PyTorch, CuPy, JAX or, on the CPU, NumPy."""
+
+    def __init__(self, native: DlpackArray, shape: tuple[int, ...], dtype: type[np.generic]) -> None:
+        """Made by `device_state()`. It has a `shape` and a NumPy `dtype`."""
+        self._native = native
+        self.shape = shape
+        self.dtype = np.dtype(dtype)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        """A capsule of the array where it is. It is already complete, so no stream need wait for it."""
+        return self._native.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device, copy=copy)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        """(1, 0) on the CPU, or (2, the card's number) for CUDA."""
+        return self._native.__dlpack_device__()
+
+    def __repr__(self) -> str:
+        kind, card = self.__dlpack_device__()
+        return f"DeviceArray({self.shape}, {self.dtype}, {'cpu' if kind == 1 else f'cuda:{card}'})"
+
+
+@dataclass(frozen=True, eq=False)
+class DeviceState:
+    """A State's rows, copied within the back end's memory. Later steps do not change it, and it outlives its world."""
+
+    id: DeviceArray
+    position: DeviceArray
+    orientation: DeviceArray
+    velocity: DeviceArray
+    angular_velocity: DeviceArray
+
+    def __len__(self) -> int:
+        return self.id.shape[0]
+
+
+def device_state_of(native: Table) -> DeviceState:
+    rows = native["rows"]
+    arrays = {key: DeviceArray(native[key], (rows, width), np.float32) for key, width in WIDTHS.items()}
+    return DeviceState(id=DeviceArray(native["id"], (rows,), np.uint32), **arrays)

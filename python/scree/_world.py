@@ -1,0 +1,394 @@
+"""One world."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arrays import MAX_ID, Column, File, ids_or_names, table
+from ._bodies import BodyFields, body_table, index_of, new_ids
+from ._changes import UPRIGHT, ZERO, forces, impulses, motions, motors
+from ._descriptions import (
+    POSE,
+    Blast,
+    BodyPath,
+    JointSettings,
+    Motor,
+    Options,
+    SpringTarget,
+    check_blast,
+    check_joint_settings,
+    check_options,
+    check_path,
+    check_spring_target,
+    joint_settings_of,
+)
+from ._errors import InputError
+from ._queries import Asker, Filter, Hits, Overlaps, Shape, placement
+from ._records import Contacts, Events, JointStates, contacts_of, events_of, joint_states_of
+from ._reports import Advance, Body, Flows, Pose, Profile, Summary, WorldInfo, profile_of, with_backend
+from ._scene import Scene, SceneLike, native_scene
+from ._state import DeviceState, State, device_state_of
+from ._stepping import Stepper
+from ._values import checked, file_name, flag, number, quaternion, text, vector, whole
+from ._words import BODY_TYPES, JOINT_TYPES, BodyType, JointType, choice
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Handle = int | str | np.integer[Any] | NDArray[np.integer[Any]]
+
+
+class World:
+    """A running simulation.
+
+    A body, a joint or a sensor is given by its id or its name. A call whose name is plural takes one or an array of
+    them, and each of its other arguments is one value for all, or an array with a value for each.
+
+    Threads may share a world, and take turns with it. Its calls do not hold the GIL.
+    """
+
+    def __init__(self, scene: SceneLike, **options: Unpack[Options]) -> None:
+        """Starts a Scene, a dict or a scene file. Raises RunError if the back end cannot start."""
+        self._adopt(_native.World(native_scene(scene), check_options(options)))
+
+    def _adopt(self, native: _native.World) -> None:
+        self._native = native
+        self._scene = native.scene()
+        self._stepper = Stepper()
+
+    @classmethod
+    def load(cls, file: File, *, max_pairs: int | None = None, **options: Unpack[Options]) -> World:
+        """Goes on from a checkpoint, with the bits that the saved world would have given.
+
+        max_pairs: Replaces the scene's setting, for a run that had too many pairs.
+        """
+        limit = None if max_pairs is None else whole("max_pairs", max_pairs)
+        world = cls.__new__(cls)
+        world._adopt(_native.World.load(file_name("file", file), check_options(options), limit))
+        return world
+
+    def save(self, file: File) -> None:
+        """Writes a checkpoint. Whenever the process dies, the file is the old one or the new one, and whole."""
+        self._native.save(file_name("file", file))
+
+    def _id(self, kind: str, handle: object) -> int:
+        if not isinstance(handle, str):
+            return whole(kind, handle)
+        found: int | None = getattr(self, f"find_{kind}")(handle)
+        if found is None:
+            raise InputError(f"there is no {kind} named {handle!r}")
+        return found
+
+    def _bodies(self, name: str, bodies: object) -> Column:
+        return ids_or_names(name, bodies, lambda word: self._id("body", word))
+
+    def _joints(self, joints: ArrayLike) -> Column:
+        return ids_or_names("joints", joints, lambda word: self._id("joint", word))
+
+    # Stepping
+
+    def step(self, count: int = 1) -> None:
+        """Runs `count` steps. After Ctrl-C or a RunError the world is at a whole step, with the events so far."""
+        self._stepper.step(count, self._native.step)
+
+    def advance(
+        self,
+        elapsed: float,
+        *,
+        max_steps: int = 8,
+        before_step: Callable[[], object] | None = None,
+        after_step: Callable[[], object] | None = None,
+    ) -> Advance:
+        """Adds seconds to a clock, and runs the whole steps that are due. The time of any past `max_steps` is dropped.
+
+        The callbacks may use the world, but not step it.
+        """
+        arguments = number("elapsed", elapsed), whole("max_steps", max_steps), before_step, after_step
+        with self._stepper.turn:
+            return Advance(**self._native.advance(*arguments))
+
+    def release_scratch(self) -> None:
+        """Frees the memory that only a step uses. The next step takes it again."""
+        self._native.release_scratch()
+
+    # Reading
+
+    @property
+    def scene(self) -> Scene:
+        """A copy of the scene that it started from."""
+        return Scene._around(self._scene.copy())
+
+    @property
+    def steps_done(self) -> int:
+        """Since the scene's start."""
+        return self._native.steps_done()
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds since the scene's start."""
+        return self.steps_done * self._scene.dt()
+
+    def state(self) -> State:
+        """Every body's pose and velocity, as NumPy arrays."""
+        return State(**self._native.state())
+
+    def blended_state(self) -> State:
+        """As `state()`, with the poses blended between the last two steps by what `advance()` has left over."""
+        return State(**self._native.blended_state())
+
+    def device_state(self) -> DeviceState:
+        """The rows of `state()` for DLPack, with no copy to the host."""
+        return device_state_of(self._native.device_state())
+
+    def contacts(self) -> Contacts:
+        """The contact points of the last step."""
+        return contacts_of(self._native.contacts())
+
+    def events(self) -> Events:
+        """Of all the steps in the last call of `step()` or `advance()`."""
+        return events_of(self._native.events())
+
+    def summary(self) -> Summary:
+        """Contacts, overlaps, energies and counts at the last step."""
+        return Summary(**self._native.summary())
+
+    def flows(self) -> Flows:
+        """The bodies through each emitter and sink so far."""
+        return Flows(**self._native.flows())
+
+    def info(self) -> WorldInfo:
+        """The back end, the substeps and the counts of bodies that it started with."""
+        return WorldInfo(**with_backend(self._native.info()))
+
+    def profile(self) -> Profile:
+        """Time by stage, and memory."""
+        return profile_of(self._native.profile())
+
+    # Bodies
+
+    def has_body(self, body: Handle) -> bool:
+        """Whether it exists now."""
+        return self.find_body(body) is not None if isinstance(body, str) else self._native.has_body(whole("body", body))
+
+    def find_body(self, name: str) -> int | None:
+        """Its id, if it exists now."""
+        return self._native.find_body(text("name", name))
+
+    def body(self, body: Handle) -> Body:
+        """One body's type, pose, velocity and mass."""
+        fields = self._native.body(self._id("body", body))
+        fields["type"] = BODY_TYPES[fields["type"]]
+        return Body(**fields)
+
+    def add_bodies(self, shape: ArrayLike, **fields: Unpack[BodyFields]) -> NDArray[np.uint32]:
+        """Adds bodies, each with the name or index of one of the scene's shapes. Returns ids that are never reused."""
+        bodies, rows = body_table(self._scene, shape, fields)
+        return new_ids(self._native.add_bodies(bodies), bodies, rows)
+
+    def remove_bodies(self, bodies: ArrayLike) -> None:
+        """Their joints end, and their contacts and sensors report so in the next step."""
+        self._native.remove_bodies(table(id=self._bodies("bodies", bodies)))
+
+    def set_type(self, body: Handle, type: BodyType) -> None:
+        """Between "dynamic" and "kinematic". The body keeps its velocity, and its path ends."""
+        self._native.set_type(self._id("body", body), choice("type", type, BODY_TYPES))
+
+    def set_poses(self, bodies: ArrayLike, position: ArrayLike, orientation: ArrayLike = UPRIGHT) -> None:
+        """Moves bodies at once, with no push on anything, and ends their paths. Rows are applied up to a bad one."""
+        self._native.set_poses(table(body=self._bodies("bodies", bodies), **placement(position, orientation)))
+
+    def set_velocities(self, bodies: ArrayLike, velocity: ArrayLike, angular_velocity: ArrayLike = ZERO) -> None:
+        """Sets both, in world space, and ends the bodies' paths. Rows are applied up to a bad one."""
+        self._native.set_velocities(table(body=self._bodies("bodies", bodies), **motions(velocity, angular_velocity)))
+
+    def apply_forces(
+        self, bodies: ArrayLike, force: ArrayLike = ZERO, torque: ArrayLike = ZERO, *, point: ArrayLike | None = None
+    ) -> None:
+        """Forces add up, act throughout the next step at `point` or the centre of mass, and are then cleared."""
+        self._native.apply_forces(table(body=self._bodies("bodies", bodies), **forces(force, torque, point)))
+
+    def apply_impulses(
+        self,
+        bodies: ArrayLike,
+        impulse: ArrayLike = ZERO,
+        angular_impulse: ArrayLike = ZERO,
+        *,
+        point: ArrayLike | None = None,
+    ) -> None:
+        """Impulses change velocities at once. They act at `point` or the centre of mass."""
+        columns = impulses(impulse, angular_impulse, point)
+        self._native.apply_impulses(table(body=self._bodies("bodies", bodies), **columns))
+
+    def blast(self, **blast: Unpack[Blast]) -> None:
+        """Throws each body whose centre of mass is within `radius` straight away from `position`."""
+        self._native.blast(check_blast(blast))
+
+    # Kinematic bodies
+
+    def set_targets(self, bodies: ArrayLike, position: ArrayLike, orientation: ArrayLike = UPRIGHT) -> None:
+        """Kinematic bodies go there in the next step, pushing what is in their way, and then stay."""
+        self._native.set_targets(table(body=self._bodies("bodies", bodies), **placement(position, orientation)))
+
+    def set_path(self, body: Handle, path: BodyPath) -> None:
+        """Starts a path now, from where the kinematic body is."""
+        self._native.set_path(self._id("body", body), check_path(path))
+
+    def set_spring_target(self, body: Handle, target: SpringTarget) -> None:
+        """For a body whose path is a spring. Its velocity and its sines go on."""
+        self._native.set_spring_target(self._id("body", body), check_spring_target("target", target))
+
+    def clear_path(self, body: Handle) -> None:
+        """The body then keeps its velocity."""
+        self._native.clear_path(self._id("body", body))
+
+    def path_pose(self, body: Handle, time: float) -> Pose:
+        """Where its path has the body at a time, counted from the scene's start."""
+        return Pose(**self._native.path_pose(self._id("body", body), number("time", time)))
+
+    # Joints
+
+    def add_joint(
+        self,
+        type: JointType,
+        a: Handle,
+        b: Handle | None = None,
+        *,
+        name: str | None = None,
+        anchor: ArrayLike | None = None,
+        anchor_b: ArrayLike | None = None,
+        axis: ArrayLike | None = None,
+        **settings: Unpack[JointSettings],
+    ) -> int:
+        """Joins body `a` to `b` or to the world, as they stand now, and returns its id. The keys are a scene's."""
+        joint = checked(
+            "",
+            {"type": type, "a": a, "b": b, "name": name, "anchor": anchor, "anchor_b": anchor_b, "axis": axis},
+            {
+                "type": lambda key, word: choice(key, word, JOINT_TYPES),
+                **dict.fromkeys("ab", lambda _, body: self._id("body", body)),
+                **dict.fromkeys(["anchor", "anchor_b", "axis"], vector),
+                "name": text,
+            },
+            ["type", "a", "axis"] if type in ("hinge", "slider") else ["type", "a"],
+        )
+        if type == "spring" and settings.get("stiffness") is None:
+            raise InputError("stiffness: it is required")
+        return self._native.add_joint(joint | check_joint_settings("", settings))
+
+    def remove_joint(self, joint: Handle) -> None:
+        """Removes it, whether it holds or has ended."""
+        self._native.remove_joint(self._id("joint", joint))
+
+    def find_joint(self, name: str) -> int | None:
+        """Its id, unless it has been removed."""
+        return self._native.find_joint(text("name", name))
+
+    def joint_settings(self, joint: Handle) -> JointSettings:
+        """As they are now, to change and give to `set_joint()`."""
+        return joint_settings_of(self._native.joint_settings(self._id("joint", joint)))
+
+    def set_joint(self, joint: Handle, settings: JointSettings) -> None:
+        """Replaces all its settings. One that is left out goes back to its default."""
+        self._native.set_joint(self._id("joint", joint), check_joint_settings("settings", settings))
+
+    def set_motors(self, joints: ArrayLike, **motor: Unpack[Motor]) -> None:
+        """Gives hinges, sliders or distance joints new motors. Rows are applied up to a bad one."""
+        self._native.set_motors(table(joint=self._joints(joints), **motors(motor)))
+
+    def clear_motors(self, joints: ArrayLike) -> None:
+        """Takes their motors away. Rows are applied up to a bad one."""
+        self._native.set_motors(table(joint=self._joints(joints), **motors(None)))
+
+    def joint_states(self) -> JointStates:
+        """Every joint that has not been removed, by rising id."""
+        return joint_states_of(self._native.joint_states())
+
+    # Sensors
+
+    def add_sensor(
+        self,
+        shape: int | str,
+        position: ArrayLike = ZERO,
+        orientation: ArrayLike = UPRIGHT,
+        *,
+        name: str = "",
+        scale: float = 1.0,
+        mask: int = MAX_ID,
+        sees_static: bool = False,
+        reports_stays: bool = False,
+    ) -> int:
+        """Adds a sensor with the name or index of one of the scene's shapes, and returns its id."""
+        index = index_of("shape", shape, self._scene.shapes()) if isinstance(shape, str) else whole("shape", shape)
+        sensor = {
+            "shape": index,
+            "position": vector("position", position),
+            "orientation": quaternion("orientation", orientation),
+            "name": text("name", name),
+            "scale": number("scale", scale),
+            "mask": whole("mask", mask),
+            "sees_static": flag("sees_static", sees_static),
+            "reports_stays": flag("reports_stays", reports_stays),
+        }
+        return self._native.add_sensor(sensor)
+
+    def remove_sensor(self, sensor: Handle) -> None:
+        """The bodies in it exit in the next step."""
+        self._native.remove_sensor(self._id("sensor", sensor))
+
+    def move_sensor(self, sensor: Handle, position: ArrayLike, orientation: ArrayLike = UPRIGHT) -> None:
+        """It looks from there at the end of the next step."""
+        pose = checked("", {"position": position, "orientation": orientation}, POSE, POSE)
+        self._native.move_sensor(self._id("sensor", sensor), pose)
+
+    def find_sensor(self, name: str) -> int | None:
+        """Its id, unless it has been removed."""
+        return self._native.find_sensor(text("name", name))
+
+    def bodies_in(self, sensor: Handle) -> NDArray[np.uint32]:
+        """The bodies that were in it at the end of the last step, by rising id."""
+        return np.array(self._native.bodies_in(self._id("sensor", sensor)), dtype=np.uint32)
+
+    def set_contact_events(self, enabled: bool = True, *, mask: int = MAX_ID, min_impulse: float = 0.0) -> None:
+        """Reports contacts that take `min_impulse` in a step, and of which a body's group shares a bit with `mask`."""
+        wanted = {"mask": whole("mask", mask), "min_impulse": number("min_impulse", min_impulse)}
+        self._native.set_contact_events(flag("enabled", enabled), wanted)
+
+    # Queries
+
+    def cast(
+        self, origin: ArrayLike, direction: ArrayLike, max_distance: ArrayLike = math.inf, **filter: Unpack[Filter]
+    ) -> Hits:
+        """The closest hit of each ray. A direction may have any length but zero."""
+        return Asker(self._native, self._bodies, filter).cast(origin, direction, max_distance)
+
+    def any_hit(
+        self, origin: ArrayLike, direction: ArrayLike, max_distance: ArrayLike = math.inf, **filter: Unpack[Filter]
+    ) -> NDArray[np.bool_]:
+        """Whether `cast()` would hit, which is quicker to find."""
+        return Asker(self._native, self._bodies, filter).any_hit(origin, direction, max_distance)
+
+    def sweep(
+        self,
+        shape: Shape,
+        position: ArrayLike,
+        direction: ArrayLike,
+        max_distance: ArrayLike = math.inf,
+        *,
+        orientation: ArrayLike = UPRIGHT,
+        **filter: Unpack[Filter],
+    ) -> Hits:
+        """The closest hit of a convex shape, written as in a scene, that moves along each line without turning."""
+        start = placement(position, orientation)
+        return Asker(self._native, self._bodies, filter).sweep(shape, start, direction, max_distance)
+
+    def overlap(
+        self, shape: Shape, position: ArrayLike, *, orientation: ArrayLike = UPRIGHT, **filter: Unpack[Filter]
+    ) -> Overlaps:
+        """The bodies that a convex shape, written as in a scene, overlaps or touches at each place."""
+        return Asker(self._native, self._bodies, filter).overlap(shape, placement(position, orientation))

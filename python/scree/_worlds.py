@@ -1,0 +1,335 @@
+"""Many worlds in one simulation."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arrays import Column, Table, as_array, ids, numbers, shaped_table, table
+from ._changes import UPRIGHT, ZERO, forces, impulses, motions, motors
+from ._descriptions import (
+    POSE,
+    Blast,
+    BodyPath,
+    JointSettings,
+    Motor,
+    Options,
+    SpringTarget,
+    check_blast,
+    check_joint_settings,
+    check_options,
+    check_path,
+    check_spring_target,
+)
+from ._errors import InputError
+from ._queries import Asker, Filter, Hits, Overlaps, Shape, placement
+from ._records import Contacts, Events, JointStates, contacts_of, events_of, joint_states_of
+from ._reports import Flows, Profile, Summary, WorldFailure, WorldInfo, profile_of, with_backend
+from ._scene import SceneLike, native_scene
+from ._state import DeviceState, State, States, device_state_of
+from ._stepping import Stepper
+from ._values import checked, text, whole
+from ._world import Handle
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Worlds:
+    """Worlds that share their launches and nothing else. Each has its own ids, and the bits that it has alone.
+
+    A call with the name of one of World's does the same, and first takes the number of a world. Where that argument
+    is `worlds`, it may be an array like the others, such as `all`. A change to a stopped world is ignored.
+    """
+
+    def __init__(self, scenes: SceneLike | Iterable[SceneLike], copies: int = 1, **options: Unpack[Options]) -> None:
+        """Makes `copies` consecutive worlds of each scene. A generator of scenes need not hold them all at once."""
+        count = whole("copies", copies, least=1)
+        gathered = _native.WorldList(check_options(options))
+        if isinstance(scenes, str | Mapping) or not isinstance(scenes, Iterable):
+            gathered.add(native_scene(scenes), count)
+        else:
+            for index, scene in enumerate(scenes):
+                try:
+                    gathered.add(native_scene(scene), count)
+                except InputError as error:
+                    raise InputError(f"scenes[{index}]: {error}") from None
+        self._native = _native.Worlds(gathered)
+        self._size = self._native.size()
+        self._stepper = Stepper()
+
+    def __len__(self) -> int:
+        return self._size
+
+    @property
+    def all(self) -> NDArray[np.uint32]:
+        """The numbers of all the worlds."""
+        return np.arange(self._size, dtype=np.uint32)
+
+    @property
+    def packs(self) -> int:
+        """The number of groups of worlds that step alike. Each takes its own launches."""
+        return self._native.packs()
+
+    def _chosen(self, worlds: ArrayLike | None) -> Table:
+        array = self.all if worlds is None else as_array("worlds", worlds)
+        if array.dtype.kind == "b":
+            if array.shape != (self._size,):
+                raise InputError(f"worlds: a mask must have the shape ({self._size},), not {array.shape}")
+            array = np.flatnonzero(array)
+        return table(id=ids("worlds", array))
+
+    def _find(self, kind: str, worlds: ArrayLike, name: str) -> NDArray[np.int64]:
+        chosen, rows = shaped_table({"id": ids("worlds", worlds)})
+        found: NDArray[np.int64] = getattr(self._native, f"find_{kind}")(chosen, text("name", name))["id"]
+        return found.reshape(rows)
+
+    def _ids(self, kind: str, worlds: ArrayLike, name: str, handles: object) -> Column:
+        words = as_array(name, handles)
+        if words.dtype.kind != "U":
+            return ids(name, handles)
+        # A name may have another id in each world.
+        pairs = {"worlds": ids("worlds", worlds), name: numbers(name, np.zeros(words.shape))}
+        rows = shaped_table(pairs)[1]
+        numbered, words = np.broadcast_to(pairs["worlds"].values[..., 0], rows), np.broadcast_to(words, rows)
+        found = np.zeros(rows, dtype=np.int64)
+        for word in np.unique(as_array(name, handles)).tolist():
+            found[words == word] = self._find(kind, numbered[words == word], str(word))
+        if (missing := found < 0).any():
+            raise InputError(f"world {numbered[missing][0]:.0f} has no {kind} named {str(words[missing][0])!r}")
+        return ids(name, found)
+
+    def _one(self, kind: str, world: int, handle: Handle) -> tuple[int, int]:
+        number = whole("world", world)
+        found = self._ids(kind, number, kind, handle).values[0] if isinstance(handle, str) else handle
+        return number, whole(kind, found)
+
+    def _body_rows(self, worlds: ArrayLike, bodies: ArrayLike, columns: dict[str, Column]) -> Table:
+        return table(world=ids("worlds", worlds), body=self._ids("body", worlds, "bodies", bodies), **columns)
+
+    def _motor_rows(self, worlds: ArrayLike, joints: ArrayLike, motor: Motor | None) -> Table:
+        return table(world=ids("worlds", worlds), joint=self._ids("joint", worlds, "joints", joints), **motors(motor))
+
+    def _asker(self, worlds: ArrayLike, filter: Filter) -> Asker:
+        return Asker(self._native, partial(self._ids, "body", worlds), filter, world=ids("worlds", worlds))
+
+    # Stepping
+
+    def step(self, count: int = 1) -> list[WorldFailure]:
+        """Steps every world that has not stopped. Returns those that failed in this call, which are now stopped."""
+        failed: list[Table] = []
+        self._stepper.step(count, lambda steps, goes_on: failed.extend(self._native.step(steps, goes_on)))
+        return sorted((WorldFailure(**fields) for fields in failed), key=lambda failure: failure.world)
+
+    def stop(self, worlds: ArrayLike) -> None:
+        """They keep their state, and cost later steps next to nothing. Takes numbers, or a mask of booleans."""
+        self._native.stop(self._chosen(worlds))
+
+    def reset(self, worlds: ArrayLike | None = None) -> None:
+        """They start again from their scenes, stopped or not. Takes numbers or a mask, and by default resets all."""
+        self._native.reset(self._chosen(worlds))
+
+    @property
+    def steps_done(self) -> NDArray[np.uint64]:
+        """By world, since its start or its last reset."""
+        return np.asarray(self._native.progress()["steps_done"], dtype=np.uint64)
+
+    @property
+    def stopped(self) -> NDArray[np.bool_]:
+        """By world, whether it has failed or been stopped."""
+        return np.asarray(self._native.progress()["stopped"], dtype=np.bool_)
+
+    def failures(self) -> list[WorldFailure]:
+        """Of the worlds that have failed and not been reset."""
+        return [WorldFailure(**fields) for fields in self._native.failures()]
+
+    # Reading
+
+    def state(self, world: int) -> State:
+        """The bodies of one world."""
+        return State(**self._native.state(whole("world", world)))
+
+    def states(self) -> States:
+        """The bodies of all the worlds."""
+        return States(**{key: value for key, value in self._native.states().items() if key not in ("step", "time")})
+
+    def device_state(self) -> DeviceState:
+        """The rows of `states()` for DLPack, with no copy to the host."""
+        return device_state_of(self._native.device_state())
+
+    def contacts(self, worlds: ArrayLike | None = None) -> Contacts:
+        """The contact points of the last step, in some worlds or by default in all."""
+        return contacts_of(self._native.contacts(self._chosen(worlds)))
+
+    def joint_states(self, worlds: ArrayLike | None = None) -> JointStates:
+        """The joints of some worlds, or by default of all."""
+        return joint_states_of(self._native.joint_states(self._chosen(worlds)))
+
+    def events(self, worlds: ArrayLike | None = None) -> Events:
+        """Of the last call of `step()`, in some worlds or by default in all. A reset clears a world's."""
+        return events_of(self._native.events(self._chosen(worlds)))
+
+    def summary(self, world: int) -> Summary:
+        """One world's contacts, overlaps, energies and counts."""
+        return Summary(**self._native.summary(whole("world", world)))
+
+    def flows(self, world: int) -> Flows:
+        """The bodies through one world's emitters and sinks."""
+        return Flows(**self._native.flows(whole("world", world)))
+
+    def info(self, world: int) -> WorldInfo:
+        """The back end, and one world's substeps and counts of bodies."""
+        return WorldInfo(**with_backend(self._native.info(whole("world", world))))
+
+    def profile(self) -> Profile:
+        """Time and memory, summed over all the worlds."""
+        return profile_of(self._native.profile())
+
+    def bodies_in(self, world: int, sensor: Handle) -> NDArray[np.uint32]:
+        """What one sensor held after the last step."""
+        return np.array(self._native.bodies_in(*self._one("sensor", world, sensor)), dtype=np.uint32)
+
+    def find_body(self, worlds: ArrayLike, name: str) -> NDArray[np.int64]:
+        """The id of the body of that name in each world, or -1."""
+        return self._find("body", worlds, name)
+
+    def find_joint(self, worlds: ArrayLike, name: str) -> NDArray[np.int64]:
+        """The id of the joint of that name in each world, or -1."""
+        return self._find("joint", worlds, name)
+
+    def find_sensor(self, worlds: ArrayLike, name: str) -> NDArray[np.int64]:
+        """The id of the sensor of that name in each world, or -1."""
+        return self._find("sensor", worlds, name)
+
+    # Changes
+
+    def set_poses(
+        self, worlds: ArrayLike, bodies: ArrayLike, position: ArrayLike, orientation: ArrayLike = UPRIGHT
+    ) -> None:
+        """Moves bodies at once. Rows are applied up to a bad one."""
+        self._native.set_poses(self._body_rows(worlds, bodies, placement(position, orientation)))
+
+    def set_velocities(
+        self, worlds: ArrayLike, bodies: ArrayLike, velocity: ArrayLike, angular_velocity: ArrayLike = ZERO
+    ) -> None:
+        """Sets both, in world space. Rows are applied up to a bad one."""
+        self._native.set_velocities(self._body_rows(worlds, bodies, motions(velocity, angular_velocity)))
+
+    def remove_bodies(self, worlds: ArrayLike, bodies: ArrayLike) -> None:
+        """They are gone until their world is reset. Rows are applied up to a bad one."""
+        self._native.remove_bodies(table(world=ids("worlds", worlds), id=self._ids("body", worlds, "bodies", bodies)))
+
+    def apply_forces(
+        self,
+        worlds: ArrayLike,
+        bodies: ArrayLike,
+        force: ArrayLike = ZERO,
+        torque: ArrayLike = ZERO,
+        *,
+        point: ArrayLike | None = None,
+    ) -> None:
+        """Forces and torques for the next step."""
+        self._native.apply_forces(self._body_rows(worlds, bodies, forces(force, torque, point)))
+
+    def apply_impulses(
+        self,
+        worlds: ArrayLike,
+        bodies: ArrayLike,
+        impulse: ArrayLike = ZERO,
+        angular_impulse: ArrayLike = ZERO,
+        *,
+        point: ArrayLike | None = None,
+    ) -> None:
+        """Changes velocities at once."""
+        self._native.apply_impulses(self._body_rows(worlds, bodies, impulses(impulse, angular_impulse, point)))
+
+    def blast(self, world: int, **blast: Unpack[Blast]) -> None:
+        """Throws one world's bodies away from a point."""
+        self._native.blast(whole("world", world), check_blast(blast))
+
+    def set_targets(
+        self, worlds: ArrayLike, bodies: ArrayLike, position: ArrayLike, orientation: ArrayLike = UPRIGHT
+    ) -> None:
+        """Where kinematic bodies are to be at the end of the next step."""
+        self._native.set_targets(self._body_rows(worlds, bodies, placement(position, orientation)))
+
+    def set_path(self, world: int, body: Handle, path: BodyPath) -> None:
+        """Starts a kinematic body's path now."""
+        self._native.set_path(*self._one("body", world, body), check_path(path))
+
+    def set_spring_target(self, world: int, body: Handle, target: SpringTarget) -> None:
+        """Moves the target of a body whose path is a spring."""
+        self._native.set_spring_target(*self._one("body", world, body), check_spring_target("target", target))
+
+    def set_joint(self, world: int, joint: Handle, settings: JointSettings) -> None:
+        """Replaces all the settings of a joint."""
+        self._native.set_joint(*self._one("joint", world, joint), check_joint_settings("settings", settings))
+
+    def set_motors(self, worlds: ArrayLike, joints: ArrayLike, **motor: Unpack[Motor]) -> None:
+        """Gives joints new motors. Rows are applied up to a bad one."""
+        self._native.set_motors(self._motor_rows(worlds, joints, motor))
+
+    def clear_motors(self, worlds: ArrayLike, joints: ArrayLike) -> None:
+        """Takes joints' motors away. Rows are applied up to a bad one."""
+        self._native.set_motors(self._motor_rows(worlds, joints, None))
+
+    def move_sensor(self, world: int, sensor: Handle, position: ArrayLike, orientation: ArrayLike = UPRIGHT) -> None:
+        """Puts a sensor somewhere else."""
+        pose = checked("", {"position": position, "orientation": orientation}, POSE, POSE)
+        self._native.move_sensor(*self._one("sensor", world, sensor), pose)
+
+    # Queries. A stopped world has nothing to find.
+
+    def cast(
+        self,
+        worlds: ArrayLike,
+        origin: ArrayLike,
+        direction: ArrayLike,
+        max_distance: ArrayLike = math.inf,
+        **filter: Unpack[Filter],
+    ) -> Hits:
+        """The closest hit of each ray in its world."""
+        return self._asker(worlds, filter).cast(origin, direction, max_distance)
+
+    def any_hit(
+        self,
+        worlds: ArrayLike,
+        origin: ArrayLike,
+        direction: ArrayLike,
+        max_distance: ArrayLike = math.inf,
+        **filter: Unpack[Filter],
+    ) -> NDArray[np.bool_]:
+        """Whether each ray hits anything in its world."""
+        return self._asker(worlds, filter).any_hit(origin, direction, max_distance)
+
+    def sweep(
+        self,
+        worlds: ArrayLike,
+        shape: Shape,
+        position: ArrayLike,
+        direction: ArrayLike,
+        max_distance: ArrayLike = math.inf,
+        *,
+        orientation: ArrayLike = UPRIGHT,
+        **filter: Unpack[Filter],
+    ) -> Hits:
+        """The closest hit of a convex shape along each line, in its world."""
+        return self._asker(worlds, filter).sweep(shape, placement(position, orientation), direction, max_distance)
+
+    def overlap(
+        self,
+        worlds: ArrayLike,
+        shape: Shape,
+        position: ArrayLike,
+        *,
+        orientation: ArrayLike = UPRIGHT,
+        **filter: Unpack[Filter],
+    ) -> Overlaps:
+        """The bodies that a convex shape touches at each place, in its world."""
+        return self._asker(worlds, filter).overlap(shape, placement(position, orientation))
