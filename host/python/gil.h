@@ -29,7 +29,7 @@ class ReleasedGil {
 };
 
 template <class Work>
-auto without_gil(Work work) {
+auto without_gil(const Work& work) {
   const ReleasedGil released;
   return work();
 }
@@ -41,7 +41,7 @@ class Guarded {
   explicit Guarded(Simulation simulation) : simulation_(std::move(simulation)) {}
 
   template <class Work, class... Arguments>
-  auto use(Work work, const Arguments&... arguments) {
+  auto use(const Work& work, const Arguments&... arguments) {
     const ReleasedGil released;
     const std::scoped_lock lock(mutex_);
     return std::invoke(work, simulation_, arguments...);

@@ -47,7 +47,7 @@ inline Dict overlap_table(const std::vector<Queries::Ids>& lists) {
 }
 
 inline Queries asker_of(const World& world) { return world.queries(); }
-inline const Worlds& asker_of(const Worlds& worlds) { return worlds; }
+inline Worlds& asker_of(Worlds& worlds) { return worlds; }
 
 // A query's shape is the first of a scene, whose parser has read it.
 template <class Handle>

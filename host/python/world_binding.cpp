@@ -39,6 +39,18 @@ void step_and_record(WorldHandle& self, const World& world, Stepping stepping) {
   record();
 }
 
+Advance advance_clock(WorldHandle& self, World& world, double elapsed, const AdvanceOptions& options) {
+  Advance done;
+  Events of_last_call = std::exchange(self.earlier_events, {});
+  try {
+    step_and_record(self, world, [&] { done = world.advance(elapsed, options); });
+  } catch (const InputError&) {
+    self.earlier_events = std::move(of_last_call);  // a call that is refused changes nothing
+    throw;
+  }
+  return done;
+}
+
 std::function<void()> with_gil(const Callback& callback) {
   if (!callback) return {};
   return [&callback] {
@@ -81,14 +93,8 @@ void bind_stepping(WorldClass& binding) {
   binding.def(
       "advance",
       [](WorldHandle& self, double elapsed, std::uint32_t max_steps, const Callback& before, const Callback& after) {
-        Advance done;
-        self.use([&](World& world) {
-          self.earlier_events = {};
-          step_and_record(self, world, [&] {
-            done = world.advance(elapsed, {max_steps, with_gil(before), with_gil(after)});
-          });
-        });
-        return to_dict(done);
+        const AdvanceOptions options{max_steps, with_gil(before), with_gil(after)};
+        return to_dict(self.use([&](World& world) { return advance_clock(self, world, elapsed, options); }));
       },
       nb::arg("elapsed"), nb::arg("max_steps"), nb::arg("before").none(), nb::arg("after").none());
   binding.def("steps_done", as_it_is(&World::steps_done));

@@ -67,9 +67,8 @@ __all__ = [
     "devices",
 ]
 
-# Tracebacks and pickles then name what is public.
-for _name in __all__:
-    globals()[_name].__module__ = __name__
+# Tracebacks then give the names that are public.
+Error.__module__ = InputError.__module__ = RunError.__module__ = __name__
 
 # A forked child, such as one of multiprocessing, would wait for ever for the OpenMP threads of its parent.
 _os.register_at_fork(before=_native.end_idle_threads)

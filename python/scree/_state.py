@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._arrays import Table, ids
 from ._errors import InputError
+
+if TYPE_CHECKING:
+    from typing_extensions import CapsuleType
 
 WIDTHS = {"position": 3, "orientation": 4, "velocity": 3, "angular_velocity": 3}
 
@@ -66,7 +69,7 @@ class States(BodyRows):
 
 
 class DlpackArray(Protocol):
-    def __dlpack__(self, **request: object) -> object: ...
+    def __dlpack__(self, **request: object) -> CapsuleType: ...
     def __dlpack_device__(self) -> tuple[int, int]: ...
 
 
@@ -86,7 +89,7 @@ class DeviceArray:
         max_version: tuple[int, int] | None = None,
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
-    ) -> object:
+    ) -> CapsuleType:
         """A capsule of the array where it is. It is already complete, so no stream need wait for it."""
         return self._native.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device, copy=copy)
 

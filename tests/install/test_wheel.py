@@ -13,7 +13,21 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-HAS_MPI = (Path(os.environ["SCREE_BUILD"]) / "libscree_mpi.so").exists()
+HAS_MPI = os.environ["SCREE_HAS_MPI"] == "1"
+LOCAL_MPI = [
+    "mpirun",
+    "--allow-run-as-root",
+    "--oversubscribe",
+    "--mca",
+    "pml",
+    "ob1",
+    "--mca",
+    "btl",
+    "self,vader",
+    "--mca",
+    "plm",
+    "isolated",
+]
 BRICK = {"type": "box", "half_extents": [0.2, 0.1, 0.05]}
 PILE = {
     "bodies": [{"type": "static", "shape": {"type": "plane"}}],
@@ -101,6 +115,11 @@ def test_a_wheel(source, outside):
     (native,) = [name for name in held if name.startswith("_native.cpython")]
     package = {file.name for file in (ROOT / "python/scree").iterdir() if file.is_file()}
     assert held == package | {native, "scree", "py.typed"} | ({"libscree_mpi.so"} if HAS_MPI else set())
+
+    if HAS_MPI:
+        (outside / "sweep.json").write_text(json.dumps({"scene": "pile.json", "vary": {"fills.0.seed": [1, 2]}}))
+        batch = [command, "batch", "sweep.json", "--steps=2", "--backend=cpu", "--out=batch"]
+        assert "2 on cpu" in run(*LOCAL_MPI, "-n", 2, *batch, folder=outside).stderr
 
     endless = [command, "run", "pile.json", f"--steps={10**12}", "--checkpoint=stopped.ckpt", "--series=-"]
     with subprocess.Popen(endless, cwd=outside, env=ENVIRONMENT, stdout=subprocess.PIPE) as process:

@@ -4,12 +4,15 @@ import os
 import pickle
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import scree
 from nanobind.stubgen import StubGen
 
 ROOT = Path(__file__).parents[2]
+MANUAL = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 
 
 def definitions(text):
@@ -41,20 +44,26 @@ def test_all_that_is_public_is_listed_and_has_a_docstring():
 
 
 def test_the_manual_names_every_call():
-    manual = (ROOT / "docs/python.md").read_text()
     calls = [name for name, item in public_members() if "." in name or inspect.isfunction(item)]
     assert len(calls) > 80
-    assert [name for name in calls if not re.search(rf"[`.]{name.split('.')[-1]}\b", manual)] == []
+    assert [name for name in calls if not re.search(rf"[`.]{name.split('.')[-1]}\b", MANUAL)] == []
 
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "scenes").symlink_to(ROOT / "scenes")
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
     names = {}
-    for example in examples:
+    for example in EXAMPLES:
         exec(example, names)
-    assert len(examples) > 5 and len(scree.Dump("out/pile")) > 1
+    assert len(EXAMPLES) > 5 and len(scree.Dump("out/pile")) > 1
+
+
+def test_the_types_take_the_manuals_examples_and_catch_a_mistake(tmp_path):
+    (tmp_path / "user.py").write_text("\n".join([*EXAMPLES, "world.set_motors(0, velocty=1)"]))
+    environment = {**os.environ, "PYTHONPATH": "", "MYPYPATH": str(ROOT / "python")}
+    command = [sys.executable, "-m", "mypy", "--strict", "--no-error-summary", "user.py"]
+    report = subprocess.run(command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True).stdout
+    assert report.count(": error: ") == 1 and '"velocty"' in report, report
 
 
 def test_the_version_is_the_commands():

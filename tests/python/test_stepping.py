@@ -161,3 +161,14 @@ def test_the_clock_runs_whole_steps_with_callbacks(weightless):
         world.advance(0.01, before_step=world.step)
     world.step()
     assert world.steps_done == 6
+
+
+def test_a_refused_advance_keeps_the_events(watched):
+    world = scree.World(watched)
+    world.step(20)
+    events = rows_of(world.events().sensors)
+    with pytest.raises(scree.InputError, match="elapsed"):
+        world.advance(-1)
+    assert len(events) >= 20 and rows_of(world.events().sensors) == events
+    world.advance(1 / 60)
+    assert set(world.events().sensors.step) == {21}
