@@ -47,7 +47,12 @@ BatchFolder::BatchFolder(const Job& job) : root_(job.options().out) {
 void BatchFolder::claim(const Job& job) {
   const Options& options = job.options();
   lock_.emplace(root_);
-  check_outputs({.other_outputs = {table(), journal()}, .inputs = {options.sweep}}, job.sweep().scene, false);
+  // The check makes a missing file for a moment, and a kill must not leave an empty table.
+  std::vector<fs::path> files{journal().concat(kPartialSuffix)};
+  for (const fs::path& file : {table(), journal()}) {
+    if (fs::exists(file)) files.push_back(file);
+  }
+  check_outputs({.other_outputs = files, .inputs = {options.sweep}}, job.sweep().scene);
   const std::optional<Identity> found = Journal::identity_in(journal());
   if (!found) {
     refuse_other_files(options);

@@ -133,7 +133,7 @@ Identity Job::identify(const LoadedRun& sound) const {
   const cli::FrameOptions& frames = options_.frames;
   const std::string pace =
       frames.fps ? fmt::format("{} a second", *frames.fps) : fmt::format("every {}", frames.every.value_or(1));
-  return {"release of scree: " SCREE_VERSION,
+  return {fmt::format("release of scree: {}", SCREE_VERSION),
           "sweep: " + checksum_text(axes),
           "--set: " + checksum_text(overrides),
           "--steps: " + (options_.steps ? std::to_string(*options_.steps) : "none"),

@@ -63,5 +63,13 @@ TEST(Progress, KeepsADaysLogShort) {
   EXPECT_LT(lines, 200);
 }
 
+TEST(BatchProgress, CountsRunsUnderWayAndNotThoseOfAnEarlierStart) {
+  BatchProgress progress(100, 50, 0);
+  EXPECT_EQ(progress.update(50, 0, 0, 1), "");
+  EXPECT_EQ(progress.update(50, 0, 0, 5), "50 of 100 runs done (50%)\n");
+  EXPECT_EQ(progress.update(55, 2, 5, 10), "55 of 100 runs done (60%), 2 failed, 40 s left\n");
+  EXPECT_EQ(progress.erase(), "");
+}
+
 }  // namespace
 }  // namespace scree::cli
