@@ -10,6 +10,7 @@ endfunction()
 
 scree_benchmark(sleep_bench SOURCES sleep_bench.cpp LIBRARIES scree)
 scree_benchmark(ray_bench SOURCES ray_bench.cpp LIBRARIES scree)
+scree_benchmark(worlds_bench SOURCES worlds_bench.cpp LIBRARIES scree)
 
 if(SCREE_JOLT_PEER)
   add_subdirectory(jolt)

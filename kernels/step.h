@@ -24,12 +24,14 @@ void Pipeline<Device>::drive(const WorldView& world) const {
   joints_.apply_marks();
   if (layout().sleep) wake_disturbed_islands();
   device_.once(BeginStep{world.counters});
+  if (world.is_packed() || layout().has_penalty())
+    device_.for_each(world.world_count(), ClearWorldCounts{world.world_counts});
 }
 
 template <class Device>
 void Pipeline<Device>::find_pairs(const WorldView& world) const {
   if (emits()) device_.for_each(world.body_count(), PlaceTrials{world, gates()});
-  if (layout().has_penalty()) record_margin(device_, world, world_.params.span());
+  if (layout().has_penalty()) record_margin(device_, world);
   broad_phase_.record(device_, world);
   after_stage_(Stage::kBroadPhase);
 }
@@ -94,7 +96,9 @@ void Pipeline<Device>::commit(const WorldView& world) const {
   device_.for_each(pairs(), IndexContacts{world, found.sides, graph.contact_of_pair});
   if (gates().counts.size() > 0) {
     device_.for_each(world.body_count(), PassGates{world, gates()});
-    device_.once(CheckRoster{world.counters, gates()});
+    device_.once(CheckGone{world.counters});
+    if (emits())
+      device_.for_each(count_of(world.counters, kEmitters, layout().emitters), CheckStock{world.counters, gates()});
   }
   joints_.commit(graph.contacts);
   if (layout().sleep) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "host/model/joint.h"
+#include "host/model/model_world.h"
 #include "scree/scene.h"
 
 // A scene made ready to run: validated, its fills expanded, its masses and solver settings worked out.
@@ -63,6 +64,7 @@ struct ModelBody {
   bool inertia_given = false;  // then the moments lie along the shape's axes, not its principal_axes
   std::uint32_t shape = 0;
   std::uint32_t material = 0;
+  std::uint32_t world = 0;
   glm::dvec3 centre{};                 // of mass, in world space
   glm::dquat orientation{1, 0, 0, 0};  // unit, of the shape's frame
   glm::dvec3 velocity{};
@@ -151,6 +153,7 @@ struct Model {
   std::vector<TimedBlast> blasts;
   std::vector<Sensor> sensors;
   std::optional<ContactFilter> contact_events;
+  std::vector<ModelWorld> worlds;  // empty unless it was merged from those of several scenes
 
   // Those of the bodies, and of all that the emitters may make.
   [[nodiscard]] std::uint32_t id_count() const {

@@ -45,9 +45,11 @@ auto answer_later(QueryLink& link, Answer answer, Batch batch) {
 
 }  // namespace
 
+Queries QueryLink::queries() { return Queries(*this); }
+
 Queries World::queries() const {
   if (info().backend == Backend::kReference) throw InputError("the reference back end has no queries; use cpu or cuda");
-  return Queries(query_link());
+  return query_link().queries();
 }
 
 std::optional<Hit> Queries::cast(const Ray& ray) const { return cast(std::span(&ray, 1)).front(); }

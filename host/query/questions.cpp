@@ -35,6 +35,7 @@ kernels::Ray ray_of(const glm::dvec3& origin, const glm::dvec3& direction, doubl
           .direction = direction,
           .mask = filter.mask,
           .ignored = filter.ignored.value_or(kernels::kNoIndex),
+          .world = filter.world,
           .types = bit(BodyType::kDynamic, kernels::kDynamicType) | bit(BodyType::kStatic, kernels::kStaticType) |
                    bit(BodyType::kKinematic, kernels::kKinematicType) |
                    bit(BodyType::kParticle, kernels::kParticleType)};

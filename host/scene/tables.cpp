@@ -2,28 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "host/model/fingerprint.h"
 #include "host/model/names.h"
 
 namespace scree::scene_file {
 namespace {
-
-// For values with no padding. The length goes first, so that lists cannot run into each other.
-template <class T>
-void append(std::string& bytes, const std::vector<T>& values) {
-  bytes += std::to_string(values.size()) + ':';
-  if (!values.empty()) bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
-}
-
-std::string fingerprint(const Shape& shape) {
-  std::string bytes(1, static_cast<char>(shape.type));
-  append<double>(bytes, {shape.radius, shape.half_height, shape.spacing[0], shape.spacing[1]});
-  append<Vec3>(bytes, {shape.half_extents, shape.normal});
-  append(bytes, shape.points);
-  append(bytes, shape.triangles);
-  for (const std::vector<double>& row : shape.heights) append(bytes, row);
-  for (const auto& [index, p, q] : shape.parts) append<double>(bytes, {1.0 * index, p.x, p.y, p.z, q.x, q.y, q.z, q.w});
-  return bytes;
-}
 
 Color read_color(const Node& node) {
   constexpr std::string_view kExpected = R"(3 numbers [red, green, blue] from 0 to 1, or text such as "#c8a165")";
@@ -53,11 +36,7 @@ std::string read_material(const Node& node, Material& m) {
   fields.read("poisson_ratio", m.poisson_ratio);
   if (const auto color = fields.find("color")) m.color = read_color(*color);
   fields.finish();
-  std::string bytes(m.damping ? "given" : "");
-  append<double>(bytes, {m.density, m.friction, m.restitution, m.rolling_resistance, m.spinning_resistance, m.cohesion,
-                         m.stiffness, m.damping.value_or(0), m.youngs_modulus, m.poisson_ratio});
-  if (m.color) append<Color>(bytes, {*m.color});
-  return bytes;
+  return model::fingerprint(m);
 }
 
 std::array<double, 2> read_spacing(const Node& node) {
@@ -126,7 +105,7 @@ std::string read_shape(const Node& node, Shape& shape, Tables& tables) {
     }
   }
   fields.finish();
-  return fingerprint(shape);
+  return model::fingerprint(shape);
 }
 
 }  // namespace

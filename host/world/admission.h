@@ -5,8 +5,8 @@
 
 namespace scree {
 
-// Brings new bodies into a world, and keeps the solver's settings fitted to them. If memory runs out, a call may be
-// made again.
+// Brings new bodies into a lone world, and keeps the solver's settings fitted to them. If memory runs out, a call may
+// be made again.
 template <class Device>
 class Admission {
  public:
@@ -53,7 +53,9 @@ class Admission {
     fit_ = fit;
     if (!settings_.max_pairs_given) settings_.max_pairs = default_max_pairs(ids);
     const kernels::StepParams params = make_params(settings_, fit_, surfaces);
+    const kernels::WorldTerms terms = make_terms(settings_, fit_);
     world.params.write(own_.device, &params, 1);
+    world.terms.write(own_.device, &terms, 1);
   }
 
  private:

@@ -21,6 +21,8 @@ class BodyDirectory {
   // These two come after a call of the others.
   void add(const Entry& entry) { entries_.push_back(entry); }
   void remove(Entry& entry);
+  // After the engine's bodies have changed in another way.
+  void forget() { step_.reset(); }
 
  private:
   void refresh(const Drivable& engine);

@@ -4,6 +4,8 @@
 
 #include "host/model/names.h"
 #include "host/model/validate_drive.h"
+#include "host/world/blast_schedule.h"
+#include "host/world/failure_text.h"
 
 namespace scree {
 namespace {
@@ -60,8 +62,8 @@ std::optional<std::uint32_t> BodyEditor::find(std::string_view name) {
 }
 
 std::string BodyEditor::describe(std::uint32_t id) const {
-  return names_.contains(id) ? fmt::format("body {} ({})", id, model::in_quotes(names_.at(id)))
-                             : fmt::format("body {}", id);
+  if (description_) return description_(id);
+  return describe_body(id, names_.contains(id) ? names_.at(id) : "");
 }
 
 std::uint32_t BodyEditor::add(std::span<const Body> bodies) {
@@ -140,22 +142,26 @@ void BodyEditor::set_velocity(std::uint32_t id, const Vec3& velocity, const Vec3
 }
 
 void BodyEditor::apply(std::span<const Load> loads, kernels::EditKind kind) {
-  for (std::size_t i = 0; i < loads.size(); ++i) {
-    entry(loads[i].body);
-    stock_.check("loads", i, [&](const model::Checker& at) { model::check_load(at, loads[i]); });
-  }
-  for (const Load& load : loads) {
-    // The zeros of an array for all bodies must wake none.
-    if (load.linear == Vec3{} && load.angular == Vec3{}) continue;
-    edits_.push_back({model::to_glm(load.linear), load.body, model::to_glm(load.angular), kind,
-                      load.point ? to_float4(model::to_glm(*load.point), 1) : kernels::Float4{}});
-  }
+  for (std::size_t i = 0; i < loads.size(); ++i) check(loads[i], i);
+  for (const Load& load : loads) push(load, kind);
+}
+
+void BodyEditor::check(const Load& load, std::size_t index) {
+  entry(load.body);
+  stock_.check("loads", index, [&](const model::Checker& at) { model::check_load(at, load); });
+}
+
+void BodyEditor::push(const Load& load, kernels::EditKind kind) {
+  // The zeros of an array for all bodies must wake none.
+  if (load.linear == Vec3{} && load.angular == Vec3{}) return;
+  edits_.push_back({model::to_glm(load.linear), load.body, model::to_glm(load.angular), kind,
+                    load.point ? to_float4(model::to_glm(*load.point), 1) : kernels::Float4{}});
 }
 
 void BodyEditor::blast(const Blast& blast) {
   stock_.check("blast", [&](const model::Checker& at) { model::check_blast(at, blast); });
   flush();
-  engine().blast(blast);
+  engine().blast({make_shock(blast, 0)});
 }
 
 void BodyEditor::flush() {

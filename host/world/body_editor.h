@@ -27,6 +27,8 @@ class BodyEditor {
   std::optional<std::uint32_t> find(std::string_view name);
   // For errors: its id, and its name if it has one.
   [[nodiscard]] std::string describe(std::uint32_t id) const;
+  // For a merged model, whose ids are not the caller's.
+  void describe_by(std::function<std::string(std::uint32_t)> description) { description_ = std::move(description); }
   [[nodiscard]] const std::vector<BodyRange>& added() const { return added_; }
 
   std::uint32_t add(std::span<const Body> bodies);
@@ -36,10 +38,15 @@ class BodyEditor {
   void set_pose(std::uint32_t id, const Pose& pose);
   void set_velocity(std::uint32_t id, const Vec3& velocity, const Vec3& angular_velocity);
   void apply(std::span<const Load> loads, kernels::EditKind kind);
+  // The two halves of that, for one.
+  void check(const Load& load, std::size_t index);
+  void push(const Load& load, kernels::EditKind kind);
   void blast(const Blast& blast);
 
   // Brings the engine up to date.
   void flush();
+  // After worlds were stopped or reset.
+  void forget_bodies() { directory_.forget(); }
   // The bodies whose poses have been set. The caller empties the list.
   [[nodiscard]] std::vector<std::uint32_t>& jumped() { return jumped_; }
 
@@ -56,6 +63,7 @@ class BodyEditor {
   std::vector<BodyRange> added_;
   std::map<std::uint32_t, std::string> names_;
   std::unordered_map<std::string_view, std::uint32_t> ids_by_name_;  // the last of each name; made when first needed
+  std::function<std::string(std::uint32_t)> description_;
   std::vector<std::uint32_t> jumped_;
   // For the next flush.
   std::vector<ModelBody> arrivals_;

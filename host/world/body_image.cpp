@@ -38,9 +38,13 @@ BodyType type_of(const kernels::BodyTraits& traits) {
 }
 
 // Springs, attractors and wind can move a particle that nothing touches.
+bool particles_may_sleep(const Model& model) {
+  return model.springs.empty() && model.attractors.empty() && model.settings.wind == glm::dvec3(0);
+}
+
 BodyPacker::BodyPacker(const Model& model)
     : materials_(model.materials),
-      particles_may_sleep_(model.springs.empty() && model.attractors.empty() && model.settings.wind == glm::dvec3(0)),
+      particles_may_sleep_(particles_may_sleep(model)),
       sleep_(model.settings.sleep),
       any_emitters_(!model.emitters.empty()),
       any_corners_(std::ranges::any_of(model.shapes, [](const ModelShape& shape) {
@@ -74,7 +78,7 @@ void BodyPacker::add(const ModelBody& body, std::uint32_t id, BodyImage& image) 
   const bool particle = body.type == BodyType::kParticle;
   Index flags = flags_of(body);
   if (particle && !particles_may_sleep_) flags |= kernels::kSleepless;
-  append(body, id, {body.shape, surface_of(body), 0, flags}, image);
+  append(body, id, {body.shape, surface_of(body), body.world, flags}, image);
 }
 
 void BodyPacker::add_spare(std::uint32_t id, BodyImage& image) const {

@@ -15,6 +15,8 @@ bool is_uneven(const ModelBody& body);
 
 BodyType type_of(const kernels::BodyTraits& traits);
 
+bool particles_may_sleep(const Model& model);
+
 // Turns the model's bodies into the kernels'. It outlives the model, for the bodies that come later.
 class BodyPacker {
  public:

@@ -10,8 +10,11 @@ namespace {
 using kernels::Index;
 
 kernels::Layout make_layout(const Model& model, const DeviceImage& image) {
-  kernels::Layout layout{
-      .planes = size_of(image.planes), .sleep = model.settings.sleep, .continuous = model.settings.continuous};
+  kernels::Layout layout{.planes = size_of(image.planes),
+                         .worlds = size_of(image.terms),
+                         .emitters = size_of(model.emitters),
+                         .sleep = model.settings.sleep,
+                         .continuous = model.settings.continuous};
   set_body_count(layout, size_of(model.bodies));
   for (const kernels::Shape& shape : image.shapes.table) {
     layout.any_spheres |= shape.kind == kernels::ShapeKind::kSphere;
@@ -19,6 +22,22 @@ kernels::Layout make_layout(const Model& model, const DeviceImage& image) {
   }
   layout.any_parts = std::ranges::any_of(image.shapes.table, kernels::has_parts, &kernels::Shape::kind);
   return layout;
+}
+
+std::vector<kernels::WorldTerms> terms_of_worlds(const Model& model, const DeviceImage& image) {
+  if (model.worlds.empty()) return {make_terms(model.settings, image.fit)};
+  const auto planes_before = [&](Index id) {
+    return static_cast<Index>(std::ranges::lower_bound(image.planes, id) - image.planes.begin());
+  };
+  std::vector<kernels::WorldTerms> all;
+  for (const ModelWorld& world : model.worlds) {
+    kernels::WorldTerms& terms = all.emplace_back(make_terms(model.settings, {world.least_width, world.least_radius}));
+    terms.max_pairs = world.max_pairs;
+    terms.planes = {planes_before(world.bodies.first), planes_before(world.bodies.end())};
+    terms.sinks = {world.sinks.first, world.sinks.end()};
+    terms.attractors = {world.attractors.first, world.attractors.end()};
+  }
+  return all;
 }
 
 kernels::Region make_region(const ModelRegion& region, const ShapeImage& shapes) {
@@ -46,14 +65,6 @@ std::uint64_t step_ending_at(double time, double dt) {
   return static_cast<std::uint64_t>(std::clamp(std::ceil(time / dt - kRounding), 1.0, 1e18));
 }
 
-std::multimap<std::uint64_t, Blast> blasts_by_step(const Model& model) {
-  std::multimap<std::uint64_t, Blast> blasts;
-  for (const auto& [time, blast] : model.blasts) {
-    blasts.emplace(time > 0 ? step_ending_at(time, model.settings.dt) : 0, blast);
-  }
-  return blasts;
-}
-
 DeviceImage make_device_image(const Model& model, BodyPacker& packer) {
   DeviceImage image;
   image.shapes = make_shape_image(model.shapes);
@@ -65,6 +76,7 @@ DeviceImage make_device_image(const Model& model, BodyPacker& packer) {
   image.surfaces = packer.surfaces();
   image.fit = Fit::of(model);
   image.params = make_params(model.settings, image.fit, image.surfaces);
+  image.terms = terms_of_worlds(model, image);
   image.layout = make_layout(model, image);
   image.forces = make_force_image(model, image.layout);
   fit_layout(image.layout, image.fit, image.surfaces);

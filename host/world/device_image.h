@@ -13,6 +13,7 @@ struct DeviceImage {
   Fit fit;
   kernels::Layout layout;
   kernels::StepParams params{};
+  std::vector<kernels::WorldTerms> terms;
   ShapeImage shapes;
   BodyImage bodies;
   ForceImage forces;
@@ -34,8 +35,5 @@ void set_body_count(kernels::Layout& layout, kernels::Index bodies);
 
 // The number of the first step that ends at or after this time. Steps count from 1.
 std::uint64_t step_ending_at(double time, double dt);
-
-// By the number of steps before each.
-std::multimap<std::uint64_t, Blast> blasts_by_step(const Model& model);
 
 }  // namespace scree

@@ -5,6 +5,8 @@
 #include "host/world/script_table.h"
 #include "host/world/sensor_table.h"
 #include "kernels/drive/body_edit.h"
+#include "kernels/drive/restarts.h"
+#include "kernels/state/dense_rows.h"
 
 namespace scree {
 
@@ -32,7 +34,18 @@ class Drivable : public Engine {
   virtual void admit(const std::vector<ModelBody>& bodies, const Fit& fit) = 0;
   // They are sorted by id, and their bodies exist.
   virtual void edit(const std::vector<kernels::BodyEdit>& edits, bool removes_a_plane) = 0;
-  virtual void blast(const Blast& blast) = 0;
+  // Those of one world go off in this order.
+  virtual void blast(std::vector<kernels::Shock> shocks) = 0;
+
+  // These two are for a merged model. FateKeeper describes them.
+  virtual void apply(const std::vector<kernels::Fate>& fates) = 0;
+  [[nodiscard]] virtual std::vector<WorldFault> faults(const Stop& stop) const = 0;
+
+  // RowExporter describes these.
+  virtual std::vector<std::uint32_t> count_rows(const std::vector<kernels::RowRun>& runs) = 0;
+  virtual DeviceState allocate_rows(std::size_t rows) = 0;
+  virtual void copy_rows(const std::vector<kernels::RowRun>& runs, const DeviceState& to) = 0;
+  virtual void upload_rows(const State& state, std::size_t first_row, const DeviceState& to) = 0;
 
   // Changes to these reach the device with the next step.
   [[nodiscard]] virtual ScriptTable& scripts() = 0;

@@ -23,6 +23,11 @@ struct Stop {
   std::uint32_t body = 0;  // the lowest id that went non-finite, or one in the crowd
 };
 
+struct WorldFault {
+  std::uint32_t world = 0;
+  Stop stop{};
+};
+
 // How a table of joints has changed since an engine last saw it.
 struct JointEdits {
   bool restructured = false;           // joints have come or gone, or which bodies collide has changed

@@ -22,6 +22,7 @@ class EventKeeper {
     const SenseImage image = table_.image();
     write_growing(device_, senses_.sensors, image.sensors);
     write_growing(device_, senses_.tree, image.tree);
+    write_growing(device_, senses_.first_node, image.first_node);
     if (!is_active()) write_growing(device_, senses_.tallies, tallies_);
     write_growing(device_, senses_.tallies, image.tallies);
     table_.note_sent();
@@ -51,6 +52,16 @@ class EventKeeper {
 
   [[nodiscard]] std::vector<kernels::Relation> relations() const {
     return senses_.relations.read(device_, tallies_[kernels::kRelations]);
+  }
+
+  // With no event.
+  template <class IsForgotten>
+  void forget(IsForgotten is_forgotten) {
+    std::vector<kernels::Relation> kept = relations();
+    if (std::erase_if(kept, [&](const kernels::Relation& relation) { return is_forgotten(relation.key); }) == 0) return;
+    senses_.relations.write(device_, kept.data(), kept.size());
+    tallies_[kernels::kRelations] = size_of(kept);
+    senses_.tallies.write(device_, &tallies_[kernels::kRelations], 1, kernels::kRelations);
   }
 
   void restore(const Watches& watches, const std::vector<kernels::Relation>& relations) {

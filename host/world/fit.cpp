@@ -7,6 +7,12 @@
 #include "kernels/solver/tuning.h"
 
 namespace scree {
+namespace {
+
+// The smallest moving body, with its skin and some travel, just fits the grid's first level.
+float finest_cell(double least_radius) { return static_cast<float>(3 * least_radius); }
+
+}  // namespace
 
 Fit Fit::of(const Model& model) {
   // An emitted body's moments are its shape's times a factor, which may round them apart.
@@ -42,12 +48,8 @@ kernels::StepParams make_params(const ModelSettings& settings, const Fit& fit,
           .softness = static_cast<float>(recovery_rate * substep / kernels::kStiffness),
           .fall = static_cast<float>(fall),
           .bounce_threshold = static_cast<float>(settings.bounce_threshold),
-          // The smallest moving body, with its skin and some travel, just fits the grid's first level.
-          .finest_cell = static_cast<float>(3 * fit.least_radius),
+          .finest_cell = finest_cell(fit.least_radius),
           .least_width = static_cast<float>(fit.least_width),
-          // A penalty model's skins change from step to step.
-          .calm_travel = static_cast<float>(
-              settings.contact_model == ContactModel::kImpulse ? kernels::kCalmTravel * fit.least_width : 0),
           .sleep_speed = static_cast<float>(settings.sleep_speed.value_or(-1)),
           .max_pairs = settings.max_pairs,
           .continuous = settings.continuous ? 1U : 0U,
@@ -55,6 +57,14 @@ kernels::StepParams make_params(const ModelSettings& settings, const Fit& fit,
           .wind = settings.wind,
           .drag = static_cast<float>(settings.drag),
           .quadratic_drag = static_cast<float>(settings.quadratic_drag)};
+}
+
+kernels::WorldTerms make_terms(const ModelSettings& settings, const Fit& fit) {
+  // A penalty model's skins change from step to step.
+  const bool has_fixed_skins = settings.contact_model == ContactModel::kImpulse;
+  return {.calm_travel = static_cast<float>(has_fixed_skins ? kernels::kCalmTravel * fit.least_width : 0),
+          .most_margin = 1.0F / 6 * finest_cell(fit.least_radius),
+          .max_pairs = settings.max_pairs};
 }
 
 bool fit_layout(kernels::Layout& layout, const Fit& fit, const std::vector<kernels::Surface>& surfaces) {

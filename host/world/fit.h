@@ -3,6 +3,7 @@
 #include "host/model/model.h"
 #include "host/world/readout.h"
 #include "kernels/state/params.h"
+#include "kernels/state/terms.h"
 
 namespace scree {
 
@@ -23,6 +24,9 @@ struct Fit {
 
 kernels::StepParams make_params(const ModelSettings& settings, const Fit& fit,
                                 const std::vector<kernels::Surface>& surfaces);
+
+// Those of a world that has all the planes, sinks and attractors.
+kernels::WorldTerms make_terms(const ModelSettings& settings, const Fit& fit);
 
 // Sets what follows from these. Returns whether that has changed anything.
 bool fit_layout(kernels::Layout& layout, const Fit& fit, const std::vector<kernels::Surface>& surfaces);

@@ -69,12 +69,16 @@ Index implicit_iterations(const Model& model, Index knots) {
 
 }  // namespace
 
+bool has_force_field(const Model& model) {
+  const ModelSettings& settings = model.settings;
+  return settings.drag > 0 || settings.quadratic_drag > 0 || !model.attractors.empty() || !model.springs.empty();
+}
+
 ForceImage make_force_image(const Model& model, kernels::Layout& layout) {
   const ModelSettings& settings = model.settings;
   layout.contact_law = static_cast<kernels::ContactLaw>(settings.contact_model);
   layout.scheme = static_cast<kernels::Scheme>(settings.integrator);
-  layout.has_force_field =
-      settings.drag > 0 || settings.quadratic_drag > 0 || !model.attractors.empty() || !model.springs.empty();
+  layout.has_force_field = has_force_field(model);
   ForceImage image;
   for (const Attractor& attractor : model.attractors) {
     image.attractors.push_back({model::to_glm(attractor.position), static_cast<float>(attractor.strength),

@@ -9,6 +9,8 @@ namespace scree {
 
 using ForceImage = kernels::ForceArrays<HostArray>;
 
+bool has_force_field(const Model& model);
+
 // It also sets what the layout says of particles, their forces and the contact model.
 ForceImage make_force_image(const Model& model, kernels::Layout& layout);
 

@@ -61,7 +61,7 @@ std::vector<std::uint32_t> member_ids_of(const std::vector<ModelJoint>& joints, 
   return ids;
 }
 
-// Each is filed under both of its bodies.
+// Each is filed under both of its bodies. One that has ended keeps its places, for a reset.
 void add_ties(const std::vector<Index>& tied, std::size_t bodies, kernels::JointArrays<HostArray>& arrays) {
   const auto body_of = [&](Index member) { return arrays.body_of_member[member]; };
   arrays.first_tie.resize(bodies + 1);
@@ -76,8 +76,9 @@ void add_ties(const std::vector<Index>& tied, std::size_t bodies, kernels::Joint
     kernels::JointEnds& ends = arrays.ends[joint];
     ends.tie_a = next[body_of(ends.member_a)]++;
     ends.tie_b = next[body_of(ends.member_b)]++;
-    arrays.ties[ends.tie_a] = body_of(ends.member_b);
-    arrays.ties[ends.tie_b] = body_of(ends.member_a);
+    const bool holds = arrays.records[joint].condition == kernels::kHolding;
+    arrays.ties[ends.tie_a] = holds ? body_of(ends.member_b) : kernels::kNoIndex;
+    arrays.ties[ends.tie_b] = holds ? body_of(ends.member_a) : kernels::kNoIndex;
   }
 }
 
@@ -113,9 +114,7 @@ JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMe
     const Index place = size_of(arrays.specs);
     const bool has_both =
         arrays.body_of_member[a] != kernels::kNoIndex && arrays.body_of_member[b] != kernels::kNoIndex;
-    if (has_both && !joint.given.settings.collide && memory.records[place].condition == kernels::kHolding) {
-      tied.push_back(place);
-    }
+    if (has_both && !joint.given.settings.collide) tied.push_back(place);
     arrays.specs.push_back(make_joint_spec(joint));
     arrays.ends.push_back({a, b, kernels::kNoIndex, kernels::kNoIndex});
   }
@@ -141,6 +140,7 @@ kernels::JointSpec make_joint_spec(const ModelJoint& joint) {
   spec.upper = settings.limits ? static_cast<float>(settings.limits->upper) : kernels::kHuge;
   spec.break_force = or_huge(settings.break_force);
   spec.break_torque = or_huge(settings.break_torque);
+  spec.first_length = static_cast<float>(joint.first_length);
   if (const std::optional<Motor> drive = drive_of(joint)) set_drive(*drive, spec);
   return spec;
 }

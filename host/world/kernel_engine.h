@@ -1,8 +1,10 @@
 #pragma once
 
-#include "host/model/vectors.h"
 #include "host/world/admission.h"
+#include "host/world/blast_schedule.h"
 #include "host/world/drivable.h"
+#include "host/world/fate_keeper.h"
+#include "host/world/row_exporter.h"
 #include "host/world/saving.h"
 #include "kernels/drive/edits.h"
 #include "kernels/query/launch_count.h"
@@ -17,8 +19,10 @@ class KernelEngine final : public Drivable {
   KernelEngine(const Model& model, std::uint32_t initial_capacity, DeviceArguments&&... arguments)
       : own_(model, initial_capacity, std::forward<DeviceArguments>(arguments)...),
         admission_(own_, model),
+        fates_(own_, model),
+        rows_(own_, model),
         readout_(model),
-        blasts_(blasts_by_step(model)) {
+        blasts_(model) {
     set_off_blasts();
   }
 
@@ -27,7 +31,7 @@ class KernelEngine final : public Drivable {
     const std::uint64_t last = own_.steps_done + count;
     set_off_blasts();
     while (own_.steps_done < last) {
-      const Stop stop = own_.run_until(blasts_.empty() ? last : std::min(last, blasts_.begin()->first));
+      const Stop stop = own_.run_until(blasts_.next_step(last));
       if (stop.cause != Stop::Cause::kNone) return stop;
       set_off_blasts();
     }
@@ -66,7 +70,7 @@ class KernelEngine final : public Drivable {
     own_.scripts = ScriptTable(state.scripts);
     own_.events.restore(state.watches, state.relations);
     own_.steps_done = state.step;
-    blasts_.erase(blasts_.begin(), blasts_.upper_bound(state.step));
+    blasts_.drop_due(state.step);
     // A step counts on having had room for the contacts that it starts from.
     own_.wanted.pairs = std::max(own_.wanted.pairs, own_.counters[kernels::kCachedContacts]);
     own_.wanted.contacts = std::max(own_.wanted.contacts, own_.counters[kernels::kCachedContacts]);
@@ -88,12 +92,11 @@ class KernelEngine final : public Drivable {
     begin_change();
     const auto any = [&](auto is_such) { return std::ranges::any_of(edits, is_such, &kernels::BodyEdit::kind); };
     if (any([](kernels::EditKind kind) { return kind == kernels::EditKind::kForce; })) begin_loads();
-    if (edits_.size() < edits.size()) edits_.reset(own_.device, edits.size() + edits.size() / 2);
-    edits_.write(own_.device, edits.data(), edits.size());
+    const kernels::Span<const kernels::BodyEdit> sent = send(edits, edits_);
     const kernels::Count count = count_.of(own_.device, edits.size());
     own_.launch([&] {
       const kernels::WorldView world = own_.world.view();
-      own_.device.for_each(count, kernels::EditBodies{world, {edits_.data(), edits.size()}});
+      own_.device.for_each(count, kernels::EditBodies{world, sent});
       if (!any([](kernels::EditKind kind) { return kind >= kernels::EditKind::kPose; })) return;
       own_.device.for_each(count_of(world.counters, kernels::kDormantContacts, world.dormant.contacts.size()),
                            kernels::WakeNeighbours{world});
@@ -104,16 +107,28 @@ class KernelEngine final : public Drivable {
     }
   }
 
-  void blast(const Blast& blast) override {
+  void blast(std::vector<kernels::Shock> shocks) override {
+    if (shocks.empty()) return;
     begin_change();
-    const kernels::Shock shock{model::to_glm(blast.position),
-                               static_cast<float>(blast.radius),
-                               static_cast<float>(blast.impulse),
-                               static_cast<float>(blast.speed),
-                               blast.fades ? 1U : 0U,
-                               blast.mask};
-    const kernels::WorldView world = own_.world.view();
-    own_.launch([&] { own_.device.for_each(world.body_count(), kernels::ThrowBodies{world, shock}); });
+    std::ranges::stable_sort(shocks, {}, &kernels::Shock::world);
+    const kernels::ThrowBodies kernel{own_.world.view(), send(shocks, shocks_)};
+    own_.launch([&] { own_.device.for_each(kernel.world.body_count(), kernel); });
+  }
+
+  void apply(const std::vector<kernels::Fate>& fates) override {
+    begin_change();
+    fates_.apply(fates);
+    blasts_.follow(fates, own_.steps_done);
+    set_off_blasts();
+  }
+
+  [[nodiscard]] std::vector<WorldFault> faults(const Stop& stop) const override { return fates_.faults(stop); }
+
+  std::vector<std::uint32_t> count_rows(const std::vector<kernels::RowRun>& runs) override { return rows_.count(runs); }
+  DeviceState allocate_rows(std::size_t rows) override { return rows_.allocate(rows); }
+  void copy_rows(const std::vector<kernels::RowRun>& runs, const DeviceState& to) override { rows_.copy(runs, to); }
+  void upload_rows(const State& state, std::size_t first_row, const DeviceState& to) override {
+    rows_.upload(state, first_row, to);
   }
 
   [[nodiscard]] std::optional<BodyNow> body_now(std::uint32_t id) const override {
@@ -199,15 +214,24 @@ class KernelEngine final : public Drivable {
   }
 
   void set_off_blasts() {
-    for (; !blasts_.empty() && blasts_.begin()->first <= own_.steps_done; blasts_.erase(blasts_.begin())) {
-      blast(blasts_.begin()->second);
-    }
+    blast(blasts_.due(own_.steps_done));
+    blasts_.drop_due(own_.steps_done);
+  }
+
+  template <class T>
+  kernels::Span<const T> send(const std::vector<T>& values, kernels::Buffer<T, Device>& buffer) {
+    if (buffer.size() < values.size()) buffer.reset(own_.device, values.size() + values.size() / 2);
+    buffer.write(own_.device, values.data(), values.size());
+    return {buffer.data(), values.size()};
   }
 
   Stepper<Device> own_;
   Admission<Device> admission_;
+  FateKeeper<Device> fates_;
+  RowExporter<Device> rows_;
   Readout readout_;
-  std::multimap<std::uint64_t, Blast> blasts_;  // that are still to come, by the steps before them
+  BlastSchedule blasts_;
+  kernels::Buffer<kernels::Shock, Device> shocks_;
   kernels::Buffer<kernels::BodyEdit, Device> edits_;
   kernels::LaunchCount<Device> count_;
   std::uint64_t revision_ = 0;

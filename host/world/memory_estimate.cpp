@@ -56,7 +56,7 @@ std::size_t estimate_memory(const Scene& scene) {
   return static_cast<std::size_t>(std::min(bytes, 1e18));
 }
 
-void require_memory_to_load(const Scene& scene) {
+void require_memory_to_load(const Scene& scene, std::uint32_t copies) {
   auto bodies = static_cast<double>(scene.bodies.size());
   for (const Fill& fill : scene.fills) bodies += static_cast<double>(fill.size());
   const double springs = count_springs(scene);
@@ -64,13 +64,13 @@ void require_memory_to_load(const Scene& scene) {
   if (bodies > kMaxBodies || springs > model::kMaxSprings || joints > kMaxJoints)
     return;  // validation refuses that, as bad input
   const auto available = static_cast<double>(available_memory());
-  const double needed = bodies * kBytesToLoad + springs * (2 * sizeof(ModelSpring) + kBytesASpring) +
-                        joints * (4 * sizeof(ModelJoint) + kBytesAJoint);
+  const double needed = copies * (bodies * kBytesToLoad + springs * (2 * sizeof(ModelSpring) + kBytesASpring) +
+                                  joints * (4 * sizeof(ModelJoint) + kBytesAJoint));
   if (needed > available) {
     throw RunError(
         fmt::format("out of memory: loading {:.0f} bodies takes {:.0f} MB, and {:.0f} MB are free; use fewer "
                     "bodies or a machine with more memory",
-                    bodies, needed / 1e6, available / 1e6));
+                    copies * bodies, needed / 1e6, available / 1e6));
   }
 }
 

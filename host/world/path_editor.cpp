@@ -6,17 +6,21 @@
 namespace scree {
 
 void PathEditor::set_targets(std::span<const BodyTarget> targets) {
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    kinematic(targets[i].body);
-    stock_.check("targets", i, [&](const model::Checker& at) { model::check_pose(at, targets[i].pose); });
-  }
+  for (std::size_t i = 0; i < targets.size(); ++i) check(targets[i], i);
+  for (const BodyTarget& target : targets) set_target(target);
+}
+
+void PathEditor::check(const BodyTarget& target, std::size_t index) {
+  kinematic(target.body);
+  stock_.check("targets", index, [&](const model::Checker& at) { model::check_pose(at, target.pose); });
+}
+
+// A path that stands still at the target.
+void PathEditor::set_target(const BodyTarget& target) {
   Drivable& engine = bodies_.engine();
-  // A path that stands still at the target.
-  for (const auto& [id, pose] : targets) {
-    const Departure there{id, engine.steps_done(), stock_.shapes()[kinematic(id).shape].centre,
-                          model::to_glm(pose.position), model::unit(pose.orientation)};
-    engine.scripts().set(make_script({}, there, stock_.settings()));
-  }
+  const Departure there{target.body, engine.steps_done(), stock_.shapes()[kinematic(target.body).shape].centre,
+                        model::to_glm(target.pose.position), model::unit(target.pose.orientation)};
+  engine.scripts().set(make_script({}, there, stock_.settings()));
 }
 
 void PathEditor::set_path(std::uint32_t id, const Path& path) {

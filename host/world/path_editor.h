@@ -10,6 +10,9 @@ class PathEditor {
   PathEditor(BodyEditor& bodies, const Stock& stock) : bodies_(bodies), stock_(stock) {}
 
   void set_targets(std::span<const BodyTarget> targets);
+  // The two halves of that, for one.
+  void check(const BodyTarget& target, std::size_t index);
+  void set_target(const BodyTarget& target);
   void set_path(std::uint32_t id, const Path& path);
   void set_spring_target(std::uint32_t id, const SpringTarget& target);
   // If it has one, whether it exists or not.

@@ -12,6 +12,8 @@ struct QueryLink {
   const WorldInfo* info;
   std::function<void()> settle;             // gives the engine the changes that wait for it
   std::shared_ptr<QueryService> service{};  // made by the first query
+
+  [[nodiscard]] Queries queries();
 };
 
 }  // namespace scree

@@ -134,6 +134,7 @@ std::vector<ContactPoint> Readout::contact_points(const BodyImage& bodies, const
 void Readout::add_points(const BodyImage& bodies, const kernels::CachedContact& contact, const ContactImage& source,
                          std::vector<ContactPoint>& result) const {
   const auto [a, b, parts] = contact.key;
+  if (parts == kernels::ContactKey::kVoid) return;
   const glm::dvec3 normal(contact.normal);
   const double way = a < b ? 1 : -1;
   const kernels::CachedPoint between_spheres{normal * (radii_[bodies.traits[a].shape] * bodies.origin[a].w),

@@ -37,7 +37,7 @@ RosterImage RosterKeeper::renewed(RosterImage old, const std::vector<Index>& emi
   std::size_t next = 0;
   const auto keep_ids_below = [&](std::uint64_t limit) {
     for (; next < before.id.size() && before.id[next] < limit; ++next) {
-      if (before.traits[next].has(kernels::kGone)) continue;
+      if (before.traits[next].has(kernels::kGone) && before.id[next] >= kept_ids_) continue;
       index_of[next] = size_of(bodies.id);
       kernels::each_body_array(
           [&](auto& to, const auto& from) {

@@ -48,7 +48,11 @@ void install_roster(Device& device, kernels::WorldBuffers<Device>& world, std::v
 class RosterKeeper {
  public:
   explicit RosterKeeper(const Model& model)
-      : packer_(model), emitters_(model.emitters), dt_(model.settings.dt), next_id_(model.id_count()) {}
+      : packer_(model),
+        emitters_(model.emitters),
+        dt_(model.settings.dt),
+        kept_ids_(model.worlds.empty() ? 0 : size_of(model.bodies)),
+        next_id_(model.id_count()) {}
 
   [[nodiscard]] BodyPacker& packer() { return packer_; }
   [[nodiscard]] const BodyPacker& packer() const { return packer_; }
@@ -80,6 +84,7 @@ class RosterKeeper {
   BodyPacker packer_;
   std::vector<ModelEmitter> emitters_;
   double dt_;
+  kernels::Index kept_ids_;  // the bodies below it are never dropped, as a reset brings them back
   kernels::Index next_id_;
   kernels::Index spares_ = 0;
 };

@@ -39,6 +39,12 @@ void ScriptTable::erase(std::uint32_t id) {
   if (const auto entry = scripts_.extract(id)) note_change(entry.mapped());
 }
 
+void ScriptTable::erase(IdRun ids) {
+  for (auto next = scripts_.lower_bound(ids.first); next != scripts_.end() && ids.holds(next->first);) {
+    erase((next++)->first);
+  }
+}
+
 std::vector<Script> ScriptTable::saved() const {
   std::vector<Script> all;
   all.reserve(scripts_.size());

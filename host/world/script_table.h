@@ -21,6 +21,7 @@ class ScriptTable {
   void set(Script script);
   void move_target(std::uint32_t id, const SpringTarget& target, std::uint64_t step, double dt);
   void erase(std::uint32_t id);
+  void erase(IdRun ids);
   [[nodiscard]] std::vector<Script> saved() const;
 
   [[nodiscard]] bool has_changed() const { return changed_; }

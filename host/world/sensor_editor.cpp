@@ -61,15 +61,7 @@ std::vector<std::uint32_t> SensorEditor::bodies_in(std::uint32_t id) const {
   const Drivable& engine = bodies_.engine();
   if (step_of_relations_ != engine.steps_done()) relations_ = engine.relations();
   step_of_relations_ = engine.steps_done();
-  const auto before = [id](const kernels::Relation& relation) {
-    return relation.key < kernels::RelationKey{kernels::kSensed, id, 0};
-  };
-  std::vector<std::uint32_t> bodies;
-  for (auto next = std::ranges::partition_point(relations_, before); next != relations_.end() && next->key.first == id;
-       ++next) {
-    bodies.push_back(next->key.second);
-  }
-  return bodies;
+  return sensed_by(id, relations_);
 }
 
 std::size_t SensorEditor::place_of(std::uint32_t id) const {

@@ -20,14 +20,15 @@ glm::dvec3 half_extents_of(const ModelShape& shape, const std::vector<ModelShape
   return half;
 }
 
-std::vector<kernels::TreeNode> tree_over(const std::vector<model::Bounds>& boxes) {
-  const model::BoxTree tree(boxes);
-  std::vector<kernels::TreeNode> nodes;
+void add_tree(const std::vector<model::Bounds>& boxes, IdRun sensors, SenseImage& image) {
+  const model::BoxTree tree({boxes.begin() + sensors.first, boxes.begin() + sensors.end()});
+  const kernels::Index root = size_of(image.tree);
   for (const model::BoxTree::Node& node : tree.nodes()) {
-    const bool is_leaf = node.end == nodes.size() + 1;
-    nodes.push_back({node.box.low, is_leaf ? tree.box_of(node) : node.end, node.box.high, is_leaf ? 1U : 0U});
+    const bool is_leaf = root + node.end == image.tree.size() + 1;
+    const kernels::Index link = is_leaf ? sensors.first + tree.box_of(node) : root + node.end;
+    image.tree.push_back({node.box.low, link, node.box.high, is_leaf ? 1U : 0U});
   }
-  return nodes;
+  image.first_node.push_back(size_of(image.tree));
 }
 
 Vec3 to_vec3(const kernels::Float4& v) { return {v.x, v.y, v.z}; }
@@ -37,6 +38,7 @@ Vec3 to_vec3(const kernels::Float4& v) { return {v.x, v.y, v.z}; }
 SensorTable::SensorTable(const Model& model)
     : watches_{.contacts = model.contact_events}, changed_(!model.sensors.empty() || model.contact_events) {
   for (const ModelShape& shape : model.shapes) extents_.push_back({shape.centre, half_extents_of(shape, model.shapes)});
+  for (const ModelWorld& world : model.worlds) of_worlds_.push_back(world.sensors);
   for (const Sensor& sensor : model.sensors) watches_.sensors.push_back({watches_.next_id++, sensor});
 }
 
@@ -57,11 +59,25 @@ SenseImage SensorTable::image() const {
         {to_float4(centre, sensor.scale), to_float4(orientation), id, sensor.shape, sensor.mask,
          (sensor.sees_static ? SensorSpec::kSeesStatic : 0) | (sensor.reports_stays ? SensorSpec::kReportsStays : 0)});
   }
-  image.tree = tree_over(boxes);
+  image.first_node = {0};
+  if (of_worlds_.empty()) add_tree(boxes, {0, size_of(boxes)}, image);
+  for (const IdRun sensors : of_worlds_) add_tree(boxes, sensors, image);
   const ContactFilter filter = watches_.contacts.value_or(ContactFilter{.mask = 0});
   image.tallies = {size_of(image.tree), filter.mask,
                    std::bit_cast<kernels::Index>(static_cast<float>(filter.min_impulse))};
   return image;
+}
+
+std::vector<std::uint32_t> sensed_by(std::uint32_t sensor, const std::vector<kernels::Relation>& relations) {
+  const auto before = [sensor](const kernels::Relation& relation) {
+    return relation.key < kernels::RelationKey{kernels::kSensed, sensor, 0};
+  };
+  std::vector<std::uint32_t> bodies;
+  for (auto next = std::ranges::partition_point(relations, before);
+       next != relations.end() && next->key.first == sensor; ++next) {
+    bodies.push_back(next->key.second);
+  }
+  return bodies;
 }
 
 Events to_events(std::vector<kernels::EventRecord> records) {

@@ -42,10 +42,14 @@ class SensorTable {
     glm::dvec3 half;  // of a box about the centre, along the shape's axes
   };
 
-  std::vector<Extent> extents_;  // by shape
+  std::vector<Extent> extents_;   // by shape
+  std::vector<IdRun> of_worlds_;  // of a merged model, to which none is ever added
   Watches watches_;
   bool changed_;
 };
+
+// The bodies in a sensor, by rising id.
+std::vector<std::uint32_t> sensed_by(std::uint32_t sensor, const std::vector<kernels::Relation>& relations);
 
 // In the API's order. The joints' are left out.
 Events to_events(std::vector<kernels::EventRecord> records);

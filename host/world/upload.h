@@ -8,6 +8,8 @@ inline void count_bodies(const kernels::Layout& layout, kernels::Index tile, std
   counters[kernels::kBodies] = layout.bodies;
   counters[kernels::kPaddedBodies] = kernels::round_up(layout.bodies, tile);
   counters[kernels::kPlanes] = layout.planes;
+  counters[kernels::kWorlds] = layout.worlds;
+  counters[kernels::kEmitters] = layout.emitters;
   counters[kernels::kKnots] = layout.knots;
   counters[kernels::kKnotChunks] = kernels::round_up(layout.knots, layout.knot_chunk) / layout.knot_chunk;
 }
@@ -41,6 +43,8 @@ kernels::WorldBuffers<Device> upload(Device& device, const DeviceImage& image) {
   world.layout = image.layout;
   world.params.assign(device, {image.params});
   world.counters.assign(device, counters);
+  world.terms.assign(device, image.terms);
+  world.world_counts.reset(device, image.terms.size() * kernels::kWorldCounts);
   world.surfaces.assign(device, image.surfaces);
   const auto assign = [&](auto& buffer, const auto& values) { buffer.assign(device, values); };
   kernels::each_shape_array(assign, world.shapes, image.shapes);

@@ -1,103 +1,24 @@
 #include "scree/world.h"
 
-#include <fmt/core.h>
-#include <malloc.h>
-#include <omp.h>
-
-#include <algorithm>
-
 #include "host/checkpoint/checkpoint_file.h"
 #include "host/checkpoint/scene_columns.h"
 #include "host/frames/input_file.h"
 #include "host/model/field_error.h"
-#include "host/world/back_ends.h"
-#include "host/world/machine.h"
 #include "host/world/memory_estimate.h"
+#include "host/world/starting.h"
 #include "host/world/world_impl.h"
 #include "scree/error.h"
 
 namespace scree {
-namespace {
-
-constexpr std::uint32_t kMaxThreads = 1024;
-constexpr std::uint32_t kMaxInitialCapacity = 1U << 30U;
-
-void validate(const WorldOptions& options) {
-  if (options.threads > kMaxThreads) {
-    throw InputError(fmt::format("{} threads are too many; the most is {}", options.threads, kMaxThreads));
-  }
-  const std::uint32_t width = options.simd_width;
-  if (width > 1 && width != 4 && width != kBuiltSimdWidth) {
-    throw InputError(
-        fmt::format("this build has no SIMD width {}; use 0, 1, 4{}", width, kBuiltSimdWidth == 8 ? " or 8" : ""));
-  }
-  if (options.initial_capacity > kMaxInitialCapacity) {
-    throw InputError(fmt::format("an initial capacity of {} is too large; the most is {}", options.initial_capacity,
-                                 kMaxInitialCapacity));
-  }
-}
-
-WorldInfo choose_back_end(const WorldOptions& options) {
-  if (options.backend == Backend::kReference) return {.backend = Backend::kReference, .device = processor_name()};
-  std::string fallback_reason;
-  if (options.backend != Backend::kCpu) {
-    const DeviceInfo cuda = describe_cuda();
-    if (cuda.usable) return {.backend = Backend::kCuda, .device = cuda.name};
-    if (options.backend == Backend::kCuda) throw RunError("the cuda back end cannot run: " + cuda.detail);
-    fallback_reason = cuda.detail;
-  }
-  const DeviceInfo cpu = describe_cpu();
-  if (!cpu.usable) throw RunError("the cpu back end cannot run: " + cpu.detail);
-  return {.backend = Backend::kCpu,
-          .device = cpu.name,
-          .fallback_reason = fallback_reason,
-          .threads = options.threads > 0 ? options.threads : usable_cores(),
-          .simd_width = options.simd_width > 0 ? options.simd_width : kBuiltSimdWidth};
-}
-
-std::unique_ptr<Engine> make_engine(const Model& model, const WorldOptions& options, const WorldInfo& info) {
-  if (info.backend == Backend::kReference) return make_reference_engine(model);
-  if (info.backend == Backend::kCuda) return make_cuda_engine(model, options);
-  return make_cpu_engine(model, options.initial_capacity, info.threads, info.simd_width);
-}
-
-// Volume fills are placed on OpenMP's own number of threads, which is the caller's to keep.
-Model build_on_threads(const Scene& scene, Placing placing, const WorldOptions& options) {
-  struct Restore {
-    int threads = omp_get_max_threads();
-    ~Restore() { omp_set_num_threads(threads); }
-  };
-  const Restore restore;
-  omp_set_num_threads(static_cast<int>(options.threads > 0 ? options.threads : usable_cores()));
-  return build_model(scene, placing);
-}
-
-// glibc keeps freed blocks of up to 32 MB for reuse, and they would count as resident for the rest of the run.
-void give_back_freed_memory() {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
-}
-
-}  // namespace
 
 World::Impl::Impl(const Scene& source, const Model& model, const WorldOptions& options)
-    : info(choose_back_end(options)),
+    : info(info_for(model, choose_back_end(options))),
       stock(source, model),
       energy(model),
       engine(make_engine(model, options, info)),
       scene(checkpoint::scene_columns(source)),
       joints(model.joints, model.settings.contact_model),
-      bodies(*engine, stock, model) {
-  info.substeps = model.settings.substeps;
-  info.bodies = model.bodies.size();
-  for (const ModelBody& body : model.bodies) {
-    info.particles += body.type == BodyType::kParticle ? 1 : 0;
-    info.dynamic_bodies += body.type == BodyType::kDynamic ? 1 : 0;
-    info.static_bodies += body.type == BodyType::kStatic ? 1 : 0;
-    info.kinematic_bodies += body.type == BodyType::kKinematic ? 1 : 0;
-  }
-}
+      bodies(*engine, stock, model) {}
 
 Summary World::Impl::summary(const State& state, ContactTally contacts) {
   Summary summary{.bodies = state.size(), .sleeping = settled().sleepers()};
@@ -175,6 +96,16 @@ void World::read_state(State& state) const {
   state.step = steps_done();
   state.time = static_cast<double>(state.step) * impl_->stock.settings().dt;
   impl_->settled().read_motion(state);
+}
+
+DeviceState World::device_state() const {
+  if (info().backend == Backend::kReference) throw InputError("the reference back end has no device; use cpu or cuda");
+  impl_->bodies.flush();
+  Drivable& engine = impl_->bodies.engine();
+  const std::vector<kernels::RowRun> all_ids{{0}};
+  DeviceState state = engine.allocate_rows(engine.count_rows(all_ids).front());
+  engine.copy_rows(all_ids, state);
+  return state;
 }
 
 std::vector<ContactPoint> World::contacts() const { return impl_->settled().contacts(); }

@@ -1,6 +1,7 @@
 // World's steps, phases and clock.
 #include <chrono>
 
+#include "host/world/failure_text.h"
 #include "host/world/world_impl.h"
 
 namespace scree {
@@ -67,17 +68,9 @@ void World::Impl::run_phases(StepPhase last) {
 std::string World::Impl::explain(const Stop& stop) const {
   const std::string body = bodies.describe(stop.body);
   const std::uint64_t step = engine->steps_done() + 1;
-  if (stop.cause == Stop::Cause::kNonFinite) {
-    return fmt::format(
-        "step {}: the state of {} is no longer finite; check its velocity, mass and size, or use a "
-        "smaller settings.dt",
-        step, body);
-  }
+  if (stop.cause == Stop::Cause::kNonFinite) return explain_non_finite(step, body);
   const Drivable* drivable = engine->drivable();
-  return fmt::format(
-      "step {}: more than {} pairs of bodies are within reach of each other, as around {}; spread the "
-      "bodies out, use a smaller settings.dt, or raise settings.max_pairs",
-      step, drivable != nullptr ? drivable->max_pairs() : stock.settings().max_pairs, body);
+  return explain_crowd(step, drivable != nullptr ? drivable->max_pairs() : stock.settings().max_pairs, body);
 }
 
 void World::step(std::uint64_t count) {

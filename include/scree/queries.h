@@ -34,7 +34,7 @@ struct QueryFilter {
   std::uint32_t mask = 0xFFFFFFFF;         ///< A body's group must share a bit with it.
   BodyTypes types{};                       ///< Sleep does not change a body's type.
   std::optional<std::uint32_t> ignored{};  ///< A body's id.
-  std::uint32_t world = 0;                 ///< Which of the Worlds. A World is number 0.
+  std::uint32_t world = 0;                 ///< Which of the Worlds. A World has nothing in any but 0.
 };
 
 struct Ray {
@@ -105,7 +105,7 @@ class Queries {
   [[nodiscard]] std::future<std::vector<Ids>> overlap_async(std::span<const Overlap> overlaps) const;
 
  private:
-  friend class World;
+  friend struct QueryLink;
   explicit Queries(QueryLink& link) : link_(&link) {}
 
   QueryLink* link_;

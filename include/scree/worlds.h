@@ -44,7 +44,7 @@ struct WorldFailure {
   std::uint32_t world = 0;
   std::uint64_t step = 0;               ///< The one that failed, counted from 1.
   std::optional<std::uint32_t> body{};  ///< The lowest id that went non-finite; nothing if there were too many pairs.
-  std::string cause{};                  ///< It names the step and the body, as a lone world's RunError does.
+  std::string cause{};                  ///< It names the step and the body, in the words of a lone world's RunError.
 
   [[nodiscard]] std::string message() const { return "world " + std::to_string(world) + ", " + cause; }
 };
@@ -80,7 +80,10 @@ class Worlds {
 
   /// Steps every world that has not stopped. Returns those that failed in this call, by world; they are now stopped.
   std::vector<WorldFailure> step(std::uint64_t count = 1);
-  /// They keep their state, and cost later steps next to nothing.
+
+  // Each of these passes over all the bodies, so give it all its worlds at once.
+
+  /// They keep their state, and leave later steps no pairs to solve.
   void stop(std::span<const std::uint32_t> worlds);
   /// They start again from their scenes, stopped or not.
   void reset(std::span<const std::uint32_t> worlds);

@@ -49,7 +49,7 @@ class BroadPhase {
 
     device.for_each(entries, CountPairs{{world, grid_}, stash_, pair_counts_});
     device.scan(pair_counts_, first_pair_, entries);
-    device.for_each(cached, MarkCalmPairs{world.cache.contacts, grid_.kinds, calm_marks_});
+    device.for_each(cached, MarkCalmPairs{world, grid_.kinds, calm_marks_});
     device.scan(calm_marks_, calm_before_, cached);
     device.once(PlanPairs{world, grid_, first_pair_, calm_before_, pairs.most});
     device.for_each(cached, FillCalmPairs{world, first_pair_, calm_before_, unsorted_pairs_});

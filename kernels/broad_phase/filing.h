@@ -81,8 +81,9 @@ struct SweepPlanes {
     const Twist velocity = world.bodies.velocity[body];
     const Vec3 normal = world.bodies.orientation[body].quat() * world.shapes.table[traits.shape].size;
     const float dt = world.params[0].dt;
-    grid.planes.set(i, {world.bodies.position[body].xyz(), max(dot(velocity.linear.xyz(), normal) * dt, 0.0F), normal,
-                        plane_tilt(velocity, normal, dt), traits.world, grid.kinds[body]});
+    grid.planes.set(
+        i, {world.bodies.position[body].xyz(), max(dot(velocity.linear.xyz(), normal) * dt, 0.0F), normal,
+            plane_tilt(velocity, normal, dt), traits.exists() ? traits.world : Index{kNoIndex}, grid.kinds[body]});
   }
 };
 

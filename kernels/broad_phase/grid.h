@@ -68,13 +68,13 @@ struct alignas(8) GridPlace {
   Index rank;  // within the slot; it varies from run to run, and nothing depends on it
 };
 
-// Planes stay outside the hash: every body is tested against each.
+// Planes stay outside the hash: every body is tested against each of its world.
 struct alignas(16) GridPlane {
   Vec3 origin;
   float advance;  // m, along its normal in the step
   Vec3 normal;
-  float tilt;  // rad, in the step
-  Index world;
+  float tilt;   // rad, in the step
+  Index world;  // kNoIndex if it is gone
   Index tag;
   Index spare[2] = {};  // nvcc stores a record that has padding a byte at a time
 };

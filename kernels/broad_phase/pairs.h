@@ -63,7 +63,8 @@ struct PairSearch {
       return true;
     };
     if (!runs(own, search_run) || (own.tag & kYieldingTag) == 0) return;
-    for (Index i = 0; i < world.planes.size(); ++i) {
+    const Places planes = world.terms_of(own.world()).planes;
+    for (Index i = planes.first; i < planes.end_within(world.planes.size()); ++i) {
       const GridPlane& plane = *grid.planes.readable(i, 1);
       if (own.pairs_with(plane.tag) && reaches_plane(own, plane) && !offer(world.planes[i])) return;
     }
@@ -119,17 +120,32 @@ struct PairSearch {
   }
 };
 
-// Counts one more pair, and says whether to go on. A crowd has quadratically many, so a shared tally ends every search
-// soon after the limit, and before a sum wraps.
-SCREE_INLINE bool tally(const WorldView& world, Counter shared, Index& count) {
-  constexpr Index kBatch = 32;
-  return ++count % kBatch != 0 || world.counters.atomic_add(shared, kBatch) <= world.params[0].max_pairs;
-}
+// Counts the pairs that one body, or one pair's pieces, make. A crowd has quadratically many, so shared sums end every
+// search soon after the limit, and before a sum wraps.
+template <Counter kShared, WorldCount kOwn>
+struct PairTally {
+  static constexpr Index kBatch = 32;
+
+  Index body;
+  Index count = 0;
+
+  // Returns whether to go on.
+  SCREE_INLINE bool add_one(const WorldView& world) {
+    if (++count % kBatch != 0) return true;
+    return world.charge(body, kOwn, kBatch) && world.counters.atomic_add(kShared, kBatch) <= world.params[0].max_pairs;
+  }
+
+  [[nodiscard]] SCREE_INLINE Index finish(const WorldView& world) const {
+    world.charge(body, kOwn, count % kBatch);
+    return count;
+  }
+};
 
 // culprit() names a body if there are too many.
 template <class Culprit>
 SCREE_INLINE void require_pairs(const WorldView& world, Index pairs, Index capacity, Culprit culprit) {
   require(world.counters, kPairs, pairs, capacity);
+  if (world.counters[kAnyCrowdedWorld] != 0) return world.counters.set(kHalt, kTooManyPairs);
   if (pairs <= world.params[0].max_pairs) return;
   world.counters.set(kHalt, kTooManyPairs);
   world.counters.set(kCrowdedBody, culprit());
@@ -154,26 +170,28 @@ struct CountPairs {
   Span<Index> counts;
 
   SCREE_HD void operator()(Index i) const {
-    Index count = 0;
+    PairTally<kPairsSeen, kWorldPairs> tally{search.grid.sorted.readable(i, 1)->body};
     search.partners(i, [&](Index other) {
-      if (count < PartnerStash::kRoom) stash.partners.set(PartnerStash::at(i, count), other);
-      return tally(search.world, kPairsSeen, count);
+      if (tally.count < PartnerStash::kRoom) stash.partners.set(PartnerStash::at(i, tally.count), other);
+      return tally.add_one(search.world);
     });
-    counts.set(i, count);
+    counts.set(i, tally.finish(search.world));
   }
 };
 
 // Over the cache: 1 for the first contact of each pair that no search will report, else 0.
 struct MarkCalmPairs {
-  Span<const CachedContact> contacts;
+  WorldView world;
   Span<const Index> kinds;
   Span<Index> marks;
 
   SCREE_HD void operator()(Index i) const {
-    const ContactKey key = contacts.readable(i, 1)->key;
-    const ContactKey before = contacts.readable(max(i, 1U) - 1, 1)->key;
+    const ContactKey key = world.cache.contacts.readable(i, 1)->key;
+    const ContactKey before = world.cache.contacts.readable(max(i, 1U) - 1, 1)->key;
     const bool first = either(i == 0, either(before.a != key.a, before.b != key.b));
-    marks.set(i, both(first, (kinds[key.a] | kinds[key.b]) == (kYieldingTag | kRestlessTag)) ? 1 : 0);
+    const Index mark = both(first, (kinds[key.a] | kinds[key.b]) == (kYieldingTag | kRestlessTag)) ? 1 : 0;
+    marks.set(i, mark);
+    world.charge(key.a, kWorldPairs, mark);
   }
 };
 

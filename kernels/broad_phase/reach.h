@@ -28,8 +28,8 @@ SCREE_INLINE Reach with_detour(const WorldView& world, Index body, Reach reach) 
 SCREE_INLINE Reach reach_of(const WorldView& world, Index body, const Shape& shape) {
   const StepParams* params = world.params.readable(0, 1);
   const BodyTraits traits = world.bodies.traits[body];
-  Reach reach{Vec3(0), Vec3(0), 0,
-              traits.has(kYielding) ? kSkinShare * shape.width + params->fall + params->margin : 0.0F, 0};
+  const float margin = world.terms_of(traits.world).margin;
+  Reach reach{Vec3(0), Vec3(0), 0, traits.has(kYielding) ? kSkinShare * shape.width + params->fall + margin : 0.0F, 0};
   if (!traits.has(kMovingBody)) return reach;
   const Twist velocity = world.bodies.velocity[body];
   reach.travel = reach.detour = velocity.linear.xyz() * params->dt;

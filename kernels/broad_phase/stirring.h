@@ -33,7 +33,7 @@ SCREE_INLINE float next_odometer(const WorldView& world, Index body, const Shape
   const BodyTraits traits = world.bodies.traits[body];
   const float gone = world.bodies.odometer[body] + length(move.shift) + move.swing;
   if (traits.has(kFreshBody | kJustWoken | kOnTrial)) return -1;
-  const float limit = world.params.readable(0, 1)->calm_travel;
+  const float limit = world.terms_of(traits.world).calm_travel;
   if (!traits.has(kMovingBody)) return gone <= limit ? gone : -1;
   const float ahead = sqrt(max(length_squared(reach.travel), length_squared(reach.detour))) + reach.swing + reach.stray;
   return gone + ahead < limit && !is_ground(shape.kind) ? gone : -1;

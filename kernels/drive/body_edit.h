@@ -22,6 +22,7 @@ struct Shock {
   float speed;
   Index fades;
   Index mask;
+  Index world;
 };
 
 }  // namespace scree::kernels

@@ -90,9 +90,18 @@ struct WakeNeighbours {
 
 struct ThrowBodies {
   WorldView world;
-  Shock shock;
+  Span<const Shock> shocks;  // sorted by world
 
   SCREE_HD void operator()(Index body) const {
+    const Index own = world.world_of(body);
+    const auto count = static_cast<Index>(shocks.size());
+    const auto world_of = [&](Index i) { return shocks.readable(i, 1)->world; };
+    const Index first = partition_point(0, count, [&](Index i) { return world_of(i) < own; });
+    for (Index i = first; i < count && world_of(i) == own; ++i) apply(body, shocks[i]);
+  }
+
+ private:
+  SCREE_INLINE void apply(Index body, const Shock& shock) const {
     const Bodies& bodies = world.bodies;
     const BodyTraits traits = bodies.traits[body];
     if (!traits.has(kDynamicBody | kAsleep) || (world.surfaces.readable(traits.surface, 1)->group & shock.mask) == 0) {

@@ -7,7 +7,7 @@
 // Which bodies are in which sensors. Sleeping bodies are tested as any other.
 namespace scree::kernels {
 
-// Each body takes its bounding ball through the sensors' tree.
+// Each body takes its bounding ball through the tree of its world's sensors.
 struct ProposeSensed {
   SenseWork work;
 
@@ -20,7 +20,8 @@ struct ProposeSensed {
     const float radius = shape.kind == ShapeKind::kPlane ? kHuge : shape.bounding_radius * 1.0001F;
     const Index group = world.surfaces.readable(traits.surface, 1)->group;
     const bool is_static = !traits.has(kDynamicBody | kAsleep | kKinematicBody);
-    for (Index next = 0; next < work.tally(kSensorNodes);) {
+    const Index end = work.senses.first_node[traits.world + 1];
+    for (Index next = work.senses.first_node[traits.world]; next < end;) {
       const TreeNode node = work.senses.tree[next];
       const bool near = length(max(max(node.low - centre, centre - node.high), Vec3(0))) <= radius;
       next = near || node.facets > 0 ? next + 1 : node.link;

@@ -27,8 +27,9 @@ struct PlaceTrials {
   SCREE_HD void operator()(Index body) const {
     const Bodies& bodies = world.bodies;
     const BodyTraits traits = bodies.traits[body];
-    const std::uint64_t step = steps_done(world.counters);
-    if (!traits.has(kWaiting) || bodies.due[body] > step + 1) return;
+    if (!traits.has(kWaiting)) return;
+    const std::uint64_t step = world.age_of(traits.world);
+    if (bodies.due[body] > step + 1) return;
     const Index which = gates.emitter_of(bodies.id[body]);
     const EmitterGate emitter = gates.emitters[which];
     const Index number = bodies.id[body] - emitter.first_id;
@@ -52,9 +53,10 @@ struct PassGates {
       gates.counts.atomic_add(gates.emitter_of(bodies.id[body]), 1);
     }
     if (!traits.has(kDynamicBody | kAsleep)) return;
-    for (Index i = 0; i < gates.sinks.size(); ++i) {
+    const Places own = world.terms_of(traits.world).sinks;
+    for (Index i = own.first; i < own.end_within(gates.sinks.size()); ++i) {
       const SinkGate sink = gates.sinks[i];
-      if (steps_done(world.counters) < sink.first_step || !sink.region.holds(bodies.position[body].xyz())) continue;
+      if (world.age_of(traits.world) < sink.first_step || !sink.region.holds(bodies.position[body].xyz())) continue;
       if (traits.has(kAsleep)) {
         disturb(world, body);
         world.counters.atomic_add(kSleepers, kNoIndex);
@@ -69,18 +71,23 @@ struct PassGates {
 
 SCREE_INLINE bool is_worth_dropping(Index gone, Index bodies) { return gone >= max(bodies / 4, 16U); }
 
-// Asks the host for more waiting bodies, or to drop those that are gone. When it does so changes no result.
-struct CheckRoster {
+// These two ask the host to drop the bodies that are gone, or for more waiting ones. When it does so changes no result.
+struct CheckGone {
+  Counters counters;
+
+  SCREE_HD void operator()() const {
+    counters.set(kStaleRoster, is_worth_dropping(counters[kGoneBodies], counters[kBodies]) ? 1 : 0);
+  }
+};
+
+struct CheckStock {
   Counters counters;
   Gates gates;
 
-  SCREE_HD void operator()() const {
-    bool stale = is_worth_dropping(counters[kGoneBodies], counters[kBodies]);
-    for (Index i = 0; i < gates.emitters.size(); ++i) {
-      const EmitterGate emitter = gates.emitters[i];
-      stale = stale || (emitter.prepared < emitter.count && gates.counts[i] + emitter.window > emitter.prepared);
-    }
-    counters.set(kStaleRoster, stale ? 1 : 0);
+  SCREE_HD void operator()(Index i) const {
+    const EmitterGate& emitter = *gates.emitters.readable(i, 1);
+    const bool is_low = emitter.prepared < emitter.count && gates.counts[i] + emitter.window > emitter.prepared;
+    if (is_low) counters.atomic_max(kStaleRoster, 1);
   }
 };
 

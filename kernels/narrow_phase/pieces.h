@@ -86,9 +86,9 @@ struct CountPieces {
   Span<Index> counts;
 
   SCREE_HD void operator()(Index pair) const {
-    Index count = 0;
-    search.run(body_pairs[pair], [&](Pieces /*pieces*/) { return tally(search.world, kPiecesSeen, count); });
-    counts.set(pair, count);
+    PairTally<kPiecesSeen, kWorldPieces> tally{search.world.keys.low(body_pairs[pair])};
+    search.run(body_pairs[pair], [&](Pieces /*pieces*/) { return tally.add_one(search.world); });
+    counts.set(pair, tally.finish(search.world));
   }
 };
 

@@ -71,7 +71,8 @@ struct ForceField {
     const Vec3 position = world.bodies.position[body].xyz();
     Vec3 sum = (world.params.readable(0, 1)->wind - own.velocity) *
                (drag_at(own.velocity) * world.bodies.inverse_mass[body].w);
-    for (Index i = 0; i < forces.attractors.size(); ++i) {
+    const Places attractors = world.terms_of(world.world_of(body)).attractors;
+    for (Index i = attractors.first; i < attractors.end_within(forces.attractors.size()); ++i) {
       const PointAttractor attractor = forces.attractors[i];
       const Vec3 offset = (attractor.position - position) - own.shift;
       const float squared = length_squared(offset) + attractor.softening_squared;

@@ -15,26 +15,24 @@ struct FindTopSpeed {
     const Twist velocity = world.bodies.velocity[body];
     const float speed =
         length(velocity.linear.xyz()) + length(velocity.angular.xyz()) * world.shape_of(body).swing_radius();
-    world.counters.atomic_max(kTopSpeed, bit_cast<Index>(min(speed, kHuge)));
+    world.world_counts.atomic_max(traits.world * kWorldCounts + kWorldTopSpeed, bit_cast<Index>(min(speed, kHuge)));
   }
 };
 
 struct SetMargin {
-  Counters counters;
-  Span<StepParams> params;
+  WorldView world;
 
-  SCREE_HD void operator()() const {
-    constexpr float kMostMargin = 1.0F / 6;  // of the finest cell, which is three radii
-    StepParams next = params[0];
-    next.margin = min(bit_cast<float>(counters[kTopSpeed]) * next.dt, kMostMargin * next.finest_cell);
-    params.set(0, next);
+  SCREE_HD void operator()(Index i) const {
+    const auto top_speed = bit_cast<float>(world.world_counts[i * kWorldCounts + kWorldTopSpeed]);
+    const float most = world.terms_of(i).most_margin;
+    world.terms.writable(i, 1)->margin = min(top_speed * world.params.readable(0, 1)->dt, most);
   }
 };
 
 template <class Device>
-void record_margin(Device& device, const WorldView& world, Span<StepParams> params) {
+void record_margin(Device& device, const WorldView& world) {
   device.for_each(world.body_count(), FindTopSpeed{world});
-  device.once(SetMargin{world.counters, params});
+  device.for_each(world.world_count(), SetMargin{world});
 }
 
 }  // namespace scree::kernels

@@ -45,7 +45,8 @@ SCREE_INLINE float reach_of(const Ray& ray) { return min(0.5F * kHuge, ray.reach
 
 // Planes come after the tree: most then lie clearly beyond the best hit, and cost no division.
 SCREE_INLINE void cast_at_planes(const Tree& tree, const Ray& ray, RayHit& best) {
-  for (Index i = 0; i < tree.planes.size(); ++i) {
+  const Places own = tree.places(ray.world, kFirstPlane);
+  for (Index i = own.first; i < own.end_within(tree.planes.size()); ++i) {
     const Plane& plane = *tree.planes.readable(i, 1);
     const LocalRay local{ray.origin - plane.point, ray.direction};
     const float height = dot(plane.normal, local.origin);
@@ -62,7 +63,7 @@ SCREE_INLINE RayHit closest_hit(const Tree& tree, const Ray& ray) {
   RayHit best;
   best.distance = reach_of(ray);
   const Leaf* struck = nullptr;
-  search(tree, sweep, best.distance, [&](const Leaf& leaf, float entry) {
+  search(tree, ray.world, sweep, best.distance, [&](const Leaf& leaf, float entry) {
     if (!ray.may_meet(leaf)) return best.distance;
     const ShapeHit hit = cast_at_body(ray, tree.shapes, leaf, best.distance, false);
     // No hit comes before its body's bounds, or the result would depend on which nodes were passed over.
@@ -88,7 +89,7 @@ SCREE_INLINE bool any_hit(const Tree& tree, const Ray& ray) {
   cast_at_planes(tree, ray, plane);
   if (plane.found()) return true;
   bool found = false;
-  search(tree, sweep, reach, [&](const Leaf& leaf, float /*entry*/) {
+  search(tree, ray.world, sweep, reach, [&](const Leaf& leaf, float /*entry*/) {
     found = ray.may_meet(leaf) && cast_at_body(ray, tree.shapes, leaf, reach, true).found();
     return found ? -1.0F : reach;
   });

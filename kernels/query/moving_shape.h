@@ -40,17 +40,19 @@ class MovingShape {
       if (further >= 0) reach = min(further, reach);
       return further >= 0 ? reach : further;
     };
-    for (Index i = 0; i < tree.planes.size(); ++i) {
+    const Places planes = tree.places(ray_.world, kFirstPlane);
+    for (Index i = planes.first; i < planes.end_within(tree.planes.size()); ++i) {
       const Plane& plane = *tree.planes.readable(i, 1);
       if (ray_.may_meet(plane)) offer(plane.body, ahead(plane));
     }
-    search(tree, sweep_of(own_, ray_.origin, ray_.direction, margin()), reach, [&](const Leaf& leaf, float entry) {
-      if (!ray_.may_meet(leaf)) return reach;
-      const Shape shape = shapes_->table[leaf.shape].scaled(leaf.position.w);
-      each_piece_of(place(*shapes_, shape, leaf.orientation.quat(), leaf.position.xyz() - ray_.origin), entry, reach,
-                    [&](const PieceAhead& piece) { return offer(leaf.body, piece); });
-      return reach;
-    });
+    search(tree, ray_.world, sweep_of(own_, ray_.origin, ray_.direction, margin()), reach,
+           [&](const Leaf& leaf, float entry) {
+             if (!ray_.may_meet(leaf)) return reach;
+             const Shape shape = shapes_->table[leaf.shape].scaled(leaf.position.w);
+             each_piece_of(place(*shapes_, shape, leaf.orientation.quat(), leaf.position.xyz() - ray_.origin), entry,
+                           reach, [&](const PieceAhead& piece) { return offer(leaf.body, piece); });
+             return reach;
+           });
   }
 
   // The same for one body, which is placed about the ray's origin and is not met before `entry`.

@@ -23,7 +23,7 @@ class Queries {
   void refit(const TreeInput& input);
 
   [[nodiscard]] Tree tree() const {
-    return {nodes_.span(), first_node_.span(), leaves_.span(), planes_.span(), shapes_, levels_};
+    return {nodes_.span(), first_node_.span(), leaves_.span(), planes_.span(), shapes_, levels_, reaches_.span()};
   }
 
   // The spans are on the device, and as long as each other.
@@ -35,7 +35,8 @@ class Queries {
   using Array = Buffer<T, Device>;
 
   void resize(Index bodies);
-  void put_in_order(Span<const Float4> position);
+  void sort_along(Index axis, const TreeInput& input);
+  void put_in_order(const TreeInput& input);
   void fill(const TreeInput& input);
   Count count_of(std::size_t elements) { return count_.of(*device_, elements); }
 
@@ -48,6 +49,7 @@ class Queries {
   Array<float> nodes_;
   Array<Leaf> leaves_;
   Array<Plane> planes_;
+  Array<Index> reaches_;
   LaunchCount<Device> count_;
   Array<Index> lists_;  // after a build, the first is the order of the leaves
   Array<Index> spare_lists_;

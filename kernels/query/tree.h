@@ -3,6 +3,7 @@
 #include "kernels/device/scan_lane.h"
 #include "kernels/query/ray.h"
 #include "kernels/shapes/bounds.h"
+#include "kernels/state/terms.h"
 
 // A bounding tree over the bodies, in which each node has eight children. It is full from the left, so it needs no
 // links: the children of node n are the nodes 8n to 8n + 7 of the level below, or those leaves at level 0.
@@ -38,6 +39,9 @@ struct alignas(16) Plane {
   Index spare[2] = {0, 0};
 };
 
+// Where one world's leaves and planes lie. Each first is kept as its complement, so that all four are found by maxima.
+enum WorldReach : Index { kFirstLeaf, kEndLeaf, kFirstPlane, kEndPlane, kWorldReaches };
+
 struct Tree {
   Span<const float> nodes;
   Span<const Index> first_node;  // by level
@@ -45,6 +49,13 @@ struct Tree {
   Span<const Plane> planes;
   Shapes shapes;
   Index levels;
+  Span<const Index> reaches{};  // kWorldReaches for each world; empty if there is one
+
+  // Those of other worlds may lie among them.
+  [[nodiscard]] SCREE_INLINE Places places(Index world, WorldReach first) const {
+    if (reaches.size() == 0) return {};
+    return {~reaches[world * kWorldReaches + first], reaches[world * kWorldReaches + first + 1]};
+  }
 };
 
 // Tests a sweep against the children of nodes, a lane's worth at a time.
@@ -128,16 +139,32 @@ SCREE_INLINE void fetch_ahead(const Tree& tree, Index height, Index place) {
   }
 }
 
+// Stacks the lowest nodes of which at most kFan hold all of a world's leaves. Returns how many.
+SCREE_INLINE Index stack_roots(const Tree& tree, Index world, Errand* stack) {
+  const Places leaves = tree.places(world, kFirstLeaf);
+  if (leaves.first >= leaves.end) return 0;
+  Index height = 1;
+  Index first = leaves.first >> kFanBits;
+  Index last = (leaves.end_within(tree.leaves.size()) - 1) >> kFanBits;
+  for (; last - first >= (tree.reaches.size() > 0 ? kFan : 1); ++height) {
+    first >>= kFanBits;
+    last >>= kFanBits;
+  }
+  for (Index node = first; node <= last; ++node) stack[node - first] = Errand::to(height, node, 0);
+  return last - first + 1;
+}
+
 // Calls visit(leaf, entry) for each body whose bounds a sweep enters within reach, roughly the
 // nearest first. It returns the reach from then on, and a negative one ends the search. With no direction and a reach
-// of 0, this finds the bodies whose bounds overlap a box.
+// of 0, this finds the bodies whose bounds overlap a box. It leaves out most that are not of this world.
 template <class Visit>
-SCREE_INLINE void search(const Tree& tree, const Sweep& sweep, float reach, Visit visit) {
+SCREE_INLINE void search(const Tree& tree, Index world, const Sweep& sweep, float reach, Visit visit) {
   if (tree.levels == 0 || !sweep.is_sound || !(reach >= 0)) return;
   const NodeTest test(sweep);
   Errand stack[kMostLevels * (kFan - 1)];
-  Index count = 0;
-  Errand next = Errand::to(tree.levels, 0, 0);
+  Index count = stack_roots(tree, world, stack);
+  if (count == 0) return;
+  Errand next = stack[--count];
   while (true) {
     const Errand own = next;
     next = Errand::none();

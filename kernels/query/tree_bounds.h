@@ -21,12 +21,14 @@ struct TreeInput {
   Span<const Index> planes;  // the bodies that are planes
   Shapes shapes;
   Span<const Index> id{};  // rising; if it is empty, a body's id is its index
+  Index worlds = 1;
 
   // From a WorldView.
   template <class World>
   static TreeInput of(const World& world) {
     const Bodies& bodies = world.bodies;
-    return {bodies.position, bodies.orientation, bodies.traits, world.surfaces, world.planes, world.shapes, bodies.id};
+    return {bodies.position, bodies.orientation, bodies.traits, world.surfaces,
+            world.planes,    world.shapes,       bodies.id,     static_cast<Index>(world.terms.size())};
   }
 
   [[nodiscard]] SCREE_INLINE Leaf leaf_of(Index body) const {
@@ -67,18 +69,32 @@ SCREE_INLINE void set_child_bounds(Span<float> nodes, Index slot, const Aabb& bo
   }
 }
 
+struct ClearReaches {
+  Span<Index> reaches;
+
+  SCREE_HD void operator()(Index i) const { reaches.set(i, 0); }
+};
+
+SCREE_INLINE void reach_out(Span<Index> reaches, Index world, WorldReach first, Index place) {
+  if (reaches.size() == 0) return;
+  reaches.atomic_max(world * kWorldReaches + first, ~place);
+  reaches.atomic_max(world * kWorldReaches + first + 1, place + 1);
+}
+
 // For each child of level 0, which comes first among the nodes.
 struct FillLeaves {
   TreeInput input;
   Span<const Index> order;
   Span<Leaf> leaves;
   Span<float> nodes;
+  Span<Index> reaches;
 
   SCREE_HD void operator()(Index place) const {
     Aabb bounds = no_bounds();
     if (place < leaves.size()) {
       const Leaf leaf = input.leaf_of(order[place]);
       leaves.set(place, leaf);
+      reach_out(reaches, leaf.world, kFirstLeaf, place);
       const bool is_plane = input.shapes.table.readable(leaf.shape, 1)->kind == ShapeKind::kPlane;
       if (leaf.group != 0 && !is_plane) bounds = bounds_of(leaf, input.shapes);
     }
@@ -89,11 +105,13 @@ struct FillLeaves {
 struct FillPlanes {
   TreeInput input;
   Span<Plane> planes;
+  Span<Index> reaches;
 
   SCREE_HD void operator()(Index i) const {
     const Leaf leaf = input.leaf_of(input.planes[i]);
     const Vec3 normal = leaf.orientation.quat() * input.shapes.table.readable(leaf.shape, 1)->size;
     planes.set(i, {leaf.position.xyz(), leaf.body, normal, leaf.group, leaf.world, leaf.type});
+    reach_out(reaches, leaf.world, kFirstPlane, i);
   }
 };
 

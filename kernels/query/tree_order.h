@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/device/span.h"
-#include "kernels/math/vector.h"
+#include "kernels/state/bodies.h"
 
 // Puts the bodies in the order of a tree's leaves, by halving them again and again across their widest spread.
 //
@@ -24,6 +24,23 @@ struct KeyAlongAxis {
     if (axis == 0) return point.x;
     return axis == 1 ? point.y : point.z;
   }
+};
+
+// With a stable sort between them, these two group a list by world. The rounds then keep each world together.
+struct KeyByWorld {
+  Span<const BodyTraits> traits;
+  Span<const Index> list;
+  Span<Index> keys;
+
+  SCREE_HD void operator()(Index place) const { keys.set(place, traits.readable(list[place], 1)->world); }
+};
+
+struct Reorder {
+  Span<const Index> list;
+  Span<const Index> order;
+  Span<Index> reordered;
+
+  SCREE_HD void operator()(Index place) const { reordered.set(place, list[order[place]]); }
 };
 
 // The three lists lie end to end.

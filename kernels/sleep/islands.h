@@ -85,10 +85,11 @@ struct TrackRest {
     bodies.rest.set(body, rest);
     const bool still = rest.time >= kTimeToSleep && rest.rising_time < 0.5F * kTimeToSleep;
     const bool adrift = contacts[body] == 0 && now > 0;
-    if (still) world.counters.atomic_max(kAnyStill, 1);
+    const bool is_due = world.age_of(traits.world) % kStepsBetweenIslands == 0;
+    const bool busy = !is_due || traits.has(kSleepless) || adrift || rest.slow_time < kTimeToSleep;
+    if (still && is_due) world.counters.atomic_max(kAnyStill, 1);
     forest.parent.set(body, body);
-    forest.calm.set(
-        body, traits.has(kSleepless) || adrift || rest.slow_time < kTimeToSleep ? kBusy : (still ? kStill : kRattling));
+    forest.calm.set(body, busy ? kBusy : (still ? kStill : kRattling));
     forest.busy.set(body, 0);
     forest.votes.set(body, 0);
   }
@@ -98,7 +99,7 @@ struct PlanIslands {
   Counters counters;
 
   SCREE_HD void operator()() const {
-    if (counters[kAnyStill] == 0 || counters[kStepLow] % kStepsBetweenIslands != 0) return;
+    if (counters[kAnyStill] == 0) return;
     counters.set(kIslandBodies, counters[kBodies]);
     counters.set(kIslandContacts, counters[kCachedContacts]);
   }

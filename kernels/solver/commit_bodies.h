@@ -43,7 +43,7 @@ struct FinishBodies {
     const auto sound = size + (dot(position, none) + dot(linear, none) + dot(angular, none)) > T(0.5F);
     const Index bodies = world.counters[kBodies];
     each_lane_where<T>(!sound, [&](Index lane) {
-      if (i + lane < bodies && world.bodies.traits[i + lane].has(kMovingBody)) blame(world.counters, i + lane);
+      if (i + lane < bodies && world.bodies.traits[i + lane].has(kMovingBody)) world.blame(i + lane);
     });
     const StepParams* params = world.params.readable(0, 1);
     if (params->continuous != 0 && world.counters[kRedos] < kMostRedos) {
@@ -61,9 +61,10 @@ struct AcceptStep {
   Counters counters;
 
   SCREE_HD void operator()() const {
+    // The try counts even if a world has failed in it, since the others go on from their detours.
+    counters.set(kRedos, counters[kRedos] + counters[kAnyEscape]);
     if (counters[kFaultyBody] != 0) return counters.set(kHalt, kNonFinite);
     if (counters[kAnyEscape] != 0) {
-      counters.set(kRedos, counters[kRedos] + 1);
       counters.set(kRedosInRun, counters[kRedosInRun] + 1);
       return counters.set(kHalt, kRedo);
     }

@@ -6,6 +6,8 @@ namespace scree::kernels {
 
 // Contacts are ordered by their lower body, their higher body, then their parts.
 struct ContactKey {
+  static constexpr Index kVoid = kNoIndex;  // for `parts`: its world has since been stopped or reset
+
   Index a;
   Index b;
   Index parts;  // 0 but for compounds. The patches of one part on a mesh share a key.

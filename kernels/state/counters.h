@@ -16,6 +16,8 @@ enum Counter : Index {
   kBodies,
   kPaddedBodies,
   kPlanes,
+  kWorlds,
+  kEmitters,
   kKnots,
   kKnotChunks,
   // Of the last committed step.
@@ -42,6 +44,7 @@ enum Counter : Index {
   kFirstScratch,
   kFaultyBody = kFirstScratch,  // the complement of its index, so that a maximum finds the lowest
   kCrowdedBody,
+  kAnyCrowdedWorld,
   kPairsSeen,
   kPiecesSeen,
   kAnyStirred,
@@ -69,7 +72,6 @@ enum Counter : Index {
   kAnyImpact,
   kAnyEscape,
   kAnyStill,
-  kTopSpeed,  // the bits of a float
   // The counts of the passes that most steps skip: the real count, or 0.
   kLoadedBodies,
   kDebtRows,
@@ -123,8 +125,6 @@ SCREE_INLINE Index bin_of_row(Span<const Index> counters, Index row) {
   for (Index later = 1; later < kBins; ++later) bin += row >= counters[kBinFirstRow + later] ? 1 : 0;
   return bin;
 }
-
-SCREE_INLINE void blame(Counters counters, Index body) { counters.atomic_max(kFaultyBody, ~body); }
 
 // The sizes of the buffers that grow, each named after its counter.
 struct Capacity {

@@ -27,7 +27,7 @@ struct alignas(16) JointSpec {
   float most_effort;
   Index holds_velocity;  // 1 if it is instead whatever keeps the velocity at `target`
   Index never_rests;     // 1 if its bodies may not sleep
-  Index spare = 0;
+  float first_length;    // between its anchors
 };
 
 // These have the values of JointStatus.

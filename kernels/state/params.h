@@ -16,15 +16,13 @@ struct StepParams {
   float bounce_threshold;  // m/s
   float finest_cell;       // m: bounds up to this size share the grid's first level
   float least_width;       // m, of any body that has mass
-  float calm_travel;       // m: see stirring.h
   float sleep_speed;       // m/s; if negative, each body has its own
-  Index max_pairs;
-  Index continuous;      // 0 or 1
-  Index filtered;        // 1 if groups and masks keep some bodies apart
-  Vec3 wind;             // m/s
-  float drag;            // N·s/m
-  float quadratic_drag;  // N·s²/m²
-  float margin = 0;      // m, added to every skin. Under a penalty model each step sets it anew.
+  Index max_pairs;         // of all the worlds together
+  Index continuous;        // 0 or 1
+  Index filtered;          // 1 if groups and masks keep some bodies apart
+  Vec3 wind;               // m/s
+  float drag;              // N·s/m
+  float quadratic_drag;    // N·s²/m²
 };
 
 // These two have the values of the scene's ContactModel and Integrator.
@@ -35,6 +33,8 @@ enum class Scheme : std::uint8_t { kSemiImplicitEuler, kExplicitEuler, kVelocity
 struct Layout {
   Index bodies = 0;
   Index planes = 0;
+  Index worlds = 1;
+  Index emitters = 0;
   Index substeps = 1;
   Index hash_bits = 4;  // at least 4
   Index id_bits = 1;

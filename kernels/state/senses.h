@@ -71,7 +71,8 @@ enum Tally : Index {
 template <template <class> class Array>
 struct SenseArrays {
   Array<SensorSpec> sensors;  // by rising id
-  Array<TreeNode> tree;       // whose leaves link to one sensor each
+  Array<TreeNode> tree;       // one for each world, end to end; a leaf links to one sensor
+  Array<Index> first_node;    // by world, and one past the last
   Array<Relation> relations;  // in order
   Array<EventRecord> log;     // in no fixed order
   Array<Index> tallies;
@@ -82,6 +83,7 @@ template <class Visit, class... Sets>
 void each_sense_array(Visit visit, Sets&... sets) {
   visit(sets.sensors...);
   visit(sets.tree...);
+  visit(sets.first_node...);
   visit(sets.relations...);
   visit(sets.log...);
   visit(sets.tallies...);

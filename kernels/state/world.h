@@ -9,6 +9,7 @@
 #include "kernels/state/params.h"
 #include "kernels/state/scripts.h"
 #include "kernels/state/senses.h"
+#include "kernels/state/terms.h"
 
 namespace scree::kernels {
 
@@ -29,6 +30,31 @@ struct WorldView {
   Span<Index> held_back;
   PairKeys keys;
   JoinedPairs ties;
+  Span<WorldTerms> terms;
+  Span<Index> world_counts;  // kWorldCounts for each
+
+  [[nodiscard]] SCREE_INLINE bool is_packed() const { return terms.size() > 1; }
+  [[nodiscard]] SCREE_INLINE Index world_of(Index body) const { return bodies.traits.readable(body, 1)->world; }
+  [[nodiscard]] SCREE_INLINE const WorldTerms& terms_of(Index world) const { return *terms.readable(world, 1); }
+  // The steps that it has done.
+  [[nodiscard]] SCREE_INLINE std::uint64_t age_of(Index world) const {
+    return steps_done(counters) - terms_of(world).first_step;
+  }
+
+  // For a state that is no longer finite.
+  SCREE_INLINE void blame(Index body) const {
+    counters.atomic_max(kFaultyBody, ~body);
+    if (is_packed()) world_counts.atomic_max(world_of(body) * kWorldCounts + kWorldFault, ~body);
+  }
+
+  // Adds to the pairs or the pieces of a body's world, and returns whether they are within its own limit.
+  SCREE_INLINE bool charge(Index body, WorldCount which, Index count) const {  // NOLINT(modernize-use-nodiscard)
+    if (!is_packed() || count == 0) return true;
+    const Index world = world_of(body);
+    if (world_counts.atomic_add(world * kWorldCounts + which, count) + count <= terms_of(world).max_pairs) return true;
+    counters.atomic_max(kAnyCrowdedWorld, 1);
+    return false;
+  }
 
   // kNoIndex unless a body with this id exists. None lies past its id, and until one is dropped each lies at it.
   [[nodiscard]] SCREE_INLINE Index find_body(Index id) const {
@@ -95,6 +121,7 @@ struct WorldView {
   [[nodiscard]] Count body_count(Counter counter = kBodies) const {
     return count_of(counters, counter, bodies.traits.size());
   }
+  [[nodiscard]] Count world_count() const { return count_of(counters, kWorlds, terms.size()); }
 };
 
 template <class Device>
@@ -113,6 +140,8 @@ struct WorldBuffers {
   Layout layout;
   Array<StepParams> params;
   Array<Index> counters;
+  Array<WorldTerms> terms;
+  Array<Index> world_counts;
   Roster bodies;
   ShapeArrays<Array> shapes;
   Array<Surface> surfaces;
@@ -141,7 +170,9 @@ struct WorldBuffers {
                    bodies.detour.span(),
                    bodies.held_back.span(),
                    {layout.id_bits},
-                   {joints.first_tie.span(), joints.ties.span()}};
+                   {joints.first_tie.span(), joints.ties.span()},
+                   terms.span(),
+                   world_counts.span()};
     each_body_array(as_span, view.bodies, bodies);
     each_shape_array(as_span, view.shapes, shapes);
     return view;

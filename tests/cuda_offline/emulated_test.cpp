@@ -1,4 +1,5 @@
 // The shipped cuda back end, its host code and its PTX, on the stand-in runtime.
+#include <cuda_runtime_api.h>
 #include <gmock/gmock.h>
 
 #include <map>
@@ -9,7 +10,7 @@
 #include "tests/cuda_offline/gpu_check/compare.h"
 #include "tests/cuda_offline/runtime/emulator.h"
 #include "tests/cuda_offline/small_scenes.h"
-#include "tests/physics/workout.h"
+#include "tests/physics/worlds_workout.h"
 
 namespace scree::test {
 namespace {
@@ -44,9 +45,19 @@ std::uint64_t cpu_hash(const Scene& scene, std::uint64_t steps) {
   return state_hash(world.state());
 }
 
+void copy_from_card(void* to, const void* from, std::size_t bytes) {
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+  EXPECT_EQ(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream), cudaSuccess);
+  EXPECT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
+  EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
+}
+
 TEST(Emulated, SmallScenesGiveTheCpusBitsAndEveryKernelWork) {
   expect_cpu_bits(small_scenes(), {}, 0xFF);
   EXPECT_TRUE(workout_outcomes({.backend = Backend::kCuda}) == workout_outcomes());
+  EXPECT_TRUE(worlds_workout({.backend = Backend::kCuda}, true, copy_from_card) ==
+              worlds_workout({.backend = Backend::kCpu, .threads = 1}, true));
   EXPECT_THAT(emulator::complaints(), IsEmpty());
   EXPECT_THAT(idle_kernels(), IsEmpty()) << "add a scene to " << small_scene_folder();
 }

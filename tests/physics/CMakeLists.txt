@@ -10,7 +10,7 @@ scree_test(physics_test
 # Each program carries the engine into the bundle of gpu-check, so there are few.
 scree_test(drive_test
   SOURCES body_change_test.cpp event_test.cpp joint_change_test.cpp joint_test.cpp load_test.cpp path_test.cpp
-    stepping_test.cpp
+    stepping_test.cpp worlds_test.cpp
   LIBRARIES physics_harness scree_file_testing)
 scree_test(particle_test
   SOURCES integrator_test.cpp particle_test.cpp penalty_impact_test.cpp penalty_stability_test.cpp penalty_surface_test.cpp

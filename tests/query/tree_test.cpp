@@ -50,7 +50,7 @@ TEST(BodyTree, HoldsEachBodyOnceForAnyCount) {
     const CpuRayWorld world(image_of(scene), 1, 1, kRayMemory);
     const auto within = [&](glm::vec3 centre, glm::vec3 half) {
       std::multiset<Index> found;
-      search(world.queries.tree(), kernels::Sweep(centre, glm::vec3(0), half), 0,
+      search(world.queries.tree(), 0, kernels::Sweep(centre, glm::vec3(0), half), 0,
              [&](const kernels::Leaf& leaf, float) {
                found.insert(leaf.body);
                return 0.0F;

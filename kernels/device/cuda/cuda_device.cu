@@ -27,10 +27,9 @@ __global__ void read_clock(std::uint64_t* clock, Index stage) {
 }  // namespace
 
 CudaDevice::CudaDevice(bool use_graphs) : use_graphs_(use_graphs) {
-  int card = 0;
   int processors = 0;
-  cuda::check(cudaGetDevice(&card), "choosing a card");
-  cuda::check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, card), "asking about the card");
+  cuda::check(cudaGetDevice(&card_), "choosing a card");
+  cuda::check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, card_), "asking about the card");
   most_blocks_ = 32 * static_cast<Index>(processors);
   cudaStream_t stream = nullptr;
   cuda::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");

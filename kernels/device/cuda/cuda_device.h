@@ -24,6 +24,9 @@ class CudaDevice {
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
 
+  // CUDA's number for it.
+  [[nodiscard]] int card() const { return card_; }
+
   Memory allocate(std::size_t bytes);
   [[nodiscard]] std::size_t bytes_held() const { return bytes_held_; }
   void copy(void* to, const void* from, std::size_t bytes) const {
@@ -75,6 +78,7 @@ class CudaDevice {
   void capture(const std::function<void()>& record);
 
   bool use_graphs_;
+  int card_ = 0;
   Index most_blocks_ = 1;
   std::size_t bytes_held_ = 0;
   const Index* halt_ = nullptr;

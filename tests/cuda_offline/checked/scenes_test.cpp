@@ -5,7 +5,7 @@
 #include "kernels/step.h"
 #include "tests/cuda_offline/checked/checked_device.h"
 #include "tests/cuda_offline/small_scenes.h"
-#include "tests/physics/workout.h"
+#include "tests/physics/worlds_workout.h"
 
 // The linker takes these two in place of the library's, so in this program the cuda back end is the checked device. It
 // throws on a race, on an access out of bounds and on a read of what was never written.
@@ -37,6 +37,8 @@ void expect_cpu_bits(std::uint32_t initial_capacity) {
     EXPECT_TRUE(outcome_on(checked) == outcome_on({.backend = Backend::kCpu, .threads = 1}));
   }
   EXPECT_TRUE(test::workout_outcomes(checked) == test::workout_outcomes());
+  EXPECT_TRUE(test::worlds_workout(checked, false) ==
+              test::worlds_workout({.backend = Backend::kCpu, .threads = 1}, false));
 }
 
 TEST(CheckedScenes, HaveNoRaceAndGiveTheCpusBitsInShuffledOrder) { expect_cpu_bits(0); }
