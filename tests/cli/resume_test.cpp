@@ -20,12 +20,12 @@ class Resuming : public Program {
     std::filesystem::copy_file(SCREE_SOURCE_DIR "/tests/checkpoint/version_1/scene.json", folder / "busy.json");
   }
 
-  bool with_events = true;
+  bool with_events_ = true;
 
   // Every output, in a folder of this name.
   [[nodiscard]] std::string outputs(const std::string& name) const {
     return " --threads 1 --contacts --out " + name + " --csv " + name + "/a.csv --series " + name +
-           "/b.csv --checkpoint " + name + "/saved" + (with_events ? " --events " + name + "/c.csv" : "");
+           "/b.csv --checkpoint " + name + "/saved" + (with_events_ ? " --events " + name + "/c.csv" : "");
   }
 
   // Byte for byte, the last checkpoint too, which holds the outputs' paths.
@@ -160,7 +160,7 @@ TEST_F(Resuming, WhatWouldLoseOrMixRunsIsRefused) {
 }
 
 TEST_F(Resuming, OutputsThatWereLeftOutGoOnIfTheyMissedNoFrame) {
-  with_events = false;  // every step has those
+  with_events_ = false;  // every step has those
   succeed("run busy.json --steps 11 --every 10" + outputs("run"));
   const Exit exit = succeed("run --resume run/saved --steps 20 --threads 1 --checkpoint run/saved");
   for (const std::string flag : {"--out", "--csv", "--series"})
