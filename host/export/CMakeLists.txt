@@ -16,7 +16,7 @@ add_library(scree_export STATIC
 target_include_directories(scree_export PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(scree_export
   PUBLIC scree_options
-  PRIVATE scree_frames scree_framing scree_model scree_world fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+  PRIVATE scree scree_frames scree_framing scree_model fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 # The time goes to fmt and the disk, and this compiles sooner than -O3.
 target_compile_options(scree_export PRIVATE $<$<CONFIG:Release>:-O2>)
 scree_compile_as_one(scree_export)
