@@ -54,6 +54,13 @@ class Place:
             parent[self.path[-1]] = value
         return scene
 
+    def schema_takes(self, scene):
+        """For a scene from set_to(). It looks only at the entry that has changed, which is several times quicker."""
+        if len(self.path) < 3:
+            return VALIDATOR.is_valid(scene)
+        top, entry = self.path[:2]
+        return VALIDATOR.is_valid({top: [scene[top][entry]] if isinstance(entry, int) else scene[top]})
+
 
 def places_in(value, rule, path=()):
     rule = governing(rule, value)

@@ -82,7 +82,7 @@ def test_both_know_the_same_keys(parser):
         known = set()
         for place in places_under(rule):
             scene = place.set_to({**place.value, STRANGE: 1})
-            assert not VALIDATOR.is_valid(scene), place
+            assert not place.schema_takes(scene), place
             known |= words_offered(parser.refusal(scene))
         assert known == set(rule["properties"])
 
@@ -97,7 +97,7 @@ def test_both_require_the_same_keys(parser):
         if place.path and isinstance(place.path[-1], str):
             scene = place.set_to(ABSENT)
             refusal = parser.refusal(scene)
-            if VALIDATOR.is_valid(scene):
+            if place.schema_takes(scene):
                 assert not re.search("is missing|give one of|give an ", refusal), place
             else:
                 assert refusal, place
@@ -108,7 +108,7 @@ def test_both_want_the_same_types(parser):
         for other in ["text" if isinstance(place.value, bool) else True, 1.5, [1, 1]]:
             scene = place.set_to(other)
             refusal = parser.refusal(scene)
-            if VALIDATOR.is_valid(scene):
+            if place.schema_takes(scene):
                 assert ": expected " not in refusal, (str(place), other)
             else:
                 assert refusal, (str(place), other)
