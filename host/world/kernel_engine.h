@@ -28,7 +28,7 @@ class KernelEngine final : public Drivable {
 
   Stop step(std::uint64_t count) override {
     ++revision_;
-    const std::uint64_t last = own_.steps_done + count;
+    const std::uint64_t last = own_.steps_done + std::min(count, UINT64_MAX - own_.steps_done);
     set_off_blasts();
     while (own_.steps_done < last) {
       const Stop stop = own_.run_until(blasts_.next_step(last));

@@ -130,6 +130,7 @@ class Stepper {
     find_owed_events();
     if (halt == kernels::kRunning || halt == kernels::kChores || halt == kernels::kEventsNeedRoom) return {};
     give_up_step();
+    if (halt >= kernels::kTooManyPairs && world.layout.worlds == 1) forget_tries();
     if (halt == kernels::kTooManyPairs)
       return {Stop::Cause::kTooManyPairs, reader().id_of(counters[kernels::kCrowdedBody])};
     if (halt == kernels::kNonFinite) return {Stop::Cause::kNonFinite, reader().id_of(~counters[kernels::kFaultyBody])};
@@ -143,6 +144,13 @@ class Stepper {
   void give_up_step() {
     phases_done_ = 0;
     if (world.scripts.tracks.size() > 0) launch([this] { pipeline.end_aims(false); });
+  }
+
+  // A failed step must leave no trace. In a pack, the other worlds go on from these.
+  void forget_tries() {
+    if (std::exchange(counters[kernels::kRedos], 0) == 0) return;
+    const std::vector<kernels::Float4> none(world.layout.bodies);
+    world.bodies.detour.write(device, none.data(), none.size());
   }
 
   void find_owed_events() {

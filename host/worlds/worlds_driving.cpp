@@ -80,8 +80,9 @@ void Worlds::apply_impulses(std::span<const std::uint32_t> worlds, std::span<con
 
 void Worlds::blast(std::uint32_t world, const Blast& blast) {
   impl_->in(world, [&](const Impl::Seat& seat) {
+    if (seat.remains() != nullptr) return;
     seat.pack->stock().check("blast", [&](const model::Checker& at) { model::check_blast(at, blast); });
-    if (seat.remains() == nullptr) seat.pack->blast(seat.place, blast);
+    seat.pack->blast(seat.place, blast);
   });
 }
 

@@ -84,10 +84,11 @@ class OwnedProxies {
     fields.set(kAngularBefore, velocity.angular);
   }
 
-  // It needs no mask. Other lanes, and bodies that joints do not move, have had zero added, and no velocity is -0.
-  SCREE_INLINE void set_velocity(const Spatial<T>& velocity, const Mobility<T>& /*own*/, MaskOf<T> /*lanes*/) const {
-    fields_.set(kLinear, velocity.linear);
-    fields_.set(kAngular, velocity.angular);
+  // Bodies that joints do not move have had zero added. So have other lanes, but a NaN must not cross a broken joint.
+  SCREE_INLINE void set_velocity(const Spatial<T>& velocity, const Mobility<T>& /*own*/, MaskOf<T> lanes) const {
+    MaskedRow<T, kTile> fields(fields_, lanes);
+    fields.set(kLinear, velocity.linear);
+    fields.set(kAngular, velocity.angular);
   }
 
  private:

@@ -56,8 +56,8 @@ void copy_from_card(void* to, const void* from, std::size_t bytes) {
 TEST(Emulated, SmallScenesGiveTheCpusBitsAndEveryKernelWork) {
   expect_cpu_bits(small_scenes(), {}, 0xFF);
   EXPECT_TRUE(workout_outcomes({.backend = Backend::kCuda}) == workout_outcomes());
-  EXPECT_TRUE(worlds_workout({.backend = Backend::kCuda}, true, copy_from_card) ==
-              worlds_workout({.backend = Backend::kCpu, .threads = 1}, true));
+  EXPECT_TRUE(worlds_workout(kWorkoutScenes, {.backend = Backend::kCuda}, true, copy_from_card) ==
+              worlds_workout(kWorkoutScenes, {.backend = Backend::kCpu, .threads = 1}, true));
   EXPECT_THAT(emulator::complaints(), IsEmpty());
   EXPECT_THAT(idle_kernels(), IsEmpty()) << "add a scene to " << small_scene_folder();
 }

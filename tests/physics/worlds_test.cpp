@@ -156,6 +156,44 @@ TEST_P(Kernels, AWorldThatGoesNonFiniteStopsAndTheRestGoOn) {
   EXPECT_EQ(state_hash(worlds.state(1)), before);
 }
 
+TEST_P(Kernels, ALoneWorldsFailedStepLeavesNoTraceOfItsTries) {
+  Scene scene = falling_balls(200);
+  scene.bodies[2].position = {-1.5, 0, 0.6};
+  scene.add(Body{.shape = 1, .position = {0, 9, 9}});
+  const auto hash_after = [&](bool fails_first) {
+    World world(scene, {.backend = GetParam()});
+    if (fails_first) world.set_velocity(3, {}, {3e38, 3e38, 0});
+    EXPECT_TRUE(!fails_first || !step_alone(world, 1));
+    world.set_velocity(3, {});
+    world.set_velocity(2, {0, 0, 0});
+    world.set_pose(2, {{1.2, 0, 0.6}});
+    world.step(5);
+    return std::pair(state_hash(world.state()), world.profile().candidate_pairs);
+  };
+  EXPECT_EQ(hash_after(true), hash_after(false));
+}
+
+TEST_P(Kernels, AFailureIsNotLaidToTheOtherEndOfABrokenJoint) {
+  const Scene scene =
+      parse_scene(R"({"settings": {"gravity": [0, 0, 0]}, "shapes": {"ball": {"type": "sphere", "radius": 0.5}},
+    "bodies": [{"shape": "ball"}, {"shape": "ball", "position": [3, 0, 0]}],
+    "joints": [{"type": "ball", "a": 0, "b": 1, "break_force": 10}]})");
+  Worlds worlds(scene, 32, {.backend = GetParam()});
+  worlds.set_velocity(0, 1, {5, 0, 0});
+  worlds.step(2);
+  ASSERT_EQ(worlds.joint_states(0).front().status, JointStatus::kBroken);
+  worlds.set_velocity(0, 1, {}, {3e38, 3e38, 3e38});
+  const std::vector<WorldFailure> failures = worlds.step();
+  ASSERT_EQ(failures.size(), 1);
+  EXPECT_EQ(failures.front().body, 1);
+}
+
+TEST_P(Kernels, TheLargestCountOfStepsRunsUntilTheWorldsFail) {
+  Worlds worlds(small_scene("stops_non_finite"), 2, {.backend = GetParam()});
+  worlds.step();
+  EXPECT_EQ(worlds.step(UINT64_MAX).size(), 2);
+}
+
 TEST_P(Kernels, EachWorldHasItsOwnLimitOfPairs) {
   std::vector<Scene> scenes(3, small_scene("stops_crowded"));
   scenes[1].settings.max_pairs = 100;

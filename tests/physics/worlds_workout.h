@@ -93,11 +93,13 @@ inline void add_answers(const Worlds& worlds, Reading& reading) {
   }
 }
 
-// Two pairs of worlds fail on the way, and the rest are stopped, reset and thrown about.
-inline std::vector<std::string> worlds_workout(const WorldOptions& options, bool asks_queries,
-                                               const CopyToHost& copy = std::memcpy) {
+inline constexpr std::array kWorkoutScenes{"driven", "stops_crowded", "stops_non_finite"};
+
+// With two worlds of each scene. Some fail on the way, and the first two are stopped, reset and thrown about.
+inline std::vector<std::string> worlds_workout(std::span<const char* const> scenes, const WorldOptions& options,
+                                               bool asks_queries, const CopyToHost& copy = std::memcpy) {
   WorldList list(options);
-  for (const char* name : {"driven", "stops_crowded", "stops_non_finite"}) list.add(small_scene(name), 2);
+  for (const char* name : scenes) list.add(small_scene(name), 2);
   Worlds worlds(std::move(list));
   std::vector<std::string> outcomes;
   for (std::uint32_t round = 0; round < 4; ++round) {

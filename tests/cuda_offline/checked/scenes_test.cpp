@@ -37,8 +37,12 @@ void expect_cpu_bits(std::uint32_t initial_capacity) {
     EXPECT_TRUE(outcome_on(checked) == outcome_on({.backend = Backend::kCpu, .threads = 1}));
   }
   EXPECT_TRUE(test::workout_outcomes(checked) == test::workout_outcomes());
-  EXPECT_TRUE(test::worlds_workout(checked, false) ==
-              test::worlds_workout({.backend = Backend::kCpu, .threads = 1}, false));
+  // One pack at a time, as each checked device knows only its own memory.
+  for (const char* const& name : test::kWorkoutScenes) {
+    EXPECT_TRUE(test::worlds_workout({&name, 1}, checked, false) ==
+                test::worlds_workout({&name, 1}, {.backend = Backend::kCpu, .threads = 1}, false))
+        << name;
+  }
 }
 
 TEST(CheckedScenes, HaveNoRaceAndGiveTheCpusBitsInShuffledOrder) { expect_cpu_bits(0); }
