@@ -11,6 +11,8 @@ void ColumnReader::open(std::string_view type) {
   opened_ = true;
   missing_ = !source_->archive.has(member);
   if (missing_) return;
+  // Every column is held at once, and all of them could inflate the same few bytes of the file.
+  allow(source_->archive.storage_for(member), 1);
   const NpyArray array(path_, source_->archive.read(member, storage_));
   if (array.type != type) refuse(fmt::format("is not of the type {}", type));
   constant_ = array.shape.empty();

@@ -94,6 +94,11 @@ ZipReader::ZipReader(std::string_view bytes) {
   }
 }
 
+std::uint64_t ZipReader::storage_for(std::string_view name) const {
+  const Member& member = members_.find(name)->second;
+  return member.method == kDeflated ? member.size : 0;
+}
+
 std::string_view ZipReader::read(std::string_view name, std::string& storage) const {
   const Member& member = members_.find(name)->second;
   if (member.method != kStored && member.method != kDeflated) {

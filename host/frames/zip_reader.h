@@ -15,6 +15,8 @@ class ZipReader {
   explicit ZipReader(std::string_view bytes);
 
   [[nodiscard]] bool has(std::string_view name) const { return members_.contains(name); }
+  // How much storage read() takes for a member that is there.
+  [[nodiscard]] std::uint64_t storage_for(std::string_view name) const;
   // A member that is there, checked against its CRC. The result may be a view of `storage`.
   [[nodiscard]] std::string_view read(std::string_view name, std::string& storage) const;
 

@@ -84,6 +84,13 @@ TEST_F(CheckpointFile, ALaterVersionIsNamed) {
   EXPECT_THAT(refusal_of_bytes(resealed(bytes_)), HasSubstr("version 3, and this scree reads up to version 2; use a"));
 }
 
+TEST_F(CheckpointFile, AColumnThatWouldInflateHugelyIsRefusedFirst) {
+  const std::size_t header = bytes_.rfind("state.step.npy") - 46;  // in the ZIP directory
+  bytes_[header + 10] = 8;                                         // deflated
+  bytes_[header + 27] = 0x40;                                      // to 1 GiB
+  EXPECT_THAT(refusal_of_bytes(resealed(bytes_)), HasSubstr("state.step is longer than a file of this size can hold"));
+}
+
 TEST_F(CheckpointFile, AStateThatDoesNotFitItsSceneNeverReachesAKernel) {
   const Scene scene = small_scene("stack_and_pusher");
   const SavedState sound{.bodies = make_device_image(build_model(scene)).bodies,
