@@ -29,7 +29,7 @@ function(scree_pytest name label file)
 endfunction()
 
 foreach(part model scene schema reference kernels world physics query frames checkpoint export render cli batch
-    cuda_offline install)
+    cuda_offline install fuzz)
   add_subdirectory(${part})
 endforeach()
 if(SCREE_PYTHON_MODULE)

@@ -1,0 +1,125 @@
+// An input is a scene, with an override after each "\n--set ". Or it is ".obj", ".stl" or ".ply", then such a file.
+#include <array>
+
+#include "host/model/model.h"
+#include "host/scene/json.h"
+#include "host/scene/scene_text.h"
+#include "scree/scene_file.h"
+#include "tests/frames/file_testing.h"
+#include "tests/fuzz/files.h"
+#include "tests/fuzz/small_scene.h"
+#include "tests/fuzz/target.h"
+#include "tests/fuzz/text_mutator.h"
+
+namespace scree::fuzz {
+namespace {
+
+constexpr std::string_view kOverrideMark = "\n--set ";
+constexpr std::size_t kExtensionBytes = 4;
+constexpr std::string_view kCornerObj = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n";
+
+// With the files that the seeds name.
+struct SceneFolder : file_testing::Folder {
+  SceneFolder() {
+    write("corner.obj", kCornerObj);
+    std::filesystem::copy(source_path("scenes/meshes"), path() / "meshes");
+    write("earlier/manifest.json", source_file("tests/checkpoint/version_1/plain_dump/manifest.json"));
+    write("earlier/frames/000000.npz", source_file("tests/checkpoint/version_1/plain_dump/frames/000000.npz"));
+  }
+};
+
+const SceneFolder& scene_folder() {
+  static const SceneFolder folder;
+  return folder;
+}
+
+bool leaves_folder(std::string_view path) { return path.starts_with('/') || path.find("..") != std::string_view::npos; }
+
+// The parsed strings are what counts, since a path may be spelt with escapes or in UTF-16.
+void refuse_outside_paths(std::string_view text) {
+  using scene_file::Json;
+  std::string storage;
+  const Json document = scene_file::parse_json(scene_file::to_utf8(text, storage));
+  for (std::vector<const Json*> pending{&document}; !pending.empty();) {
+    const auto& value = pending.back()->value;
+    pending.pop_back();
+    if (const auto* string = std::get_if<std::string>(&value)) {
+      if (leaves_folder(*string)) throw InputError("a string could be a path out of the fuzzer's folder");
+    } else if (const auto* array = std::get_if<Json::Array>(&value)) {
+      for (const Json& item : *array) pending.push_back(&item);
+    } else if (const auto* object = std::get_if<Json::Object>(&value)) {
+      for (const Json::Member& member : *object) {
+        const bool is_never_opened = member.key == "$schema" && std::holds_alternative<std::string>(member.value.value);
+        if (!is_never_opened) pending.push_back(&member.value);
+      }
+    }
+  }
+}
+
+void read_scene_text(std::string_view input) {
+  std::vector<std::string> overrides;
+  for (std::size_t mark = 0; (mark = input.rfind(kOverrideMark)) != std::string_view::npos;) {
+    const std::string_view assignment = input.substr(mark + kOverrideMark.size());
+    if (leaves_folder(assignment) || assignment.find_first_of("/\\") != std::string_view::npos) {
+      throw InputError("an override could hold a path out of the fuzzer's folder");
+    }
+    overrides.emplace(overrides.begin(), assignment);
+    input = input.substr(0, mark);
+  }
+  refuse_outside_paths(input);
+  const Scene scene = parse_scene(input, scene_folder() / "scene.json", overrides);
+  if (is_small(scene)) build_model(scene);
+}
+
+void read_scene_input(std::string_view input) {
+  const std::string extension(input.substr(0, kExtensionBytes));
+  if (extension != ".obj" && extension != ".stl" && extension != ".ply") return read_scene_text(input);
+  scene_folder().write("input" + extension, input.substr(kExtensionBytes));
+  for (const std::string_view type : {"mesh", "hull"}) {
+    read_scene_text(R"({"bodies": [{"type": "static", "shape": {"type": ")" + std::string(type) +
+                    R"(", "file": "input)" + extension + "\"}}]}");
+  }
+}
+
+std::string ply_seed(const std::string& format, const std::string& data) {
+  return ".plyply\nformat " + format +
+         " 1.0\ncomment a corner\nelement vertex 4\nproperty uchar x\nproperty char y\nproperty uint8 z\n"
+         "element face 1\nproperty list uchar int vertex_indices\nproperty float quality\nend_header\n" +
+         data;
+}
+
+std::string binary_stl_seed() {
+  constexpr std::size_t kTitleBytes = 80;
+  const std::array<float, 12> facets[] = {{0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0}, {0, 1, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0}};
+  std::string bytes = std::string(kTitleBytes, ' ') + std::string("\2\0\0\0", 4);
+  for (const auto& facet : facets) bytes.append(reinterpret_cast<const char*>(&facet), sizeof(facet)).append(2, '\0');
+  return ".stl" + bytes;
+}
+
+std::vector<std::string> scene_seeds() {
+  const std::string small = R"({"settings": {"dt": 0.01}, "bodies": [{"shape": {"type": "sphere", "radius": 1}}]})";
+  std::string wide = "\xFF\xFE";
+  for (const char letter : small) wide += {letter, '\0'};
+  std::vector<std::string> seeds{
+      small + "\n--set settings.gravity=[0, 0, -1]\n--set bodies[0].shape.radius=2",
+      wide,
+      ".obj" + std::string(kCornerObj) + "v 0.2 0.2 0\nf 1/1/1 2//1 -1 3\n",
+      ".obj" + source_file("scenes/meshes/drum.obj"),
+      ".stl" + source_file("scenes/meshes/hopper.stl"),
+      binary_stl_seed(),
+      ply_seed("ascii", "0 0 0\n1 0 0\n0 1 0\n0 0 1\n3 0 1 2 0.5\n"),
+      ply_seed("binary_big_endian", std::string("\0\0\0\1\0\0\0\1\0\0\0\1\3\0\0\0\0\0\0\0\1\0\0\0\2\0\0\0\0", 29)),
+      source_file("tests/schema/every_key.json"),
+      source_file("tests/checkpoint/version_1/scene.json"),
+      source_file("tests/checkpoint/version_1/joints.json")};
+  for (const auto& entry : std::filesystem::directory_iterator(source_path("scenes"))) {
+    if (entry.path().extension() == ".json") seeds.push_back(source_file(entry.path()));
+  }
+  return seeds;
+}
+
+}  // namespace
+
+Target scene_target() { return {read_scene_input, scene_seeds, mutate_text}; }
+
+}  // namespace scree::fuzz
