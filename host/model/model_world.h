@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <ranges>
 #include <vector>
 
 namespace scree {
@@ -14,7 +13,6 @@ struct IdRun {
 
   [[nodiscard]] std::uint32_t end() const { return first + count; }
   [[nodiscard]] bool holds(std::uint32_t id) const { return id - first < count; }
-  [[nodiscard]] auto each() const { return std::views::iota(first, end()); }
 };
 
 // One scene's share of a merged model. The ids of all the scenes' bodies come first, and then those of their emitters,

@@ -85,12 +85,12 @@ class FateKeeper {
     std::vector<Index> counts = own_.reader().all(own_.world.flow_counts);
     for (std::size_t world = 0; world < fates.size(); ++world) {
       const ModelWorld& ranges = worlds_[world];
-      for (const Index i : ranges.emitters.each()) {
+      for (Index i = ranges.emitters.first; i < ranges.emitters.end(); ++i) {
         if (fates[world] != Fate::kGoesOn) gates[i].prepared = fates[world] == Fate::kStops ? gates[i].count : 0;
       }
       if (fates[world] != Fate::kRestarts) continue;
-      for (const Index i : ranges.emitters.each()) counts[i] = 0;
-      for (const Index i : ranges.sinks.each()) counts[gates.size() + i] = 0;
+      for (Index i = ranges.emitters.first; i < ranges.emitters.end(); ++i) counts[i] = 0;
+      for (Index i = ranges.sinks.first; i < ranges.sinks.end(); ++i) counts[gates.size() + i] = 0;
       if (ranges.emitters.count > 0) own_.counters[kernels::kStaleRoster] = 1;
     }
     own_.world.emitters.write(own_.device, gates.data(), gates.size());
