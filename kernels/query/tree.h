@@ -142,7 +142,7 @@ SCREE_INLINE void fetch_ahead(const Tree& tree, Index height, Index place) {
 // Stacks the lowest nodes of which at most kFan hold all of a world's leaves. Returns how many.
 SCREE_INLINE Index stack_roots(const Tree& tree, Index world, Errand* stack) {
   const Places leaves = tree.places(world, kFirstLeaf);
-  if (leaves.first >= leaves.end) return 0;
+  if (tree.levels == 0 || leaves.first >= leaves.end) return 0;
   Index height = 1;
   Index first = leaves.first >> kFanBits;
   Index last = (leaves.end_within(tree.leaves.size()) - 1) >> kFanBits;
@@ -159,11 +159,10 @@ SCREE_INLINE Index stack_roots(const Tree& tree, Index world, Errand* stack) {
 // of 0, this finds the bodies whose bounds overlap a box. It leaves out most that are not of this world.
 template <class Visit>
 SCREE_INLINE void search(const Tree& tree, Index world, const Sweep& sweep, float reach, Visit visit) {
-  if (tree.levels == 0 || !sweep.is_sound || !(reach >= 0)) return;
-  const NodeTest test(sweep);
   Errand stack[kMostLevels * (kFan - 1)];
   Index count = stack_roots(tree, world, stack);
-  if (count == 0) return;
+  if (count == 0 || !sweep.is_sound || !(reach >= 0)) return;
+  const NodeTest test(sweep);
   Errand next = stack[--count];
   while (true) {
     const Errand own = next;

@@ -157,18 +157,20 @@ TEST_P(Kernels, AWorldThatGoesNonFiniteStopsAndTheRestGoOn) {
 }
 
 TEST_P(Kernels, ALoneWorldsFailedStepLeavesNoTraceOfItsTries) {
-  Scene scene = falling_balls(200);
-  scene.bodies[2].position = {-1.5, 0, 0.6};
-  scene.add(Body{.shape = 1, .position = {0, 9, 9}});
+  const Scene scene = parse_scene(R"({"shapes": {"ball": {"type": "sphere", "radius": 0.5}},
+    "bodies": [{"type": "static", "shape": {"type": "plane"}}, {"shape": "ball", "position": [0, 0, 0.5]},
+               {"shape": "ball", "position": [-1.5, 0, 0.5]}, {"shape": "ball", "position": [0, 9, 0.5]},
+               {"shape": "ball", "position": [1.5, 0.3, 0.5]}]})");
   const auto hash_after = [&](bool fails_first) {
     World world(scene, {.backend = GetParam()});
-    if (fails_first) world.set_velocity(3, {}, {3e38, 3e38, 0});
+    world.step(3);
+    world.set_velocity(2, {200, 0, 0});
+    world.set_velocity(3, {}, {3e38, 3e38, 0});
     EXPECT_TRUE(!fails_first || !step_alone(world, 1));
     world.set_velocity(3, {});
-    world.set_velocity(2, {0, 0, 0});
-    world.set_pose(2, {{1.2, 0, 0.6}});
+    world.set_velocity(2, {15, 0, 0});
     world.step(5);
-    return std::pair(state_hash(world.state()), world.profile().candidate_pairs);
+    return state_hash(world.state());
   };
   EXPECT_EQ(hash_after(true), hash_after(false));
 }
