@@ -9,6 +9,8 @@
 #include "kernels/device/cuda/cuda_device.h"
 #include "scree/devices.h"
 #include "scree/error.h"
+#include "scree/scene_file.h"
+#include "scree/worlds.h"
 
 namespace scree::kernels {
 namespace {
@@ -96,6 +98,21 @@ TEST_P(CudaLibrary, GoesOnAfterRunningOutOfMemory) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, CudaLibrary, testing::Values(1, 1000, 300001), testing::PrintToStringParamName());
+
+TEST(CudaStates, StayOnTheCardAndHaveTheRowsOfEveryPack) {
+  const DeviceInfo cuda = devices().front();
+  if (!cuda.usable) GTEST_SKIP() << "cuda is not usable: " << cuda.detail;
+  std::vector<Scene> scenes(3, parse_scene(R"({"settings": {"substeps": 1},
+    "fills": [{"type": "grid", "shape": {"type": "sphere", "radius": 1}, "count": [3, 1, 1], "spacing": 3}]})"));
+  scenes[1].settings.gravity.z = -1;
+  Worlds worlds(scenes, {.backend = Backend::kCuda});
+  worlds.step();
+  const DeviceState rows = worlds.device_state();
+  ASSERT_TRUE(rows.on_card);
+  std::vector<std::array<float, 3>> positions(rows.rows);
+  CudaDevice(false).download(positions.data(), rows.position, positions.size() * sizeof positions.front());
+  EXPECT_EQ(positions, worlds.states().bodies.position);
+}
 
 }  // namespace
 }  // namespace scree::kernels
