@@ -65,6 +65,7 @@ class Search {
     scratch_.allocate(device_);
     world_.counters.span().set(kernels::kHalt, kernels::kRunning);
     device_.once(kernels::BeginStep{world_.counters.span()});
+    device_.for_each(world_.view().world_count(), kernels::ClearWorldCounts{world_.world_counts.span()});
     phase_.record(device_, world_.view());
   }
 
@@ -149,7 +150,9 @@ TEST(BroadPhase, FindsThePairsOfStirredBodiesByEitherMethod) {
 TEST(BroadPhase, KeepsWorldsApart) {
   DeviceImage image = image_of(jumble(9));
   for (std::size_t i = 0; i < image.layout.bodies; ++i)
-    image.bodies.traits[i].world = static_cast<Index>(i % 3) * 250000;
+    image.bodies.traits[i].world = static_cast<Index>(i % 3) * (kernels::kMostPackedWorlds / 2 - 1);
+  image.layout.worlds = kernels::kMostPackedWorlds;
+  image.terms.resize(image.layout.worlds, image.terms.front());
   image.layout.hash_bits = 5;
   const Search search(image);
   EXPECT_EQ(search.pairs(), search.brute_force());
