@@ -22,6 +22,7 @@ find_package(CLI11 REQUIRED)
 add_executable(gpu_traffic EXCLUDE_FROM_ALL traffic/main.cpp ${traffic_sources})
 target_link_libraries(gpu_traffic PRIVATE scree scree_options glm::glm fmt::fmt CLI11::CLI11)
 target_compile_definitions(gpu_traffic PRIVATE SCREE_CHECKED)
+target_compile_options(gpu_traffic PRIVATE -Wno-restrict)  # g++ 12 sees an overlap within std::string
 scree_compile_as_one(gpu_traffic)
 
 if(NOT SCREE_CUDA)
