@@ -17,7 +17,7 @@ namespace scree::kernels {
 inline constexpr Index kPhases = 5;  // as StepPhase has them
 
 // A step's launches, and the scratch that they need. host/world/ compiles the launches for CpuDevice and CudaDevice;
-// another device needs step.h and mechanisms/launches.h.
+// another device needs step.h, clusters/launches.h and mechanisms/launches.h.
 template <class Device>
 class Pipeline {
  public:

@@ -59,7 +59,7 @@ void Pipeline<Device>::solve(const WorldView& world) const {
   const ForceField field{world, world_.force_view(), layout().first_knot_id};
   const PenaltyStep<Device> penalty{device_, layout(), field, solver, found, contact_graph_.graph()};
   has_penalty ? penalty.prepare_rows() : solver.prepare_rows(found);
-  has_penalty ? penalty.start_bodies() : solver.warm_start();
+  has_penalty ? penalty.start_bodies() : solver.warm_start([&] { joints_.clusters().lend_masses(solver.view()); });
   after_stage_(Stage::kPrepare);
 
   device_.begin_stage(Stage::kSolve);
@@ -71,8 +71,8 @@ template <class Device>
 void Pipeline<Device>::solve_impulses(const SolverStep& solver, const ForceField& field) const {
   const Layout& layout = world_.layout;
   const bool integrated = layout.integrates_particles();
-  joints_.note_origins(solver.view());
-  mechanisms_.begin(solver.view());
+  mechanisms_.begin(solver.view(), joints_.clusters().hefts());
+  joints_.note_origins(solver.view(), mechanisms_.link_contacts());
   const bool looped = !integrated && !joints_.any() &&
                       solver.loops_in_one_block(SubstepsInOneBlock<Device::kTile>{
                           solver.view(), solver.row_count(), solver.body_count(), layout.substeps});
@@ -85,11 +85,12 @@ void Pipeline<Device>::solve_impulses(const SolverStep& solver, const ForceField
     });
   }
   if (integrated) integrator_.catch_up(device_, field, solver.view(), layout.substeps);
-  joints_.finish(solver.view());
+  joints_.clusters().finish(solver.view());
   mechanisms_.finish(solver.view());
   if (layout.any_restitution) solver.bounce();
   if (layout.continuous) set_back_fast_bodies(device_, field.world, solver.view(), collisions(), layout);
   solver.clear_starting_overlap();
+  joints_.clusters().mend(solver.view());
   mechanisms_.mend(solver.view());
 }
 

@@ -44,18 +44,21 @@ Topology topology_of(Specimen& specimen, const std::vector<bool>& is_moved,
   return topology;
 }
 
+// Less is spent on what is mostly glue, as a cluster is rigid too.
+std::size_t affordable_products(const Topology& topology) {
+  const std::size_t joints = topology.ends.size();
+  const bool is_glue = 2 * std::ranges::count(topology.kinds, kernels::JointKind::kFixed) > std::ssize(topology.kinds);
+  return std::max<std::size_t>(is_glue ? 4000 : 400'000, 4 * joints);
+}
+
 void add_plan(const Topology& topology, kernels::Index members, const Elimination& elimination,
               kernels::JointArrays<HostArray>& arrays) {
   const bool is_fixed = members > topology.links;
-  kernels::MechanismPlan plan{.links = topology.links,
-                              .members = members,
-                              .joints = size_of(topology.ends),
-                              .blocks = size_of(elimination.rows),
-                              .first_joint = size_of(arrays.plan_joints),
-                              .first_column = size_of(arrays.plan_columns),
-                              .first_block = size_of(arrays.plan_rows),
-                              .first_update = size_of(arrays.plan_updates),
-                              .has_loops = topology.ends.size() + (is_fixed ? 0 : 1) > topology.links ? 1U : 0U};
+  kernels::MechanismPlan plan = add_elimination(elimination, arrays);
+  plan.members = members;
+  plan.joints = size_of(topology.ends);
+  plan.first_joint = size_of(arrays.plan_joints);
+  plan.has_loops = topology.ends.size() + (is_fixed ? 0 : 1) > topology.links ? 1 : 0;
   arrays.plans.push_back(plan);
   const auto place_of = [&](kernels::Index i) { return i < plan.links ? elimination.place_of_link[i] : i; };
   for (const auto& [a, b] : topology.ends) {
@@ -63,9 +66,6 @@ void add_plan(const Topology& topology, kernels::Index members, const Eliminatio
     arrays.plan_joints.push_back(
         {place_of(a), place_of(b), joins_links ? elimination.block_of(place_of(a), place_of(b)) : kernels::kNoIndex});
   }
-  arrays.plan_columns.insert(arrays.plan_columns.end(), elimination.columns.begin(), elimination.columns.end());
-  arrays.plan_rows.insert(arrays.plan_rows.end(), elimination.rows.begin(), elimination.rows.end());
-  arrays.plan_updates.insert(arrays.plan_updates.end(), elimination.updates.begin(), elimination.updates.end());
 }
 
 void add_members(const Specimen& specimen, const Elimination& elimination, kernels::JointArrays<HostArray>& arrays) {
@@ -96,10 +96,9 @@ std::vector<MechanismJoints> form_gangs(const std::vector<MechanismJoints>& mech
 
   std::vector<MechanismJoints> others;
   for (const auto& [topology, specimens] : alike) {
-    const bool is_glue =
-        2 * std::ranges::count(topology.kinds, kernels::JointKind::kFixed) > std::ssize(topology.kinds);
     const std::optional<Elimination> elimination =
-        topology.links > 0 ? plan_elimination(topology.links, topology.ends, is_glue) : std::nullopt;
+        topology.links > 0 ? plan_elimination(topology.links, topology.ends, affordable_products(topology))
+                           : std::nullopt;
     if (!elimination) {
       for (const Specimen& specimen : specimens) others.push_back(specimen.joints);
       continue;

@@ -121,10 +121,16 @@ JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMe
   }
   if (!tied.empty()) add_ties(tied, body_ids.size(), arrays);
   image.layout = schedule_joints(is_moved, lanes, body_ids.size(), arrays);
-  arrays.sizes = {
-      size_of(arrays.specs),        size_of(arrays.marks),         size_of(arrays.marks) + size_of(arrays.specs),
-      size_of(arrays.gangs),        size_of(arrays.joint_of_gang), size_of(arrays.joint_of_seat),
-      size_of(arrays.body_of_proxy)};
+  arrays.sizes = {size_of(arrays.specs),
+                  size_of(arrays.marks),
+                  size_of(arrays.marks) + size_of(arrays.specs),
+                  size_of(arrays.gangs),
+                  size_of(arrays.joint_of_gang),
+                  size_of(arrays.joint_of_seat),
+                  size_of(arrays.body_of_proxy),
+                  size_of(arrays.structures),
+                  std::max(size_of(arrays.aggregates), 1U) - 1,
+                  std::max(size_of(arrays.nodes), 1U) - 1};
   arrays.sizes.insert(arrays.sizes.end(), image.layout.colours.begin(), image.layout.colours.end());
   return image;
 }

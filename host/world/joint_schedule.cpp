@@ -5,7 +5,7 @@
 #include <bit>
 #include <numeric>
 
-#include "host/world/gang_schedule.h"
+#include "host/world/structure_plan.h"
 
 namespace scree {
 namespace {
@@ -150,18 +150,18 @@ kernels::JointLayout schedule_joints(const std::vector<bool>& is_moved, JointLan
   std::ranges::stable_sort(joints, {}, [&](std::uint32_t joint) { return mechanisms[joint]; });
 
   kernels::JointLayout layout;
-  std::vector<JointBatch> batches = cut_into_batches(
-      form_gangs(split_by_mechanism(joints, mechanisms), is_moved, lanes.doubles, bodies, arrays, layout), arrays);
+  const std::vector<MechanismJoints> dense =
+      form_gangs(split_by_mechanism(joints, mechanisms), is_moved, lanes.doubles, bodies, arrays, layout);
+  std::vector<JointBatch> batches = cut_into_batches(dense, arrays);
   colour_batches(batches, moved, is_moved.size());
   std::ranges::stable_sort(batches, [](const JointBatch& x, const JointBatch& y) {
     if (x.colour != y.colour) return x.colour < y.colour;
     return x.joints.size() != y.joints.size() ? x.joints.size() > y.joints.size() : x.kinds < y.kinds;
   });
   layout.colours = seat_batches(batches, lanes.tile, arrays);
-  const bool any_glue = std::ranges::any_of(
-      batches, [](const JointBatch& batch) { return std::ranges::count(batch.kinds, kernels::JointKind::kFixed) > 0; });
-  arrays.cluster_of_body.resize(any_glue ? bodies : 0, kernels::kNoIndex);
   add_proxies(arrays);
+  plan_structures(dense, is_moved, arrays, layout);
+  arrays.cluster_of_body.resize(arrays.structures.empty() ? 0 : bodies, kernels::kNoIndex);
   for (std::vector<kernels::Index>* list : {&arrays.joint_of_gang, &arrays.body_of_proxy})
     list->resize(kernels::round_up(size_of(*list), lanes.tile), kernels::kNoIndex);
   return layout;

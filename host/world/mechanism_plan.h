@@ -4,7 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/state/mechanisms.h"
+#include "host/world/narrowing.h"
+#include "kernels/state/joints.h"
 
 namespace scree {
 
@@ -20,9 +21,13 @@ struct Elimination {
 };
 
 // By minimum degree, which takes a tree from its leaves and fills nothing in. `ends` are by joint, and those from
-// `links` on are not links. There is none if it would cost too much for each joint, as a large net or wall would. Less
-// is spent on what is mostly glue, as a cluster is rigid too.
+// `links` on are not links. There is none if it would cost more than `affordable` products of two blocks, of which a
+// tree has one for each joint.
 std::optional<Elimination> plan_elimination(kernels::Index links,
-                                            const std::vector<std::array<kernels::Index, 2>>& ends, bool is_glue);
+                                            const std::vector<std::array<kernels::Index, 2>>& ends,
+                                            std::size_t affordable);
+
+// Adds its tables to the arrays, and returns a plan that has them and no joints.
+kernels::MechanismPlan add_elimination(const Elimination& elimination, kernels::JointArrays<HostArray>& arrays);
 
 }  // namespace scree

@@ -101,6 +101,16 @@ void when(Device& device, const Index* flag, const Record& record) {
   }
 }
 
+// The same, again and again. The launches must make *flag 0 within `most` rounds.
+template <class Device, class Record>
+void repeat(Device& device, const Index* flag, Index most, const Record& record) {
+  if constexpr (requires { device.repeat(flag, most, record); }) {
+    device.repeat(flag, most, record);
+  } else {
+    for (Index done = 0; done < most && *flag != 0; ++done) record();
+  }
+}
+
 // Runs loop(block), whose block.for_each_lane() are launches in turn, if the device gains by making them one. A
 // world with at most so many bodies and rows must be small for that. Returns whether it did.
 template <class Device, class Loop>

@@ -75,22 +75,10 @@ struct JoinJointedIslands {
     if (ended && record.ended_at != steps_done(world.counters)) return;
     const JoinedBodies bodies(world, joints, joints.ends[joint]);
     const bool busy = ended || joints.specs.readable(joint, 1)->never_rests != 0 || is_driven(bodies.flags_a) ||
-                      is_driven(bodies.flags_b) || may_yet_break(*joints.specs.readable(joint, 1), record);
+                      is_driven(bodies.flags_b);
     if ((bodies.flags_a & bodies.flags_b & kDynamicBody) != 0 && !ended) forest.join(bodies.a, bodies.b);
     if (busy && (bodies.flags_a & kDynamicBody) != 0) forest.calm.atomic_max(bodies.a, kBusy);
     if (busy && (bodies.flags_b & kDynamicBody) != 0) forest.calm.atomic_max(bodies.b, kBusy);
-  }
-
- private:
-  // The loads in a cluster take time to arrive, and nothing moves meanwhile.
-  [[nodiscard]] SCREE_INLINE bool may_yet_break(const JointSpec& spec, const JointRecord& record) const {
-    constexpr float kStepsAhead = 200;
-    const float rate = world.params.readable(0, 1)->substep_rate;
-    const auto nears = [&](Vec3 last, Vec3 mean, float most) {
-      return length(mean) + 2 * kStepsAhead * (length(last) * rate - length(mean)) > most;
-    };
-    return spec.kind == JointKind::kFixed && (nears(record.push, record.force, spec.break_force) ||
-                                              nears(record.twist, record.torque, spec.break_torque));
   }
 };
 

@@ -31,8 +31,7 @@ struct JointGauge {
     const T numbers = Lanes<T>::collect([&](Index lane) { return as_number(spec_of(lane)->kind); });
     for (KindsAmong<T> kinds(numbers); kinds.any(); kinds.next()) {
       const Coordinate<T> free = pose.free(kinds.kind());
-      const T rate = kinds.kind() <= JointKind::kHinge ? dot(free.direction, velocity.angular)
-                                                       : dot(free.direction, velocity.linear);
+      const T rate = dot(free.direction, has_linear_coordinate(kinds.kind()) ? velocity.linear : velocity.angular);
       reading = {select(kinds.lanes(), free.value, reading.position), select(kinds.lanes(), rate, reading.velocity)};
     }
     return reading;

@@ -5,6 +5,20 @@
 
 namespace scree::kernels {
 
+inline constexpr float kJointRecovery = 0.04F;  // the share of an error, or of a motor's lag, that a substep takes out
+// The joints that are overloaded most break first, as that may spare the others. Those within this share go with them.
+inline constexpr float kNearlyAsOverloaded = 0.7F;
+
+// Of a fixed joint, by the highest threshold among its bodies' fixed joints. One that is far weaker stands for a small
+// face, which is soft in proportion and draws little load.
+template <class T>
+SCREE_INLINE T share_of_stiffness(T threshold, T highest) {
+  constexpr float kFarWeaker = 4;
+  const T full = max(highest, T(kTiny));
+  return max(min(threshold * T(kFarWeaker), full) / full, T(1e-9F));
+}
+
+SCREE_INLINE constexpr bool has_linear_coordinate(JointKind kind) { return kind >= JointKind::kSlider; }
 SCREE_INLINE constexpr bool has_frames(JointKind kind) { return kind != JointKind::kBall; }
 SCREE_INLINE constexpr bool has_free_rows(JointKind kind) {
   return kind != JointKind::kBall && kind != JointKind::kFixed && kind != JointKind::kRod;

@@ -5,14 +5,14 @@
 // What a pass does to a lane's worth of joints of one kind.
 namespace scree::kernels {
 
-template <class T, Index kTile, class ProxiesA, class ProxiesB>
+template <class T, Index kTile>
 struct JointLine {
   using Lane = T;
 
   Seat<MaskedRow<T, kTile>> seat;
   MaskedRow<T, kTile> row_fields;
-  ProxiesA a;
-  ProxiesB b;
+  Proxies<T, ProxiesOfSeats<&SeatProxies::a>> a;
+  Proxies<T, ProxiesOfSeats<&SeatProxies::b>> b;
   MaskOf<T> lanes;
   const StepParams& params;
 
@@ -39,6 +39,23 @@ struct PrepareLine {
   }
 };
 
+// A joint that is about to break passes on little more than it bears, or it would stop what has struck it.
+template <class T, class Form, class Row>
+SCREE_INLINE void give_way(JointRows<T, Form>& rows, const Seat<Row>& seat, const StepParams& params,
+                           Spatial<T>& change) {
+  constexpr float kMostOverload = 1.25F;
+  const Spatial<T> whole = rows.total(rows.impulse);
+  const auto share_borne = [&](const Wide3<T>& impulse, T threshold) {
+    const T most = threshold * T(kMostOverload * params.substep) + T(kTiny);
+    return most / max(length_of(impulse), most);
+  };
+  const T share = min(share_borne(whole.linear, seat.core.get(CoreFields::kBreakForce)),
+                      share_borne(whole.angular, seat.frames.get(FrameFields::kBreakTorque)));
+  change = change - whole * (T(1.0F) - share);
+  SCREE_UNROLL
+  for (int i = 0; i < Form::kRows; ++i) rows.impulse[i] = rows.impulse[i] * share;
+}
+
 struct SolveLine {
   bool last;  // of the substep's passes
 
@@ -48,7 +65,9 @@ struct SolveLine {
   SCREE_INLINE void run(const Line& line) const {
     JointRows<T, Form> rows;
     rows.each_field([&](Index field, T& number) { number = line.row_fields.get(field); });
-    line.apply(rows, rows.solve(rows.arms.relative(line.a.velocity(), line.b.velocity())));
+    Spatial<T> change = rows.solve(rows.arms.relative(line.a.velocity(), line.b.velocity()));
+    if constexpr (Form::kKind == JointKind::kFixed) give_way(rows, line.seat, line.params, change);
+    line.apply(rows, change);
     if (last) return record_joint_rows(rows, line.seat, line.params);
     SCREE_UNROLL
     for (int i = 0; i < Form::kRows; ++i) line.row_fields.set(static_cast<Index>(i), rows.impulse[i]);

@@ -18,17 +18,6 @@ struct JointTiles {
     return lane + (backwards ? starts[tile + 1] - (lines_done + 1) * kTile : starts[tile] + lines_done * kTile);
   }
   [[nodiscard]] SCREE_INLINE Index lines(Index tile) const { return (starts[tile + 1] - starts[tile]) / kTile; }
-
-  template <class T, class ProxiesA, class ProxiesB, class Work>
-  SCREE_INLINE void take_line(Index seat, const TiledRow<T, kTile>& row_fields, const ProxiesA& a, const ProxiesB& b,
-                              Work work) const {
-    for (KindsAmong<T> kinds(seats.template at<T>(seat).core.get(CoreFields::kKind)); kinds.any(); kinds.next()) {
-      const MaskOf<T> lanes = kinds.lanes();
-      JointLine<T, kTile, ProxiesA, ProxiesB> line{
-          seats.template at<T>(seat, lanes), {row_fields, lanes}, a, b, lanes, *params.readable(0, 1)};
-      with_form(kinds.kind(), work, line);
-    }
-  }
 };
 
 // Over the lanes of one colour's tiles.
@@ -46,9 +35,17 @@ struct OverJoints {
     for (Index done = 0; done < lines; ++done) {
       const Index seat = tiles.seat(tile, i % kTile, done, work.goes_backwards());
       const SeatProxies* ends = tiles.proxies_of_seat.readable(seat, Lanes<T>::kWidth);
-      tiles.template take_line<T>(seat, {tiles.rows, 0, kMostRowFields, seat},
-                                  SharedProxies<T, ProxiesOfSeats<&SeatProxies::a>>(proxies, {ends}),
-                                  SharedProxies<T, ProxiesOfSeats<&SeatProxies::b>>(proxies, {ends}), work);
+      for (KindsAmong<T> kinds(tiles.seats.template at<T>(seat).core.get(CoreFields::kKind)); kinds.any();
+           kinds.next()) {
+        const MaskOf<T> lanes = kinds.lanes();
+        JointLine<T, kTile> line{tiles.seats.template at<T>(seat, lanes),
+                                 {{tiles.rows, 0, kMostRowFields, seat}, lanes},
+                                 {proxies, {ends}},
+                                 {proxies, {ends}},
+                                 lanes,
+                                 *tiles.params.readable(0, 1)};
+        with_form(kinds.kind(), work, line);
+      }
     }
   }
 };

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <bit>
-
-#include "kernels/joints/cluster_fit.h"
+#include "kernels/clusters/cluster_solver.h"
 #include "kernels/joints/commit_joints.h"
 #include "kernels/joints/joint_passes.h"
 
@@ -12,7 +10,8 @@ namespace scree::kernels {
 template <class Device>
 class JointSolver {
  public:
-  JointSolver(Device& device, const WorldBuffers<Device>& world) : device_(device), world_(world) {}
+  JointSolver(Device& device, const WorldBuffers<Device>& world)
+      : device_(device), world_(world), clusters_(device, world, seats_, proxies_) {}
 
   void ask_for(Scratch<Device>& scratch) {
     constexpr Lifetime kSolve{Period::kSolve};
@@ -23,13 +22,9 @@ class JointSolver {
     scratch.ask(kWholeStep, seats * FrameFields::kCount, seats_.frames);
     scratch.ask(kWholeStep, seats * FreeFields::kCount, seats_.free);
     scratch.ask(kSolve, seats * kMostRowFields, rows_);
-    scratch.ask(kSolve, joints.body_of_proxy.size() * SharedProxies<float, NeighbouringProxies>::kParts, proxies_);
+    scratch.ask(kSolve, joints.body_of_proxy.size() * Proxies<float, NeighbouringProxies>::kParts, proxies_);
     scratch.ask(kSolve, joints.body_of_proxy.size() * OriginFields::kCount, origins_);
-    scratch.ask(kWholeStep, most_pieces(), clusters_.pieces, clusters_.loose, clusters_.anchors,
-                clusters_.forest.parent, clusters_.keys, clusters_.sorted);
-    scratch.ask(kSolve, most_pieces(), sums_);
-    clusters_.proxy_bits = static_cast<Index>(std::bit_width(most_pieces()));
-    device_.reserve(most_pieces());
+    clusters_.ask_for(scratch);
   }
 
   void apply_marks() const {
@@ -42,17 +37,17 @@ class JointSolver {
     device_.for_each(count(kMemberCount, members), ApplyMarks{world_.view(), world_.joint_view()});
   }
 
-  // Before the search for pairs, which leaves out those within a cluster.
+  // Before the search for pairs.
   void begin() const {
     if (!any_seated()) return;
     device_.for_each(seats(), BeginJoints<kTile>{world_.view(), world_.joint_view(), seats_});
-    if (most_pieces() > 0) find_clusters();
+    clusters_.find();
   }
 
-  void note_origins(const SolverView<Device::kTile>& solver) const {
+  void note_origins(const SolverView<Device::kTile>& solver, const LinkContacts& of_links) const {
     if (!any_seated()) return;
-    device_.for_each_lane(
-        proxies(), NoteOrigins<kTile>{world_.view().bodies, solver, world_.joints.body_of_proxy.span(), origins_});
+    device_.for_each_lane(proxies(), NoteOrigins<kTile>{world_.view().bodies, solver,
+                                                        world_.joints.body_of_proxy.span(), origins_, of_links});
   }
 
   // Joints have the last word. Contacts that had it would open gaps in them.
@@ -60,17 +55,14 @@ class JointSolver {
     if (!any_seated()) return;
     const ProxyExchange<kTile> exchange{solver, world_.joints.body_of_proxy.span(), origins_};
     device_.for_each_lane(proxies(), TakeProxies<kTile>{exchange, proxies_, pass});
-    device_.for_each(pieces(), AddStrains{fit(solver)});
+    clusters_.add_strains();
     if (pass == kFirstJointPass) over_colours(PrepareLine{});
     over_colours(SolveLine{pass == kLastJointPass});
-    if (most_pieces() > 0) fit_clusters(solver, pass == kLastJointPass);
+    clusters_.fit(solver, pass == kLastJointPass);
     device_.for_each_lane(proxies(), HandBackProxies<kTile>{exchange, proxies_, pass});
   }
 
-  // After the substeps.
-  void finish(const SolverView<Device::kTile>& solver) const {
-    device_.for_each(pieces(), TurnPieces<kTile>{fit(solver), solver});
-  }
+  [[nodiscard]] const ClusterSolver<Device>& clusters() const { return clusters_; }
 
   void commit(Span<Index> supports) const {
     if (!any_seated()) return;
@@ -97,38 +89,6 @@ class JointSolver {
   [[nodiscard]] Count proxies() const { return count(kProxyCount, world_.joints.body_of_proxy.size()); }
   [[nodiscard]] bool any_seated() const { return world_.joints.joint_of_seat.size() > 0; }
 
-  [[nodiscard]] std::size_t most_pieces() const {
-    return world_.joints.cluster_of_body.size() > 0 ? world_.joints.body_of_proxy.size() : 0;
-  }
-  // These two are 0 in a step with no cluster.
-  [[nodiscard]] Count pieces() const { return count_of(world_.counters.span(), kGluedProxies, most_pieces()); }
-  [[nodiscard]] Count glued_seats() const {
-    return count_of(world_.counters.span(), kGluedSeats, world_.joints.joint_of_seat.size());
-  }
-  [[nodiscard]] ClusterFit fit(const SolverView<kTile>& solver) const {
-    return {world_.view(), world_.joints.body_of_proxy.span(), solver.slots.contacts, proxies_, clusters_, sums_};
-  }
-
-  void find_clusters() const {
-    const Joints joints = world_.joint_view();
-    device_.for_each(proxies(), ClearClusters{joints, clusters_});
-    device_.for_each(seats(), JoinClusters<kTile>{world_.view(), joints, seats_, clusters_});
-    device_.for_each(pieces(), KeyPieces{clusters_});
-    device_.sort(clusters_.keys, clusters_.sorted, pieces(), 2 * clusters_.proxy_bits);
-    device_.for_each(pieces(), PlacePieces{world_.view(), joints.body_of_proxy, clusters_});
-    device_.for_each(glued_seats(), GlueOpenJoints<kTile>{joints.proxies_of_seat, seats_, clusters_.pieces});
-  }
-
-  void fit_clusters(const SolverView<kTile>& solver, bool last) const {
-    if (last) {
-      device_.for_each_lane(glued_seats(),
-                            LoosenPieces<kTile>{world_.joints.proxies_of_seat.span(), seats_, clusters_});
-    }
-    device_.for_each(pieces(), SumPieces{fit(solver)});
-    device_.for_each(pieces(), SolveClusters{fit(solver), last});
-    device_.for_each(pieces(), MovePieces{fit(solver), last});
-  }
-
   template <class Work>
   void over_colours(Work work) const {
     const JointTiles<kTile> tiles{world_.params.span(), world_.joints.first_seat.span(),
@@ -151,8 +111,7 @@ class JointSolver {
   Span<float> rows_;
   Span<Twist> proxies_;
   Span<float> origins_;
-  Clusters clusters_;
-  Span<ClusterSum> sums_;
+  ClusterSolver<Device> clusters_;
 };
 
 }  // namespace scree::kernels

@@ -19,12 +19,12 @@ struct Mobility {
 
 // A lane's worth of proxies that lie anywhere, as whole Twists. proxy_of(lane) names each.
 template <class T, class ProxyOf>
-class SharedProxies {
+class Proxies {
  public:
   // The inverse masses are in the spare numbers of the first two.
   enum Part : Index { kVelocity, kInertia, kStance, kVelocityBefore, kCoasting, kParts };
 
-  SCREE_INLINE SharedProxies(Span<Twist> pool, ProxyOf proxy_of) : pool_(pool), proxy_of_(proxy_of) {}
+  SCREE_INLINE Proxies(Span<Twist> pool, ProxyOf proxy_of) : pool_(pool), proxy_of_(proxy_of) {}
 
   [[nodiscard]] SCREE_INLINE Spatial<T> velocity() const {
     WideTwist<T> part = get(kVelocity);

@@ -16,8 +16,8 @@ struct ProxyExchange {
   Span<const Index> body_of_proxy;
   Span<float> origins;
 
-  template <class T, class Proxies>
-  SCREE_INLINE void take(const Proxies& proxies, Index first, Index pass) const {
+  template <class T>
+  SCREE_INLINE void take(const Proxies<T, NeighbouringProxies>& proxies, Index first, Index pass) const {
     TiledRow<T, kTile> origin(origins, 0, OriginFields::kCount, first);
     const Index* bodies = body_of_proxy.readable(first, Lanes<T>::kWidth);
     if (pass == kFirstJointPass) return start(proxies, origin, bodies);
@@ -32,8 +32,8 @@ struct ProxyExchange {
   }
 
   // To the contacts, what joints did is part of a body's free motion.
-  template <class T, class Proxies>
-  SCREE_INLINE void hand_back(const Proxies& proxies, Index first, Index pass) const {
+  template <class T>
+  SCREE_INLINE void hand_back(const Proxies<T, NeighbouringProxies>& proxies, Index first, Index pass) const {
     TiledRow<T, kTile> origin(origins, 0, OriginFields::kCount, first);
     const MaskOf<T> due =
         Lanes<T>::has(origin.get(OriginFields::kFlags), pass == kLastJointPass ? Index{kDynamicBody} : Index{kTouched});
@@ -92,8 +92,9 @@ struct ProxyExchange {
             fields.get3(BodyFields::kFreeAngular) + origin.get6(OriginFields::kInverseInertia) * impulse.angular};
   }
 
-  template <class T, class Proxies>
-  SCREE_INLINE void start(const Proxies& proxies, const TiledRow<T, kTile>& origin, const Index* bodies) const {
+  template <class T>
+  SCREE_INLINE void start(const Proxies<T, NeighbouringProxies>& proxies, const TiledRow<T, kTile>& origin,
+                          const Index* bodies) const {
     const Wide3<T> none = widen<T>(Vec3(0));
     const T flags = origin.get(OriginFields::kFlags);
     Spatial<T> velocity{none, none};
@@ -162,7 +163,7 @@ struct TakeProxies {
 
   template <class T>
   SCREE_INLINE void run(Index i) const {
-    exchange.template take<T>(SharedProxies<T, NeighbouringProxies>(proxies, {i}), i, pass);
+    exchange.template take<T>(Proxies<T, NeighbouringProxies>(proxies, {i}), i, pass);
   }
 };
 
@@ -174,7 +175,7 @@ struct HandBackProxies {
 
   template <class T>
   SCREE_INLINE void run(Index i) const {
-    exchange.template hand_back<T>(SharedProxies<T, NeighbouringProxies>(proxies, {i}), i, pass);
+    exchange.template hand_back<T>(Proxies<T, NeighbouringProxies>(proxies, {i}), i, pass);
   }
 };
 

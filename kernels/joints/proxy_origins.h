@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/joints/scattered_bodies.h"
+#include "kernels/mechanisms/mechanism_solver.h"
 
 // A proxy's origin is what stays the same of its body through a step. It is gathered once, into tiles.
 namespace scree::kernels {
@@ -32,6 +33,7 @@ struct NoteOrigins {
   SolverView<kTile> solver;
   Span<const Index> body_of_proxy;
   Span<float> origins;
+  LinkContacts of_links;
 
   template <class T>
   SCREE_INLINE void run(Index i) const {
@@ -56,7 +58,9 @@ struct NoteOrigins {
  private:
   [[nodiscard]] SCREE_INLINE Index flags_of(Index body) const {
     if (body == kNoIndex) return 0;
-    return bodies.traits.readable(body, 1)->flags | (solver.slots.contacts[body] != 0 ? kTouched : 0U);
+    const bool is_touched =
+        solver.slots.contacts[body] != 0 || (of_links.heads.size() > 0 && is_partner(of_links, body));
+    return bodies.traits.readable(body, 1)->flags | (is_touched ? kTouched : 0U);
   }
 
   // The other lanes get zeros.

@@ -6,7 +6,6 @@
 // From a seat to a substep's rows, and from the solved rows back to the seat.
 namespace scree::kernels {
 
-inline constexpr float kJointRecovery = 0.04F;  // the share of an error that is taken out in a substep
 // Of the last substep's impulses. A mechanism that a few passes cannot solve rings ever louder unless more than the
 // recovery is let go. It also keeps a closed chain from winding up, and costs a lone joint nothing.
 inline constexpr float kWarmShare = 0.93F;
@@ -127,6 +126,14 @@ SCREE_INLINE JointRows<T, Form> make_joint_rows(const Seat<Row>& seat, const Pro
     set_free_rows(rows, seat, free.value, driven.value, outwards, params);
   } else {
     rows.factorize(a.mobility(), b.mobility());
+  }
+  // A soft joint takes up its share of each error, and so of the load.
+  if constexpr (Form::kKind == JointKind::kFixed) {
+    SCREE_UNROLL
+    for (int i = 0; i < Form::kRows; ++i) {
+      const T share = Form::is_linear(i) ? seat.core.get(CoreFields::kGlued) : seat.frames.get(FrameFields::kGlued);
+      rows.at(i, i) = rows.at(i, i) * select(share > T(0.0F), share, T(1.0F));
+    }
   }
   return rows;
 }

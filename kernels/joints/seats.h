@@ -17,7 +17,7 @@ struct CoreFields {
   static constexpr Index kPush = 10;
   static constexpr Index kForce = 13;
   static constexpr Index kBreakForce = 16;
-  static constexpr Index kGlued = 17;    // 1 if a cluster holds it closed, else 0
+  static constexpr Index kGlued = 17;    // its share_of_stiffness() if a cluster holds it closed, else 0
   static constexpr Index kCracked = 18;  // 1 if it has broken, and acts as a stop for the rest of the step; else 0
   static constexpr Index kCount = 19;
 };
@@ -30,7 +30,8 @@ struct FrameFields {
   static constexpr Index kTwist = 9;
   static constexpr Index kTorque = 12;
   static constexpr Index kBreakTorque = 15;
-  static constexpr Index kCount = 16;
+  static constexpr Index kGlued = 16;  // as in the core, but against turning
+  static constexpr Index kCount = 17;
 };
 
 // For the kinds with has_free_rows().
@@ -124,6 +125,7 @@ struct BeginJoints {
     fields.set(FrameFields::kTwist, widen(record.twist));
     fields.set(FrameFields::kTorque, widen(Vec3(0)));
     fields.set(FrameFields::kBreakTorque, spec.break_torque);
+    fields.set(FrameFields::kGlued, 0.0F);
   }
 
   static SCREE_INLINE void set_free(const TiledRow<float, kTile>& fields, const JointSpec& spec,

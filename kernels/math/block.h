@@ -118,18 +118,28 @@ SCREE_INLINE D dot6(const D* a, const D* b) {
   return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3]) + (a[4] * b[4] + a[5] * b[5]);
 }
 
-// target -= left·D⁻¹·rightᵀ
-template <bool kLowerOnly, class D>
-SCREE_INLINE void subtract_product(Block<D>& target, const Block<D>& left, const Block<D>& pivots,
-                                   const Block<D>& right) {
+// target -= below·D⁻¹·belowᵀ
+template <class D>
+SCREE_INLINE void subtract_square(Block<D>& target, const Block<D>& below, const Block<D>& pivots) {
   SCREE_UNROLL
   for (int i = 0; i < 6; ++i) {
     D scaled[6];
     SCREE_UNROLL
-    for (int k = 0; k < 6; ++k) scaled[k] = left.at[i][k] * pivots.at[k][k];
+    for (int k = 0; k < 6; ++k) scaled[k] = below.at[i][k] * pivots.at[k][k];
     SCREE_UNROLL
+    for (int j = 0; j <= i; ++j) target.at[i][j] = target.at[i][j] - dot6(scaled, below.at[j]);
+  }
+}
+
+// Apart, and with no aliases, g++ takes a row at a time.
+template <class D>
+SCREE_APART void subtract_product(Block<D>& __restrict__ target, const Block<D>& __restrict__ left,
+                                  const Block<D>& __restrict__ right) {
+  for (int i = 0; i < 6; ++i) {
     for (int j = 0; j < 6; ++j) {
-      if (!kLowerOnly || j <= i) target.at[i][j] = target.at[i][j] - dot6(scaled, right.at[j]);
+      const D column[6] = {right.at[0][j], right.at[1][j], right.at[2][j],
+                           right.at[3][j], right.at[4][j], right.at[5][j]};
+      target.at[i][j] = target.at[i][j] - dot6(left.at[i], column);
     }
   }
 }
@@ -137,6 +147,41 @@ SCREE_INLINE void subtract_product(Block<D>& target, const Block<D>& left, const
 template <class D>
 SCREE_INLINE Spatial<D> joined(const D* parts) {
   return {{parts[0], parts[1], parts[2]}, {parts[3], parts[4], parts[5]}};
+}
+
+template <class D>
+SCREE_INLINE void split(const Spatial<D>& v, D* parts) {
+  SCREE_UNROLL
+  for (int i = 0; i < 6; ++i) parts[i] = v.along(i);
+}
+
+template <class D>
+SCREE_INLINE Spatial<D> unit(int part) {
+  const auto at = [&](int i) { return D(i == part ? 1.0 : 0.0); };
+  return {{at(0), at(1), at(2)}, {at(3), at(4), at(5)}};
+}
+
+template <class D>
+SCREE_INLINE Spatial<D> column_of(const Block<D>& block, int j) {
+  return {{block.at[0][j], block.at[1][j], block.at[2][j]}, {block.at[3][j], block.at[4][j], block.at[5][j]}};
+}
+
+template <class D>
+SCREE_INLINE Spatial<D> product(const Block<D>& block, const Spatial<D>& v) {
+  const auto row = [&](int i) { return dot(joined(block.at[i]), v); };
+  return {{row(0), row(1), row(2)}, {row(3), row(4), row(5)}};
+}
+
+template <class D>
+SCREE_INLINE Spatial<D> symmetric_product(const Block<D>& lower, const Spatial<D>& v) {
+  D sums[6];
+  SCREE_UNROLL
+  for (int i = 0; i < 6; ++i) {
+    sums[i] = D(0.0);
+    SCREE_UNROLL
+    for (int j = 0; j < 6; ++j) sums[i] = sums[i] + (j <= i ? lower.at[i][j] : lower.at[j][i]) * v.along(j);
+  }
+  return joined(sums);
 }
 
 // L⁻¹·v

@@ -8,7 +8,6 @@ namespace scree::kernels {
 // Resistances, in units of the mechanism's whole mass. What they give under a steady load, the warm start takes up.
 inline constexpr double kJointResistance = 1e5;
 inline constexpr double kContactResistance = 1e3;
-inline constexpr double kLeadRecovery = 0.04;  // the share of its lag that a velocity motor makes up in a substep
 
 // Mass that is added for stability carries on a smooth motion and stops a rattle. This is the share that it carries on.
 template <class D>
@@ -29,7 +28,7 @@ SCREE_INLINE void aim_drive(const Linkage<D>& m, LinkJoint<D>& joint, JointKind 
   const D within = clamp(joint.target, min(joint.lower - joint.position, zero) * per_h,
                          max(joint.upper - joint.position, zero) * per_h);
   joint.speed = select(joint.most_effort < D(kHuge), joint.target, within);
-  const D of_motor = warm + rigid * (joint.speed - joint.lead * joint.keeps_pace * (per_h * D(kLeadRecovery)) - rate);
+  const D of_motor = warm + rigid * (joint.speed - joint.lead * joint.keeps_pace * (per_h * D(kJointRecovery)) - rate);
 
   // A spring adds its stiffness as mass, which loses no energy. One that is too stiff for the substep adds it as
   // damping.
@@ -56,7 +55,7 @@ template <class D>
 SCREE_INLINE void add_geometric_stiffness(const Linkage<D>& m) {
   using Joint = LinkJoint<D>;
   const D h(m.params.substep);
-  // visit(link, arm, lever, h × the impulse, h × the held moment)
+  // visit(link, arm, lever, h × the impulse). Returns the last.
   const auto each_end = [&](Joint& joint, JointKind kind, Link<D>& a, Link<D>& b, auto visit) {
     const Spatial<D> load = joint.with_rows(kind, joint.warm, [&](int row) { return joint.rows[row].warm; });
     const D pull = length_of(load.linear) * h * joint.holds;
@@ -112,7 +111,8 @@ SCREE_INLINE void aim_joint(const Linkage<D>& m, LinkJoint<D>& joint, JointKind 
   const Rigidity<D>& rigid = m.scales->rigid;
   const D warm_share(interval == Interval::kSubstep ? 1.0 : 0.0);
   // The resistance also takes out what is no longer held of the warm start.
-  const Rigidity<D>& give = m.scales->give;
+  Rigidity<D> give = m.scales->give;
+  if (kind == JointKind::kFixed) give = {give.linear / joint.firmness.linear, give.angular / joint.firmness.angular};
   joint.rest = joint.resist(
       kind, Spatial<D>{joint.warm.linear * give.linear, joint.warm.angular * give.angular} * warm_share - velocity);
   if (!has_rows(kind)) return;

@@ -2,17 +2,10 @@
 
 #include "kernels/mechanisms/link_contact.h"
 #include "kernels/mechanisms/mechanism_solver.h"
+#include "kernels/solver/whole_mass.h"
 
 // The kernels that take links' contacts from the solver's rows, and give back what has become of them.
 namespace scree::kernels {
-
-enum ContactListOf : Index { kOfLink, kOfPartner };
-
-SCREE_INLINE std::size_t slot_in(Index element, ContactListOf list) { return 2 * std::size_t{element} + list; }
-
-SCREE_INLINE bool is_partner(const LinkContacts& contacts, Index body) {
-  return contacts.heads[slot_in(body, kOfPartner)] != kNoIndex;
-}
 
 template <class Visit>
 SCREE_INLINE void each_listed(const LinkContacts& contacts, Index body, ContactListOf list, Visit visit) {
@@ -52,6 +45,7 @@ struct ListLinkContacts {
   WorldView world;
   SolverView<kTile> solver;
   LinkContacts contacts;
+  Span<const float> hefts;
 
   SCREE_HD void operator()(Index row) const {
     const Sides sides = solver.rows.sides[row];
@@ -120,6 +114,10 @@ struct ListLinkContacts {
     partner.velocity = doubled(traits.has(kMovingBody) ? world.bodies.velocity[other] : Twist{}).at(-partner.centre);
     partner.latest = partner.velocity;
     partner.is_link = world.links.has(other) ? 1 : 0;
+    const bool is_piece = world.ties.cluster.size() > 0 && world.ties.cluster[other] != kNoIndex;
+    partner.is_held = is_piece ? 1 : partner.is_link;
+    partner.heft = is_piece ? hefts[other] : 1;
+    partner.lent = 0;
     partner.is_pressed = 0;
     partner.drift = partner.change = partner.owed = {};
     partner.shift = {};
@@ -135,12 +133,22 @@ struct SortPartnersContacts {
   SCREE_HD void operator()(Index body) const {
     if (!is_partner(contacts, body)) return;
     sort_list(contacts, body, kOfPartner);
-    const Float4 inverse = world.bodies.inverse_mass[body];
-    const WideQuat<float> axes =
-        widen(world.bodies.orientation[body].quat()) * widen(world.principal_axes(body)->quat());
-    const Wide3<double> moments{1.0 / inverse.x, 1.0 / inverse.y, 1.0 / inverse.z};
-    const Resistance<double> whole{uniform(1.0 / inverse.w), in_world(moments, doubled(axes).normalized())};
+    const Resistance<double> whole = whole_mass(world, body);
     each_listed(contacts, body, kOfPartner, [&](LinkContact& contact) { contact.partner.whole = whole; });
+  }
+};
+
+// A mass is shared among the contacts that press on it. Shared with those that only might, it would be slow to stop,
+// and then bounce.
+struct Pressure {
+  double pressed = 0;
+  double others = 0;
+
+  SCREE_INLINE void count(const Partner& partner) { (partner.is_pressed != 0 ? pressed : others) += 1; }
+
+  [[nodiscard]] SCREE_INLINE double share_of(const Partner& partner) const {
+    constexpr double kUnpressed = 0.02;  // the weight of all the others
+    return (partner.is_pressed != 0 ? 1 : kUnpressed / others) / (pressed + (others > 0 ? kUnpressed : 0));
   }
 };
 
@@ -164,7 +172,7 @@ struct PushPartners {
       Partner& partner = contact.partner;
       const Spatial<double> due = partner.owed + (anew ? partner.impulse : partner.impulse - partner.given);
       impulse = impulse - due.from(-partner.centre);
-      shift = shift + partner.shift;
+      if (partner.is_held == partner.is_link) shift = shift + partner.shift;  // a piece cannot move by itself
       partner.given = partner.impulse;
       partner.owed = is_link && !anew ? due : Spatial<double>{};
       if (!is_link) partner.shift = {};
@@ -184,17 +192,11 @@ struct PushPartners {
   }
 
  private:
-  // Among the contacts that press on it. Shared with those that only might, it would be slow to stop, and then bounce.
   SCREE_INLINE void share_mass(Index body) const {
-    constexpr double kUnpressed = 0.02;  // the weight of all the others
-    double pressed = 0;
-    double others = 0;
+    Pressure pressure;
+    each_listed(contacts, body, kOfPartner, [&](const LinkContact& contact) { pressure.count(contact.partner); });
     each_listed(contacts, body, kOfPartner,
-                [&](const LinkContact& contact) { (contact.partner.is_pressed != 0 ? pressed : others) += 1; });
-    const double total = pressed + (others > 0 ? kUnpressed : 0);
-    each_listed(contacts, body, kOfPartner, [&](LinkContact& contact) {
-      contact.partner.share = (contact.partner.is_pressed != 0 ? 1 : kUnpressed / others) / total;
-    });
+                [&](LinkContact& contact) { contact.partner.share = pressure.share_of(contact.partner); });
   }
 };
 

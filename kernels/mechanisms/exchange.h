@@ -17,7 +17,7 @@ struct LinkExchange {
     for (Index i = 0; i < m.plan.links; ++i) {
       for (Index lane = 0; lane < Lanes<D>::kWidth; ++lane) {
         const Index body = m.body(i, lane);
-        if (world.links.is_held[m.member(i, lane)] != 0) visit(i, lane, body);
+        if (world.links.whole_mass[m.member(i, lane)] > 0) visit(i, lane, body);
       }
     }
   }
@@ -56,7 +56,8 @@ struct LinkExchange {
     m.each_contact([&](LinkContact& contact, const Link<D>& /*link*/, Index /*lane*/) {
       Partner& partner = contact.partner;
       if (partner.is_dynamic == 0) return;
-      if (partner.is_link != 0 && !after_passes) {
+      if (at_end) partner.heft = 1;  // nothing would spread the impulse
+      if (partner.is_held != 0 && !after_passes) {
         partner.velocity = partner.latest;
       } else {
         const Outcome now = outcome_of(partner, after_passes);
@@ -110,7 +111,7 @@ struct LinkExchange {
   [[nodiscard]] SCREE_INLINE Outcome outcome_of(const Partner& partner, bool after_passes) const {
     const Index body = partner.body;
     if (partner.is_link != 0) return scratch.outcomes[world.links.member_of_body[body]];
-    if (!after_passes) return {solver.drift[body], solver.motion[body]};
+    if (!after_passes || partner.is_held != 0) return {solver.drift[body], solver.motion[body]};
     const TiledRow<float, kTile> fields = solver.template body<float>(body);
     const Spatial<float> change = change_by_slots(body);
     return {solver.drift[body],

@@ -2,6 +2,7 @@
 
 #include "kernels/mechanisms/exchange.h"
 #include "kernels/mechanisms/gang_survey.h"
+#include "kernels/mechanisms/lending.h"
 #include "kernels/mechanisms/loading.h"
 #include "kernels/mechanisms/substep.h"
 
@@ -9,7 +10,8 @@ namespace scree::kernels {
 
 enum GangPass : Index {
   kForecast,  // before a substep's passes over contacts
-  kSubstep,   // after them
+  kLend,      // next
+  kSubstep,   // after those passes
   kFinish,    // after the last substep. A gang that is not coupled has all of its substeps here.
   kMend,      // after bodies have been bounced, set back or moved out of overlap, each by itself
 };
@@ -24,7 +26,7 @@ struct SolveGangs : GangView<kTile> {
 
   SCREE_HD void operator()(Index index) const {
     const Index flags = this->scratch.flags[index];
-    if ((flags & (pass < kFinish ? kCoupledGang : kAwakeGang)) == 0) return;
+    if ((flags & (pass == kLend ? kLendingGang : (pass < kFinish ? kCoupledGang : kAwakeGang))) == 0) return;
     const Gang gang = this->tables.gangs[index];
     if constexpr (Lanes<Wide>::kWidth > 1) {
       if (gang.size > 1 && (flags & kUnlikeGang) == 0 && pass != kMend) return run<Wide>(gang, 0, flags);
@@ -63,6 +65,7 @@ struct SolveGangs : GangView<kTile> {
     alignas(32) double stack[kOnStack];
     if (!coupled && room <= kOnStack) m.lay_out(stack);
 #endif
+    if (pass == kLend) return lend(m);
     if (coupled) exchange().take_partners(m, pass == kSubstep, pass == kFinish);
     if (m.substeps == 0 && pass != kSubstep) begin(m, first_joint, coupled);
     if (pass == kForecast) {
@@ -108,7 +111,7 @@ struct SolveGangs : GangView<kTile> {
     return doubled(this->world.counters[kAnyDebt] != 0 ? this->solver.nudge[body] : Twist{});
   }
 
-  // A link that was set back stays where it is, and the rest come to it.
+  // A link that was set back, or pushed by another, stays where it is, and the rest come to it.
   SCREE_ROUTINE void mend(const Linkage<double>& m, Index first_joint) const {
     const auto differ = [](const Twist& a, const Twist& b) {
       return a.linear.xyz() != b.linear.xyz() || a.angular.xyz() != b.angular.xyz();
@@ -140,7 +143,7 @@ struct SolveGangs : GangView<kTile> {
       const Wide3<double> shift =
           widen<double>(exchange().receipt_of(body).shift.linear.xyz() * this->world.bodies.traits[body].free_axes());
       link.displace(nudge_of(body) + Spatial<double>{shift, {}}, true);
-      link.is_pinned = differ(outcome.drift, this->solver.drift[body]) ? 1 : 0;
+      link.is_pinned = differ(outcome.drift, this->solver.drift[body]) || dot(shift, shift) > 0 ? 1 : 0;
       height -= link.mass * dot(widen<double>(outcome.drift.linear.xyz()), widen<double>(m.params.gravity));
     });
     linearise(m);

@@ -11,7 +11,8 @@ enum GangFlag : Index {
   kAwakeGang = 1U << 0U,
   kTouchingGang = 1U << 1U,  // it has contacts of its own
   kCoupledGang = 1U << 2U,   // some link touches a dynamic body, so it takes turns with the passes over contacts
-  kUnlikeGang = 1U << 3U,    // new settings have changed the kind of some joint
+  kLendingGang = 1U << 3U,   // some link is another's partner
+  kUnlikeGang = 1U << 4U,    // new settings have changed the kind of some joint
 };
 
 template <Index kTile>
@@ -31,24 +32,30 @@ struct FindLinks {
   SCREE_HD void operator()(Index index) const {
     const Gang gang = joints.gangs[index];
     const MechanismPlan plan = joints.plans[gang.plan];
-    for (Index i = 0; i < gang.size * plan.members; ++i) joints.held_links.set(gang.first_member + i, 0);
+    for (Index i = 0; i < gang.size * plan.members; ++i) joints.held_links.set(gang.first_member + i, 0.0F);
     for (Index lane = 0; lane < gang.size; ++lane) {
+      const Index first = gang.first_member + lane * plan.members;
+      float mass = 0;
       for (Index j = 0; j < plan.joints; ++j) {
         const Index place = gang.first_joint + lane * plan.joints + j;
         const bool is_acting = acts(world, joints, joints.joint_of_gang[place]);
         acting.set(place, is_acting ? 1 : 0);
         if (!is_acting) continue;
         const PlannedJoint planned = joints.plan_joints[plan.first_joint + j];
-        if (planned.a < plan.links) hold(gang.first_member + lane * plan.members + planned.a);
-        if (planned.b < plan.links) hold(gang.first_member + lane * plan.members + planned.b);
+        if (planned.a < plan.links) mass += hold(first + planned.a);
+        if (planned.b < plan.links) mass += hold(first + planned.b);
       }
+      for (Index i = first; i < first + plan.links; ++i) joints.held_links.set(i, joints.held_links[i] * mass);
     }
   }
 
  private:
-  SCREE_INLINE void hold(Index member) const {
-    if (world.bodies.traits.readable(joints.body_of_link[member], 1)->has(kDynamicBody))
-      joints.held_links.set(member, 1);
+  // Returns the mass that this adds.
+  [[nodiscard]] SCREE_INLINE float hold(Index member) const {
+    const Index body = joints.body_of_link[member];
+    if (joints.held_links[member] > 0 || !world.bodies.traits.readable(body, 1)->has(kDynamicBody)) return 0;
+    joints.held_links.set(member, 1.0F);
+    return 1 / world.bodies.inverse_mass[body].w;
   }
 };
 
@@ -62,8 +69,8 @@ struct SurveyGangs : GangView<kTile> {
     for (Index i = 0; i < gang.size * plan.members; ++i) {
       const Index body = joints.body_of_link[gang.first_member + i];
       if (joints.held_links[gang.first_member + i] == 0) continue;
-      flags |= kAwakeGang |
-               (this->solver.slots.contacts[body] != 0 || is_partner(this->scratch.contacts, body) ? kCoupledGang : 0U);
+      flags |= kAwakeGang | (this->solver.slots.contacts[body] != 0 ? kCoupledGang : 0U) |
+               (is_partner(this->scratch.contacts, body) ? kCoupledGang | kLendingGang : 0U);
       if (sort_list(this->scratch.contacts, body, kOfLink) > 0) flags |= kTouchingGang;
       each_listed(this->scratch.contacts, body, kOfLink,
                   [&](const LinkContact& contact) { flags |= contact.partner.is_dynamic != 0 ? kCoupledGang : 0U; });
@@ -73,6 +80,7 @@ struct SurveyGangs : GangView<kTile> {
       if (joints.specs.readable(ids[j], 1)->kind != joints.specs.readable(ids[j - plan.joints], 1)->kind)
         flags |= kUnlikeGang;
     }
+    if ((flags & kLendingGang) != 0) this->world.counters.atomic_max(kLendingGangs, joints.sizes[kGangCount]);
     this->scratch.flags.set(index, flags);
   }
 };

@@ -42,13 +42,13 @@ void MechanismSolver<Device>::find_links() const {
 }
 
 template <class Device>
-void MechanismSolver<Device>::begin(const View& solver) const {
+void MechanismSolver<Device>::begin(const View& solver, Span<const float> hefts) const {
   if (!any()) return;
   const WorldView world = world_.view();
   device_.for_each(world.body_count(), ClearHeads{scratch_.contacts.heads});
   together(device_,
            Each{count_of(world.counters, kRows, solver.rows.sides.size()),
-                ListLinkContacts<Device::kTile>{world, solver, scratch_.contacts}},
+                ListLinkContacts<Device::kTile>{world, solver, scratch_.contacts, hefts}},
            Then{RequireLinkContacts{world.counters, static_cast<Index>(scratch_.contacts.all.size())}});
   device_.for_each(world.body_count(kPartnerBodies), SortPartnersContacts{world, scratch_.contacts});
   device_.for_each(count(kGangCount, scratch_.flags.size()),
@@ -64,8 +64,9 @@ void MechanismSolver<Device>::park_groups(const View& solver, bool parks) const 
 
 template <class Device>
 void MechanismSolver<Device>::over_gangs(const View& solver, Index pass, Index substeps_done) const {
+  const std::size_t most = scratch_.flags.size();
   device_.for_each(
-      count(kGangCount, scratch_.flags.size()),
+      pass == kLend ? count_of(world_.counters.span(), kLendingGangs, most) : count(kGangCount, most),
       SolveGangs<Device::kTile, DoublesOf<Device>>{
           {world_.view(), solver, world_.joint_view(), scratch_}, static_cast<GangPass>(pass), substeps_done});
 }
@@ -82,6 +83,7 @@ void MechanismSolver<Device>::forecast(const View& solver, Index substeps_done) 
   if (!any()) return;
   push_partners(solver, true);
   over_gangs(solver, kForecast, substeps_done);
+  over_gangs(solver, kLend, substeps_done);
   push_partners(solver, false);
 }
 

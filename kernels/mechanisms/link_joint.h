@@ -7,7 +7,6 @@ namespace scree::kernels {
 
 SCREE_INLINE bool is_line(JointKind kind) { return kind == JointKind::kRod || kind == JointKind::kTether; }
 SCREE_INLINE bool holds_turns(JointKind kind) { return kind >= JointKind::kHinge && kind <= JointKind::kFixed; }
-SCREE_INLINE bool has_linear_coordinate(JointKind kind) { return kind >= JointKind::kSlider; }
 // A fixed joint's are for when it has cracked.
 SCREE_INLINE bool has_rows(JointKind kind) { return kind == JointKind::kFixed || has_free_rows(kind); }
 SCREE_INLINE bool has_drive(JointKind kind) { return has_free_rows(kind) && kind != JointKind::kLimitedBall; }
@@ -58,6 +57,7 @@ struct LinkJoint {
   // 1 for a fixed joint between links that has broken in this step. Their contact is not found until the next, so till
   // then it keeps them from closing.
   D cracked;
+  Rigidity<D> firmness;  // of a fixed joint: its share of what is rigid
   D length;
   D sway;  // a line's added mass, across itself
   D sway_kept;
@@ -103,6 +103,7 @@ struct LinkJoint {
     resistance = {uniform(rigid.linear * holds), uniform(holds_turns(kind) ? rigid.angular * holds : D(0.0))};
     if (kind == JointKind::kBall) return;
     if (kind == JointKind::kFixed) {
+      resistance = {resistance.linear * firmness.linear, resistance.angular * firmness.angular};
       const Wide3<D> apart = arms.b - arms.a;
       driven = free = {apart * (D(1.0) / max(length_of(apart), D(kTiny))), D(0.0)};
       position = dot(now.gap(), free.direction);

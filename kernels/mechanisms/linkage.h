@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/math/cholesky.h"
 #include "kernels/mechanisms/contact_lists.h"
 #include "kernels/mechanisms/link_joint.h"
 
@@ -12,6 +13,7 @@ struct Scales {
   Rigidity<D> rigid;
   Rigidity<D> give;  // its inverse
   D rounding;        // m, of its links' positions
+  D is_pressed;      // 1 if, in the last forecast, it pressed on a dynamic partner
 };
 
 // The room that a mechanism needs, in doubles.
@@ -48,6 +50,8 @@ struct Linkage {
     joints = reinterpret_cast<LinkJoint<D>*>(links + plan.members);
     blocks = reinterpret_cast<Block<D>*>(joints + plan.joints);
   }
+
+  [[nodiscard]] SCREE_INLINE SparseMatrix<Link<D>, D> matrix() const { return {tables, plan, links, blocks}; }
 
   [[nodiscard]] SCREE_INLINE Index member(Index link, Index lane) const {
     return first_member + lane * plan.members + link;

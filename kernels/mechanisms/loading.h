@@ -15,7 +15,8 @@ SCREE_INLINE void load_link(const Linkage<D>& m, const WorldView& world, Index i
   Index flags[Lanes<D>::kWidth];
   for (Index lane = 0; lane < Lanes<D>::kWidth; ++lane) {
     own[lane] = m.body(index, lane);
-    const bool counts = index < m.plan.links ? world.links.is_held[m.member(index, lane)] != 0 : own[lane] != kNoIndex;
+    const bool counts =
+        index < m.plan.links ? world.links.whole_mass[m.member(index, lane)] > 0 : own[lane] != kNoIndex;
     flags[lane] = counts ? bodies.traits.readable(own[lane], 1)->flags : 0;
   }
   const auto vector_if = [&](Index flag, auto of_body) {
@@ -146,12 +147,13 @@ SCREE_INLINE void load_joint(const Linkage<D>& m, Index index, RecordOf record_o
   if (has_free_rows(kind)) load_free_rows(joint, specs, records);
   if (kind != JointKind::kFixed) return;
   joint.cracked = joint.lower = joint.upper = joint.trespass = D(0.0);
+  joint.firmness = {D(1.0), D(1.0)};
   for (ClampedRow<D>& row : joint.rows) row.warm = D(0.0);
 }
 
 // What is rigid must be so against the inertia of the whole, as far as doubles can tell that from a link's own.
 template <class D>
-SCREE_INLINE void set_scales(const Linkage<D>& m) {
+SCREE_INLINE void set_scales(const Linkage<D>& m, const LinkIndex& links) {
   constexpr double kLongest = 1e4;  // the square of a length, in those of a link
   constexpr double kRounding = 2.5e-7;
   const Wide3<D> first = m.links[0].centre;
@@ -170,19 +172,53 @@ SCREE_INLINE void set_scales(const Linkage<D>& m) {
     if (m.moves(b)) local = max(dot(joint.anchors[1], joint.anchors[1]), local);
   });
   m.each_contact([&](const LinkContact& contact, const Link<D>& /*link*/, Index lane) {
-    if (contact.partner.is_dynamic != 0)
-      lane_of(mass, lane) += contact.partner.whole.linear.diagonal.x * contact.partner.share;
+    const Partner& partner = contact.partner;
+    double& own = lane_of(mass, lane);
+    if (partner.is_dynamic != 0) own += partner.whole.linear.diagonal.x * partner.share;
+    if (partner.is_link != 0) own = max(double{links.mass_with(partner.body)}, own);
   });
   const D linear = mass * D(kJointResistance);
   const D angular = linear * min(local + extent, local * D(kLongest));
-  *m.scales = {mass, {linear, angular}, {D(1.0) / linear, D(1.0) / angular}, length_of(first) * D(kRounding)};
+  *m.scales = {mass, {linear, angular}, {D(1.0) / linear, D(1.0) / angular}, length_of(first) * D(kRounding), D(0.0)};
+}
+
+// In a loop, as in a cluster. It uses the links' impulses for their highest thresholds.
+template <class D>
+SCREE_ROUTINE void soften_weak_joints(const Linkage<D>& m) {
+  constexpr double kLeastResistance = 100;  // s²/m, times the threshold: it then gives 20 µm/s as it breaks
+  const auto threshold = [](D weakness, double otherwise) {
+    return select(weakness > D(0.0), sqrt(D(1.0) / weakness), D(otherwise));
+  };
+  for (Index i = 0; i < m.plan.members; ++i) m.links[i].impulse = Spatial<D>::zero();
+  const auto raise = [&](Link<D>& link, const LinkJoint<D>& joint) {
+    if (!m.moves(link)) return;
+    link.impulse.linear.x = max(threshold(joint.weakness_to_force, 0) * joint.holds, link.impulse.linear.x);
+    link.impulse.angular.x = max(threshold(joint.weakness_to_torque, 0) * joint.holds, link.impulse.angular.x);
+  };
+  m.each_joint([&](const LinkJoint<D>& joint, JointKind kind, Link<D>& a, Link<D>& b) {
+    if (kind != JointKind::kFixed) return;
+    raise(a, joint);
+    raise(b, joint);
+  });
+  m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
+    if (kind != JointKind::kFixed) return;
+    const auto share = [&](D weakness, D highest, D rigid) {
+      const D own = threshold(weakness, kHuge);
+      return max(share_of_stiffness(own, highest), min(own * D(kLeastResistance) / rigid, D(1.0)));
+    };
+    const Rigidity<D>& rigid = m.scales->rigid;
+    const D linear = share(joint.weakness_to_force, max(a.impulse.linear.x, b.impulse.linear.x), rigid.linear);
+    const D angular = share(joint.weakness_to_torque, max(a.impulse.angular.x, b.impulse.angular.x), rigid.angular);
+    joint.firmness = {linear, min(linear, angular)};
+  });
 }
 
 template <class D, class RecordOf>
 SCREE_ROUTINE void load(const Linkage<D>& m, const WorldView& world, RecordOf record_of) {
   for (Index i = 0; i < m.plan.members; ++i) load_link(m, world, i);
   for (Index j = 0; j < m.plan.joints; ++j) load_joint(m, j, record_of);
-  set_scales(m);
+  set_scales(m, world.links);
+  if (m.plan.has_loops != 0) soften_weak_joints(m);
 }
 
 template <class D>

@@ -19,6 +19,14 @@ struct LinkContacts {
   Span<Index> heads;        // two for each body
 };
 
+enum ContactListOf : Index { kOfLink, kOfPartner };
+
+SCREE_INLINE std::size_t slot_in(Index element, ContactListOf list) { return 2 * std::size_t{element} + list; }
+
+SCREE_INLINE bool is_partner(const LinkContacts& contacts, Index body) {
+  return contacts.heads[slot_in(body, kOfPartner)] != kNoIndex;
+}
+
 // Where a link is and how it moves: first as forecast for a substep, and then as it left the last.
 struct alignas(32) Outcome {
   Twist drift;
@@ -55,8 +63,9 @@ class MechanismSolver {
 
   // Before the search for pairs.
   void find_links() const;
-  // After the warm start.
-  void begin(const View& solver) const;
+  // After the warm start. `hefts` are those of clusters' pieces, by body.
+  void begin(const View& solver, Span<const float> hefts) const;
+  [[nodiscard]] const LinkContacts& link_contacts() const { return scratch_.contacts; }
   // Before and after a substep's passes over contacts.
   void forecast(const View& solver, Index substeps_done) const;
   void substep(const View& solver, Index substeps_done) const;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/mechanisms/cholesky.h"
+#include "kernels/mechanisms/linkage.h"
 
 // Finds the links' unknowns at which their impulses balance. Joints and contacts are very stiff terms of the links' own
 // matrix, which therefore stays positive definite however many of them are redundant.
@@ -192,8 +192,8 @@ template <class D>
 SCREE_ROUTINE void solve(const Linkage<D>& m, Unknowns unknowns) {
   for (Index round = 1, unsettled = kNoIndex; unsettled != 0; ++round) {
     assemble(m, unknowns);
-    factorize(m);
-    substitute(m);
+    factorize(m.matrix());
+    substitute(m.matrix());
     unsettled = revise(m, unknowns, round, unsettled);
   }
 }

@@ -10,10 +10,14 @@ struct Partner {
   Index body;
   Index is_dynamic;
   Index is_link;
+  Index is_held;     // as a link or a cluster's piece, so that its own velocity tells little until joints have acted
   Index is_pressed;  // in the last solve
   Wide3<double> centre;
   Resistance<double> whole;  // mass and inertia
   double share;
+  double heft;             // of a cluster's piece, else 1
+  Block<double> borrowed;  // what the rest of its mechanism adds to a link's mass
+  double lent;             // the share of that
 
   Spatial<double> velocity;  // without this contact's impulse
   Spatial<double> latest;    // its velocity after the last substep
@@ -28,16 +32,22 @@ struct Partner {
   Block<double> below;
   Spatial<double> unknown;
 
-  [[nodiscard]] SCREE_INLINE Resistance<double> mass() const { return {whole.linear * share, whole.angular * share}; }
-
-  [[nodiscard]] SCREE_INLINE double energy_of(const Spatial<double>& v) const {
-    return is_dynamic != 0 ? 0.5 * dot(v.at(centre), mass() * v.at(centre)) : 0;
+  // Adds the mass that it takes part with.
+  SCREE_INLINE void add_mass(Block<double>& sum) const {
+    add_resistance(sum, {whole.linear * (share * heft), whole.angular * (share * heft)}, centre);
+    if (lent > 0) add_scaled(sum, borrowed, lent);
   }
 
-  // What this contact's impulse has done to the velocity of its share.
+  [[nodiscard]] SCREE_ROUTINE double energy_of(const Spatial<double>& v) const {
+    Block<double> own{};
+    if (is_dynamic != 0) add_mass(own);
+    return 0.5 * dot(v, symmetric_product(own, v));
+  }
+
+  // What this contact's impulse has done to the velocity of that mass.
   [[nodiscard]] SCREE_INLINE Spatial<double> recoil() const {
     Block<double> own{};
-    add_resistance(own, mass(), centre);
+    add_mass(own);
     factorize_block(own);
     return solved(own, impulse * -1.0);
   }
@@ -46,13 +56,14 @@ struct Partner {
   SCREE_INLINE void eliminate(Block<double>& resistance, Spatial<double>& wanted, bool turns) {
     constexpr double kUnturning = 1e6;
     pivots = resistance;
-    add_resistance(pivots, {mass().linear, mass().angular * (turns ? 1 : kUnturning)}, centre);
+    add_mass(pivots);
+    for (int i = 3; !turns && i < 6; ++i) pivots.at[i][i] *= kUnturning;
     factorize_block(pivots);
     for (int i = 0; i < 6; ++i) {
       for (int j = 0; j < 6; ++j) below.at[i][j] = j <= i ? -resistance.at[i][j] : -resistance.at[j][i];
       substitute_forward(pivots, below.at[i]);
     }
-    subtract_product<true>(resistance, below, pivots, below);
+    subtract_square(resistance, below, pivots);
     unknown = forward(pivots, wanted * -1.0);
     wanted = wanted - passed_on(below, pivots, unknown);
   }

@@ -60,7 +60,7 @@ SCREE_ROUTINE D correct_for_arcs(const Linkage<D>& m, MaskOf<D> lanes, bool firs
       aim_rows_at_arcs(joint, kind, trial, joint.arms.relative(a.velocity + a.change, b.velocity + b.change), per_h);
     m.apply(joint, joint.with_rows(kind, joint.rest, [&](int row) { return joint.rows[row].rest; }), a, b);
   });
-  substitute(m);
+  substitute(m.matrix());
   const D share = select(lanes, safe_share(m), D(0.0));
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
     const Spatial<D> change = joint.arms.relative(a.unknown, b.unknown);
@@ -100,7 +100,7 @@ SCREE_ROUTINE void drop_self_stress(const Linkage<D>& m) {
     const auto of_row = [&](int k) { return select(is_rigid(joint.rows[k], kind), joint.rows[k].impulse, D(0.0)); };
     m.apply(joint, joint.with_rows(kind, joint.impulse, of_row), a, b);
   });
-  substitute(m);
+  substitute(m.matrix());
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
     const Spatial<D> strain = joint.arms.relative(a.unknown, b.unknown);
     joint.impulse = joint.resist(kind, strain);
@@ -111,10 +111,9 @@ SCREE_ROUTINE void drop_self_stress(const Linkage<D>& m) {
   });
 }
 
-// The joints that are overloaded most go first, as that may spare the others. Returns whether any broke.
+// Returns whether any broke.
 template <class D>
 SCREE_ROUTINE bool break_overloaded(const Linkage<D>& m) {
-  constexpr double kNearlyAsMuch = 0.7;
   const D per_h(m.params.substep_rate);
   const auto overload_squared = [&](const LinkJoint<D>& joint, JointKind kind) {
     const Spatial<D> load = joint.whole_impulse(kind) * (per_h * joint.holds);
@@ -126,7 +125,7 @@ SCREE_ROUTINE bool break_overloaded(const Linkage<D>& m) {
     worst = max(overload_squared(joint, kind), worst);
   });
   if (!any_lane<D>(worst > D(1.0))) return false;
-  const D least = max(worst * D(kNearlyAsMuch * kNearlyAsMuch), D(1.0));
+  const D least = max(worst * D(kNearlyAsOverloaded * kNearlyAsOverloaded), D(1.0));
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
     const MaskOf<D> breaks = overload_squared(joint, kind) > least;
     joint.load = select(breaks, joint.whole_impulse(kind) * per_h, joint.load);
@@ -211,8 +210,10 @@ template <class D>
 SCREE_ROUTINE void forecast(const Linkage<D>& m) {
   aim_substep(m);
   solve(m, Unknowns::kVelocities);
-  m.each_contact([](LinkContact& contact, const Link<D>& /*link*/, Index /*lane*/) {
-    if (contact.partner.is_dynamic != 0 && contact.partner.is_link == 0) contact.keep_impulses();
+  m.scales->is_pressed = D(0.0);
+  m.each_contact([&](LinkContact& contact, const Link<D>& /*link*/, Index lane) {
+    if (contact.partner.is_dynamic != 0 && contact.partner.is_pressed != 0) lane_of(m.scales->is_pressed, lane) = 1;
+    if (contact.partner.is_dynamic != 0 && contact.partner.is_held == 0) contact.keep_impulses();
   });
 }
 

@@ -100,9 +100,12 @@ class Solver {
 
     [[nodiscard]] EachLane<PrepareBodies<kTile>> prepare_bodies() const { return {every_.bodies, {world_, solver_}}; }
 
-    void warm_start() const {
+    // weigh() may change the masses that contacts are shown.
+    template <class Weigh>
+    void warm_start(Weigh weigh) const {
       together(device_, prepare_bodies(), over_rows(WarmStart<kTile>{with_spares_}));
       over_bodies(every_, UpdateVelocities<kTile>{with_spares_});
+      weigh();
       together(device_, over_rows(SplitMasses<kTile>{solver_}), Each{every_.bodies, ClearTwists{solver_.drift}});
     }
 

@@ -70,6 +70,8 @@ enum Counter : Index {
   kChunksWanted,
   kChunkSlots,  // they come after the others
   kLinkContacts,
+  kLoadRounds,
+  kLoadRoundsWanted,
   kAnyDebt,
   kAnyImpact,
   kAnyEscape,
@@ -77,8 +79,12 @@ enum Counter : Index {
   // The counts of the passes that most steps skip: the real count, or 0.
   kLoadedBodies,
   kPartnerBodies,
+  kLendingGangs,
   kGluedProxies,
   kGluedSeats,
+  kGluedNodes,
+  kOpenAggregates,  // these two are 0 again once the loads have been found
+  kOpenStructures,
   kDebtRows,
   kDebtBodies,
   kDebtChunks,

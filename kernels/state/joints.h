@@ -2,6 +2,7 @@
 
 #include "kernels/shapes/shape.h"
 #include "kernels/state/mechanisms.h"
+#include "kernels/state/structures.h"
 
 namespace scree::kernels {
 
@@ -106,6 +107,9 @@ enum JointCount : Index {
   kGangJointCount,
   kSeatCount,
   kProxyCount,
+  kStructureCount,
+  kAggregateCount,
+  kNodeCount,
   kLanesOfColours
 };
 
@@ -113,6 +117,7 @@ enum JointCount : Index {
 struct JointLayout {
   std::uint64_t room = 0;  // in doubles, for all the gangs
   Index gang_joints = 0;
+  Index structure_blocks = 0;
   std::vector<Index> colours;  // the lanes of each
 };
 
@@ -131,7 +136,7 @@ struct JointArrays {
   Array<Index> joint_of_gang;  // padded with kNoIndex
   Array<Index> body_of_link;
   Array<Index> link_of_body;
-  Array<Index> held_links;  // in this step
+  Array<float> held_links;  // in this step; see LinkIndex
   Array<MechanismPlan> plans;
   Array<PlannedJoint> plan_joints;
   Array<Index> plan_columns;
@@ -145,7 +150,11 @@ struct JointArrays {
   Array<SeatProxies> proxies_of_seat;
   Array<Index> body_of_proxy;    // padded with kNoIndex
   Array<Index> cluster_of_body;  // in this step
-  Array<Index> sizes;            // for launches
+  Array<Structure> structures;
+  Array<Aggregate> aggregates;
+  Array<Node> nodes;
+  Array<BondEnds> bonds;
+  Array<Index> sizes;  // for launches
 };
 
 // Calls visit() with the same array of each set.
@@ -174,6 +183,10 @@ void each_joint_array(Visit visit, Sets&... sets) {
   visit(sets.proxies_of_seat...);
   visit(sets.body_of_proxy...);
   visit(sets.cluster_of_body...);
+  visit(sets.structures...);
+  visit(sets.aggregates...);
+  visit(sets.nodes...);
+  visit(sets.bonds...);
   visit(sets.sizes...);
 }
 

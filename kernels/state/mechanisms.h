@@ -9,15 +9,15 @@ namespace scree::kernels {
 // What like mechanisms share. Their members are the links, in the order of elimination, and then what they are fixed
 // to.
 struct MechanismPlan {
-  Index links;
-  Index members;
-  Index joints;
-  Index blocks;  // of the factor, below its diagonal
-  Index first_joint;
-  Index first_column;
-  Index first_block;
-  Index first_update;
-  Index has_loops;
+  Index links = 0;
+  Index members = 0;
+  Index joints = 0;
+  Index blocks = 0;  // of the factor, below its diagonal
+  Index first_joint = 0;
+  Index first_column = 0;
+  Index first_block = 0;
+  Index first_update = 0;
+  Index has_loops = 0;
 };
 
 // Its two members, and their block if both are links.
@@ -41,14 +41,15 @@ struct alignas(8) Gang {
 // Which bodies are links in this step: those of the gangs that are awake and that some joint still holds.
 struct LinkIndex {
   Span<const Index> member_of_body;  // among the gangs', or kNoIndex. Empty in a world with no gang.
-  Span<Index> is_held;               // by member
+  Span<float> whole_mass;            // by member: that of its mechanism, or 0 if it is no link
 
   [[nodiscard]] SCREE_INLINE bool has(Index body) const {
-    return member_of_body.size() > 0 && member_of_body[body] != kNoIndex && is_held[member_of_body[body]] != 0;
+    return member_of_body.size() > 0 && member_of_body[body] != kNoIndex && mass_with(body) > 0;
   }
+  [[nodiscard]] SCREE_INLINE float mass_with(Index body) const { return whole_mass[member_of_body[body]]; }
 
   // Whether a contact is solved with this body's joints. The passes over contacts know only a link's own mass, which
-  // will do against what is far lighter. Of two links the lighter one takes it.
+  // will do against what is far lighter. Of two links, that of the lighter mechanism takes it, or else the lighter one.
   [[nodiscard]] SCREE_INLINE bool owns(const Bodies& bodies, Index body, Index other) const {
     constexpr float kFarLighter = 20;
     if (!has(body)) return false;
@@ -56,6 +57,7 @@ struct LinkIndex {
     if (!traits.has(kDynamicBody)) return true;
     const float own = bodies.inverse_mass[body].w;
     const float others = bodies.inverse_mass[other].w;
+    if (has(other) && mass_with(body) != mass_with(other)) return mass_with(body) < mass_with(other);
     if (has(other)) return own > others || (own == others && body < other);
     return !traits.has(kParticle) && others < kFarLighter * own;
   }

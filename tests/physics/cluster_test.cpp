@@ -38,11 +38,27 @@ TEST_P(Kernels, AGluedTowerLandsWithoutABounceAndSleeps) {
   for (int step = 0; step < 20; ++step) {
     world.step();
     ASSERT_LT(frame_of(world)[first].position.z, 0.1001);
+    ASSERT_GT(frame_of(world)[first].position.z, 0.09);
   }
   world.step(60);
   EXPECT_NEAR(frame_of(world)[first].position.z, 0.1, 1e-3);
   EXPECT_LT(distortion(before, frame_of(world), first), 1e-4);
   EXPECT_EQ(world.summary().sleeping, 750);
+}
+
+TEST_P(Kernels, AGluedTowerStaysWholeWhenItIsSetBackOrStartsInTheGround) {
+  for (const Body& body : {Body{.position = {0, 0, 0.3}, .velocity = {0, 0, -40}}, Body{.position = {0, 0, 0.05}}}) {
+    Scene scene = ground_scene();
+    const std::uint32_t first = add_block(scene, {5, 5, 30}, {}, body);
+    World world = start(scene);
+    const Frame before = frame_of(world);
+    for (int step = 0; step < 50; ++step) {
+      world.step();
+      ASSERT_LT(distortion(before, frame_of(world), first), 1e-4);
+      ASSERT_LT(frame_of(world)[first].position.z, 0.2);
+    }
+    EXPECT_NEAR(frame_of(world)[first].position.z, 0.1, 2e-3);
+  }
 }
 
 TEST_P(Kernels, AGluedBlockTumblesAsOneBody) {
@@ -79,13 +95,13 @@ TEST_P(Kernels, AGluedBlockGoesRoundWithWhatItIsFixedTo) {
 }
 
 TEST_P(Kernels, AGluedBlockBreaksUnderItsWeightOnlyIfItIsTooWeak) {
-  for (const double share : {0.8, 1.5}) {
+  for (const double share : {0.97, 1.03}) {
     Scene scene = empty_scene();
     scene.settings.sleep = true;
     add_block(scene, {6, 6, 20}, share * 19 * kG);
     for (std::uint32_t id = 0; id < 36; ++id) scene.add(Joint{.type = JointType::kFixed, .a = id});
     World world = start(scene);
-    world.step(share < 1 ? 10 : 80);
+    world.step(share < 1 ? 1 : 80);
     EXPECT_EQ(world.joint_breaks().empty(), share > 1);
     if (share < 1) continue;
     EXPECT_EQ(world.summary().sleeping, 720);
@@ -93,6 +109,145 @@ TEST_P(Kernels, AGluedBlockBreaksUnderItsWeightOnlyIfItIsTooWeak) {
     for (std::uint32_t id = 0; id < 36; ++id) weight += world.joint_states()[id].force.z;
     EXPECT_NEAR(weight / (720 * kG), 1, 0.01);
   }
+}
+
+// The sum of the loads on one side of a cut, whose joints are those that `crosses` picks by their bodies. The torque is
+// about the origin.
+template <class Crosses>
+std::pair<dvec3, dvec3> load_across(const World& world, Crosses crosses) {
+  const Frame frame = frame_of(world);
+  dvec3 force(0);
+  dvec3 torque(0);
+  for (const JointState& state : world.joint_states()) {
+    const Joint joint = world.joint(state.id);
+    if (!joint.b || !crosses(joint.a, *joint.b)) continue;
+    force += from(state.force);
+    torque += from(state.torque) + cross((frame[joint.a].position + frame[*joint.b].position) / 2.0, from(state.force));
+  }
+  return {force, torque};
+}
+
+TEST_P(Kernels, ATallTowerOnTheGroundHasItsLoadsFromTheFirstStep) {
+  Scene scene = ground_scene();
+  add_block(scene, {5, 5, 100});
+  World world = start(scene);
+  for (int step = 0; step < 3; ++step) {
+    world.step();
+    for (const JointState& state : world.joint_states()) {
+      const Joint joint = world.joint(state.id);
+      const std::uint32_t layer = (joint.a - 1) / 25;
+      const double expected = joint.a - joint.b.value() == 25 ? (100 - layer) * kG : 0;
+      ASSERT_LT(length(from(state.force) - dvec3(0, 0, expected)), (layer < 5 ? 0.03 : 0.01) * 100 * kG)
+          << "step " << step << ", layer " << layer;
+    }
+  }
+}
+
+TEST_P(Kernels, ALongCantileverHasItsLoadsAtOnceWhenTheyChange) {
+  Scene scene = empty_scene();
+  add_block(scene, {80, 4, 4}, {}, {.position = {0, -0.3, -0.3}});
+  for (std::uint32_t id = 0; id < 1280; id += 80) scene.add(Joint{.type = JointType::kFixed, .a = id});
+  World world = start(scene);
+  for (const double pull : {0, 5000, -20000, 0}) {
+    world.apply_force(79, {0, pull, 0});
+    world.step();
+    for (const std::uint32_t cut : {1U, 40U, 70U}) {
+      const auto [force, torque] =
+          load_across(world, [&](std::uint32_t a, std::uint32_t b) { return a % 80 == cut && b == a - 1; });
+      const dvec3 lift(0, 0, 16 * (80 - cut) * kG);
+      const dvec3 moment =
+          cross(dvec3(0.1 * (79 + cut), 0, 0), lift) - cross(dvec3(15.8, -0.3, -0.3), dvec3(0, pull, 0));
+      EXPECT_LT(length(force - lift + dvec3(0, pull, 0)), 0.01 * length(lift)) << pull << " N, at " << cut;
+      EXPECT_LT(length(torque - moment), 0.01 * length(moment)) << pull << " N, at " << cut;
+    }
+  }
+}
+
+TEST_P(Kernels, ASpinningBarHasTheTensionThatKeepsItsEndsOnTheirCircles) {
+  Scene scene = empty_scene({});
+  add_block(scene, {60, 4, 4}, {}, {.position = {-5.9, -0.3, -0.3}});
+  World world = start(scene);
+  const Frame before = frame_of(world);
+  for (std::uint32_t id = 0; id < 960; ++id)
+    world.set_velocity(id, vec(cross(dvec3(0, 0, 3), before[id].position)), Vec3{0, 0, 3});
+  world.step(40);
+  const dvec3 force =
+      load_across(world, [](std::uint32_t a, std::uint32_t b) { return a % 60 == 30 && b == a - 1; }).first;
+  EXPECT_LT(length(force + frame_of(world)[0].orientation * dvec3(480 * 9 * 3, 0, 0)), 0.01 * length(force));
+}
+
+// As with shards, whose faces have any area. The smaller block is solved directly.
+TEST_P(Kernels, AJointThatIsFarWeakerThanItsNeighboursDrawsLittleLoad) {
+  for (const std::uint32_t side : {3U, 8U}) {
+    Scene scene = ground_scene();
+    Random random(side);
+    for (std::uint32_t i = 0; i < side * side * side; ++i) {
+      const glm::uvec3 place(i % side, i / side % side, i / side / side);
+      const std::uint32_t id = add(scene, cube(0.1), {.position = vec(0.2 * dvec3(place) + 0.1), .mass = 1});
+      for (std::uint32_t axis = 0, stride = 1; axis < 3; ++axis, stride *= side) {
+        if (place[static_cast<int>(axis)] == 0) continue;
+        const double area =
+            (place.x + 2 * place.y + 3 * place.z + axis) % 7 == 0 ? std::pow(10, random.uniform(-6, 0)) : 1;
+        scene.add(Joint{
+            .type = JointType::kFixed, .a = id, .b = id - stride, .settings = {.break_force = 15 * side * kG * area}});
+      }
+    }
+    World world = start(scene);
+    world.step(20);
+    EXPECT_EQ(world.joint_breaks().size(), 0) << side;
+  }
+}
+
+TEST_P(Kernels, AWeakSeamThatBearsAllTheLoadBreaks) {
+  for (const double share : {0.9, 1.2}) {
+    Scene scene = empty_scene();
+    add_block(scene, {6, 6, 10}, 1e7, {.position = {0, 0, 2}});
+    add_block(scene, {6, 6, 10}, 1e7, {.position = {0, 0, 0}});
+    for (std::uint32_t id = 0; id < 36; ++id) {
+      scene.add(Joint{.type = JointType::kFixed, .a = 324 + id});
+      scene.add(Joint{.type = JointType::kFixed, .a = id, .b = 684 + id, .settings = {.break_force = share * 10 * kG}});
+    }
+    World world = start(scene);
+    world.step(3);
+    EXPECT_EQ(world.joint_breaks().size(), share < 1 ? 36 : 0);
+  }
+}
+
+TEST_P(Kernels, AHeavyBallSharesItsMomentumWithAWholeBlock) {
+  for (const bool is_anchored : {false, true}) {
+    Scene scene = empty_scene({});
+    add(scene, Shape::sphere(0.25), {.position = {0.8, -0.5, 0.9}, .velocity = {0, 5, 0}, .mass = 200});
+    add_block(scene, {9, 9, 9});
+    if (is_anchored) scene.add(Joint{.type = JointType::kFixed, .a = 1});
+    const Frame frame = after(scene, 6);
+    const double shared = is_anchored ? 0 : 5 * 200.0 / 929;
+    EXPECT_NEAR(frame[0].velocity.y, shared, 0.15) << is_anchored;
+    EXPECT_NEAR(frame[365].velocity.y, shared, 0.05) << is_anchored;
+  }
+}
+
+TEST_P(Kernels, AHeavyCartRollsOverALightGluedDeck) {
+  Scene scene = empty_scene();
+  add(scene, Shape::box({0.5, 0.3, 0.1}), {.position = {1, 0.9, 0.6}, .velocity = {1, 0, 0}, .mass = 1000});
+  for (const Vec3& hub : {Vec3{0.4, 0.4, 0.5}, {0.4, 1.4, 0.5}, {1.6, 0.4, 0.5}, {1.6, 1.4, 0.5}}) {
+    const std::uint32_t wheel = add(scene, Shape::sphere(0.2), {.position = hub, .velocity = {1, 0, 0}, .mass = 5});
+    scene.add(Joint{.type = JointType::kHinge, .a = wheel, .b = 0, .anchor = hub, .axis = {0, 1, 0}});
+  }
+  scene.add(Joint{.type = JointType::kFixed, .a = add_block(scene, {16, 10, 2}, {}, {})});
+  const std::vector<Motion> cart = track(scene, 0, 40);
+  for (const Motion& now : cart) ASSERT_NEAR(now.position.z, 0.6, 1e-3);
+  EXPECT_GT(cart.back().velocity.x, 0.9);
+}
+
+TEST_P(Kernels, APieceThatIsGivenAVelocityIsTornOut) {
+  Scene scene = ground_scene();
+  add_block(scene, {7, 7, 7}, 500);
+  World world = start(scene);
+  world.step(5);
+  world.set_velocity(1, {-20, -20, 0});
+  world.step(5);
+  EXPECT_LT(frame_of(world)[1].velocity.x, -10);
+  EXPECT_LT(length(frame_of(world)[343].velocity), 0.05);
 }
 
 // The wall's foot is fixed, and the ball flies along y at its middle.
@@ -108,7 +263,7 @@ TEST_P(Kernels, AGluedWallBreaksWhereItIsStruck) {
   World world = start(struck_wall(15));
   const Frame before = frame_of(world);
   const double energy = total_energy(world);
-  world.step(15);
+  world.step(40);
   const Frame frame = frame_of(world);
   EXPECT_GT(frame[0].position.y, 0.75) << "it is through";
   EXPECT_LT(total_energy(world), energy);

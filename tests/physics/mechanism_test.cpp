@@ -239,6 +239,41 @@ TEST_P(Kernels, AHeavyCrateWithALidRestsOnALightPlank) {
   for (const Motion& crate : track(scene, 1, 240)) ASSERT_LT(length(crate.position - dvec3(0.1, 0, 0.32)), 1e-4);
 }
 
+TEST_P(Kernels, TwoHeavyCartsMeetThroughLightBumpers) {
+  for (const double restitution : {0.0, 0.6}) {
+    Scene scene = empty_scene({});
+    for (const double side : {-1, 1}) {
+      const Vec3 velocity{side < 0 ? 3.0 : 0.0, 0, 0};
+      const std::uint32_t cart = add(scene, cube(0.5), {.position = {side, 0, 0}, .velocity = velocity, .mass = 999});
+      add(scene, Shape::box({0.02, 0.3, 0.3}), {.position = {0.45 * side, 0, 0}, .velocity = velocity, .mass = 1},
+          {.restitution = restitution});
+      scene.add(Joint{.type = JointType::kFixed, .a = cart + 1, .b = cart});
+    }
+    const Frame frame = after(scene, 40);
+    EXPECT_NEAR(frame[0].velocity.x, 1.5 * (1 - restitution), 0.01);
+    EXPECT_NEAR(frame[2].velocity.x, 1.5 * (1 + restitution), 0.01);
+  }
+}
+
+TEST_P(Kernels, HeavyCratesStackOnLightFeetAndLids) {
+  Scene scene = ground_scene();
+  std::uint32_t crate = 0;
+  for (const double z : {0.0, 0.56, 1.12, 1.68}) {
+    crate = add(scene, Shape::box({0.4, 0.4, 0.2}), {.position = {0, 0, z + 0.3}, .mass = 1000});
+    const auto fix = [&](const Shape& shape, const Vec3& position) {
+      scene.add(
+          Joint{.type = JointType::kFixed, .a = add(scene, shape, {.position = position, .mass = 1}), .b = crate});
+    };
+    fix(Shape::box({0.4, 0.4, 0.02}), {0, 0, z + 0.52});
+    for (const double x : {-0.3, 0.3}) {
+      for (const double y : {-0.3, 0.3}) fix(cube(0.05), {x, y, z + 0.05});
+    }
+  }
+  const Frame frame = after(scene, 120);
+  EXPECT_LT(length(frame[crate].position - dvec3(0, 0, 1.92)), 2e-3);
+  EXPECT_LT(fastest(frame), 1e-3);
+}
+
 TEST_P(Kernels, ABallDoesNotBounceOffWeldedBricks) {
   for (const double mass : {5, 500}) {
     Scene scene = empty_scene({});

@@ -57,12 +57,16 @@ void CudaStream::end_segment() {
   segments_.push_back(std::move(segment));
 }
 
-void CudaStream::when(const Index* flag, const std::function<void()>& record) {
-  if (segments_.empty()) return record();
+void CudaStream::repeat(const Index* flag, Index most, const std::function<void()>& record) {
+  if (segments_.empty()) {
+    for (Index done = 0; done < most; ++done) record();
+    return;
+  }
   end_segment();
   begin_segment(flag);
   record();
   end_segment();
+  segments_.back().rounds = most;
   begin_segment(nullptr);
 }
 

@@ -47,7 +47,8 @@ class CudaStream {
 
   void watch(const Index* halt) { halt_ = halt; }
 
-  void when(const Index* flag, const std::function<void()>& record);
+  void when(const Index* flag, const std::function<void()>& record) { repeat(flag, 1, record); }
+  void repeat(const Index* flag, Index most, const std::function<void()>& record);
   void run(Index steps, const std::function<void()>& record);
   void forget_recording() { graph_.reset(); }
   [[nodiscard]] std::uint64_t captures() const { return captures_; }

@@ -94,7 +94,9 @@ void add_loop(Chain& whole, const std::vector<Segment>& segments, const Index* h
     }
     const cudaGraphConditionalHandle has_work = make_condition(step);
     add_kernel(step, follow_flag, has_work, halt, segment.flag);
-    add_conditional(step, has_work, cudaGraphCondTypeIf).add_copy_of(segment.graph.get());
+    Chain body = add_conditional(step, has_work, segment.rounds > 1 ? cudaGraphCondTypeWhile : cudaGraphCondTypeIf);
+    body.add_copy_of(segment.graph.get());
+    if (segment.rounds > 1) add_kernel(body, follow_flag, has_work, halt, segment.flag);
   }
   add_kernel(step, count_step, goes_on, halt, steps_left);
 }
@@ -107,7 +109,9 @@ void add_loop(Chain&, const std::vector<Segment>&, const Index*, Index*) { check
 StepGraph::StepGraph(const std::vector<Segment>& segments) {
   const Owned<cudaGraph_t> graph = make_graph();
   Chain step{graph.get()};
-  for (const Segment& segment : segments) step.add_copy_of(segment.graph.get());
+  for (const Segment& segment : segments) {
+    for (Index done = 0; done < segment.rounds; ++done) step.add_copy_of(segment.graph.get());
+  }
   executable_ = instantiate(graph.get());
 }
 

@@ -11,6 +11,7 @@ namespace scree::kernels::cuda {
 struct Segment {
   Owned<cudaGraph_t> graph;
   const Index* flag = nullptr;
+  Index rounds = 1;  // with more, they are made again until it is
 };
 
 // A step, ready to be replayed on the current card.

@@ -2,6 +2,7 @@
 
 #include "host/world/back_ends.h"
 #include "host/world/kernel_engine.h"
+#include "kernels/clusters/launches.h"
 #include "kernels/device/kernel_name.h"
 #include "kernels/mechanisms/launches.h"
 #include "kernels/step.h"

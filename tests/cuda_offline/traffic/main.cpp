@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "host/world/kernel_engine.h"
+#include "kernels/clusters/launches.h"
 #include "kernels/mechanisms/launches.h"
 #include "kernels/step.h"
 #include "scree/scene_file.h"

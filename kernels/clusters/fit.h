@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/device/doubles.h"
-#include "kernels/joints/clusters.h"
-#include "kernels/solver/solver_view.h"
+#include "kernels/clusters/cluster_solver.h"
+#include "kernels/joints/proxies.h"
+#include "kernels/solver/whole_mass.h"
 
 // After each sweep over the joints, a cluster's pieces get the one rigid motion that has their momentum. What they had
 // besides is their strain, which only the next sweep sees. So the sweeps find the joints' loads, and move nothing.
@@ -13,7 +13,9 @@ inline constexpr Index kPiecesInAChunk = 64;
 // Of a chunk, about its cluster's first piece as the step began. The first chunk's then holds the cluster's motion.
 struct ClusterSum {
   Block<double> mass;
-  Block<double> touched;  // the mass of the pieces that have contacts
+  Block<double>
+      touched[2];  // that of the pieces with each Touch; in the substeps, what the contacts that press are shown
+  double hefts[2];
   Spatial<double> momentum;
   Spatial<double> gained;  // the momentum, in this substep
   Wide3<double> pivot;     // the point that goes straight, times the weight
@@ -24,35 +26,52 @@ struct ClusterSum {
 struct ClusterFit {
   WorldView world;
   Span<const Index> body_of_proxy;
-  Span<const Index> contacts;  // by body
   Span<Twist> proxies;
   Clusters clusters;
   Span<ClusterSum> sums;  // by position in the sorted keys
 
-  [[nodiscard]] SCREE_INLINE SharedProxies<float, NeighbouringProxies> proxy(Index i) const { return {proxies, {i}}; }
+  [[nodiscard]] SCREE_INLINE Proxies<float, NeighbouringProxies> proxy(Index i) const { return {proxies, {i}}; }
   [[nodiscard]] SCREE_INLINE const Piece& piece_at(Index position) const {
-    return *clusters.pieces.readable(clusters.proxy_at(position), 1);
+    return clusters.piece(clusters.proxy_at(position));
+  }
+  [[nodiscard]] SCREE_INLINE bool is_loose(Index proxy) const { return clusters.noted(proxy, Note::kLoose) != 0; }
+
+  // Chunks are counted from their cluster's first piece, so no other cluster changes a sum.
+  [[nodiscard]] SCREE_INLINE bool begins_chunk(Index position) const {
+    const Index first = piece_at(position).first;
+    return first != kNoIndex && (position - first) % kPiecesInAChunk == 0;
+  }
+  template <class Visit>
+  SCREE_INLINE void each_in_chunk(Index position, Visit visit) const {
+    const Index end = min(position + kPiecesInAChunk, piece_at(position).end);
+    for (Index at = position; at < end; ++at) visit(clusters.proxy_at(at));
+  }
+  template <class Visit>
+  SCREE_INLINE void each_later_chunk(Index position, Visit visit) const {
+    const Index end = piece_at(position).end;
+    for (Index at = position + kPiecesInAChunk; at < end; at += kPiecesInAChunk) visit(*sums.readable(at, 1));
   }
 };
 
 // Over proxies, before a sweep.
 struct AddStrains : ClusterFit {
   SCREE_HD void operator()(Index i) const {
-    const Piece& piece = *clusters.pieces.readable(i, 1);
+    const Piece& piece = clusters.piece(i);
     if (piece.first != kNoIndex) proxy(i).set_velocity(proxy(i).velocity() + piece.strain, proxy(i).mobility(), true);
   }
 };
 
-// Over the sorted keys. Chunks are counted from their cluster's first piece, so no other cluster changes a sum.
+// Over the sorted keys.
+template <Index kTile>
 struct SumPieces : ClusterFit {
+  SolverView<kTile> solver;
+
   SCREE_HD void operator()(Index position) const {
-    const Piece& first = piece_at(position);
-    if (first.first == kNoIndex || (position - first.first) % kPiecesInAChunk != 0) return;
+    if (!begins_chunk(position)) return;
     ClusterSum sum{};
-    for (Index at = position; at < min(position + kPiecesInAChunk, first.end); ++at) {
-      const Index i = clusters.proxy_at(at);
-      if (clusters.loose[i] == 0) add(i, sum);
-    }
+    each_in_chunk(position, [&](Index i) {
+      if (!is_loose(i)) add(i, sum);
+    });
     sums.set(position, sum);
   }
 
@@ -66,10 +85,15 @@ struct SumPieces : ClusterFit {
     return Symmetric3<double>{{x.x, y.y, z.z}, {y.z, z.x, x.y}} * (1 / dot(x, m.column(0)));
   }
 
+  [[nodiscard]] SCREE_INLINE bool is_pressed(Index body) const {
+    return solver.slots.contacts[body] != 0 &&
+           solver.motion[body].linear.xyz() != narrow(solver.template body<float>(body).get3(BodyFields::kFreeLinear));
+  }
+
   SCREE_INLINE void add(Index i, ClusterSum& sum) const {
     const Index body = body_of_proxy[i];
     const Float4 inverse = world.bodies.inverse_mass[body];
-    const Wide3<double> start = doubled(clusters.pieces.readable(i, 1)->place);
+    const Wide3<double> start = doubled(clusters.piece(i).place);
     const Wide3<double> place = start + doubled(proxy(i).stance().shift);
     Wide3<double> pivot = place;
     Spatial<double> velocity = doubled(proxy(i).velocity());
@@ -90,8 +114,9 @@ struct SumPieces : ClusterFit {
                                   inverse_of(angular + uniform(inverse.x / kHeld))};
     add_resistance(sum.mass, mass, place);
     sum.momentum = sum.momentum + (mass * velocity).from(place);
-    sum.gained = sum.gained + (mass * (velocity - doubled(clusters.pieces.readable(i, 1)->before))).from(place);
-    if (contacts[body] != 0) add_resistance(sum.touched, mass, place);
+    sum.gained = sum.gained + (mass * (velocity - doubled(clusters.piece(i).before))).from(place);
+    const double shown = clusters.piece(i).heft;
+    if (is_pressed(body)) add_resistance(sum.touched[0], {mass.linear * shown, mass.angular * shown}, place);
     sum.pivot = sum.pivot + pivot * largest(mass.linear.diagonal);
     sum.weight += largest(mass.linear.diagonal);
     if (anchor != kNoIndex || world.bodies.traits[body].has(7 * kLockedAlong | 7 * kLockedAbout)) sum.held += 1;
@@ -103,19 +128,17 @@ struct SolveClusters : ClusterFit {
   bool last;  // of the substep's passes
 
   SCREE_HD void operator()(Index position) const {
-    const Piece& first = piece_at(position);
-    if (first.first != position) return;
+    if (piece_at(position).first != position) return;
     ClusterSum& sum = *sums.writable(position, 1);
-    for (Index at = position + kPiecesInAChunk; at < first.end; at += kPiecesInAChunk) {
-      const ClusterSum& part = *sums.readable(at, 1);
+    each_later_chunk(position, [&](const ClusterSum& part) {
       add_scaled(sum.mass, part.mass, 1.0);
-      add_scaled(sum.touched, part.touched, 1.0);
+      add_scaled(sum.touched[0], part.touched[0], 1.0);
       sum.momentum = sum.momentum + part.momentum;
       sum.gained = sum.gained + part.gained;
       sum.pivot = sum.pivot + part.pivot;
       sum.weight += part.weight;
       sum.held += part.held;
-    }
+    });
     if (sum.weight == 0) return;
     sum.pivot = sum.pivot * (1 / sum.weight);
     const Spatial<double> ahead = last ? Spatial<double>{} : foreseen(sum);
@@ -130,16 +153,16 @@ struct SolveClusters : ClusterFit {
   }
 
  private:
-  // A contact knows only its piece's mass, so its impulse lags, and a cluster would bounce on it as on a spring. To
+  // A contact that is shown too little mass lags, and a cluster would bounce on it as on a spring. To
   // damp that, contacts are shown the velocity that the cluster is heading for: in each way of moving, as many substeps
   // ahead as the spring is slow, and as the passes can follow.
   static SCREE_INLINE Spatial<double> foreseen(const ClusterSum& sum) {
     constexpr double kSubstepsAhead = 1.5;  // times the root of the cluster's mass over that of its touching pieces
     constexpr double kMostResponse = 0.4;   // that it may add to a contact's own
-    if (sum.held != 0 || sum.touched.at[0][0] == 0) return {};
+    if (sum.held != 0 || sum.touched[0].at[0][0] == 0) return {};
     Block<double> resistance{};
-    add_scaled(resistance, sum.touched, 1 / kMostResponse);
-    add_scaled(resistance, sum.mass, sqrt(sum.touched.at[0][0] / sum.mass.at[0][0]) / kSubstepsAhead);
+    add_scaled(resistance, sum.touched[0], 1 / kMostResponse);
+    add_scaled(resistance, sum.mass, sqrt(sum.touched[0].at[0][0] / sum.mass.at[0][0]) / kSubstepsAhead);
     factorize_block(resistance);
     return solved(resistance, sum.gained);
   }
@@ -150,9 +173,9 @@ struct MovePieces : ClusterFit {
   bool last;
 
   SCREE_HD void operator()(Index i) const {
-    if (clusters.pieces.readable(i, 1)->first == kNoIndex) return;
+    if (clusters.piece(i).first == kNoIndex) return;
     Piece& piece = *clusters.pieces.writable(i, 1);
-    if (clusters.loose[i] != 0) {
+    if (is_loose(i)) {
       piece.strain = {};
       return;
     }
@@ -180,17 +203,24 @@ struct MovePieces : ClusterFit {
   }
 };
 
+// From one along the world's axes.
+template <Index kTile>
+SCREE_INLINE void set_turn(const SolverView<kTile>& solver, Index body, const WideQuat<float>& turn) {
+  const Wide3<float> axis = solver.template rotor<float>(body).frame.inverse().rotate(turn.v);
+  solver.template body<float>(body).set(BodyFields::kTurn, WideQuat<float>{axis, turn.w});
+}
+
 // Over proxies, after the substeps. Left to itself, each piece would have wobbled in its own way.
 template <Index kTile>
 struct TurnPieces : ClusterFit {
   SolverView<kTile> solver;
 
   SCREE_HD void operator()(Index i) const {
-    const Piece& piece = *clusters.pieces.readable(i, 1);
-    if (piece.first == kNoIndex || clusters.loose[i] != 0) return;
-    const Index body = body_of_proxy[i];
-    const Wide3<float> axis = solver.template rotor<float>(body).frame.inverse().rotate(piece.turn.v);
-    solver.template body<float>(body).set(BodyFields::kTurn, WideQuat<float>{axis, piece.turn.w});
+    if (clusters.piece(i).first == kNoIndex || is_loose(i)) return;
+    Piece& piece = *clusters.pieces.writable(i, 1);
+    const WideTwist<float> drift = widen(solver.drift[body_of_proxy[i]]);
+    piece.before = {drift.linear, drift.angular};
+    set_turn(solver, body_of_proxy[i], piece.turn);
   }
 };
 

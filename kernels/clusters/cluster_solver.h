@@ -1,0 +1,135 @@
+#pragma once
+
+#include "kernels/device/doubles.h"
+#include "kernels/joints/seats.h"
+#include "kernels/sleep/islands.h"
+#include "kernels/solver/solver_view.h"
+
+// A cluster is the pieces of a dense mechanism that closed, fixed joints lead to. It moves as one rigid body.
+namespace scree::kernels {
+
+// By proxy.
+struct alignas(16) Piece {
+  Spatial<float> strain{};  // the velocity against its cluster's that its joints have still to take up
+  Spatial<float> before{};  // its velocity as the substep began; after the last, its drift
+  WideQuat<float> turn{};   // of its cluster, since the start of the step
+  Wide3<float> place{};     // from its cluster's root, as the step began
+  float heft = 1;           // the mass that its contacts are shown, over its own
+  Index root = kNoIndex;    // the proxy that stands for its cluster
+  Index first = kNoIndex;   // its cluster's first position in the sorted keys; kNoIndex if it is alone
+  Index end = 0;
+  Index spare = 0;
+};
+
+// What a step finds out about a piece or, at its root, about a cluster. Each only grows from 0.
+enum class Note : Index {
+  kLoose,       // 1 once a joint of it has broken, and it moves by itself for the rest of the step
+  kTouch,       // a Touch
+  kGrip,        // these three are floats: the most force that one of its joints bears,
+  kBestForce,   // and the highest thresholds among its joints that have one
+  kBestTorque,  //
+  kBlow,        // a float: 1 / the most heft that it may have
+  kAnchored,    // 1 if it is fixed to what is not dynamic
+  kLocked,      // 1 if a piece has locks
+  kStruck,      // 1 if a blow may break it, or has
+  kUnsteady,    // 1 if its last loads were those of a blow
+  kOverload,    // a float: the highest ratio of a joint's load to its threshold
+  kCount
+};
+
+struct Clusters {
+  Span<Piece> pieces;
+  Span<Index> notes;
+  Span<Index> anchors;        // the proxy of what is not dynamic and is fixed to it, or kNoIndex
+  Span<Index> proxy_of_body;  // of a piece
+  Span<float> heft_of_body;   // of a piece that has contacts
+  IslandForest forest;        // only its parents
+  Span<std::uint64_t> keys;   // a root, and then a proxy
+  Span<std::uint64_t> sorted;
+  Index proxy_bits = 0;
+
+  [[nodiscard]] SCREE_INLINE Index proxy_at(Index position) const {
+    return static_cast<Index>(sorted[position]) & ((1U << proxy_bits) - 1);
+  }
+  [[nodiscard]] SCREE_INLINE const Piece& piece(Index proxy) const { return *pieces.readable(proxy, 1); }
+
+  // Of a glued joint.
+  [[nodiscard]] SCREE_INLINE Index root_of(SeatProxies ends) const {
+    return min(piece(ends.a).root, piece(ends.b).root);
+  }
+
+  static SCREE_INLINE std::size_t at(Index proxy, Note note) {
+    return std::size_t{proxy} * static_cast<Index>(Note::kCount) + static_cast<Index>(note);
+  }
+  [[nodiscard]] SCREE_INLINE Index noted(Index proxy, Note note) const { return notes[at(proxy, note)]; }
+  [[nodiscard]] SCREE_INLINE float number(Index proxy, Note note) const { return bit_cast<float>(noted(proxy, note)); }
+  SCREE_INLINE void raise(Index proxy, Note note, Index value = 1) const { notes.atomic_max(at(proxy, note), value); }
+  SCREE_INLINE void raise(Index proxy, Note note, float value) const { raise(proxy, note, bit_cast<Index>(value)); }
+};
+
+struct ClusterSum;
+struct Spring;
+struct NodeState;
+struct AggregateState;
+struct StructureState;
+template <class D>
+struct Block;
+
+struct StructureScratch {
+  Span<Spring> springs;  // by bond
+  Span<NodeState> nodes;
+  Span<Spatial<double>> directions;  // by node
+  Span<AggregateState> aggregates;
+  Span<StructureState> structures;
+  Span<Block<double>> blocks;
+};
+
+// The launches for clusters. A world with no glue in a dense mechanism has none. They are compiled apart from the
+// step's, from launches.h.
+template <class Device>
+class ClusterSolver {
+ public:
+  using View = SolverView<Device::kTile>;
+
+  ClusterSolver(Device& device, const WorldBuffers<Device>& world, const SeatPools<Device::kTile>& seats,
+                const Span<Twist>& proxies)
+      : device_(device), world_(world), seats_(seats), proxies_(proxies) {}
+
+  void ask_for(Scratch<Device>& scratch);
+
+  // Before the search for pairs, which leaves out those within a cluster.
+  void find() const;
+  // Before masses are split over contacts.
+  void lend_masses(const View& solver) const;
+  [[nodiscard]] Span<const float> hefts() const { return clusters_.heft_of_body; }
+  // Before and after a sweep over the joints.
+  void add_strains() const;
+  void fit(const View& solver, bool last) const;
+  // After the substeps.
+  void finish(const View& solver) const;
+  // After all else that moves bodies.
+  void mend(const View& solver) const;
+
+ private:
+  [[nodiscard]] std::size_t most_pieces() const {
+    return world_.joints.cluster_of_body.size() > 0 ? world_.joints.body_of_proxy.size() : 0;
+  }
+  // These are 0 in a step with no cluster.
+  [[nodiscard]] Count count(Counter which, std::size_t most) const {
+    return count_of(world_.counters.span(), which, most);
+  }
+  [[nodiscard]] Count pieces() const { return count(kGluedProxies, most_pieces()); }
+  [[nodiscard]] Count glued_seats() const { return count(kGluedSeats, world_.joints.joint_of_seat.size()); }
+  [[nodiscard]] auto fitting() const;
+  void find_loads() const;
+
+  Device& device_;
+  const WorldBuffers<Device>& world_;
+  const SeatPools<Device::kTile>& seats_;
+  const Span<Twist>& proxies_;
+  Clusters clusters_;
+  Span<ClusterSum> sums_;
+  StructureScratch structures_;
+};
+
+}  // namespace scree::kernels

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "kernels/math/block.h"
+#include "kernels/state/joints.h"
+
+// A sparse L·D·Lᵀ over blocks of 6×6. A node's diagonal block ends as its own L, with 1/D on the diagonal, and a block
+// B below it as B·L⁻ᵀ.
+namespace scree::kernels {
+
+// A node has a `diagonal` block and an `unknown`.
+template <class N, class D>
+struct SparseMatrix {
+  const Joints& tables;
+  MechanismPlan plan;
+  N* nodes;
+  Block<D>* blocks;
+};
+
+template <class N, class D>
+SCREE_ROUTINE void factorize(const SparseMatrix<N, D>& m) {
+  const Index* columns = m.tables.plan_columns.readable(m.plan.first_column, m.plan.links + 1);
+  const Index* rows = m.tables.plan_rows.readable(m.plan.first_block, m.plan.blocks);
+  Index update = m.plan.first_update;
+  for (Index k = 0; k < m.plan.links; ++k) {
+    Block<D>& pivots = m.nodes[k].diagonal;
+    factorize_block(pivots);
+    for (Index b = columns[k]; b < columns[k + 1]; ++b) {
+      Block<D>& block = m.blocks[b];
+      SCREE_UNROLL
+      for (auto& row : block.at) substitute_forward(pivots, row);
+      subtract_square(m.nodes[rows[b]].diagonal, block, pivots);
+    }
+    for (Index above = columns[k]; above + 1 < columns[k + 1]; ++above) {
+      Block<D> across;
+      for (int i = 0; i < 6; ++i) split(column_of(m.blocks[above], i) * pivots.at[i][i], across.at[i]);
+      for (Index b = above + 1; b < columns[k + 1]; ++b)
+        subtract_product(m.blocks[m.tables.plan_updates[update++]], m.blocks[b], across);
+    }
+  }
+}
+
+// Solves for the nodes' unknowns.
+template <class N, class D>
+SCREE_ROUTINE void substitute(const SparseMatrix<N, D>& m) {
+  const Index* columns = m.tables.plan_columns.readable(m.plan.first_column, m.plan.links + 1);
+  const Index* rows = m.tables.plan_rows.readable(m.plan.first_block, m.plan.blocks);
+  for (Index k = 0; k < m.plan.links; ++k) {
+    N& node = m.nodes[k];
+    const Spatial<D> own = forward(node.diagonal, node.unknown);
+    node.unknown = own;
+    for (Index b = columns[k]; b < columns[k + 1]; ++b)
+      m.nodes[rows[b]].unknown = m.nodes[rows[b]].unknown - passed_on(m.blocks[b], node.diagonal, own);
+  }
+  for (Index k = m.plan.links; k-- > 0;) {
+    N& node = m.nodes[k];
+    Spatial<D> left = node.unknown;
+    for (Index b = columns[k]; b < columns[k + 1]; ++b)
+      left = left - passed_back(m.blocks[b], m.nodes[rows[b]].unknown);
+    node.unknown = backward(node.diagonal, left);
+  }
+}
+
+// From the factor to the same blocks of the inverse, by Takahashi's equations. It uses up the unknowns.
+template <class N, class D>
+SCREE_ROUTINE void invert(const SparseMatrix<N, D>& m) {
+  const Index* columns = m.tables.plan_columns.readable(m.plan.first_column, m.plan.links + 1);
+  const Index* rows = m.tables.plan_rows.readable(m.plan.first_block, m.plan.blocks);
+  const auto pairs_among = [](Index count) { return (count * count - count) / 2; };
+  Index update = m.plan.first_update;
+  for (Index k = 0; k < m.plan.links; ++k) update += pairs_among(columns[k + 1] - columns[k]);
+  for (Index k = m.plan.links; k-- > 0;) {
+    const Index count = columns[k + 1] - columns[k];
+    Block<D>* below = m.blocks + columns[k];
+    const auto node = [&](Index b) -> N& { return m.nodes[rows[columns[k] + b]]; };
+    update -= pairs_among(count);
+    Block<D>& own = m.nodes[k].diagonal;
+    for (Index b = 0; b < count; ++b) {
+      for (auto& row : below[b].at) split(backward(own, joined(row)), row);
+    }
+    Block<D> inverse;
+    for (int j = 0; j < 6; ++j) split(solved(own, unit<D>(j)), inverse.at[j]);
+    for (int j = 0; j < 6; ++j) {
+      for (Index b = 0; b < count; ++b) node(b).unknown = column_of(below[b], j);
+      for (Index b = 0; b < count; ++b) {
+        Spatial<D> sum = symmetric_product(node(b).diagonal, node(b).unknown);
+        for (Index c = 0; c < count; ++c) {
+          if (c == b) continue;
+          const Block<D>& between =
+              m.blocks[m.tables.plan_updates[update + pairs_among(count) - pairs_among(count - min(b, c)) + max(b, c) -
+                                             min(b, c) - 1]];
+          sum = sum + (c < b ? product(between, node(c).unknown) : passed_back(between, node(c).unknown));
+        }
+        for (int i = j; i < 6; ++i) inverse.at[i][j] = inverse.at[i][j] + dot(column_of(below[b], i), sum);
+        SCREE_UNROLL
+        for (int i = 0; i < 6; ++i) below[b].at[i][j] = -sum.along(i);
+      }
+    }
+    own = inverse;
+  }
+}
+
+}  // namespace scree::kernels
