@@ -48,7 +48,7 @@ Topology topology_of(Specimen& specimen, const std::vector<bool>& is_moved,
 std::size_t affordable_products(const Topology& topology) {
   const std::size_t joints = topology.ends.size();
   const bool is_glue = 2 * std::ranges::count(topology.kinds, kernels::JointKind::kFixed) > std::ssize(topology.kinds);
-  return std::max<std::size_t>(is_glue ? 4000 : 400'000, 4 * joints);
+  return std::max<std::size_t>(is_glue ? 4000 : 150'000, 4 * joints);
 }
 
 void add_plan(const Topology& topology, kernels::Index members, const Elimination& elimination,
@@ -113,7 +113,7 @@ std::vector<MechanismJoints> form_gangs(const std::vector<MechanismJoints>& mech
       for (kernels::Index lane = 0; lane < size; ++lane) add_members(specimens[done++], *elimination, arrays);
     }
   }
-  arrays.held_links.resize(arrays.body_of_link.size());
+  arrays.link_masses.resize(arrays.body_of_link.size());
   layout.gang_joints = size_of(arrays.joint_of_gang);
   return others;
 }

@@ -168,17 +168,21 @@ struct PushPartners {
     const bool is_link = world.links.has(body);
     Spatial<double> impulse{};
     Wide3<double> shift{};
+    double foreseen = 0;
     each_listed(contacts, body, kOfPartner, [&](LinkContact& contact) {
       Partner& partner = contact.partner;
       const Spatial<double> due = partner.owed + (anew ? partner.impulse : partner.impulse - partner.given);
       impulse = impulse - due.from(-partner.centre);
       if (partner.is_held == partner.is_link) shift = shift + partner.shift;  // a piece cannot move by itself
+      if (is_link && anew && dot(due, due) > 0) foreseen += dot(due, partner.answer_to(due));
       partner.given = partner.impulse;
       partner.owed = is_link && !anew ? due : Spatial<double>{};
       if (!is_link) partner.shift = {};
     });
     if (is_link) {
-      if (anew) receipts.set(world.links.member_of_body[body], {twist_of(impulse), twist_of({shift, {}})});
+      Receipt receipt{twist_of(impulse), twist_of({shift, {}})};
+      receipt.impulse.linear.w = rounded(foreseen);
+      if (anew) receipts.set(world.links.member_of_body[body], receipt);
       return;
     }
     const TiledRow<float, kTile> fields = solver.template body<float>(body);

@@ -17,7 +17,7 @@ struct LinkExchange {
     for (Index i = 0; i < m.plan.links; ++i) {
       for (Index lane = 0; lane < Lanes<D>::kWidth; ++lane) {
         const Index body = m.body(i, lane);
-        if (world.links.whole_mass[m.member(i, lane)] > 0) visit(i, lane, body);
+        if (world.links.masses[m.member(i, lane)].whole > 0) visit(i, lane, body);
       }
     }
   }
@@ -44,8 +44,11 @@ struct LinkExchange {
 
   template <class D>
   SCREE_INLINE void take_receipts(const Linkage<D>& m) const {
+    m.scales->foreseen = D(0.0);
     each_body(m, [&](Index i, Index lane, Index body) {
-      set_lane(m.links[i].received, lane, doubled(receipt_of(body).impulse));
+      const Receipt receipt = receipt_of(body);
+      set_lane(m.links[i].received, lane, doubled(receipt.impulse));
+      lane_of(m.scales->foreseen, lane) += receipt.impulse.linear.w;
     });
   }
 
@@ -64,7 +67,7 @@ struct LinkExchange {
         partner.velocity = doubled(now.motion).at(-partner.centre);
         partner.drift = doubled(now.drift).at(-partner.centre) + Spatial<double>{partner.shift, {}};
       }
-      if (!at_end) partner.velocity = partner.velocity - partner.recoil();
+      if (!at_end) partner.velocity = partner.velocity + partner.answer_to(partner.impulse);
     });
   }
 

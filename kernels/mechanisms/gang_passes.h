@@ -2,7 +2,6 @@
 
 #include "kernels/mechanisms/exchange.h"
 #include "kernels/mechanisms/gang_survey.h"
-#include "kernels/mechanisms/lending.h"
 #include "kernels/mechanisms/loading.h"
 #include "kernels/mechanisms/substep.h"
 
@@ -111,6 +110,25 @@ struct SolveGangs : GangView<kTile> {
     return doubled(this->world.counters[kAnyDebt] != 0 ? this->solver.nudge[body] : Twist{});
   }
 
+  // Where its links were set back so far apart that it cannot close, it is better off where it began the step.
+  static SCREE_ROUTINE void go_back_if_open(const Linkage<double>& m) {
+    const double gap = widest_gap(m, 2 * kGapInMotion, false);
+    if (gap == 0) return;
+    m.each_link([](Link<double>& link) {
+      link.trial = link.stance;
+      link.stance = {{}, link.first_orientation};
+    });
+    linearise(m);
+    const bool is_better = widest_gap(m, 0, false) < 0.5 * gap;
+    m.each_link([&](Link<double>& link) {
+      if (!is_better) link.stance = link.trial;
+      if (!is_better) return;
+      link.turned = {};
+      link.velocity.angular = (link.first_orientation * link.trial.orientation.inverse()).rotate(link.velocity.angular);
+    });
+    linearise(m);
+  }
+
   // A link that was set back, or pushed by another, stays where it is, and the rest come to it.
   SCREE_ROUTINE void mend(const Linkage<double>& m, Index first_joint) const {
     const auto differ = [](const Twist& a, const Twist& b) {
@@ -151,12 +169,14 @@ struct SolveGangs : GangView<kTile> {
       joint.trespass = has_linear_coordinate(kind) ? 0 : joint.excess(kind);
     });
     close_gaps(m, widest_gap(m, kGapAtRest, false), false);
+    go_back_if_open(m);
     pay(m, potential_energy(m) - height);
-    aim_joints(m, Interval::kImpact);
-    aim_contacts(m, Interval::kImpact, NoRebound{});
     exchange().take_receipts(m);
-    m.each_link([](Link<double>& link) { link.impulse = link.received; });
-    solve(m, Unknowns::kVelocities);
+    solve_with_receipts(m, [&] {
+      aim_joints(m, Interval::kImpact);
+      aim_contacts(m, Interval::kImpact, NoRebound{});
+      m.each_link([](Link<double>& link) { link.impulse = link.received; });
+    });
     exchange().each_body(m, [&](Index i, Index /*lane*/, Index body) {
       Link<double>& link = m.links[i];
       link.velocity = link.velocity + link.unknown;

@@ -32,7 +32,7 @@ struct FindLinks {
   SCREE_HD void operator()(Index index) const {
     const Gang gang = joints.gangs[index];
     const MechanismPlan plan = joints.plans[gang.plan];
-    for (Index i = 0; i < gang.size * plan.members; ++i) joints.held_links.set(gang.first_member + i, 0.0F);
+    for (Index i = 0; i < gang.size * plan.members; ++i) joints.link_masses.set(gang.first_member + i, {});
     for (Index lane = 0; lane < gang.size; ++lane) {
       const Index first = gang.first_member + lane * plan.members;
       float mass = 0;
@@ -42,20 +42,34 @@ struct FindLinks {
         acting.set(place, is_acting ? 1 : 0);
         if (!is_acting) continue;
         const PlannedJoint planned = joints.plan_joints[plan.first_joint + j];
-        if (planned.a < plan.links) mass += hold(first + planned.a);
-        if (planned.b < plan.links) mass += hold(first + planned.b);
+        const JointSpec& spec = *joints.specs.readable(joints.joint_of_gang[place], 1);
+        if (planned.a < plan.links) mass += hold(first + planned.a, first + planned.b, spec.kind, spec.anchor_a);
+        if (planned.b < plan.links) mass += hold(first + planned.b, first + planned.a, spec.kind, spec.anchor_b);
       }
-      for (Index i = first; i < first + plan.links; ++i) joints.held_links.set(i, joints.held_links[i] * mass);
+      for (Index i = first; i < first + plan.links; ++i) joints.link_masses.writable(i, 1)->whole *= mass;
     }
   }
 
  private:
-  // Returns the mass that this adds.
-  [[nodiscard]] SCREE_INLINE float hold(Index member) const {
+  [[nodiscard]] SCREE_INLINE float mass_of(Index body) const {
+    const bool is_dynamic = body != kNoIndex && world.bodies.traits.readable(body, 1)->has(kDynamicBody);
+    return is_dynamic ? 1 / world.bodies.inverse_mass[body].w : kHuge;
+  }
+
+  // Returns the mass that this adds to the mechanism. A link that is fixed, or turns on a hub, has all of the other
+  // body behind it. Any other can swing or slide aside.
+  [[nodiscard]] SCREE_INLINE float hold(Index member, Index other, JointKind kind, Vec3 anchor) const {
+    constexpr float kHub = 0.25F;  // widths
     const Index body = joints.body_of_link[member];
-    if (joints.held_links[member] > 0 || !world.bodies.traits.readable(body, 1)->has(kDynamicBody)) return 0;
-    joints.held_links.set(member, 1.0F);
-    return 1 / world.bodies.inverse_mass[body].w;
+    const float own = mass_of(body);
+    if (own == kHuge) return 0;
+    const float hub = kHub * world.shape_of(body).width;
+    const bool is_firm = kind == JointKind::kFixed || (kind <= JointKind::kHinge && length_squared(anchor) < hub * hub);
+    const LinkMasses before = joints.link_masses[member];
+    const float added = before.whole > 0 ? 0 : own;
+    joints.link_masses.set(member,
+                           {1, before.firm + added + min(mass_of(joints.body_of_link[other]), is_firm ? kHuge : own)});
+    return added;
   }
 };
 
@@ -68,7 +82,7 @@ struct SurveyGangs : GangView<kTile> {
     Index flags = 0;
     for (Index i = 0; i < gang.size * plan.members; ++i) {
       const Index body = joints.body_of_link[gang.first_member + i];
-      if (joints.held_links[gang.first_member + i] == 0) continue;
+      if (joints.link_masses[gang.first_member + i].whole == 0) continue;
       flags |= kAwakeGang | (this->solver.slots.contacts[body] != 0 ? kCoupledGang : 0U) |
                (is_partner(this->scratch.contacts, body) ? kCoupledGang | kLendingGang : 0U);
       if (sort_list(this->scratch.contacts, body, kOfLink) > 0) flags |= kTouchingGang;

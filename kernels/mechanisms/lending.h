@@ -25,10 +25,18 @@ SCREE_INLINE void each_borrower(const Linkage<D>& m, Visit visit) {
 template <class D>
 SCREE_ROUTINE void find_mobilities(const Linkage<D>& m) {
   constexpr double kLeftOut = 0.98;
+  constexpr double kLeastTurn = 0.1;  // rad
   aim_joints(m, Interval::kSubstep);
-  m.each_joint([](LinkJoint<D>& joint, JointKind kind, const Link<D>& /*a*/, const Link<D>& /*b*/) {
+  m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
     const D lasts = select(joint.weakness_to_force + joint.weakness_to_torque > D(0.0), D(0.0), joint.holds);
-    joint.resistance = {joint.resistance.linear * lasts, joint.resistance.angular * lasts};
+    // The impulse comes a substep later, when an arm may have turned and a light link can swing aside.
+    const auto swing = [&](const Link<D>& link, const Wide3<D>& arm) {
+      const Wide3<D> shift = cross(link.velocity.angular, arm) * D(m.params.substep);
+      const D square = dot(shift, shift) + dot(arm, arm) * D(kLeastTurn * kLeastTurn);
+      return kind == JointKind::kFixed ? D(0.0) : square * largest(link.inverse_moments);
+    };
+    const D firm = lasts / (D(1.0) + (swing(a, joint.arms.a) + swing(b, joint.arms.b)) * m.scales->rigid.linear);
+    joint.resistance = {joint.resistance.linear * firm, joint.resistance.angular * lasts};
     for (int k = 0; has_rows(kind) && k < LinkJoint<D>::kRows; ++k) {
       const bool drives = k == LinkJoint<D>::kDrive && has_drive(kind);
       joint.rows[k].bound = drives ? select(joint.most_effort < D(kHuge), D(1.0), D(1.0) - lasts) : D(1.0);
@@ -46,15 +54,50 @@ SCREE_ROUTINE void find_mobilities(const Linkage<D>& m) {
   linearise(m);
 }
 
+// A solve for velocities, which aim() sets up with the receipts. A light link that has turned out of line since it
+// was lent its mass would be thrown by them, so they are cut to what gives the velocities that were expected.
+template <class D, class Aim>
+SCREE_INLINE void solve_with_receipts(const Linkage<D>& m, Aim aim) {
+  constexpr double kMargin = 1.5;
+  constexpr Index kMostCuts = 3;
+  for (Index cuts = 0;; ++cuts) {
+    aim();
+    solve(m, Unknowns::kVelocities);
+    if (cuts == kMostCuts || !any_lane<D>(m.scales->foreseen > D(0.0))) return;
+    m.each_link([](Link<D>& link) {
+      link.change = link.unknown;
+      link.unknown = link.received;
+    });
+    substitute(m.matrix());
+    D product(0.0);
+    m.each_link([&](Link<D>& link) {
+      product = product + dot(link.received, link.unknown);
+      link.unknown = link.change;
+    });
+    const MaskOf<D> throws = both(product > m.scales->foreseen * D(kMargin), m.scales->foreseen > D(0.0));
+    if (!any_lane<D>(throws)) return;
+    const D share = select(throws, m.scales->foreseen / product, D(1.0));
+    m.each_link([&](Link<D>& link) { link.received = link.received * share; });
+    m.scales->foreseen = m.scales->foreseen * share;
+  }
+}
+
 // After a forecast.
 template <class D>
 SCREE_ROUTINE void lend(const Linkage<D>& m) {
   // A mechanism that presses on a partner of its own is being solved for there too, and with more it would ring.
   constexpr double kSharedOut = 1.0 / 3;
-  constexpr double kImmovable = 100;  // beside what is rigid
-  if (m.substeps == 0) {
+  constexpr double kImmovable = 100;   // beside what is rigid
+  constexpr double kStaleTurn = 1e-3;  // rad
+  D spin(0.0);
+  m.each_link([&](const Link<D>& link) { spin = max(dot(link.velocity.angular, link.velocity.angular), spin); });
+  const D turn = m.substeps == 0 ? D(1.0) : m.scales->turn_since_lent + sqrt(spin) * D(m.params.substep);
+  const MaskOf<D> stale = turn > D(kStaleTurn);
+  m.scales->turn_since_lent = select(stale, D(0.0), turn);
+  if (any_lane<D>(stale)) {
     find_mobilities(m);
     each_borrower(m, [&](Partner& partner, const Link<D>& link, Index lane) {
+      if ((Lanes<D>::bits(stale) >> lane & 1U) == 0) return;
       Block<double>& mobility = partner.pivots;
       for (int i = 0; i < 6; ++i) {
         for (int j = 0; j <= i; ++j) mobility.at[i][j] = lane_of(link.diagonal.at[i][j], lane);

@@ -11,9 +11,11 @@ template <class D>
 struct Scales {
   D mass;  // with its dynamic partners
   Rigidity<D> rigid;
-  Rigidity<D> give;  // its inverse
-  D rounding;        // m, of its links' positions
-  D is_pressed;      // 1 if, in the last forecast, it pressed on a dynamic partner
+  Rigidity<D> give;   // its inverse
+  D rounding;         // m, of its links' positions
+  D foreseen;         // the sum of its receipts' products
+  D turn_since_lent;  // rad, of any link
+  D is_pressed;       // 1 if, in the last forecast, it pressed on a dynamic partner
 };
 
 // The room that a mechanism needs, in doubles.

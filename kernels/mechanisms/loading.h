@@ -16,7 +16,7 @@ SCREE_INLINE void load_link(const Linkage<D>& m, const WorldView& world, Index i
   for (Index lane = 0; lane < Lanes<D>::kWidth; ++lane) {
     own[lane] = m.body(index, lane);
     const bool counts =
-        index < m.plan.links ? world.links.whole_mass[m.member(index, lane)] > 0 : own[lane] != kNoIndex;
+        index < m.plan.links ? world.links.masses[m.member(index, lane)].whole > 0 : own[lane] != kNoIndex;
     flags[lane] = counts ? bodies.traits.readable(own[lane], 1)->flags : 0;
   }
   const auto vector_if = [&](Index flag, auto of_body) {
@@ -175,11 +175,15 @@ SCREE_INLINE void set_scales(const Linkage<D>& m, const LinkIndex& links) {
     const Partner& partner = contact.partner;
     double& own = lane_of(mass, lane);
     if (partner.is_dynamic != 0) own += partner.whole.linear.diagonal.x * partner.share;
-    if (partner.is_link != 0) own = max(double{links.mass_with(partner.body)}, own);
+    if (partner.is_link != 0) own = max(double{links.masses_of(partner.body).whole}, own);
   });
   const D linear = mass * D(kJointResistance);
   const D angular = linear * min(local + extent, local * D(kLongest));
-  *m.scales = {mass, {linear, angular}, {D(1.0) / linear, D(1.0) / angular}, length_of(first) * D(kRounding), D(0.0)};
+  Scales<D>& scales = *m.scales;
+  scales.mass = mass;
+  scales.rigid = {linear, angular};
+  scales.give = {D(1.0) / linear, D(1.0) / angular};
+  scales.rounding = length_of(first) * D(kRounding);
 }
 
 // In a loop, as in a cluster. It uses the links' impulses for their highest thresholds.

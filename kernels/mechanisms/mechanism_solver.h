@@ -35,7 +35,7 @@ struct alignas(32) Outcome {
 
 // What other links' contacts have to give a link.
 struct Receipt {
-  Twist impulse;
+  Twist impulse;  // its first spare number is its product with the velocity that it is expected to give
   Twist shift;
 };
 

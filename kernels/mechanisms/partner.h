@@ -44,12 +44,12 @@ struct Partner {
     return 0.5 * dot(v, symmetric_product(own, v));
   }
 
-  // What this contact's impulse has done to the velocity of that mass.
-  [[nodiscard]] SCREE_INLINE Spatial<double> recoil() const {
+  // What an impulse does to the velocity of that mass.
+  [[nodiscard]] SCREE_ROUTINE Spatial<double> answer_to(const Spatial<double>& push) const {
     Block<double> own{};
     add_mass(own);
     factorize_block(own);
-    return solved(own, impulse * -1.0);
+    return solved(own, push);
   }
 
   // From the contact's terms, to what they come to for the link when the partner gives way.

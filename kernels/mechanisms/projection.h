@@ -21,15 +21,18 @@ SCREE_ROUTINE D widest_gap(const Linkage<D>& m, double widths, bool only_new) {
   return widest;
 }
 
-// Levenberg-Marquardt: turning a lever costs what it would if the whole mass had to be pulled across the gap.
+// Turning a lever costs what the last try's pull on it would, as in Newton's method. So that it does not turn too far,
+// that is at least the pull of the whole mass across the gap.
 template <class D>
-SCREE_ROUTINE void aim_projection(const Linkage<D>& m, D gap) {
+SCREE_ROUTINE void aim_projection(const Linkage<D>& m, D gap, bool first) {
   constexpr double kOverlapResistance = 30;  // so far below a joint's that a jam does not open one
   clear_terms(m);
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& /*a*/, const Link<D>& /*b*/) {
     joint.rest = joint.resist(kind, joint.error * D(-1.0));
+    const D pull =
+        max(first ? D(0.0) : length_of(joint.whole_impulse(kind).linear), m.scales->mass * gap) * joint.holds;
     for (int side = 0; side < (is_line(kind) ? 3 : 2); ++side)
-      joint.levers[side].drag = m.scales->mass * joint.holds * gap / max(joint.levers[side].length, gap + D(kTiny));
+      joint.levers[side].drag = pull / max(joint.levers[side].length, gap + D(kTiny));
     if (!has_rows(kind)) return;
     joint.set_drive(D(0.0), D(0.0), D(0.0));
     joint.set_stops(kind, m.scales->rigid, D(0.0), [&](int, double, D room) { return room + joint.trespass; });
@@ -42,6 +45,16 @@ SCREE_ROUTINE void aim_projection(const Linkage<D>& m, D gap) {
                           contact.gap(point, drift) + point.trespass, 0);
     }
   });
+}
+
+// The equations hold only for small turns.
+template <class D>
+SCREE_INLINE void shorten_way(const Linkage<D>& m) {
+  constexpr double kMostTurn = 0.5;  // rad
+  D square(kMostTurn * kMostTurn);
+  m.each_link([&](const Link<D>& link) { square = max(dot(link.unknown.angular, link.unknown.angular), square); });
+  const D share = D(kMostTurn) / sqrt(square);
+  m.each_link([&](Link<D>& link) { link.unknown = link.unknown * share; });
 }
 
 // Takes as much of the links' way, over a substep, into their velocities as slows them. Without it they would go on
@@ -87,8 +100,9 @@ SCREE_ROUTINE void close_gaps(const Linkage<D>& m, D gap, bool moving) {
   const D before = potential_energy(m);
   for (Index tries = 0; tries < kMostTries && any_lane<D>(gap > D(0.0)); ++tries) {
     const MaskOf<D> open = gap > D(0.0);
-    aim_projection(m, gap);
+    aim_projection(m, gap, tries == 0);
     solve(m, Unknowns::kPoses);
+    shorten_way(m);
     if (moving) follow_with_velocities(m, open);
     m.each_link([&](Link<D>& link) { link.displace(link.unknown, open); });
     m.each_contact([&](LinkContact& contact, const Link<D>& /*link*/, Index lane) {

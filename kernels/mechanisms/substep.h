@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/mechanisms/lending.h"
 #include "kernels/mechanisms/projection.h"
 
 // A mechanism's substep is SHAKE: velocities that the joints allow, and then the impulses that keep the links on their
@@ -208,8 +209,7 @@ SCREE_ROUTINE D energy_from_nowhere(const Linkage<D>& m) {
 // once, which gives its contacts a second turn to agree.
 template <class D>
 SCREE_ROUTINE void forecast(const Linkage<D>& m) {
-  aim_substep(m);
-  solve(m, Unknowns::kVelocities);
+  solve_with_receipts(m, [&] { aim_substep(m); });
   m.scales->is_pressed = D(0.0);
   m.each_contact([&](LinkContact& contact, const Link<D>& /*link*/, Index lane) {
     if (contact.partner.is_dynamic != 0 && contact.partner.is_pressed != 0) lane_of(m.scales->is_pressed, lane) = 1;

@@ -136,7 +136,7 @@ struct JointArrays {
   Array<Index> joint_of_gang;  // padded with kNoIndex
   Array<Index> body_of_link;
   Array<Index> link_of_body;
-  Array<float> held_links;  // in this step; see LinkIndex
+  Array<LinkMasses> link_masses;  // in this step
   Array<MechanismPlan> plans;
   Array<PlannedJoint> plan_joints;
   Array<Index> plan_columns;
@@ -172,7 +172,7 @@ void each_joint_array(Visit visit, Sets&... sets) {
   visit(sets.joint_of_gang...);
   visit(sets.body_of_link...);
   visit(sets.link_of_body...);
-  visit(sets.held_links...);
+  visit(sets.link_masses...);
   visit(sets.plans...);
   visit(sets.plan_joints...);
   visit(sets.plan_columns...);

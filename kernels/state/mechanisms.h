@@ -38,28 +38,34 @@ struct alignas(8) Gang {
   Index first_joint;  // among the joints of all the gangs
 };
 
+// Both are 0 for a member that is no link in this step.
+struct alignas(8) LinkMasses {
+  float whole = 0;  // of its mechanism
+  float firm = 0;   // roughly what a push on it meets
+};
+
 // Which bodies are links in this step: those of the gangs that are awake and that some joint still holds.
 struct LinkIndex {
   Span<const Index> member_of_body;  // among the gangs', or kNoIndex. Empty in a world with no gang.
-  Span<float> whole_mass;            // by member: that of its mechanism, or 0 if it is no link
+  Span<LinkMasses> masses;           // by member
 
   [[nodiscard]] SCREE_INLINE bool has(Index body) const {
-    return member_of_body.size() > 0 && member_of_body[body] != kNoIndex && mass_with(body) > 0;
+    return member_of_body.size() > 0 && member_of_body[body] != kNoIndex && masses_of(body).whole > 0;
   }
-  [[nodiscard]] SCREE_INLINE float mass_with(Index body) const { return whole_mass[member_of_body[body]]; }
+  [[nodiscard]] SCREE_INLINE LinkMasses masses_of(Index body) const { return masses[member_of_body[body]]; }
 
   // Whether a contact is solved with this body's joints. The passes over contacts know only a link's own mass, which
-  // will do against what is far lighter. Of two links, that of the lighter mechanism takes it, or else the lighter one.
+  // will do against what is far lighter. Of two links, the one that yields more takes it.
   [[nodiscard]] SCREE_INLINE bool owns(const Bodies& bodies, Index body, Index other) const {
     constexpr float kFarLighter = 20;
     if (!has(body)) return false;
     const BodyTraits traits = bodies.traits[other];
     if (!traits.has(kDynamicBody)) return true;
-    const float own = bodies.inverse_mass[body].w;
-    const float others = bodies.inverse_mass[other].w;
-    if (has(other) && mass_with(body) != mass_with(other)) return mass_with(body) < mass_with(other);
-    if (has(other)) return own > others || (own == others && body < other);
-    return !traits.has(kParticle) && others < kFarLighter * own;
+    if (has(other)) {
+      const float firmer = masses_of(other).firm - masses_of(body).firm;
+      return firmer > 0 || (firmer == 0 && body < other);
+    }
+    return !traits.has(kParticle) && bodies.inverse_mass[other].w < kFarLighter * bodies.inverse_mass[body].w;
   }
 };
 

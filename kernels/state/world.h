@@ -172,7 +172,7 @@ struct WorldBuffers {
                    bodies.held_back.span(),
                    {layout.id_bits},
                    {joints.first_tie.span(), joints.ties.span(), joints.cluster_of_body.span()},
-                   {joints.link_of_body.span(), joints.held_links.span()},
+                   {joints.link_of_body.span(), joints.link_masses.span()},
                    terms.span(),
                    world_counts.span()};
     each_body_array(as_span, view.bodies, bodies);
