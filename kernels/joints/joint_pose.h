@@ -40,7 +40,7 @@ class JointPose {
   SCREE_INLINE JointPose(const Mounting<T>& on_a, const Mounting<T>& on_b, const Wide3<T>& offset, const Stance<T>& a,
                          const Stance<T>& b)
       : frame_a_(a.orientation * on_a.frame), frame_b_(b.orientation * on_b.frame) {
-    const Wide3<T> to_anchor_b = b.orientation.rotate(on_b.anchor);
+    Wide3<T> to_anchor_b = b.orientation.rotate(on_b.anchor);
     arms_.a = a.orientation.rotate(on_a.anchor);
     gap_ = ((offset - to_anchor_b) + arms_.a) + (a.shift - b.shift);
     arms_.b = to_anchor_b + gap_;
@@ -53,7 +53,7 @@ class JointPose {
   // The small turns that take b's axis to a's, and b's frame to a's.
   [[nodiscard]] SCREE_INLINE Wide3<T> tilt() const { return cross(axis_b(), axis_a()); }
   [[nodiscard]] SCREE_INLINE Wide3<T> misalignment() const {
-    const WideQuat<T> turn = frame_a_ * frame_b_.inverse();
+    WideQuat<T> turn = frame_a_ * frame_b_.inverse();
     return turn.v * (T(2.0F) * sign(turn.w));
   }
 
@@ -63,7 +63,7 @@ class JointPose {
     if constexpr (Form::kKind == JointKind::kRod) return distance();
     const int axis = Form::axis_of(row);
     if (!Form::is_axial(row)) {
-      const Wide3<T> across = frame_b_.axis(axis);
+      Wide3<T> across = frame_b_.axis(axis);
       return {across, dot(Form::is_linear(row) ? gap_ : tilt(), across)};
     }
     return {{}, (Form::is_linear(row) ? gap_ : misalignment()).along(axis)};
@@ -75,7 +75,7 @@ class JointPose {
     if (kind == JointKind::kRod || kind == JointKind::kTether) return distance();
     if (kind == JointKind::kSlider) return {axis_b(), dot(gap_, axis_b())};
     constexpr float kNearlyFolded = 0.01F;  // twist has no meaning where the axes are opposed
-    const WideQuat<T> turn = frame_b_.inverse() * frame_a_;
+    WideQuat<T> turn = frame_b_.inverse() * frame_a_;
     return {(axis_a() + axis_b()) * (T(1.0F) / max(T(1.0F) + dot(axis_a(), axis_b()), T(kNearlyFolded))),
             T(2.0F) * angle_of(abs(turn.w), sign(turn.w) * turn.v.z)};
   }
@@ -84,23 +84,23 @@ class JointPose {
   [[nodiscard]] SCREE_INLINE Wide3<T> veer(JointKind kind, const Spatial<T>& of_a, const Spatial<T>& of_b,
                                            float substep) const {
     if (kind == JointKind::kSlider) return widen<T>(Vec3(0));
-    const Wide3<T> swept_a = cross(of_a.angular, arms_.a);
-    const Wide3<T> swept_b = cross(of_b.angular, arms_.b - gap_);
+    Wide3<T> swept_a = cross(of_a.angular, arms_.a);
+    Wide3<T> swept_b = cross(of_b.angular, arms_.b - gap_);
     // Past a radian in a substep this would grow with the square of the spin that it causes.
     const auto share = [&](const Wide3<T>& spin) {
       return T(1.0F) / max(dot(spin, spin) * T(substep * substep), T(1.0F));
     };
-    const Wide3<T> of_arms =
+    Wide3<T> of_arms =
         cross(of_a.angular, swept_a) * share(of_a.angular) - cross(of_b.angular, swept_b) * share(of_b.angular);
     if (kind != JointKind::kRod && kind != JointKind::kTether) return of_arms;
-    const Coordinate<T> line = distance();
+    Coordinate<T> line = distance();
     const T across = length_of(cross(of_a.linear + swept_a - of_b.linear - swept_b, line.direction));
     constexpr float kQuickestTurn = 0.01F;  // s for a radian; the ends of a shorter line pass each other
     return of_arms + line.direction * (across * across / max(max(line.value, across * T(kQuickestTurn)), T(kTiny)));
   }
 
   [[nodiscard]] SCREE_INLINE Coordinate<T> swing() const {
-    const Coordinate<T> normal = measured(tilt(), frame_b_.axis(0));
+    Coordinate<T> normal = measured(tilt(), frame_b_.axis(0));
     return {normal.direction, angle_of(dot(axis_a(), axis_b()), normal.value)};
   }
 

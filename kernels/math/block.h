@@ -40,8 +40,8 @@ SCREE_INLINE void spread(const Resistance<D>& k, const Wide3<D>& row_arm, const 
   for (int j = 0; j < 3; ++j) moments[j] = cross(row_arm, k.linear.column(j));
   SCREE_UNROLL
   for (int i = 0; i < 3; ++i) {
-    const Spatial<D> upper = Spatial<D>{k.linear.column(i), widen<D>(Vec3(0))}.from(column_arm);
-    const Spatial<D> lower =
+    Spatial<D> upper = Spatial<D>{k.linear.column(i), widen<D>(Vec3(0))}.from(column_arm);
+    Spatial<D> lower =
         Spatial<D>{{moments[0].along(i), moments[1].along(i), moments[2].along(i)}, k.angular.column(i)}.from(
             column_arm);
     SCREE_UNROLL
@@ -55,8 +55,8 @@ SCREE_INLINE void spread(const Resistance<D>& k, const Wide3<D>& row_arm, const 
 // The same for a resistance that is only linear, and equal in all directions. It leaves out the zeros.
 template <bool kLowerOnly, class D, class Add>
 SCREE_INLINE void spread(D k, const Wide3<D>& row_arm, const Wide3<D>& column_arm, Add add) {
-  const Wide3<D> row = row_arm * k;
-  const Wide3<D> column = column_arm * k;
+  Wide3<D> row = row_arm * k;
+  Wide3<D> column = column_arm * k;
   SCREE_UNROLL
   for (int i = 0; i < 3; ++i) {
     const int j = (i + 1) % 3;

@@ -46,7 +46,7 @@ SCREE_ROUTINE void substitute(const SparseMatrix<N, D>& m) {
   const Index* rows = m.tables.plan_rows.readable(m.plan.first_block, m.plan.blocks);
   for (Index k = 0; k < m.plan.links; ++k) {
     N& node = m.nodes[k];
-    const Spatial<D> own = forward(node.diagonal, node.unknown);
+    Spatial<D> own = forward(node.diagonal, node.unknown);
     node.unknown = own;
     for (Index b = columns[k]; b < columns[k + 1]; ++b)
       m.nodes[rows[b]].unknown = m.nodes[rows[b]].unknown - passed_on(m.blocks[b], node.diagonal, own);

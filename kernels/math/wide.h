@@ -102,13 +102,13 @@ struct WideQuat {
   }
 
   [[nodiscard]] SCREE_INLINE Wide3<T> rotate(const Wide3<T>& point) const {
-    const Wide3<T> twice = cross(v, point) * T(2.0F);
+    Wide3<T> twice = cross(v, point) * T(2.0F);
     return point + twice * w + cross(v, twice);
   }
 
   // Where the rotation takes x, y or z.
   [[nodiscard]] SCREE_INLINE Wide3<T> axis(int which) const {
-    const Wide3<T> d = v + v;
+    Wide3<T> d = v + v;
     const T one(1.0F);
     if (which == 0) return {one - (d.y * v.y + d.z * v.z), d.x * v.y + d.z * w, d.x * v.z - d.y * w};
     if (which == 1) return {d.x * v.y - d.z * w, one - (d.x * v.x + d.z * v.z), d.y * v.z + d.x * w};
@@ -117,7 +117,7 @@ struct WideQuat {
 
   // How far the rotation moves a point. It keeps its precision when that is little.
   [[nodiscard]] SCREE_INLINE Wide3<T> displacement(const Wide3<T>& point) const {
-    const Wide3<T> twice = cross(v, point) * T(2.0F);
+    Wide3<T> twice = cross(v, point) * T(2.0F);
     return twice * w + cross(v, twice);
   }
 };

@@ -57,7 +57,7 @@ SCREE_INLINE void add_geometric_stiffness(const Linkage<D>& m) {
   const D h(m.params.substep);
   // visit(link, arm, lever, h × the impulse). Returns the last.
   const auto each_end = [&](Joint& joint, JointKind kind, Link<D>& a, Link<D>& b, auto visit) {
-    const Spatial<D> load = joint.with_rows(kind, joint.warm, [&](int row) { return joint.rows[row].warm; });
+    Spatial<D> load = joint.with_rows(kind, joint.warm, [&](int row) { return joint.rows[row].warm; });
     const D pull = length_of(load.linear) * h * joint.holds;
     if (m.moves(a)) visit(a, joint.arms.a, joint.levers[Joint::kA], pull);
     if (m.moves(b)) visit(b, joint.arms.b, joint.levers[Joint::kB], pull);
@@ -71,15 +71,15 @@ SCREE_INLINE void add_geometric_stiffness(const Linkage<D>& m) {
     });
     if (!is_line(kind)) return;
     const Lever<D>& line = joint.levers[Joint::kLine];
-    const Wide3<D> turn = cross(joint.free.direction, joint.arms.relative(a.velocity, b.velocity).linear) * h;
+    Wide3<D> turn = cross(joint.free.direction, joint.arms.relative(a.velocity, b.velocity).linear) * h;
     joint.sway = pull / line.length * uncovered(D(2.0) * pull * line.length * line.mobility);
     joint.sway_kept = carried_on(dot(turn, turn) / (line.length * line.length));
   });
   if (!any) return;
   m.each_joint([&](Joint& joint, JointKind kind, Link<D>& a, Link<D>& b) {
     each_end(joint, kind, a, b, [&](Link<D>& link, const Wide3<D>& arm, const Lever<D>& lever, D pull) {
-      const Symmetric3<D> added = across(arm) * (pull * uncovered(link.stiffness) / max(lever.length, D(kTiny)));
-      const Wide3<D> spin = link.velocity.angular;
+      Symmetric3<D> added = across(arm) * (pull * uncovered(link.stiffness) / max(lever.length, D(kTiny)));
+      Wide3<D> spin = link.velocity.angular;
       link.added_inertia = link.added_inertia + added;
       link.impulse.angular = link.impulse.angular - added * spin * (D(1.0) - carried_on(dot(spin, spin) * h * h));
     });

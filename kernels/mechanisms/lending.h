@@ -31,7 +31,7 @@ SCREE_ROUTINE void find_mobilities(const Linkage<D>& m) {
     const D lasts = select(joint.weakness_to_force + joint.weakness_to_torque > D(0.0), D(0.0), joint.holds);
     // The impulse comes a substep later, when an arm may have turned and a light link can swing aside.
     const auto swing = [&](const Link<D>& link, const Wide3<D>& arm) {
-      const Wide3<D> shift = cross(link.velocity.angular, arm) * D(m.params.substep);
+      Wide3<D> shift = cross(link.velocity.angular, arm) * D(m.params.substep);
       const D square = dot(shift, shift) + dot(arm, arm) * D(kLeastTurn * kLeastTurn);
       return kind == JointKind::kFixed ? D(0.0) : square * largest(link.inverse_moments);
     };

@@ -5,6 +5,7 @@
 #include "kernels/solver/free_rotation.h"
 #include "kernels/solver/inertia.h"
 
+// Large local records in this folder are not const, because g++ 12 would then keep them in memory.
 namespace scree::kernels {
 
 // A member of a mechanism through a step. Its orientation is that of its principal axes.
@@ -55,10 +56,10 @@ struct Link {
 
   // Where free flight at this velocity takes it. `spin` gets the spin that it has there, along its own axes.
   [[nodiscard]] SCREE_INLINE Stance<D> after(const Spatial<D>& v, D h, Wide3<D>& spin) const {
-    const Wide3<D> local = stance.orientation.inverse().rotate(v.angular);
+    Wide3<D> local = stance.orientation.inverse().rotate(v.angular);
     const D speed_squared = dot(local, local);
     const D half = cayley_half_step(speed_squared, h);
-    const Wide3<D> middle = euler_midpoint(local, wobble, speed_squared, half);
+    Wide3<D> middle = euler_midpoint(local, wobble, speed_squared, half);
     spin = middle + (middle - local);
     const D energy = dot(spin * moments, spin);
     spin = spin * select(energy > D(0.0), sqrt(dot(local * moments, local) / energy), D(1.0));
@@ -75,8 +76,8 @@ struct Link {
 
   // Its spin turns with it, which keeps its energy.
   SCREE_INLINE void displace(const Spatial<D>& way, MaskOf<D> lanes) {
-    const WideQuat<D> turn = WideQuat<D>{way.angular * D(0.5), D(1.0)}.normalized();
-    const WideQuat<D> orientation = turn * stance.orientation;
+    WideQuat<D> turn = WideQuat<D>{way.angular * D(0.5), D(1.0)}.normalized();
+    WideQuat<D> orientation = turn * stance.orientation;
     stance = {select(lanes, stance.shift + way.linear, stance.shift),
               {select(lanes, orientation.v, stance.orientation.v), select(lanes, orientation.w, stance.orientation.w)}};
     turned = select(lanes, turned + way.angular, turned);

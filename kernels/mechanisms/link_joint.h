@@ -34,6 +34,7 @@ struct LinkJoint {
   enum Row : int { kDrive, kLower, kUpper, kRows };  // a ball's swing takes the place of the drive
   enum Side : int { kA, kB, kLine };
 
+  alignas(D) JointKind type;
   D holds;  // 1, or 0 if it is idle or has ended
   Wide3<D> anchors[2];
   Wide3<D> offset;
@@ -89,7 +90,7 @@ struct LinkJoint {
     Spatial<D> result{now.gap(), widen<D>(Vec3(0))};
     if (holds_turns(kind)) result.angular = kind == JointKind::kHinge ? now.tilt() : now.misalignment();
     if (kind != JointKind::kSlider && !is_line(kind)) return result;
-    const Coordinate<D> line = now.free(kind);
+    Coordinate<D> line = now.free(kind);
     result.linear = kind == JointKind::kSlider
                         ? result.linear - line.direction * line.value
                         : line.direction * (kind == JointKind::kRod ? line.value - length : D(0.0));
@@ -97,14 +98,14 @@ struct LinkJoint {
   }
 
   SCREE_INLINE void linearise(JointKind kind, const Stance<D>& a, const Stance<D>& b, const Rigidity<D>& rigid) {
-    const JointPose<D> now = pose(a, b);
+    JointPose<D> now = pose(a, b);
     arms = {now.arms().a, is_line(kind) ? now.arms().b - now.gap() : now.arms().b};
     error = error_in(kind, now) * holds;
     resistance = {uniform(rigid.linear * holds), uniform(holds_turns(kind) ? rigid.angular * holds : D(0.0))};
     if (kind == JointKind::kBall) return;
     if (kind == JointKind::kFixed) {
       resistance = {resistance.linear * firmness.linear, resistance.angular * firmness.angular};
-      const Wide3<D> apart = arms.b - arms.a;
+      Wide3<D> apart = arms.b - arms.a;
       driven = free = {apart * (D(1.0) / max(length_of(apart), D(kTiny))), D(0.0)};
       position = dot(now.gap(), free.direction);
       return;
@@ -157,8 +158,7 @@ struct LinkJoint {
   template <class ImpulseOf>
   [[nodiscard]] SCREE_INLINE Spatial<D> with_rows(JointKind kind, Spatial<D> held, ImpulseOf impulse_of) const {
     if (!has_rows(kind)) return held;
-    const Wide3<D> sum =
-        driven.direction * impulse_of(kDrive) + free.direction * (impulse_of(kLower) + impulse_of(kUpper));
+    Wide3<D> sum = driven.direction * impulse_of(kDrive) + free.direction * (impulse_of(kLower) + impulse_of(kUpper));
     if (has_linear_coordinate(kind)) return {held.linear + sum, held.angular};
     return {held.linear, held.angular + sum};
   }

@@ -75,9 +75,7 @@ struct Linkage {
   SCREE_INLINE void each_joint(Visit visit) const {
     for (Index j = 0; j < plan.joints; ++j) visit(joints[j], kind(j), links[planned[j].a], links[planned[j].b]);
   }
-  [[nodiscard]] SCREE_INLINE JointKind kind(Index joint) const {
-    return tables.specs.readable(joint_ids[joint], 1)->kind;
-  }
+  [[nodiscard]] SCREE_INLINE JointKind kind(Index joint) const { return joints[joint].type; }
   [[nodiscard]] SCREE_INLINE bool moves(const Link<D>& link) const { return &link < links + plan.links; }
 
   // visit(contact, its link, its lane)

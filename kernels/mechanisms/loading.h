@@ -52,18 +52,18 @@ SCREE_INLINE void load_link(const Linkage<D>& m, const WorldView& world, Index i
 
   // What is not dynamic has no mass here, and its locks stand in for one.
   const auto inverted = [&](D inverse) { return select(inverse > D(0.0), one / inverse, D(0.0)); };
-  const Wide3<D> inverse = vector_if(kDynamicBody, [&](Index body) { return bodies.inverse_mass[body].xyz(); });
+  Wide3<D> inverse = vector_if(kDynamicBody, [&](Index body) { return bodies.inverse_mass[body].xyz(); });
   link.inverse_mass = if_dynamic([&](Index body) { return bodies.inverse_mass[body].w; }, 0);
   link.inverse_moments = inverse;
   link.mass = inverted(link.inverse_mass);
-  const Wide3<D> moments{inverted(inverse.x), inverted(inverse.y), inverted(inverse.z)};
+  Wide3<D> moments{inverted(inverse.x), inverted(inverse.y), inverted(inverse.z)};
   link.moments = moments;
   link.wobble = Wide3<D>{moments.y - moments.z, moments.z - moments.x, moments.x - moments.y} * inverse *
                 (one - largest(link.locked.angular));
   link.linear_damping = h * if_dynamic([&](Index body) { return bodies.damping[body].linear; }, 0);
   link.angular_damping = h * if_dynamic([&](Index body) { return bodies.damping[body].angular; }, 0);
   const Index loaded = world.counters[kLoadedBodies] != 0 ? Index{kDynamicBody} : 0;
-  const Wide3<D> force = vector_if(loaded, [&](Index body) { return bodies.load[body].linear.xyz(); });
+  Wide3<D> force = vector_if(loaded, [&](Index body) { return bodies.load[body].linear.xyz(); });
   link.fall = (widen<D>(m.params.gravity) + force * link.inverse_mass) * (widen<D>(Vec3(1)) - link.locked.linear) * h;
   link.twist = vector_if(loaded, [&](Index body) { return bodies.load[body].angular.xyz(); }) * h;
 }
@@ -97,7 +97,7 @@ SCREE_INLINE void load_free_rows(LinkJoint<D>& joint, const JointSpec* const* sp
 template <class D, class RecordOf>
 SCREE_INLINE void load_joint(const Linkage<D>& m, Index index, RecordOf record_of) {
   using Joint = LinkJoint<D>;
-  const JointKind kind = m.kind(index);
+  const JointKind kind = m.joints[index].type = m.tables.specs.readable(m.joint_id(index, 0), 1)->kind;
   const JointSpec* specs[Lanes<D>::kWidth];
   const JointRecord* records[Lanes<D>::kWidth];
   Joint& joint = m.joints[index];
@@ -123,12 +123,12 @@ SCREE_INLINE void load_joint(const Linkage<D>& m, Index index, RecordOf record_o
   joint.mobility = D(0.0);
   for (int side = 0; side < 2; ++side) {
     const Link<D>& link = m.links[ends[side]];
-    const WideQuat<D> to_principal = link.principal_axes.inverse();
-    const Wide3<D> anchor = to_principal.rotate(
+    WideQuat<D> to_principal = link.principal_axes.inverse();
+    Wide3<D> anchor = to_principal.rotate(
         collect3<D>([&](Index lane) { return side == 0 ? specs[lane]->anchor_a : specs[lane]->anchor_b; }));
     const D square = dot(anchor, anchor);
     const bool travels = kind == JointKind::kSlider && side == Joint::kB;
-    const Wide3<D> swung = widen<D>(Vec3(1)) - anchor * anchor * (D(travels ? 0.0 : 1.0) / max(square, D(kTiny)));
+    Wide3<D> swung = widen<D>(Vec3(1)) - anchor * anchor * (D(travels ? 0.0 : 1.0) / max(square, D(kTiny)));
     joint.anchors[side] = anchor;
     joint.levers[side] = {sqrt(square), dot(swung, link.inverse_moments), D(0.0)};
     joint.mobility =
@@ -156,13 +156,13 @@ template <class D>
 SCREE_INLINE void set_scales(const Linkage<D>& m, const LinkIndex& links) {
   constexpr double kLongest = 1e4;  // the square of a length, in those of a link
   constexpr double kRounding = 2.5e-7;
-  const Wide3<D> first = m.links[0].centre;
+  Wide3<D> first = m.links[0].centre;
   D mass(kTiny);
   D local(kTiny);
   D extent(0.0);
   for (Index i = 0; i < m.plan.links; ++i) {
     const Link<D>& link = m.links[i];
-    const Wide3<D> away = link.centre - first;
+    Wide3<D> away = link.centre - first;
     mass = mass + link.mass;
     local = max(largest(link.moments) * link.inverse_mass, local);
     extent = max(dot(away, away), extent);

@@ -14,7 +14,7 @@ inline constexpr Index kMostRounds = 24;
 
 template <class D>
 SCREE_INLINE void begin_assembly(Link<D>& link) {
-  const Symmetric3<D> inertia = link.inertia + link.added_inertia;
+  Symmetric3<D> inertia = link.inertia + link.added_inertia;
   SCREE_UNROLL
   for (int i = 0; i < 6; ++i) {
     SCREE_UNROLL
@@ -38,7 +38,7 @@ template <class D, class K>
 SCREE_INLINE void assemble_end(Link<D>& link, const Wide3<D>& arm, D drag, const K& resistance, Unknowns unknowns) {
   add_resistance(link.diagonal, resistance, arm);
   if (!any_lane<D>(drag > D(0.0))) return;
-  const Symmetric3<D> against = across(arm) * drag;
+  Symmetric3<D> against = across(arm) * drag;
   SCREE_UNROLL
   for (int i = 0; i < 3; ++i) {
     SCREE_UNROLL
@@ -55,7 +55,7 @@ SCREE_INLINE void assemble_terms(const Linkage<D>& m, Index index, const K& resi
   const LinkJoint<D>& joint = m.joints[index];
   Link<D>& a = m.links[planned.a];
   Link<D>& b = m.links[planned.b];
-  const Arms<D> arms = joint.arms;
+  Arms<D> arms = joint.arms;
   m.apply(joint, impulse, a, b);
   if (m.moves(a)) assemble_end(a, arms.a, joint.levers[LinkJoint<D>::kA].drag, resistance, unknowns);
   if (m.moves(b)) assemble_end(b, arms.b, joint.levers[LinkJoint<D>::kB].drag, resistance, unknowns);
@@ -78,14 +78,14 @@ SCREE_INLINE void assemble_joint(const Linkage<D>& m, Index index, Unknowns unkn
   Resistance<D> resistance = joint.resistance;
   Spatial<D> impulse = joint.with_rows(kind, joint.rest, [&](int row) { return joint.rows[row].impulse_at(D(0.0)); });
   if (has_rows(kind)) {
-    const Symmetric3<D> rows = outer(joint.driven.direction) * joint.rows[Joint::kDrive].live_resistance() +
-                               outer(joint.free.direction) * (joint.rows[Joint::kLower].live_resistance() +
-                                                              joint.rows[Joint::kUpper].live_resistance());
+    Symmetric3<D> rows = outer(joint.driven.direction) * joint.rows[Joint::kDrive].live_resistance() +
+                         outer(joint.free.direction) * (joint.rows[Joint::kLower].live_resistance() +
+                                                        joint.rows[Joint::kUpper].live_resistance());
     if (has_linear_coordinate(kind)) resistance.linear = resistance.linear + rows;
     if (!has_linear_coordinate(kind)) resistance.angular = resistance.angular + rows;
   }
   if (is_line(kind)) {
-    const Symmetric3<D> sideways = across(joint.free.direction);
+    Symmetric3<D> sideways = across(joint.free.direction);
     const D drag = joint.levers[Joint::kLine].drag;
     resistance.linear = resistance.linear + sideways * (joint.sway + drag);
     if (unknowns == Unknowns::kVelocities) {
@@ -147,7 +147,7 @@ SCREE_INLINE MaskOf<D> curb_levers(const Linkage<D>& m, LinkJoint<D>& joint, Joi
   MaskOf<D> changed = D(1.0) < D(0.0);
   const auto curb_end = [&](const Link<D>& link, const Wide3<D>& arm, Lever<D>& lever) {
     if (!m.moves(link)) return;
-    const Wide3<D> swing = cross(link.velocity.angular + link.unknown.angular, arm) * joint.holds;
+    Wide3<D> swing = cross(link.velocity.angular + link.unknown.angular, arm) * joint.holds;
     changed = either(changed, curb(m, lever, link.width, cross(link.velocity.angular, arm), swing));
   };
   curb_end(a, joint.arms.a, joint.levers[Joint::kA]);
@@ -155,9 +155,9 @@ SCREE_INLINE MaskOf<D> curb_levers(const Linkage<D>& m, LinkJoint<D>& joint, Joi
   if (!is_line(kind)) return changed;
   // A slack rope may be passed at any speed.
   const D taut = select(length_of(joint.whole_impulse(kind).linear) > D(0.0), D(1.0), D(0.0));
-  const Symmetric3<D> sideways = across(joint.free.direction) * taut;
-  const Wide3<D> before = sideways * joint.arms.relative(a.velocity, b.velocity).linear;
-  const Wide3<D> swing = before + sideways * joint.arms.relative(a.unknown, b.unknown).linear;
+  Symmetric3<D> sideways = across(joint.free.direction) * taut;
+  Wide3<D> before = sideways * joint.arms.relative(a.velocity, b.velocity).linear;
+  Wide3<D> swing = before + sideways * joint.arms.relative(a.unknown, b.unknown).linear;
   return either(changed, curb(m, joint.levers[Joint::kLine], joint.width, before, swing));
 }
 
@@ -169,7 +169,7 @@ SCREE_ROUTINE Index revise(const Linkage<D>& m, Unknowns unknowns, Index round, 
   const bool last = round == kMostRounds;
   Index changed = 0;
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
-    const Spatial<D> change = joint.arms.relative(a.unknown, b.unknown);
+    Spatial<D> change = joint.arms.relative(a.unknown, b.unknown);
     joint.impulse = joint.rest - joint.resist(kind, change);
     for (int k = 0; has_rows(kind) && k < LinkJoint<D>::kRows; ++k) {
       const D rate = joint.rate(kind, k, change);

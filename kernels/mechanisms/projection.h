@@ -64,7 +64,7 @@ SCREE_INLINE void follow_with_velocities(const Linkage<D>& m, MaskOf<D> lanes) {
   D along(0.0);
   D square(kTiny);
   m.each_link([&](const Link<D>& link) {
-    const Spatial<D> momentum = link.momentum_of(link.unknown);
+    Spatial<D> momentum = link.momentum_of(link.unknown);
     along = along + dot(momentum, link.velocity);
     square = square + dot(momentum, link.unknown);
   });

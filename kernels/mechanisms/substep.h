@@ -54,7 +54,7 @@ SCREE_ROUTINE D correct_for_arcs(const Linkage<D>& m, MaskOf<D> lanes, bool firs
     link.unknown = Spatial<D>::zero();
   }
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, Link<D>& a, Link<D>& b) {
-    const JointPose<D> trial = joint.pose(a.trial, b.trial);
+    JointPose<D> trial = joint.pose(a.trial, b.trial);
     joint.rest = joint.resist(kind, (joint.inherited - joint.error_in(kind, trial)) * per_h);
     for (int k = 0; has_rows(kind) && k < LinkJoint<D>::kRows; ++k) joint.rows[k].rest = D(0.0);
     if (first && has_free_rows(kind) && kind != JointKind::kHinge)
@@ -64,7 +64,7 @@ SCREE_ROUTINE D correct_for_arcs(const Linkage<D>& m, MaskOf<D> lanes, bool firs
   substitute(m.matrix());
   const D share = select(lanes, safe_share(m), D(0.0));
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
-    const Spatial<D> change = joint.arms.relative(a.unknown, b.unknown);
+    Spatial<D> change = joint.arms.relative(a.unknown, b.unknown);
     joint.impulse = joint.impulse + (joint.rest - joint.resist(kind, change)) * share;
     for (int k = 0; has_rows(kind) && k < LinkJoint<D>::kRows; ++k) {
       ClampedRow<D>& row = joint.rows[k];
@@ -103,7 +103,7 @@ SCREE_ROUTINE void drop_self_stress(const Linkage<D>& m) {
   });
   substitute(m.matrix());
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
-    const Spatial<D> strain = joint.arms.relative(a.unknown, b.unknown);
+    Spatial<D> strain = joint.arms.relative(a.unknown, b.unknown);
     joint.impulse = joint.resist(kind, strain);
     for (int k = 0; has_rows(kind) && k < LinkJoint<D>::kRows; ++k) {
       ClampedRow<D>& row = joint.rows[k];
@@ -117,7 +117,7 @@ template <class D>
 SCREE_ROUTINE bool break_overloaded(const Linkage<D>& m) {
   const D per_h(m.params.substep_rate);
   const auto overload_squared = [&](const LinkJoint<D>& joint, JointKind kind) {
-    const Spatial<D> load = joint.whole_impulse(kind) * (per_h * joint.holds);
+    Spatial<D> load = joint.whole_impulse(kind) * (per_h * joint.holds);
     return max(dot(load.linear, load.linear) * joint.weakness_to_force,
                dot(load.angular, load.angular) * joint.weakness_to_torque);
   };
@@ -193,7 +193,7 @@ SCREE_ROUTINE D energy_from_nowhere(const Linkage<D>& m) {
   D work(0.0);
   m.each_joint([&](const LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
     for (int k = has_drive(kind) ? 1 : 0; has_rows(kind) && k < LinkJoint<D>::kRows; ++k) {
-      const Spatial<D> velocity = joint.arms.relative(a.velocity + a.change, b.velocity + b.change);
+      Spatial<D> velocity = joint.arms.relative(a.velocity + a.change, b.velocity + b.change);
       work = work + joint.rows[k].impulse * joint.rate(kind, k, velocity);
     }
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/math/wide.h"
+#include "kernels/device/lanes.h"
 
 // Contacts act on a body as it stood at the start of the step, while the true body turns. The solver's spin and the
 // true spin are related so that both bodies have the same energy; else a rod that is struck while it turns gains some.
@@ -17,8 +17,9 @@ SCREE_INLINE T cayley_half_step(T speed_squared, T h) {
 template <class T>
 SCREE_INLINE Wide3<T> euler_midpoint(const Wide3<T>& local, Wide3<T> rates, T speed_squared, T half) {
   // Past half a radian the iteration would not settle, and the wobble is slowed instead.
-  const T wobble = half * sqrt(speed_squared * largest(rates * rates));
-  rates = rates * (half / max(T(2.0F) * wobble, T(1.0F)));
+  const T square = speed_squared * largest(rates * rates);
+  const bool may_not_settle = any_lane<T>(square * (half * half) > T(0.2F));
+  rates = rates * (may_not_settle ? half / max(T(2.0F) * (half * sqrt(square)), T(1.0F)) : half);
   Wide3<T> middle = local;
   SCREE_UNROLL
   for (int round = 0; round < 3; ++round) {
