@@ -44,10 +44,10 @@ Topology topology_of(Specimen& specimen, const std::vector<bool>& is_moved,
   return topology;
 }
 
-// Less is spent on what is mostly glue, as a cluster is rigid too.
+// Less is spent on what is all glue, as a cluster is rigid too.
 std::size_t affordable_products(const Topology& topology) {
   const std::size_t joints = topology.ends.size();
-  const bool is_glue = 2 * std::ranges::count(topology.kinds, kernels::JointKind::kFixed) > std::ssize(topology.kinds);
+  const bool is_glue = std::ranges::count(topology.kinds, kernels::JointKind::kFixed) == std::ssize(topology.kinds);
   return std::max<std::size_t>(is_glue ? 4000 : 150'000, 4 * joints);
 }
 

@@ -274,6 +274,26 @@ TEST_P(Kernels, HeavyCratesStackOnLightFeetAndLids) {
   EXPECT_LT(fastest(frame), 1e-3);
 }
 
+// Flat, it cannot sag at all without stretching, so it pulls without bound.
+TEST_P(Kernels, ATautNetStopsAHeavyBall) {
+  Scene scene = empty_scene();
+  add(scene, Shape::sphere(0.3), {.position = {0.35, 0.35, 0.4}, .mass = 100});
+  scene.fills.push_back({.body = {.mass = 0.05},
+                         .shapes = {scene.add(Shape::sphere(0.04))},
+                         .count = {8, 8, 1},
+                         .spacing = {0.1, 0.1, 0.1},
+                         .pinned = {{0, 0, 0}, {7, 0, 0}, {0, 7, 0}, {7, 7, 0}},
+                         .joints = GridJoints{.type = JointType::kDistance}});
+  World world = start(scene);
+  const double energy = total_energy(world);
+  for (int step = 0; step < 20; ++step) {
+    world.step();
+    for (const JointState& strand : world.joint_states()) ASSERT_NEAR(strand.position, 0.1, 2e-4);
+    ASSERT_LT(total_energy(world), 1.001 * energy);
+  }
+  EXPECT_GT(frame_of(world)[0].position.z, 0.25);
+}
+
 TEST_P(Kernels, ABallDoesNotBounceOffWeldedBricks) {
   for (const double mass : {5, 500}) {
     Scene scene = empty_scene({});
