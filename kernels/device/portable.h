@@ -15,7 +15,7 @@
 #define SCREE_DEVICE
 #define SCREE_APART __attribute__((noinline))  // scalar code that a kernel on lanes calls
 #define SCREE_OUT_OF_LINE __attribute__((noinline)) inline
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(SCREE_CHECKED)
 #define SCREE_INLINE inline  // instrumented and inlined, the kernels take many minutes to compile
 #define SCREE_FLAT
 #define SCREE_ROUTINE inline

@@ -40,6 +40,8 @@ void Pipeline<IdleDevice>::wake_disturbed_islands() const {
 template <>
 void MechanismSolver<IdleDevice>::ask_for([[maybe_unused]] Scratch<IdleDevice>& scratch,
                                           [[maybe_unused]] const Capacity& capacity) {}
+template <>
+void ClusterSolver<IdleDevice>::ask_for([[maybe_unused]] Scratch<IdleDevice>& scratch) {}
 
 }  // namespace scree::kernels
 
