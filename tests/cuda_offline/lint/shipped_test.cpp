@@ -30,6 +30,14 @@ std::vector<Resources> budgets() {
       {"MergePatches", 128, 1024, 0},                // the points being merged
       {"SumPieces", 232, 0, 0},                      // two blocks of 6×6 doubles; one thread in 64 has work
       {"SolveClusters", 104, 0, 0},                  // the same, for one thread of a cluster
+      {"SumMasses", 96, 0, 0},                       // blocks of doubles, for one thread in 64
+      {"SumDisturbances", 80, 0, 0},                 // the same
+      {"ShareMasses", 128, 0, 0},                    // the same, for one thread of a cluster
+      {"SolveAggregates", 160, 64, 0},               // the same, for one thread of a structure
+      {"LoadNodes", 96, 0, 0},                       // the same, for one thread of an aggregate
+      {"StretchSprings", 72, 0, 0},                  // the same
+      {"Descend", 96, 0, 0},                         // the same
+      {"PushPartners", 128, 48, 0},                  // sums in doubles, for the bodies that links touch
       {"Pieces", 160, 0, 0},                         // two whole bodies and their reaches
       {"SweepBounds", 72, 0, 0},                     // a placed shape, its reach and its last move
       {"OverRows", 128, 0, 0},                       // a whole manifold in registers
