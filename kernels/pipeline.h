@@ -11,18 +11,24 @@
 #include "kernels/particles/integrator.h"
 #include "kernels/sleep/islands.h"
 #include "kernels/solver/solver.h"
+#include "kernels/sparse/sparse_solver.h"
 
 namespace scree::kernels {
 
 inline constexpr Index kPhases = 5;  // as StepPhase has them
 
 // A step's launches, and the scratch that they need. host/world/ compiles the launches for CpuDevice and CudaDevice;
-// another device needs step.h, clusters/launches.h and mechanisms/launches.h.
+// another device needs step.h, and the launches.h of clusters/, mechanisms/ and sparse/.
 template <class Device>
 class Pipeline {
  public:
   Pipeline(Device& device, WorldBuffers<Device>& world)
-      : device_(device), world_(world), joints_(device, world), mechanisms_(device, world), events_(device, world) {}
+      : device_(device),
+        world_(world),
+        joints_(device, world),
+        mechanisms_(device, world),
+        sparse_(device, world),
+        events_(device, world) {}
 
   // The phases from `first` up to `end`.
   void record_step(Index first = 0, Index end = kPhases) const;
@@ -49,6 +55,7 @@ class Pipeline {
     solver_.ask_for(scratch_, layout, capacity, strands());
     joints_.ask_for(scratch_);
     mechanisms_.ask_for(scratch_, capacity);
+    sparse_.ask_for(scratch_, capacity, round_up(ContactGraphBuilder<Device>::most_rows(capacity), Device::kTile));
     if (layout.sleep) islands_.ask_for(scratch_, layout.bodies);
     events_.ask_for(scratch_, capacity);
     scratch_.allocate(device_);
@@ -96,6 +103,7 @@ class Pipeline {
   WorldBuffers<Device>& world_;
   JointSolver<Device> joints_;
   MechanismSolver<Device> mechanisms_;
+  SparseSolver<Device> sparse_;
   EventFinder<Device> events_;
   Capacity capacity_;
   Scratch<Device> scratch_;

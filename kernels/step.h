@@ -73,23 +73,33 @@ void Pipeline<Device>::solve_impulses(const SolverStep& solver, const ForceField
   const bool integrated = layout.integrates_particles();
   mechanisms_.begin(solver.view(), joints_.clusters().hefts());
   joints_.note_origins(solver.view(), mechanisms_.link_contacts());
-  const bool looped = !integrated && !joints_.any() &&
+  const SparseWork<Device::kTile> sparse = sparse_.work(solver.view(), joints_.clusters().view(), mechanisms_,
+                                                        integrated ? integrator_.phases() : Span<Twist>{});
+  sparse_.begin(sparse);
+  const bool looped = !integrated && !joints_.any() && !sparse_.any() &&
                       solver.loops_in_one_block(SubstepsInOneBlock<Device::kTile>{
                           solver.view(), solver.row_count(), solver.body_count(), layout.substeps});
   for (Index done = 0; !looped && done < layout.substeps; ++done) {
-    if (integrated) integrator_.begin_substep(device_, layout, field, solver.view(), done);
+    if (integrated) integrator_.catch_up(device_, field, solver.view(), done);
+    sparse_.carry_burdens(sparse, done);
+    sparse_.track(sparse, collisions(), contact_graph_.graph().pair, done);
+    mechanisms_.offer(solver.view(), done);
+    sparse_.solve_impacts(sparse, done);
+    if (integrated) integrator_.propose(device_, layout, field, solver.view());
     solver.substep(done == 0, done + 1 == layout.substeps, !integrated, [&](Index passes) {
       if (passes == kFirstJointPass) mechanisms_.forecast(solver.view(), done);
       if (passes == kLastJointPass) mechanisms_.substep(solver.view(), done);
       joints_.pass(solver.view(), passes);
+      if (passes == kLastJointPass) sparse_.solve_burdens(sparse, done);
     });
   }
   if (integrated) integrator_.catch_up(device_, field, solver.view(), layout.substeps);
   joints_.clusters().finish(solver.view());
   mechanisms_.finish(solver.view());
-  if (layout.any_restitution) solver.bounce();
+  sparse_.finish(sparse);
   if (layout.continuous) set_back_fast_bodies(device_, field.world, solver.view(), collisions(), layout);
   solver.clear_starting_overlap();
+  sparse_.report(sparse);
   joints_.clusters().mend(solver.view());
   mechanisms_.mend(solver.view());
 }
@@ -100,7 +110,7 @@ void Pipeline<Device>::commit(const WorldView& world) const {
   const ContactGraph& graph = contact_graph_.graph();
   const SolverStep solver(device_, solver_, world, graph);
   device_.begin_stage(Stage::kCommit);
-  solver.commit_bodies(broad_phase_.commit(world),
+  solver.commit_bodies(layout().continuous && layout().has_penalty(), broad_phase_.commit(world),
                        Each{pairs(), IndexContacts{world, found.sides, graph.contact_of_pair}});
   end_aims(true);
   layout().has_penalty() ? commit_penalty_contacts(device_, world, solver, found, graph)

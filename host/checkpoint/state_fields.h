@@ -17,9 +17,10 @@ SCREE_STORED_FIELDS(kernels::Float4, x, y, z, w);
 SCREE_STORED_FIELDS(kernels::Twist, linear, angular);
 SCREE_STORED_FIELDS(kernels::BodyTraits, shape, surface, world, flags);
 SCREE_STORED_FIELDS(kernels::Damping, linear, angular);
-SCREE_STORED_FIELDS(kernels::Rest, position, time, orientation, slow_time, rising_time, speed, spare);
+SCREE_STORED_FIELDS(kernels::Rest, position, time, orientation, slow_time, rising_time, speed, cage);
 SCREE_STORED_FIELDS(BodyImage, position, orientation, velocity, traits, inverse_mass, damping, id, origin,
-                    origin_orientation, odometer, rest, island, disturbed, due, load);
+                    origin_orientation, odometer, rest, island, disturbed, due, load, remainder, origin_remainder,
+                    carry);
 SCREE_STORED_FIELDS(kernels::ContactKey, a, b, parts);
 SCREE_STORED_FIELDS(kernels::PointRange, bits);
 SCREE_STORED_FIELDS(kernels::CachedContact, key, points, normal, debt, impulse, wear, step_impulse, gap_or_twist);
@@ -32,7 +33,7 @@ SCREE_STORED_FIELDS(kernels::JointRecord, push, drive, twist, limit, force, effo
                     condition, spare, ended_at, keeps_pace, lead);
 SCREE_STORED_FIELDS(MarkedBody, id, mark);
 SCREE_STORED_FIELDS(JointMemory, records, marks);
-SCREE_STORED_FIELDS(Fit, least_width, least_radius, substeps, any_uneven, any_particles);
+SCREE_STORED_FIELDS(Fit, least_width, least_radius, substeps, any_uneven, any_particles, least_mass, most_mass);
 SCREE_STORED_FIELDS(kernels::ShapePose, position, orientation);
 SCREE_STORED_FIELDS(kernels::Leg, from, first, second, third, start, length, spare, second_spare);
 SCREE_STORED_FIELDS(kernels::Wave, amplitude, rate, phase, length, easing);

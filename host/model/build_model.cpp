@@ -89,6 +89,7 @@ void add_flows(const Scene& scene, Model& model) {
   auto next_id = static_cast<std::uint32_t>(model.bodies.size());
   for (const Emitter& emitter : scene.emitters) {
     const BodyMix mix(scene, emitter, model.shapes);
+    const double range = size_limits(emitter.sizes)[1] / size_limits(emitter.sizes)[0];
     model.emitters.push_back({
         .region = make_region(emitter.region),
         .first_id = next_id,
@@ -98,6 +99,7 @@ void add_flows(const Scene& scene, Model& model) {
         .seed = emitter.seed,
         .body = [mix](std::uint32_t n) { return mix.centred(n); },
         .smallest = mix.smallest(),
+        .mass_range = range * range * range,
     });
     next_id += emitter.count;
   }
@@ -118,11 +120,10 @@ std::uint32_t default_substeps(const Model& model, double fall_per_step) {
 }
 
 ModelSettings make_settings(const Settings& settings, const Model& model) {
-  const double g = glm::length(to_glm(settings.gravity));
   return {
       .dt = settings.dt,
       .gravity = to_glm(settings.gravity),
-      .bounce_threshold = settings.bounce_threshold.value_or(2 * g * settings.dt),
+      .bounce_threshold = settings.bounce_threshold,
       .max_pairs = settings.max_pairs.value_or(default_max_pairs(model.id_count())),
       .max_pairs_given = settings.max_pairs.has_value(),
       .sleep = settings.sleep,

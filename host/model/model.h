@@ -102,6 +102,7 @@ struct ModelEmitter {
   std::function<ModelBody(std::uint32_t n)> body;
   // For each of its shapes, the body of the least scale that it can make. Solver settings must suit these too.
   std::vector<ModelBody> smallest;
+  double mass_range = 1;  // none is heavier than one of those by a larger factor
 };
 
 struct ModelSink {
@@ -125,7 +126,7 @@ struct ModelSettings {
   double dt = 0;
   glm::dvec3 gravity{};
   std::uint32_t substeps = 0;
-  double bounce_threshold = 0;
+  std::optional<double> bounce_threshold;
   std::uint32_t max_pairs = 0;
   bool max_pairs_given = false;
   bool sleep = false;

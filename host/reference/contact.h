@@ -25,7 +25,6 @@ struct Contact {
     double separation = 0;  // at the step's start
     Impulse impulse{};      // of the latest substep
     dvec3 delivered{};      // to b in all of this step, with the bounce
-    bool pushed = false;    // in any substep of this step
   };
 
   Pair pair;

@@ -154,7 +154,6 @@ class ReferenceEngine final : public Engine {
         joint.state = {.id = joint.state.id, .position = joint.state.position};
     }
     run_substeps(next);
-    apply_restitution(next);
     clear_starting_overlap(next);
     end_stage();
     if (const auto lost = std::ranges::find_if_not(next.bodies, is_finite); lost != next.bodies.end()) {

@@ -33,7 +33,6 @@ void solve_contact(const Step& step, const Constraint& constraint, PairTwist cop
   for (std::size_t i = 0; i < count; ++i) {
     const Impulse solved = impulses[i];
     const Impulse before = std::exchange(contact.points[i].impulse, solved);
-    contact.points[i].pushed |= solved.normal > 0;
     impulses[i].normal = std::max(0.0, solved.normal + kMomentum * (solved.normal - before.normal));
     impulses[i].friction = clamp_length(solved.friction + kMomentum * (solved.friction - before.friction),
                                         contact.friction * impulses[i].normal);
@@ -71,10 +70,7 @@ void move_bodies(Step& step, const std::vector<Twist>& velocities) {
 
 Step::Step(const ModelSettings& of_model, std::vector<RigidBody> at_start, std::vector<Contact> found)
     : settings(of_model), bodies(std::move(at_start)), contacts(std::move(found)), start(bodies), moved(bodies.size()) {
-  for (const RigidBody& body : bodies) {
-    mobilities.push_back(mobility_of(body));
-    start_velocities.push_back(body.velocity);
-  }
+  for (const RigidBody& body : bodies) mobilities.push_back(mobility_of(body));
 }
 
 std::vector<Twist> Step::velocities() const {
@@ -114,6 +110,7 @@ void run_substeps(Step& step) {
   }
 
   for (std::uint32_t substep = 0; substep < step.settings.substeps; ++substep) {
+    apply_restitution(step);
     JointSubstep joints(step);
     std::vector<Twist> free = free_velocities(step);
     std::vector<Twist> velocities = after_impulses(free, constraints, extrapolated, step.mobilities);

@@ -25,15 +25,14 @@ struct Step {
   std::vector<Contact> contacts;
   std::vector<Mobility> mobilities;  // frozen at the start
   std::vector<RigidBody> start;
-  std::vector<Twist> start_velocities;
   std::vector<Twist> moved;
   std::vector<LiveJoint> joints;
 };
 
-// Moves the bodies through the step under gravity, damping, joints, contact and friction.
+// Moves the bodies through the step under gravity, damping, joints, impacts, contact and friction.
 void run_substeps(Step& step);
 
-// Makes the impacts of the step rebound.
+// Makes the impacts of the coming substep rebound, by Poisson's law.
 void apply_restitution(Step& step);
 
 // Pays off some of the overlap that the scene began with, by moving bodies and leaving their velocities alone.

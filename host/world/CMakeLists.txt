@@ -8,14 +8,14 @@ target_compile_definitions(scree_world PUBLIC SCREE_SIMD_WIDTH=${SCREE_SIMD_WIDT
 target_link_libraries(scree_world PUBLIC scree_checkpoint scree_model scree_reference fmt::fmt)
 scree_compile_as_one(scree_world)
 
-add_library(scree_cpu_engine OBJECT cpu_step.cpp cpu_mechanisms.cpp cpu_clusters.cpp cpu_engine.cpp)
+add_library(scree_cpu_engine OBJECT cpu_step.cpp cpu_mechanisms.cpp cpu_clusters.cpp cpu_sparse.cpp cpu_engine.cpp)
 target_link_libraries(scree_cpu_engine PUBLIC scree_world scree_cpu_device)
 target_compile_options(scree_cpu_engine PRIVATE ${SCREE_SIMD_FLAGS})
 
 add_library(scree STATIC)
 target_link_libraries(scree PUBLIC scree_scene PRIVATE scree_world scree_cpu_engine)
 if(SCREE_CUDA)
-  add_library(scree_cuda_engine OBJECT cuda_step.cu cuda_mechanisms.cu cuda_clusters.cu cuda_engine.cu)
+  add_library(scree_cuda_engine OBJECT cuda_step.cu cuda_mechanisms.cu cuda_clusters.cu cuda_sparse.cu cuda_engine.cu)
   target_link_libraries(scree_cuda_engine PUBLIC scree_world scree_cuda_device)
   target_link_libraries(scree PRIVATE scree_cuda_engine)
 else()

@@ -23,6 +23,16 @@ Index flags_of(const ModelBody& body) {
   return flags;
 }
 
+// GCC 12 folds a vector's way through float and back into nothing, so this goes by way of memory.
+glm::vec3 remainder_of(const glm::dvec3& position) {
+  glm::vec3 remainder;
+  for (int axis = 0; axis < 3; ++axis) {
+    const volatile auto kept = static_cast<float>(position[axis]);
+    remainder[axis] = static_cast<float>(position[axis] - kept);
+  }
+  return remainder;
+}
+
 }  // namespace
 
 bool is_uneven(const ModelBody& body) {
@@ -46,6 +56,7 @@ BodyPacker::BodyPacker(const Model& model)
     : materials_(model.materials),
       particles_may_sleep_(particles_may_sleep(model)),
       sleep_(model.settings.sleep),
+      has_penalty_(model.settings.contact_model != ContactModel::kImpulse),
       any_emitters_(!model.emitters.empty()),
       any_corners_(std::ranges::any_of(model.shapes, [](const ModelShape& shape) {
         return shape.type != ShapeType::kSphere && shape.type != ShapeType::kPlane;
@@ -96,7 +107,10 @@ void BodyPacker::append(const ModelBody& body, std::uint32_t id, kernels::BodyTr
   image.damping.push_back({static_cast<float>(body.linear_damping), static_cast<float>(body.angular_damping)});
   image.id.push_back(id);
   image.origin.push_back(image.position.back());
+  image.remainder.push_back(remainder_of(body.centre));
   if (any_corners_) image.origin_orientation.push_back(image.orientation.back());
+  if (any_corners_) image.origin_remainder.push_back(image.remainder.back());
+  if (has_penalty_) image.carry.emplace_back();
   image.odometer.push_back(0);
   if (any_emitters_) image.due.push_back(0);
   if (any_loads_) image.load.emplace_back();

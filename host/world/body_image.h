@@ -45,6 +45,7 @@ class BodyPacker {
   bool particles_may_sleep_;
   // Which of the optional arrays the world has.
   bool sleep_;
+  bool has_penalty_;
   bool any_emitters_;
   bool any_corners_;
   bool any_loads_ = false;

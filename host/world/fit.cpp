@@ -21,16 +21,22 @@ Fit Fit::of(const Model& model) {
     if (!body.has_mass()) return;
     const ModelShape& shape = model.shapes[body.shape];
     fit.include({shape.width * body.scale, shape.bounding_radius * body.scale, 0, is_uneven(body),
-                 body.type == BodyType::kParticle});
+                 body.type == BodyType::kParticle, body.mass, body.mass});
   };
   std::ranges::for_each(model.bodies, include);
   for (const ModelEmitter& emitter : model.emitters) std::ranges::for_each(emitter.smallest, include);
+  for (const ModelEmitter& emitter : model.emitters) {
+    for (const ModelBody& body : emitter.smallest)
+      fit.most_mass = std::max(body.mass * emitter.mass_range, fit.most_mass);
+  }
   return fit;
 }
 
 void Fit::include(const Fit& other) {
   *this = {std::min(least_width, other.least_width), std::min(least_radius, other.least_radius),
-           std::max(substeps, other.substeps), any_uneven || other.any_uneven, any_particles || other.any_particles};
+           std::max(substeps, other.substeps),       any_uneven || other.any_uneven,
+           any_particles || other.any_particles,     std::min(least_mass, other.least_mass),
+           std::max(most_mass, other.most_mass)};
 }
 
 kernels::StepParams make_params(const ModelSettings& settings, const Fit& fit,
@@ -47,7 +53,8 @@ kernels::StepParams make_params(const ModelSettings& settings, const Fit& fit,
           .recovery_rate = static_cast<float>(recovery_rate),
           .softness = static_cast<float>(recovery_rate * substep / kernels::kStiffness),
           .fall = static_cast<float>(fall),
-          .bounce_threshold = static_cast<float>(settings.bounce_threshold),
+          .bounce_threshold = static_cast<float>(
+              std::max(settings.bounce_threshold.value_or(0), 0.25 * glm::length(settings.gravity) * substep)),
           .finest_cell = finest_cell(fit.least_radius),
           .least_width = static_cast<float>(fit.least_width),
           .sleep_speed = static_cast<float>(settings.sleep_speed.value_or(-1)),
@@ -70,11 +77,12 @@ kernels::WorldTerms make_terms(const ModelSettings& settings, const Fit& fit) {
 bool fit_layout(kernels::Layout& layout, const Fit& fit, const std::vector<kernels::Surface>& surfaces) {
   const auto fitted = [&layout] {
     return std::tuple(layout.substeps, layout.any_uneven, layout.any_particle_forces, layout.any_restitution,
-                      layout.any_surface_effects);
+                      layout.any_burden, layout.any_surface_effects);
   };
   const auto before = fitted();
   layout.substeps = fit.substeps;
   layout.any_uneven = fit.any_uneven;
+  layout.any_burden = fit.most_mass > 0.99 * kernels::kBurdenRatio * fit.least_mass;
   layout.any_particle_forces = fit.any_particles && layout.has_force_field;
   for (const kernels::Surface& surface : surfaces) {
     layout.any_restitution |= surface.restitution > 0;

@@ -14,6 +14,8 @@ struct Fit {
   std::uint32_t substeps = 0;
   bool any_uneven = false;
   bool any_particles = false;
+  double least_mass = 1e30;
+  double most_mass = 0;
 
   // With the bodies that its emitters will add.
   static Fit of(const Model& model);

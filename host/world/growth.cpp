@@ -56,6 +56,11 @@ void Growth::raise(kernels::Capacity& capacity, const std::vector<kernels::Index
   // A mechanism that lands soon touches with many more links.
   if (counters[kernels::kLinkContacts] > capacity.link_contacts)
     raise_capacity(capacity.link_contacts, 2 * std::uint64_t{counters[kernels::kLinkContacts]} + 16);
+  for (const auto& [size, counter] :
+       {std::pair(&capacity.tracked_rows, kernels::kTrackedRows), std::pair(&capacity.blow_rows, kernels::kBlowRows)}) {
+    if (counters[counter] > *size)
+      raise_capacity(*size, 2 * std::uint64_t{counters[counter]} + counters[kernels::kBodies] / 32 + 64);
+  }
   raise_capacity(capacity.nudges, counters[kernels::kAnyDebt]);
 
   // A slot for each side of each contact, unless the strands spare most of them.

@@ -72,11 +72,6 @@ void check_saved_contacts(const ContactImage& image, std::size_t bodies, bool an
 
 void check_saved_state(const SavedState& state, const FreshWorld& fresh) {
   const std::size_t bodies = state.bodies.id.size();
-  kernels::each_body_array(
-      [&](const auto& saved, const auto& made) {
-        require_saved(saved.size() == (made.empty() ? 0 : bodies), "the lengths of its arrays");
-      },
-      state.bodies, fresh.spare);
   const std::vector<kernels::EmitterGate>& gates = fresh.roster.emitters;
   require_saved(state.prepared.size() == gates.size() && state.flow_counts.size() == fresh.flow_counts,
                 "its emitters and sinks");
@@ -97,6 +92,22 @@ void check_saved_state(const SavedState& state, const FreshWorld& fresh) {
   check_saved_contacts(state.dormant, bodies, fresh.any_effects);
 }
 
+// A file without remainders has none.
+BodyImage checked_arrays(BodyImage bodies, const BodyImage& spare) {
+  const std::size_t count = bodies.id.size();
+  if (bodies.remainder.empty()) {
+    bodies.remainder.resize(count, glm::vec3(0));
+    bodies.origin_remainder.resize(count * spare.origin_remainder.size(), glm::vec3(0));
+    bodies.carry.resize(count * spare.carry.size());
+  }
+  kernels::each_body_array(
+      [&](const auto& saved, const auto& made) {
+        require_saved(saved.size() == (made.empty() ? 0 : count), "the lengths of its arrays");
+      },
+      bodies, spare);
+  return bodies;
+}
+
 }  // namespace
 
 Index restore_surfaces(const SavedState& state, RosterKeeper& keeper) {
@@ -115,9 +126,13 @@ Index restore_surfaces(const SavedState& state, RosterKeeper& keeper) {
 }
 
 RosterImage restored_roster(const SavedState& state, const FreshWorld& fresh) {
-  check_saved_state(state, fresh);
-  RosterImage roster{state.bodies,         {}, fresh.roster.knots, state.last_step.contacts, state.dormant.contacts,
+  RosterImage roster{checked_arrays(state.bodies, fresh.spare),
+                     {},
+                     fresh.roster.knots,
+                     state.last_step.contacts,
+                     state.dormant.contacts,
                      fresh.roster.emitters};
+  check_saved_state(state, fresh);
   BodyImage& bodies = roster.bodies;
   for (Index& knot : roster.knots) knot = index_of_id(bodies.id, knot);
   for (Index body = 0; body < bodies.id.size(); ++body) {

@@ -101,9 +101,10 @@ kernels::ShapePose Script::pose_at(kernels::Ticks now, double dt) const {
   own.legs = size_of(legs);
   own.waves = size_of(waves);
   own.chase = chase ? 0 : kernels::kNoIndex;
+  kernels::Vec3 remainder(0);
   return kernels::pose_at(
       {{legs.data(), legs.size()}, {waves.data(), waves.size()}, {chase ? &*chase : nullptr, chase ? 1U : 0U}}, own,
-      now, static_cast<float>(dt));
+      now, static_cast<float>(dt), remainder);
 }
 
 bool Script::is_sound() const {

@@ -30,6 +30,7 @@ typename kernels::WorldBuffers<Device>::Roster upload_roster(Device& device, con
   roster.first_contact.assign(device, first_contact);
   roster.detour.assign(device, std::vector<kernels::Float4>(count));
   roster.held_back.reset(device, count);
+  roster.notes.reset(device, count);
   return roster;
 }
 

@@ -26,7 +26,7 @@ std::optional<std::string> pack_key(const Model& model) {
   const auto add = [&key](const auto&... values) {
     (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
   };
-  add(settings.dt, settings.gravity, settings.substeps, settings.bounce_threshold, settings.sleep,
+  add(settings.dt, settings.gravity, settings.substeps, settings.bounce_threshold.value_or(-1), settings.sleep,
       settings.sleep_speed.value_or(-1), settings.continuous, settings.contact_model, settings.integrator,
       settings.wind, settings.drag, settings.quadratic_drag);
   const ContactFilter filter = model.contact_events.value_or(ContactFilter{.mask = 0});

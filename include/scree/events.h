@@ -13,7 +13,7 @@ namespace scree {
 /// The most sensors that a world may hold at once.
 inline constexpr std::uint32_t kMaxSensors = 1U << 22U;
 
-/// A shape that notices the bodies that overlap or touch it at the end of a step, and has no effect on them.
+/// A shape that notices the bodies that touch it at the end of a step or have crossed it, and has no effect on them.
 struct Sensor {
   std::string name{};
   std::uint32_t shape = 0;  ///< Index into Scene::shapes: a convex shape or a compound.

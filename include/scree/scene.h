@@ -35,7 +35,7 @@ struct Settings {
   bool sleep = true;          ///< Allows resting bodies to sleep.
   /// Solver substeps in a step. By default they follow from dt, gravity and the smallest dynamic body.
   std::optional<std::uint32_t> substeps{};
-  /// m/s. Slower impacts do not bounce. By default 2·|gravity|·dt.
+  /// m/s. Slower impacts do not bounce. By default it follows from each contact's load.
   std::optional<double> bounce_threshold{};
   double linear_damping = 0;   ///< 1/s, for bodies that give none
   double angular_damping = 0;  ///< 1/s, for bodies that give none

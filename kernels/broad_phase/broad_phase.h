@@ -44,6 +44,7 @@ class BroadPhase {
     device.for_each(filed, CountSlots{grid_});
     device.scan(grid_.slot_size, grid_.slot_start, slots);
     device.for_each(filed, SortIntoSlots{world.counters, grid_});
+    device.for_each(count_of(world.counters, kThreatEntries, bodies.most), FindThreats{{world, grid_, true}});
 
     fill_and_scan(device, cached, MarkCalmPairs{world, grid_.kinds, calm_marks_, calm_pairs_}, calm_marks_,
                   calm_before_);

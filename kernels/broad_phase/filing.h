@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/broad_phase/cruising.h"
 #include "kernels/broad_phase/grid.h"
 
 // The kernels that sweep each body's bounds and file it in the grid.
@@ -36,6 +37,7 @@ struct SweepBounds {
     world.held_back.set(i, 0);
     if (!(traits.exists() || traits.has(kOnTrial))) {
       grid.odometer.set(i, 0);
+      world.notes.set(i, 0);
       grid.kinds.set(i, Index{kStirredTag});
       return leave_out(i);
     }
@@ -48,6 +50,8 @@ struct SweepBounds {
     if (grid.moves.size() > 0) grid.moves.set(i, move);
     grid.odometer.set(i, odometer);
     grid.kinds.set(i, kinds);
+    const bool cruises = stirred && may_cruise(world, i, shape, reach);
+    world.notes.set(i, cruises ? Index{kCruising} : 0);
     if (stirred) world.counters.atomic_max(kAnyStirred, 1);
     if (stirred && i % kStirredSample == 0) world.counters.atomic_add(kStirredBodies, kStirredSample);
     if (shape.kind == ShapeKind::kPlane) return leave_out(i);
@@ -63,7 +67,7 @@ struct SweepBounds {
     const float extent = max(largest(bounds.high - bounds.low), 0.5F * params.finest_cell);
     const Index level = min((bit_cast<Index>(extent / params.finest_cell) >> 23U) - 126, kGridLevels - 1);
     grid.level_extent.atomic_max(level, bit_cast<Index>(extent));
-    if (stirred) grid.level_stirred.atomic_max(level, 1);
+    if (stirred) grid.level_stirred.atomic_max(level, cruises ? 2 : 1);
     grid.by_body.set(i, {bounds.low, i, bounds.high, row_tag(traits.world, level, 0, 0) | kinds});
   }
 
@@ -96,13 +100,16 @@ struct SizeLevels {
     if (counters[kAnyStirred] == 0) return;
     Index occupied = 0;
     Index stirred = 0;
+    Index cruising = 0;
     for (Index level = 0; level < kGridLevels; ++level) {
       if (grid.level_extent[level] == 0) continue;
       const float cell = bit_cast<float>(grid.level_extent[level]) * 1.00001F;  // the extent was rounded
       grid.levels.set(level, {cell, 1 / cell});
       occupied |= 1U << level;
-      stirred |= grid.level_stirred[level] << level;
+      stirred |= min(grid.level_stirred[level], 1U) << level;
+      cruising |= grid.level_stirred[level] / 2 << level;
     }
+    counters.set(kCruisingLevels, cruising);
     counters.set(kOccupiedLevels, occupied);
     counters.set(kStirredLevels, stirred);
     counters.set(kGridBodies, counters[kBodies]);
@@ -127,7 +134,10 @@ struct SortIntoSlots {
   Grid grid;
 
   SCREE_HD void operator()(Index i) const {
-    if (i == 0) counters.set(kGridEntries, grid.slot_start[grid.slot_count()]);
+    if (i == 0) {
+      counters.set(kGridEntries, grid.slot_start[grid.slot_count()]);
+      if (counters[kCruisingLevels] != 0) counters.set(kThreatEntries, grid.slot_start[grid.slot_count()]);
+    }
     GridEntry entry = grid.by_body[i];
     if (entry.body == kNoIndex) return;
     const Cell cell = grid.levels[entry.level()].cell_of(entry.low);

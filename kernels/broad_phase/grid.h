@@ -90,8 +90,8 @@ struct Grid {
   Span<Float4> ball_of_body;
   Span<GridPlace> places;
   // By level, by slot, and in the order of the slots.
-  Span<Index> level_extent;  // the bits of a positive float, which order as it does
-  Span<Index> level_stirred;
+  Span<Index> level_extent;   // the bits of a positive float, which order as it does
+  Span<Index> level_stirred;  // 2 if some body may cruise
   Span<GridLevel> levels;
   Span<Index> slot_size;
   Span<Index> slot_start;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/broad_phase/cruising.h"
 #include "kernels/broad_phase/grid.h"
 
 namespace scree::kernels {
@@ -10,6 +11,7 @@ namespace scree::kernels {
 struct PairSearch {
   WorldView world;
   Grid grid;
+  bool for_threats = false;
 
   // Which entries of a run are this body's to report.
   struct Claim {
@@ -34,6 +36,8 @@ struct PairSearch {
     Index level = own.level();
     Index left = world.counters[own.is_stirred() ? kOccupiedLevels : kStirredLevels] >> level;
     if (few && !own.is_stirred()) left &= ~1U;
+    if (for_threats && (world.counters[kCruisingLevels] >> level & 1U) == 0)
+      left &= world.counters[kCruisingLevels] >> level;
     for (; left != 0; left >>= 1U, ++level) {
       if ((left & 1U) != 0 && !search_level(own, level, few, visit)) return false;
     }
@@ -47,7 +51,11 @@ struct PairSearch {
     const GridEntry own = grid.sorted[entry];
     const Wide3<T> centre{T(grid.balls[0][entry]), T(grid.balls[1][entry]), T(grid.balls[2][entry])};
     const T radius(grid.balls[3][entry]);
-    const auto offer = [&](Index other) { return !may_meet(own.body, other) || visit(other); };
+    const bool cruises = !for_threats && world.counters[kCruisingLevels] != 0 && world.notes[own.body] == kCruising;
+    const auto offer = [&](Index other) {
+      return (cruises && world.notes[other] == kCruising && !courses(own.body, other).near) ||
+             !may_meet(own.body, other) || visit(other);
+    };
     const auto search_run = [&](Index first, Index end, Claim claim) {
       for (; first < end; first += Lanes<T>::kWidth) {
         const auto load = [&](Index part) { return Lanes<T>::load_unaligned(grid.balls[part], first); };
@@ -70,9 +78,14 @@ struct PairSearch {
     }
   }
 
+  [[nodiscard]] SCREE_INLINE Courses courses(Index a, Index b) const {
+    return Courses::of(*grid.probes.readable(min(a, b), 1), *grid.probes.readable(max(a, b), 1),
+                       world.terms_of(world.world_of(a)).margin);
+  }
+
  private:
   [[nodiscard]] SCREE_INLINE bool may_meet(Index a, Index b) const {
-    if (world.ties.join(a, b)) return false;
+    if (world.ties.join(a, b) || world.links.are_welded(a, b)) return false;
     if (world.params.readable(0, 1)->filtered == 0) return true;
     const Surface* one = world.surfaces.readable(world.bodies.traits[a].surface, 1);
     const Surface* other = world.surfaces.readable(world.bodies.traits[b].surface, 1);
@@ -117,6 +130,24 @@ struct PairSearch {
     const Vec3 offset = (own.low - plane.origin) + half;
     const float swing = plane.tilt > 0 ? plane.tilt * (length(offset) + length(half)) : 0.0F;
     return dot(offset, plane.normal) - dot(half, abs(plane.normal)) <= plane.advance + swing;
+  }
+};
+
+// Over the sorted entries.
+struct FindThreats {
+  PairSearch search;
+
+  SCREE_HD void operator()(Index i) const {
+    const Span<Index>& notes = search.world.notes;
+    const Index own = search.grid.sorted.readable(i, 1)->body;
+    const bool cruises = notes.atomic_load(own) != 0;
+    search.partners(i, [&](Index other) {
+      const bool other_cruises = notes.atomic_load(other) != 0;
+      if (cruises && other_cruises && !search.courses(own, other).cross) return true;
+      if (cruises) notes.atomic_max(own, kThreatened);
+      if (other_cruises) notes.atomic_max(other, kThreatened);
+      return true;
+    });
   }
 };
 

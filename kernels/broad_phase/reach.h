@@ -7,7 +7,8 @@
 // bounds hold them.
 namespace scree::kernels {
 
-inline constexpr float kSkinShare = 0.02F;  // of a body's width
+inline constexpr float kSkinShare = 0.02F;        // of a body's width
+inline constexpr float kPlaceRounding = 1.5e-7F;  // of a coordinate
 
 struct Reach {
   Vec3 travel;  // m, at its present velocity
@@ -34,7 +35,7 @@ SCREE_INLINE Reach reach_of(const WorldView& world, Index body, const Shape& sha
   const Twist velocity = world.bodies.velocity[body];
   reach.travel = reach.detour = velocity.linear.xyz() * params->dt;
   if (shape.kind != ShapeKind::kSphere) {
-    reach.swing = min(length(velocity.angular.xyz()) * params->dt, 1.0F) * shape.swing_radius();
+    reach.swing = min(length(velocity.angular.xyz()) * params->dt, 2.0F) * shape.swing_radius();
   }
   return with_detour(world, body, reach);
 }
@@ -75,8 +76,9 @@ SCREE_INLINE Aabb paths(Vec3 travel, Vec3 detour) {
 SCREE_INLINE Aabb swept_bounds(Vec3 centre, float radius, const Aabb& tight, const Reach& reach) {
   const Aabb moved = paths(reach.travel, reach.detour);
   const Vec3 ball(radius);
-  const Vec3 low = max(tight.low - reach.swing, -ball) - (reach.skin + reach.stray) + moved.low;
-  const Vec3 high = min(tight.high + reach.swing, ball) + (reach.skin + reach.stray) + moved.high;
+  const Vec3 margin = abs(centre) * kPlaceRounding + (reach.skin + reach.stray);
+  const Vec3 low = max(tight.low - reach.swing, -ball) - margin + moved.low;
+  const Vec3 high = min(tight.high + reach.swing, ball) + margin + moved.high;
   const Vec3 limit(kHuge);
   return {min(max(centre + low, -limit), limit), min(max(centre + high, -limit), limit)};
 }
@@ -85,7 +87,7 @@ SCREE_INLINE Aabb swept_bounds(Vec3 centre, float radius, const Aabb& tight, con
 SCREE_INLINE Float4 swept_ball(Vec3 centre, float radius, const Reach& reach) {
   const Vec3 middle = reach.travel * 0.5F;
   const float path = sqrt(max(length_squared(middle), length_squared(reach.detour - middle)));
-  const float rounding = 2e-7F * largest(abs(centre));
+  const float rounding = 2 * kPlaceRounding * largest(abs(centre));
   return pack(centre + middle, (radius + (reach.skin + reach.stray) + path) * 1.00001F + rounding);
 }
 

@@ -18,8 +18,9 @@ struct alignas(32) LastMove {
 };
 
 SCREE_INLINE LastMove last_move(const Bodies& bodies, Index body, const Shape& shape) {
-  const Vec3 shift = bodies.position[body].xyz() - bodies.origin[body].xyz();
+  Vec3 shift = bodies.position[body].xyz() - bodies.origin[body].xyz();
   if (shape.kind == ShapeKind::kSphere || bodies.origin_orientation.size() == 0) return {shift, 0, {0, 0, 0, 1}};
+  shift += bodies.remainder[body] - bodies.origin_remainder[body];
   const WideQuat<float> turn =
       widen(bodies.orientation[body].quat()) * widen(bodies.origin_orientation[body].quat()).inverse();
   const float angle = 2 * length(narrow(turn.v));

@@ -18,7 +18,11 @@ struct alignas(16) Piece {
   Index root = kNoIndex;    // the proxy that stands for its cluster
   Index first = kNoIndex;   // its cluster's first position in the sorted keys; kNoIndex if it is alone
   Index end = 0;
-  Index spare = 0;
+  // Of the cluster as the step began, if the piece has contacts or joints that are not glue.
+  float inverse_mass = 0;
+  Symmetric3<float> inverse_inertia{};
+  Wide3<float> arm{};  // from the cluster's centre of mass
+  Index spare[3] = {};
 };
 
 // What a step finds out about a piece or, at its root, about a cluster. Each only grows from 0.
@@ -34,6 +38,9 @@ enum class Note : Index {
   kStruck,      // 1 if a blow may break it, or has
   kUnsteady,    // 1 if its last loads were those of a blow
   kOverload,    // a float: the highest ratio of a joint's load to its threshold
+  kHung,        // 1 if a piece has a joint that is not glue
+  kHangers,     // the number of such joints' ends
+  kFrail,       // 1 if stopping all of it at one piece may break that out
   kCount
 };
 
@@ -102,8 +109,9 @@ class ClusterSolver {
   // Before masses are split over contacts.
   void lend_masses(const View& solver) const;
   [[nodiscard]] Span<const float> hefts() const { return clusters_.heft_of_body; }
+  [[nodiscard]] const Clusters& view() const { return clusters_; }
   // Before and after a sweep over the joints.
-  void add_strains() const;
+  void add_strains(bool first) const;
   void fit(const View& solver, bool last) const;
   // After the substeps.
   void finish(const View& solver) const;

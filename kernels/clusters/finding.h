@@ -80,7 +80,7 @@ struct PlacePieces {
       const Index body = body_of_proxy[proxy];
       const WideTwist<float> velocity = widen(world.bodies.velocity[body]);
       piece.before = {velocity.linear, velocity.angular};
-      piece.place = widen(world.bodies.position[body].xyz() - world.bodies.position[body_of_proxy[root]].xyz());
+      piece.place = widen(offset_between(world.bodies, body_of_proxy[root], body));
       piece.root = root;
       world.ties.cluster.set(body, root);
       clusters.proxy_of_body.set(body, proxy);
@@ -95,10 +95,18 @@ struct PlacePieces {
 template <Index kTile>
 struct GlueJoints : Glue<kTile> {
   SCREE_HD void operator()(Index i) const {
-    if (!this->is_fixed(i)) return;
     const Seat<TiledRow<float, kTile>> seat = this->seats.template at<float>(i);
+    if (seat.core.get(CoreFields::kKind) == CoreFields::kIdle) return;
     const Clusters& all = this->clusters;
     const SeatProxies ends = this->joints.proxies_of_seat[i];
+    if (!this->is_fixed(i)) {
+      for (const Index proxy : {ends.a, ends.b}) {
+        if (all.piece(proxy).first == kNoIndex) continue;
+        all.raise(proxy, Note::kHung);
+        all.notes.atomic_add(Clusters::at(all.piece(proxy).root, Note::kHangers), 1);
+      }
+      return;
+    }
     const Index root = all.root_of(ends);
     if (seat.core.get(CoreFields::kGlued) == 0 &&
         (root == kNoIndex || all.piece(ends.a).root != all.piece(ends.b).root))
@@ -154,9 +162,11 @@ struct LoosenPieces {
   SCREE_APART void loosen(Index i) const {
     const SeatProxies ends = proxies_of_seat[i];
     clusters.raise(clusters.root_of(ends), Note::kStruck);
-    // One that has been lent mass would be thrown about by its contacts.
-    if (clusters.piece(ends.a).heft == 1) clusters.raise(ends.a, Note::kLoose);
-    if (clusters.piece(ends.b).heft == 1) clusters.raise(ends.b, Note::kLoose);
+    // One that has been lent mass would be thrown about by its contacts or its other joints.
+    for (const Index proxy : {ends.a, ends.b}) {
+      if (clusters.piece(proxy).heft == 1 && clusters.noted(proxy, Note::kHung) == 0)
+        clusters.raise(proxy, Note::kLoose);
+    }
     const Seat<TiledRow<float, kTile>> seat = seats.template at<float>(i);
     seat.core.set(CoreFields::kGlued, 0.0F);
     if (clusters.piece(ends.a).root != clusters.piece(ends.b).root) return;

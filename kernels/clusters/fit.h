@@ -20,8 +20,16 @@ struct ClusterSum {
   Spatial<double> gained;  // the momentum, in this substep
   Wide3<double> pivot;     // the point that goes straight, times the weight
   double weight;
-  double held;  // the pieces that are anchored or locked
+  Symmetric3<double> inverse_inertia;  // about its centre of mass, until the substeps begin
+  double held;                         // the pieces that are anchored or locked
 };
+
+SCREE_INLINE Symmetric3<double> inverse_of(const Symmetric3<double>& m) {
+  const Wide3<double> x = cross(m.column(1), m.column(2));
+  const Wide3<double> y = cross(m.column(2), m.column(0));
+  const Wide3<double> z = cross(m.column(0), m.column(1));
+  return Symmetric3<double>{{x.x, y.y, z.z}, {y.z, z.x, x.y}} * (1 / dot(x, m.column(0)));
+}
 
 struct ClusterFit {
   WorldView world;
@@ -55,9 +63,24 @@ struct ClusterFit {
 
 // Over proxies, before a sweep.
 struct AddStrains : ClusterFit {
+  bool first;  // of the substep's passes
+
   SCREE_HD void operator()(Index i) const {
     const Piece& piece = clusters.piece(i);
-    if (piece.first != kNoIndex) proxy(i).set_velocity(proxy(i).velocity() + piece.strain, proxy(i).mobility(), true);
+    if (piece.first == kNoIndex) return;
+    proxy(i).set_velocity(proxy(i).velocity() + piece.strain, proxy(i).mobility(), true);
+    if (!first || clusters.noted(i, Note::kHung) == 0) return;
+    const WideQuat<float> back = piece.turn.inverse();
+    const Wide3<float> x = piece.inverse_inertia * back.axis(0);
+    const Wide3<float> y = piece.inverse_inertia * back.axis(1);
+    const Wide3<float> z = piece.inverse_inertia * back.axis(2);
+    const auto joints = static_cast<float>(clusters.noted(piece.root, Note::kHangers));
+    proxy(i).show_whole(piece.inverse_mass * joints,
+                        Symmetric3<float>{{dot(back.axis(0), x), dot(back.axis(1), y), dot(back.axis(2), z)},
+                                          {dot(back.axis(1), z), dot(back.axis(2), x), dot(back.axis(0), y)}} *
+                            joints,
+                        piece.turn.rotate(piece.arm));
+    proxy(i).set_rigid_velocity(piece.before);
   }
 };
 
@@ -78,13 +101,6 @@ struct SumPieces : ClusterFit {
  private:
   static constexpr double kHeld = 1e11;  // times its own mass, in a way in which it cannot move
 
-  static SCREE_INLINE Symmetric3<double> inverse_of(const Symmetric3<double>& m) {
-    const Wide3<double> x = cross(m.column(1), m.column(2));
-    const Wide3<double> y = cross(m.column(2), m.column(0));
-    const Wide3<double> z = cross(m.column(0), m.column(1));
-    return Symmetric3<double>{{x.x, y.y, z.z}, {y.z, z.x, x.y}} * (1 / dot(x, m.column(0)));
-  }
-
   [[nodiscard]] SCREE_INLINE bool is_pressed(Index body) const {
     return solver.slots.contacts[body] != 0 &&
            solver.motion[body].linear.xyz() != narrow(solver.template body<float>(body).get3(BodyFields::kFreeLinear));
@@ -103,8 +119,8 @@ struct SumPieces : ClusterFit {
       mobility = {};
       velocity = {};
       if (const Index held_by = body_of_proxy[anchor]; held_by != kNoIndex) {
-        pivot = start + widen<double>(world.bodies.position[held_by].xyz() - world.bodies.position[body].xyz()) +
-                doubled(proxy(anchor).stance().shift);
+        pivot =
+            start + widen<double>(offset_between(world.bodies, body, held_by)) + doubled(proxy(anchor).stance().shift);
         velocity = doubled(proxy(anchor).velocity()).at(place - pivot);
       }
     }
@@ -185,6 +201,10 @@ struct MovePieces : ClusterFit {
     const Spatial<float> rigid{rounded(sum.momentum.linear), rounded(sum.momentum.angular)};
     Spatial<float> velocity = rigid.at(arm);
     WideQuat<float> turn{{}, 1};
+    if (clusters.noted(i, Note::kHung) != 0) {
+      const Wide3<float> inward = cross(rigid.angular, cross(rigid.angular, arm));
+      proxy(i).set_rigid_velocity({velocity.linear + inward * (0.5F * params->substep), velocity.angular});
+    }
     if (last) {
       const float half = cayley_half_step(dot(rigid.angular, rigid.angular), params->substep);
       turn = WideQuat<float>{rigid.angular * half, 1}.normalized();

@@ -60,11 +60,13 @@ struct SumMasses : ClusterFit {
     if (!begins_chunk(position)) return;
     ClusterSum& sum = *sums.writable(position, 1);
     sum.mass = sum.touched[0] = sum.touched[1] = {};
+    sum.pivot = {};
     each_in_chunk(position, [&](Index proxy) {
       const Resistance<double> mass = whole_mass(world, body_of_proxy[proxy]);
       const Wide3<double> place = doubled(clusters.piece(proxy).place);
       const Index touch = clusters.noted(proxy, Note::kTouch);
       add_resistance(sum.mass, mass, place);
+      sum.pivot = sum.pivot + place * mass.linear.diagonal.x;
       if (touch != kUntouched) add_resistance(sum.touched[touch - 1], mass, place);
     });
   }
@@ -79,9 +81,15 @@ struct ShareMasses : ClusterFit {
     ClusterSum& sum = *sums.writable(position, 1);
     each_later_chunk(position, [&](const ClusterSum& part) {
       add_scaled(sum.mass, part.mass, 1.0);
+      sum.pivot = sum.pivot + part.pivot;
       for (int k = 0; k < 2; ++k) add_scaled(sum.touched[k], part.touched[k], 1.0);
     });
     sum.hefts[0] = sum.hefts[1] = 1;
+    sum.weight = sum.mass.at[0][0];
+    sum.pivot = sum.pivot * (1 / sum.weight);
+    const Symmetric3<double> about_root{{sum.mass.at[3][3], sum.mass.at[4][4], sum.mass.at[5][5]},
+                                        {sum.mass.at[5][4], sum.mass.at[5][3], sum.mass.at[4][3]}};
+    sum.inverse_inertia = inverse_of(about_root + across(sum.pivot) * -sum.weight);
     if (clusters.noted(first.root, Note::kStruck) != 0) return;
     // The ground cannot move one that is anchored, and would only strain it.
     if (clusters.noted(first.root, Note::kAnchored) != 0) {
@@ -115,10 +123,18 @@ struct LendMasses : ClusterFit {
 
   SCREE_HD void operator()(Index proxy) const {
     const Index touch = clusters.noted(proxy, Note::kTouch);
-    if (touch == kUntouched) return;
+    if (touch == kUntouched && clusters.noted(proxy, Note::kHung) == 0) return;
     Piece& piece = *clusters.pieces.writable(proxy, 1);
+    const ClusterSum& sum = *sums.readable(piece.first, 1);
+    piece.inverse_mass = rounded(1 / sum.weight);
+    piece.inverse_inertia = {rounded(sum.inverse_inertia.diagonal), rounded(sum.inverse_inertia.off)};
+    piece.arm = rounded(doubled(piece.place) - sum.pivot);
+    if (touch == kUntouched) return;
+    if (2 * clusters.number(proxy, Note::kBlow) * world.bodies.inverse_mass[body_of_proxy[proxy]].w >
+        piece.inverse_mass)
+      clusters.raise(piece.root, Note::kFrail);
     const float most = 1 / clamp(clusters.number(proxy, Note::kBlow), kTiny, 1.0F);
-    piece.heft = min(rounded(sums.readable(piece.first, 1)->hefts[touch - 1]), most);
+    piece.heft = min(rounded(sum.hefts[touch - 1]), most);
     const Index body = body_of_proxy[proxy];
     clusters.heft_of_body.set(body, piece.heft);
     const Twist own = masses[body];

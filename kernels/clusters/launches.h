@@ -58,8 +58,8 @@ void ClusterSolver<Device>::lend_masses(const View& solver) const {
 }
 
 template <class Device>
-void ClusterSolver<Device>::add_strains() const {
-  device_.for_each(pieces(), AddStrains{fitting()});
+void ClusterSolver<Device>::add_strains(bool first) const {
+  device_.for_each(pieces(), AddStrains{fitting(), first});
 }
 
 template <class Device>

@@ -122,4 +122,30 @@ bool in_one_block(Device& device, Index bodies, Index rows, const Loop& loop) {
   }
 }
 
+// What cooperate() hands its loop: launches in turn, and the reading of a count between them.
+template <class Device>
+struct InTurn {
+  Device& device;
+
+  template <class Kernel>
+  void for_each(Count count, const Kernel& kernel) const {
+    device.for_each(count, kernel);
+  }
+  template <class Kernel>
+  void once(const Kernel& kernel) const {
+    device.once(kernel);
+  }
+  static Index read(const Index* count) { return *count; }
+};
+
+// Runs loop(team), whose launches are small, and depend on each other's results. A GPU gives it one block.
+template <class Device, class Loop>
+void cooperate(Device& device, const Loop& loop) {
+  if constexpr (requires { device.cooperate(loop); }) {
+    device.cooperate(loop);
+  } else {
+    loop(InTurn<Device>{device});
+  }
+}
+
 }  // namespace scree::kernels

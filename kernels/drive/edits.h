@@ -29,7 +29,7 @@ struct EditBodies {
     const BodyTraits traits = bodies.traits[body];
     if (edit.kind == EditKind::kPose) {
       const float scale = bodies.position[body].w;
-      bodies.position.set(body, pack(edit.linear + edit.extra.quat() * (edit.angular * scale), scale));
+      set_centre(bodies, body, FinePoint{edit.linear}.moved(edit.extra.quat() * (edit.angular * scale)));
       bodies.orientation.set(body, edit.extra);
       return bodies.traits.set(body, traits.changed(kFreshBody, 0));
     }
@@ -49,6 +49,7 @@ struct EditBodies {
 
   SCREE_INLINE void set_velocity(Index body, Vec3 linear, Vec3 angular) const {
     const BodyTraits traits = world.bodies.traits[body];
+    if (world.bodies.carry.size() > 0) world.bodies.carry.writable(body, 1)->linear = {};
     if (traits.has(kKinematicBody)) return set_kinematic_velocity(world.bodies, body, linear, angular);
     world.bodies.velocity.set(body, {pack(linear * traits.unlocked(kLockedAlong) + Vec3(0)),
                                      pack(angular * traits.unlocked(kLockedAbout) + Vec3(0))});

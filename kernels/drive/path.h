@@ -22,6 +22,12 @@ struct Offset3 {
     return {pack(start.position.xyz() + shift), pack(turned_by(turn, start.orientation.quat()))};
   }
 
+  // The same, and `remainder` takes what rounding drops of the position.
+  [[nodiscard]] SCREE_INLINE ShapePose from(const ShapePose& start, Vec3& remainder) const {
+    remainder += FinePoint{start.position.xyz()}.moved(shift).remainder;
+    return from(start);
+  }
+
   friend SCREE_INLINE Offset3 operator+(const Offset3& a, const Offset3& b) {
     return {a.shift + b.shift, a.turn + b.turn};
   }
@@ -64,7 +70,7 @@ SCREE_INLINE float wave_height(const Wave& wave, Ticks time) {
   return sine_at(time) - sine_at(0) * nearness(time) - sine_at(wave.length) * nearness(wave.length - time);
 }
 
-SCREE_INLINE ShapePose along_legs(const PathParts& parts, const Track& track, Ticks time) {
+SCREE_INLINE ShapePose along_legs(const PathParts& parts, const Track& track, Ticks time, Vec3& remainder) {
   if (track.period > 0) time %= track.period;
   const Index end = track.first_leg + track.legs;
   const Index next = partition_point(track.first_leg, end, [&](Index i) {
@@ -74,26 +80,27 @@ SCREE_INLINE ShapePose along_legs(const PathParts& parts, const Track& track, Ti
   if (next == end) return track.end;
   const Leg& leg = *parts.legs.readable(next, 1);
   const float u = share_of(time - leg.start, leg.length);
-  return ((Offset3::of(leg.first) + (Offset3::of(leg.second) + Offset3::of(leg.third) * u) * u) * u).from(leg.from);
+  return ((Offset3::of(leg.first) + (Offset3::of(leg.second) + Offset3::of(leg.third) * u) * u) * u)
+      .from(leg.from, remainder);
 }
 
 // `now` counts from the start of the world.
-SCREE_INLINE ShapePose pose_at(const PathParts& parts, const Track& track, Ticks now, float dt) {
+SCREE_INLINE ShapePose pose_at(const PathParts& parts, const Track& track, Ticks now, float dt, Vec3& remainder) {
   const Ticks time = now > track.start ? now - track.start : 0;
   ShapePose base{};
   if (track.chase == kNoIndex) {
-    base = along_legs(parts, track, time);
+    base = along_legs(parts, track, time, remainder);
   } else {
     const Chase& chase = *parts.chases.readable(track.chase, 1);
     const Chased chased(chase, track.end, seconds_of(time > chase.since ? time - chase.since : 0, dt));
-    base = chased.lag.from(chased.target);
+    base = chased.lag.from(chased.target, remainder);
   }
   Offset3 swayed;
   for (Index i = track.first_wave; i < track.first_wave + track.waves; ++i) {
     const Wave& wave = *parts.waves.readable(i, 1);
     swayed = swayed + Offset3::of(wave.amplitude) * wave_height(wave, time);
   }
-  return swayed.from(base);
+  return swayed.from(base, remainder);
 }
 
 }  // namespace scree::kernels

@@ -15,6 +15,7 @@ struct StartArrays {
   Array<Float4> orientation;
   Array<Twist> velocity;
   Array<BodyTraits> traits;
+  Array<Vec3> remainder;
 };
 
 // Calls visit() with the same array of each set. BodyArrays will do for one.
@@ -24,6 +25,7 @@ void each_start_array(Visit visit, Sets&... sets) {
   visit(sets.orientation...);
   visit(sets.velocity...);
   visit(sets.traits...);
+  visit(sets.remainder...);
 }
 
 struct RestartBodies {
@@ -56,7 +58,12 @@ struct RestartBodies {
     bodies.velocity.set(body, starts.velocity[body]);
     bodies.traits.set(body, starts.traits[body]);
     bodies.origin.set(body, position);
-    if (bodies.origin_orientation.size() > 0) bodies.origin_orientation.set(body, orientation);
+    bodies.remainder.set(body, starts.remainder[body]);
+    if (bodies.origin_orientation.size() > 0) {
+      bodies.origin_orientation.set(body, orientation);
+      bodies.origin_remainder.set(body, starts.remainder[body]);
+    }
+    if (bodies.carry.size() > 0) bodies.carry.set(body, {});
     bodies.odometer.set(body, 0);
     if (bodies.rest.size() > 0) bodies.rest.set(body, {position.xyz(), 0, orientation});
   }

@@ -39,14 +39,15 @@ struct AimScripted {
     const Track& track = *scripts.tracks.readable(i, 1);
     const float dt = world.params.readable(0, 1)->dt;
     const ShapePose now{bodies.position[body], bodies.orientation[body]};
+    Vec3 remainder(0);
     const ShapePose next = pose_at({scripts.legs, scripts.waves, scripts.chases}, track,
-                                   (steps_done(world.counters) + 1) << kTickBits, dt);
-    const Vec3 centre = next.position.xyz() + next.orientation.quat() * (track.centre * now.position.w);
-    const ShapePose goal{pack(centre, now.position.w), next.orientation};
+                                   (steps_done(world.counters) + 1) << kTickBits, dt, remainder);
+    const FinePoint centre =
+        FinePoint{next.position.xyz(), remainder}.moved(next.orientation.quat() * (track.centre * now.position.w));
+    const ShapePose goal{pack(centre.value), next.orientation};
     const Twist before = bodies.velocity[body];
-    scripts.aims.set(i, {goal, {pack(before.linear.xyz(), 1), before.angular}});
-    const Offset3 change = offset_between(now, goal);
-    set_kinematic_velocity(bodies, body, change.shift / dt, change.turn / dt);
+    scripts.aims.set(i, {goal, {pack(before.linear.xyz(), 1), before.angular}, pack(centre.remainder), {}});
+    set_kinematic_velocity(bodies, body, (centre - centre_of(bodies, body)) / dt, offset_between(now, goal).turn / dt);
   }
 };
 
@@ -63,7 +64,7 @@ struct EndAims {
     const Index body = scripted_body(world, scripts, i);
     const Bodies& bodies = world.bodies;
     if (committed) {
-      bodies.position.set(body, aim.goal.position);
+      set_centre(bodies, body, {aim.goal.position.xyz(), aim.remainder.xyz()});
       bodies.orientation.set(body, aim.goal.orientation);
     } else {
       store_kinematic_velocity(bodies, body, aim.velocity.linear.xyz(), aim.velocity.angular.xyz());

@@ -1,13 +1,15 @@
 #pragma once
 
 #include "kernels/events/sense_work.h"
+#include "kernels/flow/trail.h"
 #include "kernels/query/convex_pair.h"
 #include "kernels/query/moving_shape.h"
 
-// Which bodies are in which sensors. Sleeping bodies are tested as any other.
+// Which bodies are in which sensors. One that has gone right through a sensor in a step counts as in it. Sleeping
+// bodies are tested as any other.
 namespace scree::kernels {
 
-// Each body takes its bounding ball through the tree of its world's sensors.
+// Each body takes its bounding ball, swept over the step, through the tree of its world's sensors.
 struct ProposeSensed {
   SenseWork work;
 
@@ -20,10 +22,13 @@ struct ProposeSensed {
     const float radius = shape.kind == ShapeKind::kPlane ? kHuge : shape.bounding_radius * 1.0001F;
     const Index group = world.surfaces.readable(traits.surface, 1)->group;
     const bool is_static = !traits.has(kDynamicBody | kAsleep | kKinematicBody);
+    const Trail trail = Trail::of(world, body);
+    const Aabb swept = paths(trail.bend, trail.start);
     const Index end = work.senses.first_node[traits.world + 1];
     for (Index next = work.senses.first_node[traits.world]; next < end;) {
       const TreeNode node = work.senses.tree[next];
-      const bool near = length(max(max(node.low - centre, centre - node.high), Vec3(0))) <= radius;
+      const bool near =
+          length(max(max(node.low - (centre + swept.high), (centre + swept.low) - node.high), Vec3(0))) <= radius;
       next = near || node.facets > 0 ? next + 1 : node.link;
       if (!near || node.facets == 0) continue;
       const SensorSpec& sensor = *work.senses.sensors.readable(node.link, 1);
@@ -49,18 +54,39 @@ struct TestSensed {
     const Index body = world.keys.high(work.pairs[pair]);
     const Collider whole = place(world.shapes, world.shapes.table[sensor.shape].scaled(sensor.position.w),
                                  sensor.orientation.quat(), sensor.position.xyz());
-    const bool is_compound = whole.shape.kind == ShapeKind::kCompound;
-    bool inside = false;
-    for (Index i = 0; i < (is_compound ? whole.shape.element_count : 1) && !inside; ++i) {
-      const MovingShape part(world.shapes, is_compound ? place_part(whole, i) : whole);
-      const Vec3 offset = world.bodies.position[body].xyz() - part.origin();
-      part.each_piece_of(place(world.shapes, world.shape_of(body), world.bodies.orientation[body].quat(), offset), 0, 0,
-                         [&](const PieceAhead& piece) {
-                           inside = inside || touches(part.collider(), piece.collider, piece.range);
-                           return inside ? -1.0F : 0.0F;
-                         });
-    }
+    const Trail trail = Trail::of(world, body);
+    const auto on_leg = [&](Vec3 from, Vec3 to) { return meets(whole, body, from, to); };
+    const bool inside =
+        on_leg(Vec3(0), Vec3(0)) ||
+        (!look_up(work.senses.relations, work.tally(kRelations), {kSensed, sensor.id, world.bodies.id[body]}).found &&
+         trail.any_leg(on_leg) && !on_leg(trail.start, trail.start));
     work.marks.set(work.tally(kWatchedContacts) + pair, inside ? 1 : 0);
+  }
+
+ private:
+  // Anywhere between two displacements of the body. It is the sensor that is moved, the other way.
+  [[nodiscard]] SCREE_OUT_OF_LINE bool meets(const Collider& sensor, Index body, Vec3 from, Vec3 to) const {
+    const WorldView& world = work.world;
+    const bool is_compound = sensor.shape.kind == ShapeKind::kCompound;
+    const float reach = length(to - from);
+    const Vec3 direction = direction_or(from - to, Vec3(0));
+    bool met = false;
+    for (Index i = 0; i < (is_compound ? sensor.shape.element_count : 1) && !met; ++i) {
+      const MovingShape part(world.shapes, is_compound ? place_part(sensor, i) : sensor, direction);
+      const Vec3 offset = (world.bodies.position[body].xyz() - part.origin()) + from;
+      part.each_piece_of(
+          place(world.shapes, world.shape_of(body), world.bodies.orientation[body].quat(), offset), 0, reach,
+          [&](const PieceAhead& piece) {
+            const Collider& own = part.collider();
+            met = met ||
+                  (reach > 0
+                       ? advance_to_meet(own, piece.collider, direction, piece.start, reach, piece.range).distance <=
+                             reach
+                       : touches(own, piece.collider, piece.range));
+            return met ? -1.0F : reach;
+          });
+    }
+    return met;
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/flow/trail.h"
 #include "kernels/sleep/waking.h"
 
 // Emitters and sinks. The host keeps a stock of each emitter's bodies waiting. One that is due goes through collision
@@ -35,7 +36,7 @@ struct PlaceTrials {
     const Index number = bodies.id[body] - emitter.first_id;
     if (number >= std::uint64_t{gates.counts[which]} + emitter.window) return;
     const std::uint64_t stream = mix_bits(mix_bits(mix_bits(emitter.seed + kGoldenGamma) + number) + step);
-    bodies.position.set(body, pack(emitter.region.draw(stream), bodies.position[body].w));
+    set_centre(bodies, body, {emitter.region.draw(stream)});
     bodies.traits.set(body, traits.changed(kOnTrial, 0));
   }
 };
@@ -56,7 +57,11 @@ struct PassGates {
     const Places own = world.terms_of(traits.world).sinks;
     for (Index i = own.first; i < own.end_within(gates.sinks.size()); ++i) {
       const SinkGate sink = gates.sinks[i];
-      if (world.age_of(traits.world) < sink.first_step || !sink.region.holds(bodies.position[body].xyz())) continue;
+      const std::uint64_t age = world.age_of(traits.world);
+      if (age < sink.first_step) continue;
+      const Vec3 centre = bodies.position[body].xyz();
+      const auto crosses = [&](Vec3 from, Vec3 to) { return sink.region.meets(centre + from, to - from); };
+      if (!sink.region.holds(centre) && !(age > sink.first_step && Trail::of(world, body).any_leg(crosses))) continue;
       if (traits.has(kAsleep)) {
         disturb(world, body);
         world.counters.atomic_add(kSleepers, kNoIndex);

@@ -23,6 +23,28 @@ struct alignas(16) Region {
     return holds_local((point - position.xyz()) * glm::mat3_cast(orientation.quat()));
   }
 
+  // Whether it holds some point of the line from `start` over `way`.
+  [[nodiscard]] SCREE_INLINE bool meets(Vec3 start, Vec3 way) const {
+    const Mat3 axes = glm::mat3_cast(orientation.quat());
+    const Vec3 from = (start - position.xyz()) * axes;
+    if (kind == ShapeKind::kPlane) return holds_local(from) || holds_local(from + way * axes);
+    const Vec3 p = from / size;
+    const Vec3 d = (way * axes) / size;
+    float first = 0;
+    float last = 1;
+    SCREE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const float per = sign(d[axis]) / max(abs(d[axis]), 1e-15F);
+      first = max(-p[axis] * per - abs(per), first);
+      last = min(-p[axis] * per + abs(per), last);
+    }
+    if (!(first <= last)) return false;
+    if (kind == ShapeKind::kBox) return true;
+    const Vec3 round(1, 1, kind == ShapeKind::kSphere ? 1 : 0);
+    const float nearest = clamp(-dot(p, d * round) / max(dot(d, d * round), kTiny), first, last);
+    return length_squared((p + d * nearest) * round) <= 1;
+  }
+
   // A uniformly random point of any region but a plane's.
   [[nodiscard]] SCREE_INLINE Vec3 draw(std::uint64_t stream) const {
     constexpr Index kBits = 21;

@@ -57,7 +57,8 @@ SCREE_INLINE void give_way(JointRows<T, Form>& rows, const Seat<Row>& seat, cons
 }
 
 struct SolveLine {
-  bool last;  // of the substep's passes
+  bool first;  // of the substep's passes
+  bool last;
 
   [[nodiscard]] SCREE_INLINE bool goes_backwards() const { return last; }
 
@@ -65,12 +66,32 @@ struct SolveLine {
   SCREE_INLINE void run(const Line& line) const {
     JointRows<T, Form> rows;
     rows.each_field([&](Index field, T& number) { number = line.row_fields.get(field); });
-    Spatial<T> change = rows.solve(rows.arms.relative(line.a.velocity(), line.b.velocity()));
+    Spatial<T> change =
+        rows.solve(Form::kKind == JointKind::kFixed ? rows.arms.relative(line.a.velocity(), line.b.velocity())
+                                                    : rows.arms.relative(velocity_of(line.a), velocity_of(line.b)));
+    // A cluster's velocity is not known until the first pass has been shared out.
+    if (Form::kKind != JointKind::kFixed && first) {
+      const MaskOf<T> waits = either(line.a.is_piece(), line.b.is_piece());
+      change = {select(waits, widen<T>(Vec3(0)), change.linear), select(waits, widen<T>(Vec3(0)), change.angular)};
+      SCREE_UNROLL
+      for (int i = 0; i < Form::kRows; ++i)
+        rows.impulse[i] = select(waits, line.row_fields.get(static_cast<Index>(i)), rows.impulse[i]);
+    }
     if constexpr (Form::kKind == JointKind::kFixed) give_way(rows, line.seat, line.params, change);
     line.apply(rows, change);
     if (last) return record_joint_rows(rows, line.seat, line.params);
     SCREE_UNROLL
     for (int i = 0; i < Form::kRows; ++i) line.row_fields.set(static_cast<Index>(i), rows.impulse[i]);
+  }
+
+ private:
+  template <class T, class ProxyOf>
+  static SCREE_INLINE Spatial<T> velocity_of(const Proxies<T, ProxyOf>& proxy) {
+    Spatial<T> own = proxy.velocity();
+    const MaskOf<T> is_piece = proxy.is_piece();
+    if (!any_lane<T>(is_piece)) return own;
+    Spatial<T> rigid = proxy.rigid_velocity();
+    return {select(is_piece, rigid.linear, own.linear), select(is_piece, rigid.angular, own.angular)};
   }
 };
 

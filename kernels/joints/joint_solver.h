@@ -55,9 +55,9 @@ class JointSolver {
     if (!any_seated()) return;
     const ProxyExchange<kTile> exchange{solver, world_.joints.body_of_proxy.span(), origins_};
     device_.for_each_lane(proxies(), TakeProxies<kTile>{exchange, proxies_, pass});
-    clusters_.add_strains();
+    clusters_.add_strains(pass == kFirstJointPass);
     if (pass == kFirstJointPass) over_colours(PrepareLine{});
-    over_colours(SolveLine{pass == kLastJointPass});
+    over_colours(SolveLine{pass == kFirstJointPass, pass == kLastJointPass});
     clusters_.fit(solver, pass == kLastJointPass);
     device_.for_each_lane(proxies(), HandBackProxies<kTile>{exchange, proxies_, pass});
   }

@@ -22,7 +22,17 @@ template <class T, class ProxyOf>
 class Proxies {
  public:
   // The inverse masses are in the spare numbers of the first two.
-  enum Part : Index { kVelocity, kInertia, kStance, kVelocityBefore, kCoasting, kParts };
+  enum Part : Index {
+    kVelocity,
+    kInertia,
+    kStance,
+    kVelocityBefore,
+    kCoasting,
+    kRigid,
+    kWholeInertia,
+    kWholeArm,
+    kParts
+  };
 
   SCREE_INLINE Proxies(Span<Twist> pool, ProxyOf proxy_of) : pool_(pool), proxy_of_(proxy_of) {}
 
@@ -46,6 +56,29 @@ class Proxies {
   [[nodiscard]] SCREE_INLINE Spatial<T> coasting() const {
     WideTwist<T> part = get(kCoasting);
     return {part.linear, part.angular};
+  }
+
+  // A cluster's piece shows its other joints the whole cluster. Only for such a piece are the next three defined.
+  [[nodiscard]] SCREE_INLINE MaskOf<T> is_piece() const { return get(kInertia).second_spare > T(0.0F); }
+  [[nodiscard]] SCREE_INLINE Spatial<T> rigid_velocity() const {
+    WideTwist<T> part = get(kRigid);
+    return {part.linear, part.angular};
+  }
+  [[nodiscard]] SCREE_INLINE Mobility<T> whole_mobility() const {
+    WideTwist<T> part = get(kWholeInertia);
+    return {{part.first_spare, part.first_spare, part.first_spare}, {part.linear, part.angular}};
+  }
+  [[nodiscard]] SCREE_INLINE Wide3<T> arm_in_whole() const { return get(kWholeArm).linear; }
+
+  SCREE_INLINE void show_whole(T inverse_mass, const Symmetric3<T>& inverse_inertia, const Wide3<T>& arm) const {
+    WideTwist<T> own = get(kInertia);
+    own.second_spare = T(1.0F);
+    set(kInertia, own, kAllLanes);
+    set(kWholeInertia, {inverse_inertia.diagonal, inverse_mass, inverse_inertia.off, T(0.0F)}, kAllLanes);
+    set(kWholeArm, {arm, T(0.0F), arm, T(0.0F)}, kAllLanes);
+  }
+  SCREE_INLINE void set_rigid_velocity(const Spatial<T>& velocity) const {
+    set(kRigid, {velocity.linear, T(0.0F), velocity.angular, T(0.0F)}, kAllLanes);
   }
 
   SCREE_INLINE void start(const Spatial<T>& velocity, const Spatial<T>& coasting, const Mobility<T>& mobility,

@@ -90,6 +90,26 @@ SCREE_INLINE JointPose<T> pose_in(const Seat<Row>& seat, const Stance<T>& a, con
           b};
 }
 
+// A joint that is not glue meets the mass of a piece's whole cluster.
+template <class T, class Form, class ProxiesA, class ProxiesB>
+SCREE_INLINE void factorize_on(JointRows<T, Form>& rows, const ProxiesA& a, const ProxiesB& b) {
+  const Arms<T> arms = rows.arms;
+  const auto mobility_of = [](const auto& proxy, Wide3<T>& arm) {
+    Mobility<T> own = proxy.mobility();
+    if (Form::kKind == JointKind::kFixed || !any_lane<T>(proxy.is_piece())) return own;
+    const MaskOf<T> is_piece = proxy.is_piece();
+    const Mobility<T> whole = proxy.whole_mobility();
+    arm = select(is_piece, arm + proxy.arm_in_whole(), arm);
+    return Mobility<T>{select(is_piece, whole.inverse_mass, own.inverse_mass),
+                       {select(is_piece, whole.inverse_inertia.diagonal, own.inverse_inertia.diagonal),
+                        select(is_piece, whole.inverse_inertia.off, own.inverse_inertia.off)}};
+  };
+  Mobility<T> of_a = mobility_of(a, rows.arms.a);
+  Mobility<T> of_b = mobility_of(b, rows.arms.b);
+  rows.factorize(of_a, of_b);
+  rows.arms = arms;
+}
+
 // With the last substep's impulses as its warm start.
 template <class T, class Form, class Row, class ProxiesA, class ProxiesB>
 SCREE_INLINE JointRows<T, Form> make_joint_rows(const Seat<Row>& seat, const ProxiesA& a, const ProxiesB& b,
@@ -122,10 +142,10 @@ SCREE_INLINE JointRows<T, Form> make_joint_rows(const Seat<Row>& seat, const Pro
     rows.direction[Form::kDrive] = driven.direction;
     rows.direction[Form::kLimit] = free.direction;
     const T outwards = Form::kKind == JointKind::kTether ? rows.along(Form::kLimit, veer) : T(0.0F);
-    rows.factorize(a.mobility(), b.mobility());
+    factorize_on(rows, a, b);
     set_free_rows(rows, seat, free.value, driven.value, outwards, params);
   } else {
-    rows.factorize(a.mobility(), b.mobility());
+    factorize_on(rows, a, b);
   }
   // A soft joint takes up its share of each error, and so of the load.
   if constexpr (Form::kKind == JointKind::kFixed) {

@@ -102,7 +102,7 @@ struct BeginJoints {
     seat.core.set(CoreFields::kKind, as_number(spec.kind));
     seat.core.set(CoreFields::kAnchorA, widen(spec.anchor_a));
     seat.core.set(CoreFields::kAnchorB, widen(spec.anchor_b));
-    seat.core.set(CoreFields::kOffset, widen(centre_of(bodies.a) - centre_of(bodies.b)));
+    seat.core.set(CoreFields::kOffset, widen(centre(bodies.a) - centre(bodies.b)));
     seat.core.set(CoreFields::kPush, widen(record.push));
     seat.core.set(CoreFields::kForce, widen(Vec3(0)));
     seat.core.set(CoreFields::kBreakForce, spec.break_force);
@@ -113,8 +113,8 @@ struct BeginJoints {
   }
 
  private:
-  [[nodiscard]] SCREE_INLINE Vec3 centre_of(Index body) const {
-    return body != kNoIndex ? world.bodies.position[body].xyz() : Vec3(0);
+  [[nodiscard]] SCREE_INLINE FinePoint centre(Index body) const {
+    return body != kNoIndex ? centre_of(world.bodies, body) : FinePoint{Vec3(0)};
   }
 
   static SCREE_INLINE void set_frames(const TiledRow<float, kTile>& fields, const JointSpec& spec,

@@ -43,6 +43,23 @@ SCREE_INLINE Vec3 flushed(Vec3 a, float smallest) {
   return {flushed(a.x, smallest), flushed(a.y, smallest), flushed(a.z, smallest)};
 }
 
+// A position in two floats, whose sum is good to 1e-14 of it.
+struct FinePoint {
+  Vec3 value;
+  Vec3 remainder{0};
+
+  // Knuth's exact sum.
+  [[nodiscard]] SCREE_INLINE FinePoint moved(Vec3 shift) const {
+    const Vec3 added = shift + remainder;
+    const Vec3 sum = value + added;
+    const Vec3 taken = sum - value;
+    return {sum, (value - (sum - taken)) + (added - taken)};
+  }
+  friend SCREE_INLINE Vec3 operator-(const FinePoint& a, const FinePoint& b) {
+    return (a.value - b.value) + (a.remainder - b.remainder);
+  }
+};
+
 // The square of a cross product of small or large edges leaves the range of a float; it is then scaled first.
 SCREE_INLINE Vec3 direction_or(Vec3 a, Vec3 fallback) {
   const float squared = length_squared(a);

@@ -8,6 +8,7 @@ namespace scree::kernels {
 // Resistances, in units of the mechanism's whole mass. What they give under a steady load, the warm start takes up.
 inline constexpr double kJointResistance = 1e5;
 inline constexpr double kContactResistance = 1e3;
+inline constexpr double kClosedGap = 1e-5;  // widths: rounding must not take a wheel's load off it
 
 // Mass that is added for stability carries on a smooth motion and stops a rattle. This is the share that it carries on.
 template <class D>
@@ -132,10 +133,11 @@ SCREE_INLINE void aim_contacts(const Linkage<D>& m, Interval interval, Rebound r
   m.each_contact([&](LinkContact& contact, Link<D>& link, Index lane) {
     const Spatial<double> drift = Linkage<D>::drift_of(link, lane);
     contact.resistance = kContactResistance * lane_of(m.scales->mass, lane);
-    contact.aim(one_lane(link.velocity, lane), interval == Interval::kSubstep ? 1 : 0,
-                [&](const LinkContact::Point& point) {
-                  return max(rebound(contact, point), -max(contact.gap(point, drift), 0.0) * m.params.substep_rate);
-                });
+    const double closed = kClosedGap * lane_of(link.width, lane);
+    contact.aim(
+        one_lane(link.velocity, lane), interval == Interval::kSubstep ? 1 : 0, [&](const LinkContact::Point& point) {
+          return max(rebound(contact, point), -max(contact.gap(point, drift) - closed, 0.0) * m.params.substep_rate);
+        });
   });
 }
 

@@ -83,7 +83,6 @@ struct ListLinkContacts {
     contact.restitution = fields.get(RowFields::kRestitution);
     contact.absorbed = 0;
     contact.belt = {};
-    fields.set(RowFields::kRestitution, 0.0F);
     if (solver.has_effects()) {
       const TiledRow<float, kTile> effects = solver.template effects<float>(contact.row).fields;
       const Wide3<float> pull = effects.get3(EffectFields::kPull);
@@ -117,6 +116,7 @@ struct ListLinkContacts {
     const bool is_piece = world.ties.cluster.size() > 0 && world.ties.cluster[other] != kNoIndex;
     partner.is_held = is_piece ? 1 : partner.is_link;
     partner.heft = is_piece ? hefts[other] : 1;
+    partner.share = 1;
     partner.lent = 0;
     partner.is_pressed = 0;
     partner.drift = partner.change = partner.owed = {};

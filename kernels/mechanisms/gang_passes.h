@@ -3,11 +3,13 @@
 #include "kernels/mechanisms/exchange.h"
 #include "kernels/mechanisms/gang_survey.h"
 #include "kernels/mechanisms/loading.h"
+#include "kernels/mechanisms/struck_link.h"
 #include "kernels/mechanisms/substep.h"
 
 namespace scree::kernels {
 
 enum GangPass : Index {
+  kOffer,     // before a substep's impacts
   kForecast,  // before a substep's passes over contacts
   kLend,      // next
   kSubstep,   // after those passes
@@ -25,7 +27,8 @@ struct SolveGangs : GangView<kTile> {
 
   SCREE_HD void operator()(Index index) const {
     const Index flags = this->scratch.flags[index];
-    if ((flags & (pass == kLend ? kLendingGang : (pass < kFinish ? kCoupledGang : kAwakeGang))) == 0) return;
+    const Index rare = pass == kLend ? kLendingGang : kStruckGang;
+    if ((flags & (pass == kLend || pass == kOffer ? rare : (pass < kFinish ? kCoupledGang : kAwakeGang))) == 0) return;
     const Gang gang = this->tables.gangs[index];
     if constexpr (Lanes<Wide>::kWidth > 1) {
       if (gang.size > 1 && (flags & kUnlikeGang) == 0 && pass != kMend) return run<Wide>(gang, 0, flags);
@@ -65,9 +68,18 @@ struct SolveGangs : GangView<kTile> {
     if (!coupled && room <= kOnStack) m.lay_out(stack);
 #endif
     if (pass == kLend) return lend(m);
+    if (pass == kOffer) {
+      if (m.substeps == 0) start(m, first_joint);
+      return offer_links(m, this->scratch.struck, this->solver);
+    }
     if (coupled) exchange().take_partners(m, pass == kSubstep, pass == kFinish);
-    if (m.substeps == 0 && pass != kSubstep) begin(m, first_joint, coupled);
+    if (m.substeps == 0 && pass != kSubstep) {
+      start(m, first_joint);
+      recover(m);
+      if (coupled) exchange().take_warm_start(m);
+    }
     if (pass == kForecast) {
+      if ((flags & kStruckGang) != 0) take_blows(m, this->scratch.struck);
       exchange().take_receipts(m);
       forecast(m);
       return exchange().give_forecast(m);
@@ -78,14 +90,12 @@ struct SolveGangs : GangView<kTile> {
   }
 
   template <class D>
-  SCREE_ROUTINE void begin(const Linkage<D>& m, Index first_joint, bool coupled) const {
+  SCREE_ROUTINE void start(const Linkage<D>& m, Index first_joint) const {
     load(m, this->world, [&](Index joint, Index lane) {
       const bool acts = this->scratch.acts[first_joint + lane * m.plan.joints + joint] != 0;
       return acts ? m.tables.records.readable(m.joint_id(joint, lane), 1) : nullptr;
     });
     linearise(m);
-    recover(m);
-    if (coupled) exchange().take_warm_start(m);
   }
 
   template <class D>

@@ -28,6 +28,7 @@ void MechanismSolver<Device>::ask_for(Scratch<Device>& scratch, const Capacity& 
   scratch.ask(kSolve, 2 * std::size_t{capacity.link_contacts}, scratch_.contacts.entries);
   scratch.ask(kSolve, 2 * joints.link_of_body.size(), scratch_.contacts.heads);
   scratch.ask(kSolve, joints.body_of_link.size(), scratch_.outcomes, scratch_.receipts);
+  scratch.ask(kSolve, world_.layout.any_restitution ? joints.body_of_link.size() : 0, scratch_.struck);
   scratch.ask(kSolve, joints.gangs.size(), scratch_.flags);
   scratch.ask(kSolve, world_.joint_layout.room, scratch_.room);
   scratch.ask(kSolve, world_.joint_layout.gang_joints, scratch_.pending);
@@ -66,7 +67,9 @@ template <class Device>
 void MechanismSolver<Device>::over_gangs(const View& solver, Index pass, Index substeps_done) const {
   const std::size_t most = scratch_.flags.size();
   device_.for_each(
-      pass == kLend ? count_of(world_.counters.span(), kLendingGangs, most) : count(kGangCount, most),
+      pass == kLend || pass == kOffer
+          ? count_of(world_.counters.span(), pass == kLend ? kLendingGangs : kStruckGangs, most)
+          : count(kGangCount, most),
       SolveGangs<Device::kTile, DoublesOf<Device>>{
           {world_.view(), solver, world_.joint_view(), scratch_}, static_cast<GangPass>(pass), substeps_done});
 }
@@ -76,6 +79,11 @@ void MechanismSolver<Device>::push_partners(const View& solver, bool anew) const
   const WorldView world = world_.view();
   device_.for_each(world.body_count(kPartnerBodies),
                    PushPartners<Device::kTile>{world, solver, scratch_.contacts, scratch_.receipts, anew});
+}
+
+template <class Device>
+void MechanismSolver<Device>::offer(const View& solver, Index substeps_done) const {
+  if (scratch_.struck.size() > 0) over_gangs(solver, kOffer, substeps_done);
 }
 
 template <class Device>

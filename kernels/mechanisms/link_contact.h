@@ -52,11 +52,15 @@ struct LinkContact {
   SCREE_INLINE void aim(const Spatial<double>& velocity, double warm_share, LeastSpeed least_speed) {
     const Spatial<double> relative = velocity - partner.velocity;
     pulls = warm_share;
+    // Redundant points share a load only if they give a little. Rounding parts them the more the faster they roll.
+    constexpr double kGiveAtRest = 0.05;
+    const double give = min(kGiveAtRest + 3 * length_of(cross(relative.angular, points[0].arm)), 1.0);
     double load = 0;
     for (Index j = 0; j < count; ++j) {
       Point& point = points[j];
       const double start = point.push.warm * warm_share;
       point.push.set_stop(1, resistance, speed(point, velocity) - least_speed(point), start);
+      point.push.rest -= give * start;
       point.slide.aim(across(normal), resistance, relative.at(point.arm).linear + belt, point.slide.warm * warm_share,
                       friction * start);
       load += start;

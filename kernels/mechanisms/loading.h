@@ -38,7 +38,8 @@ SCREE_INLINE void load_link(const Linkage<D>& m, const WorldView& world, Index i
         .normalized();
   };
   link.centre =
-      collect3<D>([&](Index lane) { return own[lane] != kNoIndex ? bodies.position[own[lane]].xyz() : Vec3(0); });
+      collect3<D>([&](Index lane) { return own[lane] != kNoIndex ? bodies.position[own[lane]].xyz() : Vec3(0); }) +
+      collect3<D>([&](Index lane) { return own[lane] != kNoIndex ? bodies.remainder[own[lane]] : Vec3(0); });
   link.principal_axes = quaternion([&](Index body) { return *world.principal_axes(body); });
   link.first_orientation = quaternion([&](Index body) { return bodies.orientation[body]; }) * link.principal_axes;
   link.stance = {widen<D>(Vec3(0)), link.first_orientation};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/device/scratch.h"
+#include "kernels/math/block.h"
 #include "kernels/solver/solver_view.h"
 
 namespace scree::kernels {
@@ -39,12 +40,24 @@ struct Receipt {
   Twist shift;
 };
 
+// See struck_link.h. Its impulse is divided by its mass, and its answer multiplied.
+struct alignas(32) StruckLink {
+  enum Part : Index { kNone, kPossible, kOffered };  // in this step, and in this substep
+
+  Twist velocity;
+  Twist impulse;
+  Block<float> answer;
+  float time;  // s, of its first impact
+  Part part;
+};
+
 struct MechanismScratch {
   LinkContacts contacts;
   Span<Index> flags;  // by gang
   Span<double> room;
-  Span<Outcome> outcomes;  // these two are by member
+  Span<Outcome> outcomes;  // these three are by member
   Span<Receipt> receipts;
+  Span<StruckLink> struck;  // empty if nothing bounces
   // By joint of a gang.
   Span<Index> acts;
   Span<JointRecord> pending;  // what the step has made of its record, until the step is accepted
@@ -66,6 +79,9 @@ class MechanismSolver {
   // After the warm start. `hefts` are those of clusters' pieces, by body.
   void begin(const View& solver, Span<const float> hefts) const;
   [[nodiscard]] const LinkContacts& link_contacts() const { return scratch_.contacts; }
+  [[nodiscard]] Span<StruckLink> struck_links() const { return scratch_.struck; }
+  // Before a substep's impacts.
+  void offer(const View& solver, Index substeps_done) const;
   // Before and after a substep's passes over contacts.
   void forecast(const View& solver, Index substeps_done) const;
   void substep(const View& solver, Index substeps_done) const;

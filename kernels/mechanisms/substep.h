@@ -247,8 +247,9 @@ SCREE_ROUTINE void substep(Linkage<D>& m) {
 template <class D>
 SCREE_ROUTINE void bounce(const Linkage<D>& m) {
   const auto rebound = [&](const LinkContact& contact, const LinkContact::Point& point) {
-    return contact.restitution > 0 && point.approach > m.params.bounce_threshold ? contact.restitution * point.approach
-                                                                                 : -kUnbounded;
+    const double fall = 2 * m.params.dt * abs(dot(widen<double>(m.params.gravity), contact.normal));
+    const bool bounces = contact.restitution > 0 && point.approach > max(fall, double{m.params.bounce_threshold});
+    return bounces ? contact.restitution * point.approach : -kUnbounded;
   };
   D due(0.0);
   m.each_contact([&](LinkContact& contact, const Link<D>& /*link*/, Index lane) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/narrow_phase/flush.h"
 #include "kernels/narrow_phase/kept.h"
 #include "kernels/narrow_phase/patches.h"
 #include "kernels/narrow_phase/pieces.h"
@@ -25,7 +26,9 @@ struct ClassifyPairs {
     const Probe& a = *found.probes.readable(sides.a, 1);
     const Probe& b = *found.probes.readable(sides.b, 1);
     if (a.kind == ShapeKind::kSphere && b.kind == ShapeKind::kSphere) {
-      const bool touches = collide_spheres(a, b, {reach_of(world, sides.a, a), reach_of(world, sides.b, b)},
+      const Span<Vec3> remainder = world.bodies.remainder;
+      const Vec3 offset = FinePoint{b.position, remainder[sides.b]} - FinePoint{a.position, remainder[sides.a]};
+      const bool touches = collide_spheres(a, b, offset, {reach_of(world, sides.a, a), reach_of(world, sides.b, b)},
                                            *found.touch.writable(pair, 1));
       found.point_count.set(pair, touches ? 1 : 0);
       found.manifold_index.set(pair, Index{kNoIndex});
@@ -142,6 +145,8 @@ class NarrowPhase {
     constexpr Index kMostDeepWorkers = 1U << 15U;  // as many as the largest card runs at once
     const bool may_go_deep = may_have(PairClass::kConvex) || may_have(PairClass::kTriangle);
     scratch.ask(kCollide, may_go_deep ? std::min(capacity.manifolds / 32 + 1, kMostDeepWorkers) : 0, polytopes_);
+    scratch.ask(kCollide, has_seams() ? layout.bodies : 0, support_heads_);
+    scratch.ask(kCollide, has_seams() ? capacity.pairs : 0, supports_);
     scratch.ask(kUntilLinked, capacity.pairs, found_.point_count, found_.forerunner, found_.manifold_index);
     scratch.ask(kUntilLinked, capacity.manifolds, found_.manifolds);
     scratch.ask(kUntilLinked, layout.has(ShapeKind::kSphere) ? capacity.pairs : 0, found_.touch);
@@ -169,6 +174,12 @@ class NarrowPhase {
     if (layout_.any_corners() && layout_.continuous)
       device.for_each(count_of(world.counters, kTurningPairs, turning_.size()), CollideTurning{work});
     if (may_have(PairClass::kTriangle)) device.for_each(class_count(work, PairClass::kTriangle), MergePatches{work});
+    if (!has_seams()) return;
+    const Seams seams{work, support_heads_, supports_};
+    device.for_each(world.body_count(), ClearSupports{seams});
+    device.for_each(count_of(world.counters, kManifolds, found_.manifolds.size()), WantSupports{seams});
+    device.for_each(count_of(world.counters, kSeamPairs, supports_.size()), ListSupports{seams});
+    device.for_each(count_of(world.counters, kSeamManifolds, found_.manifolds.size()), DropRims{seams});
   }
 
   [[nodiscard]] Collisions collisions(Probes probes, Span<const LastMove> moves) const {
@@ -180,6 +191,8 @@ class NarrowPhase {
   }
 
  private:
+  [[nodiscard]] bool has_seams() const { return layout_.any_corners(); }
+
   static Count class_count(const PairWork& work, PairClass kind) {
     return count_of(work.world.counters, kClassSize + static_cast<Index>(kind), work.found.manifolds.size());
   }
@@ -209,6 +222,8 @@ class NarrowPhase {
   Span<Index> deep_;
   Span<Index> turning_;
   Span<Polytope::Storage> polytopes_;
+  Span<Index> support_heads_;
+  Span<Support> supports_;
 };
 
 }  // namespace scree::kernels

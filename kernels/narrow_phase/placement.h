@@ -52,16 +52,25 @@ SCREE_INLINE void reach_near(const Collider& a, const Collider& ground, const Tw
   reach.b.swing = angle < 1 ? angle * (around + 0.5F * angle * distance) : 2 * (around + distance);
 }
 
+// Of b's centre above a's. A plane's may be far away.
+SCREE_INLINE float height_along(const Bodies& bodies, Sides sides, Vec3 normal) {
+  const Wide3<double> offset =
+      (widen<double>(bodies.position[sides.b].xyz()) - widen<double>(bodies.position[sides.a].xyz())) +
+      widen<double>(bodies.remainder[sides.b] - bodies.remainder[sides.a]);
+  return static_cast<float>(dot(offset, widen<double>(normal)));
+}
+
 SCREE_INLINE PlacedPair place_bodies(const WorldView& world, Sides sides) {
   const Bodies& bodies = world.bodies;
   const Collider a = place(world.shapes, world.shape_of(sides.a), bodies.orientation[sides.a].quat(), Vec3(0));
-  const Collider b = place(world.shapes, world.shape_of(sides.b), bodies.orientation[sides.b].quat(),
-                           bodies.position[sides.b].xyz() - bodies.position[sides.a].xyz());
+  const Vec3 offset = offset_between(bodies, sides.a, sides.b);
+  Collider b = place(world.shapes, world.shape_of(sides.b), bodies.orientation[sides.b].quat(), offset);
   PairReach reach{reach_of(world, sides.a, a.shape), reach_of(world, sides.b, b.shape)};
   if (is_ground(b.shape.kind) && bodies.traits[sides.b].has(kMovingBody)) {
     reach_near(a, b, bodies.velocity[sides.b], world.params[0].dt, reach);
   }
-  return {a, b, reach, Vec3(0), Vec3(0), {}};
+  if (b.shape.kind == ShapeKind::kPlane) b.position = b.plane_normal() * height_along(bodies, sides, b.plane_normal());
+  return {a, b, reach, Vec3(0), b.position - offset, {}};
 }
 
 // kMayBeMesh spares the kernels of other shapes the code for facets.

@@ -18,9 +18,27 @@ SCREE_INLINE float outward_turn(const WorldView& world, Index body, const Collid
   return length(kind == ShapeKind::kCapsule || kind == ShapeKind::kCylinder ? cross(turn, piece.rotation[2]) : turn);
 }
 
+// A body is tracked through the substeps, unless even one of those turns it far.
+SCREE_INLINE bool outruns_substeps(const WorldView& world, Index body) {
+  return length(world.bodies.velocity[body].angular.xyz()) * world.params[0].substep > kStraightTurn;
+}
+
 SCREE_INLINE bool turns_far(const WorldView& world, Sides sides, Pieces pieces, const PlacedPair& pair) {
-  return world.params[0].continuous != 0 && max(outward_turn(world, sides.a, pair.a, pieces.a),
-                                                outward_turn(world, sides.b, pair.b, pieces.b)) > kStraightTurn;
+  // Parts are knocked off their arcs too often to be ruled out by them. They are tracked instead.
+  const auto is_tracked = [&](Index body) { return !world.links.has(body) && !outruns_substeps(world, body); };
+  const bool has_parts = pieces.a != kNoIndex || (pieces.b != kNoIndex && pair.b.shape.kind != ShapeKind::kTriangle);
+  if (has_parts && pair.b.shape.kind != ShapeKind::kTriangle && is_tracked(sides.a) && is_tracked(sides.b) &&
+      world.bodies.traits[pieces.a != kNoIndex ? sides.a : sides.b].has(kDynamicBody))
+    return false;
+  // A link is never tracked, and a bat would send a ball off as it faced when the step began.
+  constexpr float kShowingTurn = 0.02F;
+  const auto turns = [&](Index body, const Collider& piece, Index part, const Collider& other, const Reach& its) {
+    const bool bats = world.links.has(body) && !world.links.has(body == sides.a ? sides.b : sides.a) &&
+                      length(its.travel) > other.shape.width;
+    return outward_turn(world, body, piece, part) > (bats ? kShowingTurn : kStraightTurn);
+  };
+  return world.params[0].continuous != 0 && (turns(sides.a, pair.a, pieces.a, pair.b, pair.reach.b) ||
+                                             turns(sides.b, pair.b, pieces.b, pair.a, pair.reach.a));
 }
 
 SCREE_INLINE bool is_slender(const Rotor<float>& rotor) { return largest(narrow(rotor.root_moments)) > 2; }
@@ -35,7 +53,7 @@ SCREE_INLINE void limit_turn_in_contact(const WorldView& world, Index body, cons
   constexpr float kMostTurn = 1;  // rad
   const float turn = min(length(cross(world.bodies.velocity[body].angular.xyz(), normal)) * world.params[0].dt,
                          outward_turn(world, body, piece, part));
-  if (turn > kMostTurn && !world.links.has(body) && is_slender(rotor_of(world, body)))
+  if (turn > kMostTurn && !world.links.has(body) && outruns_substeps(world, body) && is_slender(rotor_of(world, body)))
     hold_back(world, body, 1 - kMostTurn / turn);
 }
 
@@ -143,7 +161,8 @@ struct CollideTurning {
     }
     // A link cannot stop by itself.
     const bool has_link = world.links.has(sides.a) || world.links.has(sides.b);
-    if (!has_link && (a.has_outturned_its_inertia(dt) || b.has_outturned_its_inertia(dt))) {
+    if (!has_link && ((a.has_outturned_its_inertia(dt) && outruns_substeps(world, sides.a)) ||
+                      (b.has_outturned_its_inertia(dt) && outruns_substeps(world, sides.b)))) {
       hold_back(world, sides.a, 1 - time / dt);
       hold_back(world, sides.b, 1 - time / dt);
       return true;

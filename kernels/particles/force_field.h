@@ -48,14 +48,15 @@ struct ForceField {
   }
 
   template <class PhaseOf>
-  [[nodiscard]] SCREE_INLINE Stretch stretch(const SpringLink& link, Vec3 position, const Phase& own,
+  [[nodiscard]] SCREE_INLINE Stretch stretch(const SpringLink& link, const FinePoint& position, const Phase& own,
                                              PhaseOf phase_of) const {
     const bool anchored = link.other >= SpringLink::kAnchor;
     const Index body = anchored ? kNoIndex : forces.body_of_knot[link.other];
     if (!anchored && is_gone(body)) return {Vec3(0), 0, Vec3(0), false};
-    const Float4 end = anchored ? forces.anchors[link.other - SpringLink::kAnchor] : world.bodies.position[body];
+    const FinePoint end =
+        anchored ? FinePoint{forces.anchors[link.other - SpringLink::kAnchor].xyz()} : centre_of(world.bodies, body);
     const Phase other = anchored ? Phase{Vec3(0), Vec3(0)} : phase_of(body);
-    const Vec3 offset = (end.xyz() - position) + (other.shift - own.shift);
+    const Vec3 offset = (end - position) + (other.shift - own.shift);
     const float distance = length(offset);
     return {distance > 0 ? offset * (1 / distance) : Vec3(0), distance, other.velocity - own.velocity, true};
   }
@@ -86,7 +87,7 @@ struct ForceField {
   template <class PhaseOf>
   [[nodiscard]] SCREE_INLINE Vec3 acceleration(Index body, PhaseOf phase_of) const {
     const Phase own = phase_of(body);
-    const Vec3 position = world.bodies.position[body].xyz();
+    const FinePoint position = centre_of(world.bodies, body);
     const Index knot = knot_of(body);
     Vec3 pull(0);
     if (knot != kNoIndex) {

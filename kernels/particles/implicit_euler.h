@@ -36,7 +36,7 @@ struct LineariseSprings {
     }
     const float h = field.world.params.readable(0, 1)->substep;
     const Phase own = now(body);
-    const Vec3 position = field.world.bodies.position[body].xyz();
+    const FinePoint position = centre_of(field.world.bodies, body);
     LoneEquation equation = lone_equation(field, body, own, pushed[body].xyz());
     for (Index i = forces.first_link[knot]; i < forces.first_link[knot + 1]; ++i) {
       const SpringLink link = forces.links[i];

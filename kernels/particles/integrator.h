@@ -25,9 +25,11 @@ class ParticleIntegrator {
     device.for_each(field.world.body_count(), CatchUpParticles<kTile>{field.world, view(solver), done});
   }
 
-  void begin_substep(Device& device, const Layout& layout, const ForceField& field, const SolverView<kTile>& solver,
-                     Index done) const {
-    catch_up(device, field, solver, done);
+  // By body, as catch_up() leaves them.
+  [[nodiscard]] Span<Twist> phases() const { return now_.span(); }
+
+  // After catch_up().
+  void propose(Device& device, const Layout& layout, const ForceField& field, const SolverView<kTile>& solver) const {
     if (layout.scheme == Scheme::kImplicitEuler) return propose_implicit(device, layout, field, view(solver));
     const std::span<const SchemeStage> stages = stages_of(layout.scheme);
     Span<Twist> trial = now_.span();

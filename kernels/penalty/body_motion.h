@@ -22,6 +22,8 @@ struct StartPenaltyBodies {
     if (solver.group_of(body) == kStillGroup) return;
     solver.template body<float>(body).set(BodyFields::kFreeLinear, widen(velocity.linear.xyz()));
     solver.template body<float>(body).set(BodyFields::kFreeAngular, widen(velocity.angular.xyz()));
+    solver.template body<float>(body).set(solver.body_fields - BodyFields::kCarried,
+                                          widen(world.bodies.carry[real].linear.xyz()));
   }
 };
 
@@ -61,8 +63,13 @@ struct KickAndDrift {
     const WideTwist<T> impulse = solver.slots.template take<T>(i);
     const Wide3<T> inverse_mass = body.get3(BodyFields::kInverseMass);
     const Wide3<T> falling{time_if_free(inverse_mass.x), time_if_free(inverse_mass.y), time_if_free(inverse_mass.z)};
-    const Wide3<T> change = impulse.linear * inverse_mass + widen<T>(params->gravity) * falling;
-    const Wide3<T> linear = (body.get3(BodyFields::kFreeLinear) + change) * kept(BodyFields::kKeptLinear);
+    // Kahan's sum, for a substep's gravity may be less than the velocity's last digit.
+    const Index carried = solver.body_fields - BodyFields::kCarried;
+    const Wide3<T> change = impulse.linear * inverse_mass + widen<T>(params->gravity) * falling + body.get3(carried);
+    const Wide3<T> before = body.get3(BodyFields::kFreeLinear);
+    const Wide3<T> sum = before + change;
+    body.set(carried, change - (sum - before));
+    const Wide3<T> linear = sum * kept(BodyFields::kKeptLinear);
     const Wide3<T> shift = load_twists<T>(solver.drift, i).linear + linear * h;
     body.set(BodyFields::kFreeLinear, linear);
 

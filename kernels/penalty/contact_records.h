@@ -24,9 +24,10 @@ struct PreparePenaltyRows {
     const Pieces pieces = found.pieces_of(pair);
     const End a = end_of(sides.a, pieces.a, manifold.arm_a);
     const End b = end_of(sides.b, pieces.b, manifold.arm_b);
-    const Vec3 offset =
-        (world.bodies.position[sides.b].xyz() - world.bodies.position[sides.a].xyz()) + b.anchor - a.anchor;
     const bool balls = a.radius > 0 && b.radius > 0;
+    // A wall's arm may be too long to give the gap.
+    const Vec3 offset = balls ? offset_between(world.bodies, sides.a, sides.b) + b.anchor - a.anchor
+                              : manifold.normal * (manifold.points[0].separation + (a.radius + b.radius));
     const Vec3 normal = balls ? separate_spheres(a.radius, b.radius, offset).normal : manifold.normal;
     const float radius = balls ? a.radius * b.radius / (a.radius + b.radius) : a.radius + b.radius;
     const float width = 2 * (balls ? min(a.radius, b.radius) : radius);

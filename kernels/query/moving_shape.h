@@ -21,10 +21,10 @@ class MovingShape {
       : shapes_(&shapes),
         ray_(query.ray),
         own_(place(own_shapes, own_shapes.table[query.shape], query.orientation.quat(), Vec3(0))) {}
-  // One that stands still.
-  SCREE_INLINE MovingShape(const Shapes& shapes, const Collider& placed)
+  // By default it stands still.
+  SCREE_INLINE MovingShape(const Shapes& shapes, const Collider& placed, Vec3 direction = Vec3(0))
       : shapes_(&shapes),
-        ray_{placed.position, 0, Vec3(0)},
+        ray_{placed.position, 0, direction},
         own_{placed.shapes, placed.shape, placed.rotation, Vec3(0)} {}
 
   [[nodiscard]] SCREE_INLINE const Collider& collider() const { return own_; }

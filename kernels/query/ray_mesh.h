@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/query/ray.h"
+#include "kernels/shapes/mesh.h"
 #include "kernels/shapes/shape.h"
 
 namespace scree::kernels {
@@ -57,11 +58,6 @@ SCREE_INLINE float entry_into(const TreeNode& node, const Sweep& sweep) {
   const float enter = max(largest((side(node.low, node.high) - sweep.front) * sweep.inverse), 0.0F);
   const float leave = -largest((sweep.back - side(node.high, node.low)) * sweep.inverse);
   return enter <= leave * Sweep::kLateExit ? enter : INFINITY;
-}
-
-SCREE_INLINE Mat3 corners_of(const Shapes& shapes, Index facet) {
-  const Index* corners = shapes.facets.readable(facet, 1)->corners;
-  return {shapes.vertices[corners[0]].xyz(), shapes.vertices[corners[1]].xyz(), shapes.vertices[corners[2]].xyz()};
 }
 
 // No hit comes before its leaf's entry, or the result would depend on which leaves were passed over.

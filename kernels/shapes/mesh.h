@@ -4,6 +4,11 @@
 
 namespace scree::kernels {
 
+SCREE_INLINE Mat3 corners_of(const Shapes& shapes, Index facet) {
+  const Index* corners = shapes.facets.readable(facet, 1)->corners;
+  return {shapes.vertices[corners[0]].xyz(), shapes.vertices[corners[1]].xyz(), shapes.vertices[corners[2]].xyz()};
+}
+
 // Calls visit(facet, its three corners) for each facet whose bounds overlap a box, in the order of their indices, until
 // it returns false. The box and the corners are in the frame of the unscaled mesh.
 template <class Visit>
@@ -13,9 +18,7 @@ SCREE_INLINE bool visit_facets(const Shapes& shapes, const Shape& mesh, const Aa
     const bool inside = overlap(box, {node.low, node.high});
     at = inside || node.facets > 0 ? at + 1 : node.link;
     for (Index i = node.link; inside && i < node.link + node.facets; ++i) {
-      const MeshFacet facet = shapes.facets[i];
-      const Mat3 corners(shapes.vertices[facet.corners[0]].xyz(), shapes.vertices[facet.corners[1]].xyz(),
-                         shapes.vertices[facet.corners[2]].xyz());
+      const Mat3 corners = corners_of(shapes, i);
       const Aabb bounds{min(min(corners[0], corners[1]), corners[2]), max(max(corners[0], corners[1]), corners[2])};
       if (overlap(box, bounds) && !visit(i, corners)) return false;
     }

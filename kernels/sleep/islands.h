@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernels/broad_phase/stirring.h"
 #include "kernels/device/scratch.h"
-#include "kernels/state/world.h"
 
 // An island is the dynamic bodies that contacts and joints join. It falls asleep as one, when they have stayed still
 // for a while and nothing that is driven touches them. A large pile always has a few that rattle in its cavities, and
@@ -16,7 +16,10 @@ inline constexpr float kGaining = 1.0001F;
 inline constexpr Index kStillForARattler = 31;
 inline constexpr Index kStepsBetweenIslands = 8;
 
-enum Calm : Index { kStill, kRattling, kBusy };
+inline constexpr float kCoastingSpeed = 0.02F;  // sleep speeds
+inline constexpr Index kCageContacts = 3;
+
+enum Calm : Index { kStill, kCreeping, kRattling, kBusy };
 
 // A forest in which a parent has a lower index than its child. The roots come out the same in any order of work.
 struct IslandForest {
@@ -49,8 +52,8 @@ struct IslandForest {
   }
 };
 
-// Stillness is measured by displacement, which jitter does not add to. A body that steadily gains speed is starting to
-// fall, however slowly.
+// Stillness is measured by displacement, which jitter does not add to. A body that moves smoothly, however slowly,
+// would go on, unless it is hemmed in.
 struct TrackRest {
   WorldView world;
   IslandForest forest;
@@ -76,22 +79,36 @@ struct TrackRest {
     const Twist velocity = bodies.velocity[body];
     const float now = length(velocity.linear.xyz()) + length(velocity.angular.xyz()) * shape.swing_radius();
     const auto timed = [&](bool holds, float time) { return holds ? min(time + params.dt, kTimeToSleep) : 0.0F; };
+    const bool is_steady = now > rest.speed * kGaining || (params.sleep_speed < 0 && now > kCoastingSpeed * speed &&
+                                                           is_smooth(body, shape, now, rest.speed));
     rest = {stayed ? rest.position : position,
             timed(stayed, rest.time),
             stayed ? rest.orientation : orientation,
             timed(slow, rest.slow_time),
-            timed(now > rest.speed * kGaining, rest.rising_time),
-            now};
+            clamp(rest.rising_time + (is_steady ? 1.0F : -2.0F) * params.dt, 0, kTimeToSleep),
+            now,
+            contacts[body] >= kCageContacts ? shape.width : max(rest.cage - now * params.dt, 0.0F)};
     bodies.rest.set(body, rest);
-    const bool still = rest.time >= kTimeToSleep && rest.rising_time < 0.5F * kTimeToSleep;
+    const bool still = rest.time >= kTimeToSleep;
+    const bool goes_on = rest.rising_time >= 0.5F * kTimeToSleep;
     const bool adrift = contacts[body] == 0 && now > 0;
     const bool is_due = world.age_of(traits.world) % kStepsBetweenIslands == 0;
-    const bool busy = !is_due || traits.has(kSleepless) || adrift || rest.slow_time < kTimeToSleep;
+    const bool busy =
+        !is_due || traits.has(kSleepless) || adrift || rest.slow_time < kTimeToSleep || (goes_on && rest.cage == 0);
     if (still && is_due) world.counters.atomic_max(kAnyStill, 1);
     forest.parent.set(body, body);
-    forest.calm.set(body, busy ? kBusy : (still ? kStill : kRattling));
+    forest.calm.set(body, busy ? kBusy : (!still ? kRattling : (goes_on ? kCreeping : kStill)));
     forest.busy.set(body, 0);
     forest.votes.set(body, 0);
+  }
+
+ private:
+  // Whether its speed is much the same as it was a step ago, and as its mean since.
+  [[nodiscard]] SCREE_INLINE bool is_smooth(Index body, const Shape& shape, float now, float before) const {
+    const LastMove move = last_move(world.bodies, body, shape);
+    const float mean = (length(move.shift) + move.swing) / world.params.readable(0, 1)->dt;
+    const float rounding = kPlaceRounding * length(world.bodies.position[body].xyz()) / world.params.readable(0, 1)->dt;
+    return abs(now - before) < 0.2F * now && abs(now - mean) < 0.2F * now + (move.swing > 0 ? 0 : rounding);
   }
 };
 
@@ -128,7 +145,8 @@ struct LabelIslands {
     const Index root = forest.root_of(body);
     world.bodies.island.set(body, root);
     if (forest.calm[body] == kBusy) return forest.busy.atomic_max(root, 1);
-    forest.votes.atomic_add(root, forest.calm[body] == kStill ? 1 : 0 - kStillForARattler);
+    const Index calm = forest.calm[body];
+    forest.votes.atomic_add(root, calm == kStill ? 1 : 0 - (calm == kCreeping ? 1 : kStillForARattler));
   }
 };
 

@@ -6,12 +6,13 @@
 // The kernels that move the bodies. Until the step is accepted, it can be dropped and done again.
 namespace scree::kernels {
 
-// Works out each body's next state and checks it. `motion` then holds its velocity, and `drift` its position and its
-// orientation.
+// Works out each body's next state and checks it. `motion` then holds its velocity, and `drift` its displacement and
+// its orientation.
 template <Index kTile>
 struct FinishBodies {
   WorldView world;
   SolverView<kTile> solver;
+  bool notes_escapes;
 
   template <class T, bool kTurns>
   SCREE_INLINE void move(Index i) const {
@@ -23,13 +24,18 @@ struct FinishBodies {
     const WideTwist<T> pose = gather_bodies<T>(world, i, world.bodies.position, world.bodies.orientation);
     const Wide3<T> drift = load_twists<T>(solver.drift, i).linear;
     // Adding 0 makes every zero positive, so that the bits do not depend on which passes had work in other worlds.
-    const Wide3<T> position = pose.linear + (drift + nudge.linear) + none;
+    const Wide3<T> shift = drift + nudge.linear + none;
     const Wide3<T> linear = flushed(motion.linear, kSlowest);
     WideQuat<T> orientation{pose.angular, pose.second_spare};
     Wide3<T> angular = none;
     if constexpr (kTurns) {
       const Rotor<T> rotor = solver.template rotor<T>(i);
       WideQuat<T> turn = rotor.turn_in_world();
+      if (world.bodies.carry.size() > 0) {
+        turn.v = turn.v + gather_part<T>(0, [&](Index lane) {
+                            return world.bodies.carry.readable(real_body(world, i + lane), 1);
+                          }).angular;
+      }
       if (nudged) turn = WideQuat<T>{nudge.angular * T(0.5F), T(1.0F)} * turn;
       const WideQuat<T> after = (turn * orientation).normalized();
       const auto still = abs(turn.v.x) + abs(turn.v.y) + abs(turn.v.z) < T(kTiny);
@@ -40,19 +46,20 @@ struct FinishBodies {
 
     // A spin whose square overflows normalises the quaternion to zero. Anything finite gives 0 when multiplied by it.
     const T size = dot(orientation.v, orientation.v) + orientation.w * orientation.w;
-    const auto sound = size + (dot(position, none) + dot(linear, none) + dot(angular, none)) > T(0.5F);
+    const auto sound = size + (dot(pose.linear + shift, none) + dot(linear, none) + dot(angular, none)) > T(0.5F);
     const Index bodies = world.counters[kBodies];
     each_lane_where<T>(!sound, [&](Index lane) {
       if (i + lane < bodies && world.bodies.traits[i + lane].has(kMovingBody)) world.blame(i + lane);
     });
     const StepParams* params = world.params.readable(0, 1);
-    if (params->continuous != 0 && world.counters[kRedos] < kMostRedos) {
-      each_lane_where<T>(both(sound, sqrt(dot(drift, drift)) > T(kSafeStray * params->least_width)), [&](Index lane) {
+    if (notes_escapes && world.counters[kRedos] < kMostRedos) {
+      const T least(world.counters[kCruisingLevels] != 0 ? -1.0F : kSafeStray * params->least_width);
+      each_lane_where<T>(both(sound, sqrt(dot(drift, drift)) > least), [&](Index lane) {
         if (i + lane < bodies && world.bodies.traits[i + lane].has(kDynamicBody)) note_escape(world, solver, i + lane);
       });
     }
     store_twists<T>(solver.motion, i, {linear, zero, angular, zero});
-    store_twists<T>(solver.drift, i, {position, pose.first_spare, orientation.v, orientation.w});
+    store_twists<T>(solver.drift, i, {shift, zero, orientation.v, orientation.w});
   }
 };
 
@@ -86,16 +93,32 @@ struct CommitBodies {
   SCREE_HD void operator()(Index i) const {
     const Bodies& bodies = world.bodies;
     bodies.origin.set(i, bodies.position[i]);
-    if (bodies.origin_orientation.size() > 0) bodies.origin_orientation.set(i, bodies.orientation[i]);
+    if (bodies.origin_orientation.size() > 0) {
+      bodies.origin_orientation.set(i, bodies.orientation[i]);
+      bodies.origin_remainder.set(i, bodies.remainder[i]);
+    }
     if (world.counters[kRedos] != 0) world.detour.set(i, {});
     constexpr Index kPassing = kFreshBody | kJustAsleep | kJustWoken;
     const BodyTraits traits = bodies.traits[i];
     if (traits.has(kPassing)) bodies.traits.set(i, traits.changed(0, kPassing));
     if (!traits.has(kMovingBody)) return;
     const Twist pose = solver.drift[i];
-    bodies.position.set(i, pose.linear);
+    if (bodies.carry.size() > 0) carry_on(i, pose.angular.quat());
+    set_centre(bodies, i, centre_of(bodies, i).moved(pose.linear.xyz()));
     bodies.orientation.set(i, pose.angular);
     bodies.velocity.set(i, solver.motion[i]);
+  }
+
+ private:
+  SCREE_INLINE void carry_on(Index i, Quat after) const {
+    constexpr float kLeast = 1e-20F;
+    const Quat before = world.bodies.orientation[i].quat();
+    const Wide3<float> wanted = solver.template rotor<float>(i).turn_in_world().v;
+    const Wide3<float> lost =
+        wanted + widen(world.bodies.carry[i].angular.xyz()) - (widen(after - before) * widen(before).inverse()).v;
+    const bool is_slow = dot(wanted, wanted) < 1e-4F && dot(wanted, wanted) > 0;
+    const Wide3<float> velocity = solver.template body<float>(i).get3(solver.body_fields - BodyFields::kCarried);
+    world.bodies.carry.set(i, {pack(flushed(narrow(velocity), kLeast)), pack(is_slow ? narrow(lost) : Vec3(0))});
   }
 };
 

@@ -13,6 +13,12 @@ SCREE_INLINE T forgiven(T separation, T debt) {
   return max(separation, min(separation + debt, T(0.0F)));
 }
 
+// A gap may close in this substep; an overlap is pushed out at a bounded rate.
+template <class T>
+SCREE_INLINE T bias_at(T gap, const StepParams& params) {
+  return select(gap > T(0.0F), gap * T(params.substep_rate), max(gap * T(params.recovery_rate), T(-kFastestRecovery)));
+}
+
 // One Jacobi pass. The first of a substep's two sets the biases. With kLean, a GPU reads each number as late as it can,
 // and again if need be, so that half of its threads fit in its registers.
 template <Index kTile, bool kFirst, bool kLean = kSavesBytes<kTile>>
@@ -85,7 +91,6 @@ struct SolveContacts {
     return has_effects ? effects.resist(effects.with_belt(relative), momentum.applied_load()) : relative;
   }
 
-  // A gap may close in this substep; an overlap is pushed out at a bounded rate.
   template <Index kBin, class T>
   SCREE_INLINE void set_biases(const TiledRow<T, kTile>& fields, const Wide3<T>& drift) const {
     constexpr RowFields kAt{kBin};
@@ -96,8 +101,7 @@ struct SolveContacts {
     for (Index j = 0; j < kPoints; ++j) {
       const T moved = j == 0 ? drift.x : load_offset(fields, kAt, j).normal_part(drift);
       const T gap = forgiven(fields.get(kAt.separation(j)), debt) + moved;
-      fields.set(kAt.bias(j), select(gap > T(0.0F), gap * T(params->substep_rate),
-                                     max(gap * T(params->recovery_rate), T(-kFastestRecovery))));
+      fields.set(kAt.bias(j), bias_at(gap, *params));
     }
   }
 
@@ -108,13 +112,14 @@ struct SolveContacts {
     constexpr RowFields kAt{kBin};
     constexpr Index kPoints = kAt.points();
     momentum.advance(impulses);
+    const bool begins = opening && !solver.adds_early;
     if constexpr (!kFirst) {
       SCREE_UNROLL
-      for (Index j = 0; j < kPoints; ++j) add_to_sum(fields, kAt.summed_load(j), impulses[j].x, opening);
+      for (Index j = 0; j < kPoints; ++j) add_to_sum(fields, kAt.summed_load(j), impulses[j].x, begins);
     }
     const Local<T> total = total_impulse<T>(
         kPoints, [&](Index j) { return load_offset(fields, kAt, j); }, [&](Index j) { return impulses[j]; });
-    if constexpr (!kFirst) add_to_summed_sliding(fields, kAt, total.slide, opening);
+    if constexpr (!kFirst) add_to_summed_sliding(fields, kAt, total.slide, begins);
     return total;
   }
 

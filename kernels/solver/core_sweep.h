@@ -22,7 +22,7 @@ struct SweepCores {
     if (a.has(kYielding) == b.has(kYielding)) return;
     const bool a_moves = a.has(kYielding);
     const Index body = a_moves ? sides.a : sides.b;
-    if (!drifts_fast(world, body, solver.drift[body])) return;
+    if (!drifts_fast(world, body, solver.drift[body]) || !may_set_back(world, body)) return;
     // A body whose patches were kept was at rest. If a blow takes its centre as far as the mesh, the step is done
     // again.
     if (found.pieces_of(index).is_kept_patch()) return;

@@ -57,6 +57,7 @@ struct FindCrushes {
   }
 
   SCREE_INLINE void hold_back(Index body, float share) const {
+    if (!may_set_back(world, body)) return;
     set_back(world, body, share);
     if (first) enable_setbacks(world.counters);
   }

@@ -77,4 +77,24 @@ class Momentum {
   bool opening_;
 };
 
+// These two are for one point, between substeps. `opening` is before the first.
+template <Index kTile>
+SCREE_INLINE Wide3<float> applied_impulse(const TiledRow<float, kTile>& fields, RowFields at, Index j, bool opening) {
+  if constexpr (!kSavesBytes<kTile>) return fields.get3(at.applied(j));
+  const Wide3<float> solved = fields.get3(at.solved(j));
+  if (opening) return solved;
+  const Wide3<float> carried = solved + (solved - fields.get3(at.applied(j))) * kMomentum;
+  return within_cone<float>({max(carried.x, 0.0F), carried.y, carried.z}, fields.get(RowFields::kFriction));
+}
+
+// It then has no momentum.
+template <Index kTile>
+SCREE_INLINE void restart_impulse(const TiledRow<float, kTile>& fields, RowFields at, Index j, Wide3<float> impulse,
+                                  bool opening) {
+  impulse = {max(impulse.x, 0.0F), impulse.y + 0.0F, impulse.z + 0.0F};
+  fields.set(at.solved(j), impulse);
+  fields.set(at.applied(j),
+             kSavesBytes<kTile> || opening ? impulse : within_cone(impulse, fields.get(RowFields::kFriction)));
+}
+
 }  // namespace scree::kernels

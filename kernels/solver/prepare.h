@@ -55,13 +55,14 @@ struct PrepareRows {
       fields.set(kAt.solved(j), start);
       if constexpr (!kSavesBytes<kTile>) fields.set(kAt.applied(j), start);
     }
-    for (Index field = kAt.summed_load(0); !kSavesBytes<kTile> && field < kAt.count(); ++field) fields.set(field, zero);
+    for (Index field = kAt.summed_load(0); (!kSavesBytes<kTile> || solver.adds_early) && field < kAt.count(); ++field)
+      fields.set(field, zero);
 
     const T most_debt = max(max(finish.first_spare, finish.second_spare), old.second_spare);
     fields.set(RowFields::kDebt, any_lane<T>(most_debt > zero) ? debt(sides, fields, kAt, most_debt) : zero);
     const T restitution = max(finish.linear.y, finish.angular.y);
-    fields.set(RowFields::kRestitution,
-               any_lane<T>(restitution > zero) ? if_it_may_bounce(row, fields, kAt, patch, restitution) : zero);
+    fields.set(RowFields::kRestitution, restitution);
+    if (any_lane<T>(restitution > zero)) world.counters.atomic_max(kAnyImpact, 1);
   }
 
  private:
@@ -175,20 +176,6 @@ struct PrepareRows {
     if (any_lane<T>(owed > T(0.0F))) world.counters.atomic_max(kAnyDebt, 1);
     return owed;
   }
-
-  // A cheap test that spares resting contacts the impact pass.
-  template <class T>
-  [[nodiscard]] SCREE_INLINE T if_it_may_bounce(Index row, const TiledRow<T, kTile>& fields, RowFields at,
-                                                const Patch<T>& patch, T restitution) const {
-    const StepParams* params = world.params.readable(0, 1);
-    const Wide3<T> lift = solver.relative(world.bodies.velocity, row, patch).lift;
-    T speed = -lift.x;
-    for (Index j = 1; j < at.points(); ++j) speed = max(-load_offset(fields, at, j).normal_part(lift), speed);
-    const T least(max(params->bounce_threshold - 3 * params->fall / params->dt, 0.0F));
-    restitution = select(speed > least, restitution, T(0.0F));
-    if (any_lane<T>(restitution > T(0.0F))) world.counters.atomic_max(kAnyImpact, 1);
-    return restitution;
-  }
 };
 
 template <Index kTile>
@@ -204,7 +191,9 @@ struct PrepareEffects {
     const Wide3<float> normal = fields.get3(RowFields::kNormal);
     const Index old = found.forerunner[graph.pair[row]];
     const bool same = old != kNoIndex && dot(world.old_contact(old)->normal, narrow(normal)) > kSameNormal;
-    prepare_effects(world, graph.sides[row], fields, at, basis_about(normal), same ? world.old_moment(old) : Vec3(0),
+    const Patch<float> patch = Patch<float>::load(fields, at.bin);
+    const Outlook outlook{{}, solver.relative(world.bodies.velocity, row, patch).lift, world.params[0].dt};
+    prepare_effects(world, graph.sides[row], fields, at, patch.basis, outlook, same ? world.old_moment(old) : Vec3(0),
                     solver.template effects<float>(row).fields);
   }
 };

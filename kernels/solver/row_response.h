@@ -69,6 +69,20 @@ struct StoredResponse {
 template <Index kTile, Index kBin>
 inline constexpr bool kStoresResponse = kBin <= 1 || !kSavesBytes<kTile>;
 
+// work_out() gives the Response for these factors of the bodies' inverse masses.
+template <Index kBin, class T, Index kTile, class WorkOut>
+SCREE_INLINE void store_response(const SolverView<kTile>& solver, Index row, const TiledRow<T, kTile>& fields,
+                                 T split_a, T split_b, WorkOut work_out) {
+  if constexpr (!kStoresResponse<kTile, kBin>) {
+    fields.set(RowFields{kBin}.splits(), split_a);
+    fields.set(RowFields{kBin}.splits() + 1, split_b);
+  }
+  if (!kStoresResponse<kTile, kBin> && !solver.has_effects()) return;
+  const Response<T> response = work_out();
+  if (solver.has_effects()) solver.template effects<T>(row).set_response(response);
+  if constexpr (kStoresResponse<kTile, kBin>) StoredResponse<T, kTile, kBin>{fields}.store({response});
+}
+
 template <Index kBin, class T, Index kTile>
 SCREE_INLINE auto response_of_row(const SolverView<kTile>& solver, Index row, const TiledRow<T, kTile>& fields,
                                   const Patch<T>& patch) {

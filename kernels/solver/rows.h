@@ -16,8 +16,8 @@ struct RowFields {
   static constexpr Index kNormal = 0;
   static constexpr Index kFriction = 3;
   static constexpr Index kDebt = 4;
-  static constexpr Index kRestitution = 5;  // 0 unless some point approaches
-  static constexpr Index kArms = 6;         // a's and b's; for two spheres, their lengths along the normal
+  static constexpr Index kRestitution = 5;
+  static constexpr Index kArms = 6;  // a's and b's; for two spheres, their lengths along the normal
 
   Index bin;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/solver/solver_view.h"
+#include "kernels/solver/escapes.h"
 
 // The last guard against tunnelling. A fast body whose step would end badly is moved only part of its way. It keeps its
 // velocity, for the next step to work on.
@@ -14,6 +14,11 @@ SCREE_INLINE bool drifts_fast(const WorldView& world, Index body, const Twist& d
   return length(drift.linear.xyz()) + length(drift.angular.xyz()) * shape.swing_radius() > kFastDrift * shape.width;
 }
 
+// A compound that was tracked may be hooked into others, and its chord would take it through them.
+SCREE_INLINE bool may_set_back(const WorldView& world, Index body) {
+  return (world.notes[body] & kTracked) == 0 || world.shape_of(body).kind != ShapeKind::kCompound;
+}
+
 SCREE_INLINE void set_back(const WorldView& world, Index body, float share) {
   world.held_back.atomic_max(body, bit_cast<Index>(min(share, 1.0F)));
 }
@@ -24,31 +29,31 @@ SCREE_INLINE void enable_setbacks(Counters counters) {
   counters.atomic_max(kCrushBodies, counters[kBodies]);
 }
 
-// It also sets back a body that a blow has set spinning: no contact was looked for along that turn.
+// It also notes escapes. Once the tries have run out, it sets back a body that a blow has set spinning.
 template <Index kTile>
 struct FindFastBodies {
   WorldView world;
   SolverView<kTile> solver;
 
   SCREE_HD void operator()(Index body) const {
+    constexpr float kSafeTurn = 0.4F;  // rad
+
     const Twist drift = solver.drift[body];
-    if (!drifts_fast(world, body, drift)) return;
+    const bool is_fast = drifts_fast(world, body, drift);
+    if (!is_fast && (world.notes[body] & kFirstNotes) != kCruising) return;
+    const Shape shape = world.shape_of(body);
+    const float gained =
+        length(drift.angular.xyz()) - length(world.bodies.velocity[body].angular.xyz()) * world.params[0].dt;
+    const float swing = gained > kSafeTurn && !world.links.has(body) ? min(gained, 2.0F) * shape.swing_radius() : 0.0F;
+    const bool is_last_try = world.counters[kRedos] == kMostRedos;
+    if (!is_last_try) note_escape(world, solver, body, swing);
+    if (!is_fast) return;
     world.counters.atomic_max(kFastRows, world.counters[kRows]);
     world.counters.atomic_max(kFastPairs, world.counters[kPairs]);
-    const float excess = world.links.has(body) ? 0 : excess_turn(body, drift.angular.xyz());
-    world.held_back.set(body, bit_cast<Index>(excess));
-    if (excess > 0) enable_setbacks(world.counters);
-  }
-
- private:
-  [[nodiscard]] SCREE_INLINE float excess_turn(Index body, Vec3 turn) const {
-    constexpr float kSafeTurn = 0.4F;   // rad
-    constexpr float kSafeSwing = 0.5F;  // widths
-    const Shape shape = world.shape_of(body);
-    const Vec3 foreseen = world.bodies.velocity[body].angular.xyz() * world.params[0].dt;
-    const float gained = length(turn) - length(foreseen);
-    if (!(gained > kSafeTurn && gained * shape.swing_radius() > kSafeSwing * shape.width)) return 0;
-    return 1 - max(kSafeTurn, kSafeSwing * shape.width / shape.swing_radius()) / gained;
+    const bool overturns =
+        is_last_try && may_set_back(world, body) && swing > world.detour[body].w + kSafeStray * shape.width;
+    world.held_back.set(body, bit_cast<Index>(overturns ? 1 - kSafeTurn / gained : 0.0F));
+    if (overturns) enable_setbacks(world.counters);
   }
 };
 

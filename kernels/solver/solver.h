@@ -5,28 +5,22 @@
 #include "kernels/solver/commit_bodies.h"
 #include "kernels/solver/commit_contacts.h"
 #include "kernels/solver/graph_builder.h"
-#include "kernels/solver/impacts.h"
 #include "kernels/solver/prepare.h"
 #include "kernels/solver/warm_start.h"
 
 namespace scree::kernels {
 
-// Gives the passes that most steps skip their counts.
-struct PlanRarePasses {
+// Gives the passes that clear starting overlap their counts.
+struct PlanClearing {
   Counters counters;
   Index has_nudges;
 
   SCREE_HD void operator()() const {
     require(counters, kAnyDebt, counters[kAnyDebt], has_nudges);
-    if (counters[kAnyDebt] != 0) enable(kDebtRows);
-    if (counters[kAnyImpact] != 0) enable(kImpactRows);
-  }
-
- private:
-  SCREE_INLINE void enable(Index first) const {
-    counters.set(first, counters[kRows]);
-    counters.set(first + 1, counters[kPaddedBodies]);
-    counters.set(first + 2, counters[kChunks]);
+    if (counters[kAnyDebt] == 0) return;
+    counters.set(kDebtRows, counters[kRows]);
+    counters.set(kDebtBodies, counters[kPaddedBodies]);
+    counters.set(kDebtChunks, counters[kChunks]);
   }
 };
 
@@ -94,7 +88,7 @@ class Solver {
 
     void prepare_rows(const Collisions& found) const {
       together(device_, over_rows(PrepareRows<kTile>{world_, found, graph_, solver_}),
-               Then{PlanRarePasses{world_.counters, solver_.nudge.size() > 0 ? 1U : 0U}});
+               Then{PlanClearing{world_.counters, solver_.nudge.size() > 0 ? 1U : 0U}});
       if (solver_.has_effects()) device_.for_each(every_.rows, PrepareEffects<kTile>{world_, found, graph_, solver_});
     }
 
@@ -128,16 +122,6 @@ class Solver {
       device_.for_each_lane(every_.bodies, OverBodies<Integrate<kTile>>{{solver_, last, moves_particles}});
     }
 
-    void bounce() const {
-      const Counts some = counts(kImpactRows, kImpactBodies, kImpactChunks);
-      when(device_, some.rows.live, [&] {
-        together(device_, over_strands(some, SolveImpacts<kTile, true>{world_, with_spares_}));
-        over_bodies(some, ApplyImpulses<kTile>{with_spares_, solver_.motion});
-        together(device_, over_strands(some, SolveImpacts<kTile, false>{world_, with_spares_}));
-        over_bodies(some, ApplyImpulses<kTile>{with_spares_, solver_.motion});
-      });
-    }
-
     void clear_starting_overlap() const {
       if (solver_.nudge.size() == 0) return;
       const Counts some = counts(kDebtRows, kDebtBodies, kDebtChunks);
@@ -152,8 +136,8 @@ class Solver {
 
     // `others` are more parts of the commit's launch.
     template <class... Others>
-    void commit_bodies(const Others&... others) const {
-      together(device_, EachLane{every_.bodies, OverBodies<FinishBodies<kTile>>{{world_, solver_}}},
+    void commit_bodies(bool notes_escapes, const Others&... others) const {
+      together(device_, EachLane{every_.bodies, OverBodies<FinishBodies<kTile>>{{world_, solver_, notes_escapes}}},
                Then{AcceptStep{world_.counters}});
       together(device_, Each{world_.body_count(), CommitBodies<kTile>{world_, solver_}}, others...);
       device_.for_each(loaded_bodies(), ClearTwists{world_.bodies.load});
@@ -235,7 +219,8 @@ class Solver {
       scratch.ask(kSolve, capacity.slots, own_.slots.impulses);
       scratch.ask(kSolve, strands > 0 ? bodies : 0, own_.slots.sums);
     }
-    own_.body_fields = BodyFields::count(layout.any_uneven);
+    own_.adds_early = layout.any_restitution || layout.any_burden || capacity.tracked_rows + capacity.blow_rows > 0;
+    own_.body_fields = BodyFields::count(layout.any_uneven, layout.has_penalty());
     scratch.ask(kSolve, bodies * own_.body_fields, own_.body_pool);
     scratch.ask(kSolve, bodies, own_.motion, own_.drift);
     scratch.ask(kSolve, capacity.nudges > 0 ? bodies : 0, own_.nudge);

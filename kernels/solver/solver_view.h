@@ -22,7 +22,11 @@ struct BodyFields {
   static constexpr Index kFrame = 22;     // only a wobbling group has them
   static constexpr Index kRootMoments = 26;
 
-  static constexpr Index count(bool wobbles) { return wobbles ? kRootMoments + 3 : kFrame; }
+  static constexpr Index kCarried = 3;  // under a penalty model, so many more hold what rounding drops of the velocity
+
+  static constexpr Index count(bool wobbles, bool has_penalty) {
+    return (wobbles ? kRootMoments + 3 : kFrame) + (has_penalty ? kCarried : 0);
+  }
 };
 
 // The passes over bodies skip a group of this many if none of them moves. Such a group has no tiled records.
@@ -42,6 +46,7 @@ struct SolverView {
   Slots slots;  // Before a split, the spare numbers are a contact's load and whether it counts.
   Span<float> body_pool;
   Index body_fields = 0;
+  bool adds_early = false;  // whether a row's sums may be added to before its first substep
   // By body, for contacts to gather.
   Span<Twist> motion;         // the velocity. Before a split, the spare numbers are the sums of its slots' spares.
   Span<Twist> drift;          // the displacement since the start of the step

@@ -81,27 +81,72 @@ SCREE_INLINE float curvature(const WorldView& world, Index body) {
   return world.bodies.traits[body].has(kDynamicBody) || shape.is_round() ? 2 / shape.width : 0.0F;
 }
 
+// A row's lifts so far and in a second, and for how long its effects are to stand.
+struct Outlook {
+  Wide3<float> drift;
+  Wide3<float> velocity;
+  float time;
+};
+
+struct Cohesion {
+  float radius;        // the pair's effective one
+  float range;         // m
+  float pull;          // N
+  float acceleration;  // that it gives the pair
+
+  static SCREE_INLINE Cohesion of(const WorldView& world, Sides sides) {
+    const auto energy = [&](Index body) {
+      return world.surfaces.readable(world.bodies.traits[body].surface, 1)->cohesion;
+    };
+    const auto mobility = [&](Index body) {
+      return world.bodies.traits[body].has(kDynamicBody) ? world.bodies.inverse_mass[body].w : 0;
+    };
+    const float a = curvature(world, sides.a);
+    const float b = curvature(world, sides.b);
+    const float pull = kJkrPullOff * sqrt(energy(sides.a) * energy(sides.b)) / (a + b);
+    return {1 / (a + b), kCohesionRange * 2 / max(a, b), pull, pull * (mobility(sides.a) + mobility(sides.b))};
+  }
+
+  // The share of some time for which it acts on a point. Its work must not depend on where a step ends, so what flies
+  // in and out again gets none, and pays in restitution instead.
+  [[nodiscard]] SCREE_INLINE float share(float gap, float speed, float time, bool bounces, bool is_bound) const {
+    const float room = range - max(gap, 0.0F);
+    if (!(room > 0)) return 0;
+    if (speed * speed <= 2 * acceleration * (speed > 0 ? room : range)) return 1;
+    if (speed < 0) return bounces ? 0 : 1;
+    return is_bound || !bounces ? min(room / (speed * time), 1.0F) : 0.0F;
+  }
+
+  [[nodiscard]] SCREE_INLINE float restitution(float own, float speed) const {
+    return sqrt(max(own * own - (1 - own * own) * 2 * acceleration * range / (speed * speed), 0.0F));
+  }
+};
+
 template <Index kTile>
 SCREE_INLINE void prepare_effects(const WorldView& world, Sides sides, const TiledRow<float, kTile>& row, RowFields at,
-                                  const Basis<float>& basis, Vec3 old_moment, const TiledRow<float, kTile>& fields) {
+                                  const Basis<float>& basis, const Outlook& outlook, Vec3 old_moment,
+                                  const TiledRow<float, kTile>& fields) {
   const Bodies& bodies = world.bodies;
   const Surface a = world.surfaces[bodies.traits[sides.a].surface];
   const Surface b = world.surfaces[bodies.traits[sides.b].surface];
-  const float curvature_a = curvature(world, sides.a);
-  const float curvature_b = curvature(world, sides.b);
-  const float radius = 1 / (curvature_a + curvature_b);
+  const Cohesion cohesion = Cohesion::of(world, sides);
+  const float radius = cohesion.radius;
   const bool turns = !(bodies.traits[sides.a].has(kParticle) && bodies.traits[sides.b].has(kParticle));
   fields.set(EffectFields::kRollingArm, turns ? max(a.rolling_resistance, b.rolling_resistance) * radius : 0.0F);
   fields.set(EffectFields::kSpinningArm, turns ? max(a.spinning_resistance, b.spinning_resistance) * radius : 0.0F);
 
   // Cohesion pulls at the middle of the points that are within its range.
-  const float range = kCohesionRange * 2 / max(curvature_a, curvature_b);
   Wide3<float> near{0, 0, 0};
-  for (Index j = 0; j < at.points(); ++j) {
-    if (row.get(at.separation(j)) < range) near = near + load_offset(row, at, j).lifting(1);
+  float points = 0;
+  for (Index j = 0; cohesion.pull > 0 && j < at.points(); ++j) {
+    const Offset<float> offset = load_offset(row, at, j);
+    const float share = cohesion.share(row.get(at.separation(j)) + offset.normal_part(outlook.drift),
+                                       offset.normal_part(outlook.velocity), outlook.time,
+                                       max(a.restitution, b.restitution) > 0, row.get(at.solved(j)) > 0);
+    near = near + offset.lifting(share);
+    points += share > 0 ? 1.0F : 0.0F;
   }
-  const float pull = kJkrPullOff * sqrt(a.cohesion * b.cohesion) * radius * world.params[0].substep;
-  fields.set(EffectFields::kPull, near * (-pull / max(near.x, 1.0F)));
+  fields.set(EffectFields::kPull, near * (-cohesion.pull * world.params[0].substep / max(points, 1.0F)));
 
   const Wide3<float> belt =
       widen(bodies.orientation[sides.b].quat() * b.belt - bodies.orientation[sides.a].quat() * a.belt);

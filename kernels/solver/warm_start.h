@@ -33,14 +33,8 @@ struct SplitMasses {
     load = load + T(kTiny);
     const T split_a = split(row, &Sides::a, load);
     const T split_b = split(row, &Sides::b, load);
-    if constexpr (!kStoresResponse<kTile, kBin>) {
-      fields.set(kAt.splits(), split_a);
-      fields.set(kAt.splits() + 1, split_b);
-    }
-    if (!kStoresResponse<kTile, kBin> && !solver.has_effects()) return;
-    const Response<T> response = solver.response(row, Patch<T>::load(fields, kBin), split_a, split_b);
-    if (solver.has_effects()) solver.template effects<T>(row).set_response(response);
-    if constexpr (kStoresResponse<kTile, kBin>) StoredResponse<T, kTile, kBin>{fields}.store({response});
+    store_response<kBin>(solver, row, fields, split_a, split_b,
+                         [&] { return solver.response(row, Patch<T>::load(fields, kBin), split_a, split_b); });
   }
 
  private:

@@ -80,9 +80,9 @@ struct alignas(16) Rest {
   float time;
   Float4 orientation;
   float slow_time = 0;    // for which it has at least been slow
-  float rising_time = 0;  // for which its speed has risen in every step
+  float rising_time = 0;  // for which its speed has lately risen, or changed smoothly
   float speed = 0;
-  float spare = 0;
+  float cage = 0;  // m: how much further it may go before it no longer counts as hemmed in
 };
 
 // The bodies, in id order, as spans, device buffers or host vectors.
@@ -105,6 +105,10 @@ struct BodyArrays {
   Array<Index> disturbed;    // by island: it wakes as the next step begins
   Array<std::uint64_t> due;  // the step in which a waiting body is first tried
   Array<Twist> load;         // the force and the torque from outside in the next step; empty until there has been one
+  // What rounding has dropped, or a slow body would not move.
+  Array<Vec3> remainder;         // of the position
+  Array<Vec3> origin_remainder;  // empty with origin_orientation
+  Array<Twist> carry;            // of the velocity, and of the orientation; only under a penalty model
 };
 
 // Calls visit() with the same array of each set.
@@ -125,9 +129,24 @@ void each_body_array(Visit visit, Sets&... sets) {
   visit(sets.disturbed...);
   visit(sets.due...);
   visit(sets.load...);
+  visit(sets.remainder...);
+  visit(sets.origin_remainder...);
+  visit(sets.carry...);
 }
 
 using Bodies = BodyArrays<Span>;
+
+SCREE_INLINE FinePoint centre_of(const Bodies& bodies, Index body) {
+  return {bodies.position[body].xyz(), bodies.remainder[body]};
+}
+SCREE_INLINE void set_centre(const Bodies& bodies, Index body, const FinePoint& centre) {
+  bodies.position.set(body, pack(centre.value, bodies.position[body].w));
+  bodies.remainder.set(body, centre.remainder);
+}
+// From one centre to another.
+SCREE_INLINE Vec3 offset_between(const Bodies& bodies, Index from, Index to) {
+  return centre_of(bodies, to) - centre_of(bodies, from);
+}
 
 // Side a is the smaller body, or else the lower id. Geometry is worked out around its centre.
 struct alignas(8) Sides {

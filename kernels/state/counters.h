@@ -54,7 +54,9 @@ enum Counter : Index {
   kGridEntries,
   kOccupiedLevels,  // a bit for each
   kStirredLevels,
-  kBodyPairs,  // where kPairs counts their pieces
+  kCruisingLevels,
+  kThreatEntries,  // the grid's, if some body may cruise
+  kBodyPairs,      // where kPairs counts their pieces
   kPairs,
   kManifolds,
   kDeepPairs,
@@ -72,6 +74,10 @@ enum Counter : Index {
   kLinkContacts,
   kLoadRounds,
   kLoadRoundsWanted,
+  kTrackedRows,
+  kBurdenedRows,
+  kArrivals,
+  kBlowRows,  // the most that one solve has wanted
   kAnyDebt,
   kAnyImpact,
   kAnyEscape,
@@ -80,6 +86,7 @@ enum Counter : Index {
   kLoadedBodies,
   kPartnerBodies,
   kLendingGangs,
+  kStruckGangs,
   kGluedProxies,
   kGluedSeats,
   kGluedNodes,
@@ -88,9 +95,24 @@ enum Counter : Index {
   kDebtRows,
   kDebtBodies,
   kDebtChunks,
+  kSeamPairs,
+  kSeamManifolds,
   kImpactRows,
-  kImpactBodies,
-  kImpactChunks,
+  kArrivingRows,
+  kIncidentRows,
+  kIncidentBodies,
+  kUntrackedRows,
+  kTrackedBodies,
+  kOwedBodies,
+  // A solve on a few rows: those that have been listed, and then those of them that the launches cover.
+  kWantedRows,
+  kWantedBodies,
+  kListedRows,
+  kListedBodies,
+  kStruckBodies,
+  kBurdenedBodies,
+  kUnsettled,
+  kStillMoving,
   kFastPairs,
   kFastRows,
   kCrushRows,
@@ -147,6 +169,8 @@ struct Capacity {
   Index slots = 0;
   Index chunks = 0;
   Index link_contacts = 0;
+  Index tracked_rows = 0;
+  Index blow_rows = 0;
   Index nudges = 0;  // 1 once kAnyDebt has been
   // These are named after tallies.
   Index sensor_pairs = 0;

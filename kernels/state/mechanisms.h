@@ -38,10 +38,11 @@ struct alignas(8) Gang {
   Index first_joint;  // among the joints of all the gangs
 };
 
-// Both are 0 for a member that is no link in this step.
-struct alignas(8) LinkMasses {
+// All are 0 for a member that is no link in this step.
+struct LinkMasses {
   float whole = 0;  // of its mechanism
   float firm = 0;   // roughly what a push on it meets
+  Index weld = 0;   // one more than the last member that fixed joints lead to, if they lead to any
 };
 
 // Which bodies are links in this step: those of the gangs that are awake and that some joint still holds.
@@ -53,6 +54,11 @@ struct LinkIndex {
     return member_of_body.size() > 0 && member_of_body[body] != kNoIndex && masses_of(body).whole > 0;
   }
   [[nodiscard]] SCREE_INLINE LinkMasses masses_of(Index body) const { return masses[member_of_body[body]]; }
+
+  // Such a pair cannot move against each other, and its contact would only brake the whole.
+  [[nodiscard]] SCREE_INLINE bool are_welded(Index a, Index b) const {
+    return has(a) && masses_of(a).weld != 0 && has(b) && masses_of(a).weld == masses_of(b).weld;
+  }
 
   // Whether a contact is solved with this body's joints. The passes over contacts know only a link's own mass, which
   // will do against what is far lighter. Of two links, the one that yields more takes it.

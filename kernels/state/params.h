@@ -13,7 +13,7 @@ struct StepParams {
   float recovery_rate;     // 1/s, of overlap
   float softness;          // a contact's give, as a share of its response
   float fall;              // m: how far gravity moves a resting body in a step
-  float bounce_threshold;  // m/s
+  float bounce_threshold;  // m/s: slower impacts never bounce
   float finest_cell;       // m: bounds up to this size share the grid's first level
   float least_width;       // m, of any body that has mass
   float sleep_speed;       // m/s; if negative, each body has its own
@@ -24,6 +24,8 @@ struct StepParams {
   float drag;              // N·s/m
   float quadratic_drag;    // N·s²/m²
 };
+
+inline constexpr float kBurdenRatio = 15;  // of two masses
 
 // These two have the values of the scene's ContactModel and Integrator.
 enum class ContactLaw : std::uint8_t { kImpulse, kLinear, kHertz };
@@ -40,6 +42,7 @@ struct Layout {
   Index id_bits = 1;
   Index shape_kinds = 0;  // a bit for each
   bool any_restitution = false;
+  bool any_burden = false;  // some body is far heavier than another
   bool any_surface_effects = false;
   bool any_uneven = false;
   bool sleep = false;

@@ -65,8 +65,10 @@ struct alignas(16) Track {
 
 // What a track's body is about in a step that has not been committed.
 struct alignas(32) Aim {
-  ShapePose goal;  // of the centre of mass
-  Twist velocity;  // that it had before. The first spare number is 1 while all this holds.
+  ShapePose goal;    // of the centre of mass
+  Twist velocity;    // that it had before. The first spare number is 1 while all this holds.
+  Float4 remainder;  // of the goal's position
+  Float4 spare;
 };
 
 template <template <class> class Array>

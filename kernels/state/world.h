@@ -13,6 +13,22 @@
 
 namespace scree::kernels {
 
+// What a step has found out about a body. The first three exclude each other, and the later wins.
+enum BodyNote : Index {
+  kCruising = 1,    // see cruising.h
+  kThreatened = 2,  // it was, but may be struck
+  kOnSeam = 3,      // see flush.h
+  kFirstNotes = 3,
+  kJointed = 4,
+  kPartner = 8,    // of a link
+  kArriving = 16,  // it is fast, and in the open
+  kTracked = 32,   // its contacts are brought up to date between substeps
+  kNewlyTracked = 64,
+  kSteady = 128,     // they are before every one
+  kRenewed = 256,    // its inertia has just been
+  kTurntable = 512,  // a kinematic body that turns
+};
+
 // All that outlasts a step, and the notes on bodies that its stages share, as kernels see them.
 struct WorldView {
   Span<const StepParams> params;
@@ -28,6 +44,8 @@ struct WorldView {
   Span<Float4> detour;
   // By body, the bits of a float: the share of this step that it sits out. For one on trial, any share bars it.
   Span<Index> held_back;
+  Span<Index> notes;  // by body
+  Span<Vec3> bends;   // by body: from where it began the step to its farthest bounce. Empty if nothing can bounce.
   PairKeys keys;
   JoinedPairs ties;
   LinkIndex links;
@@ -41,6 +59,8 @@ struct WorldView {
   [[nodiscard]] SCREE_INLINE std::uint64_t age_of(Index world) const {
     return steps_done(counters) - terms_of(world).first_step;
   }
+
+  [[nodiscard]] SCREE_INLINE Vec3 bend_of(Index body) const { return bends.size() > 0 ? bends[body] : Vec3(0); }
 
   // For a state that is no longer finite.
   SCREE_INLINE void blame(Index body) const {
@@ -136,6 +156,8 @@ struct WorldBuffers {
     Array<Index> first_contact;
     Array<Float4> detour;
     Array<Index> held_back;
+    Array<Index> notes;
+    Array<Vec3> bends;
   };
 
   Layout layout;
@@ -170,6 +192,8 @@ struct WorldBuffers {
                    dormant.view(),
                    bodies.detour.span(),
                    bodies.held_back.span(),
+                   bodies.notes.span(),
+                   bodies.bends.span(),
                    {layout.id_bits},
                    {joints.first_tie.span(), joints.ties.span(), joints.cluster_of_body.span()},
                    {joints.link_of_body.span(), joints.link_masses.span()},

@@ -46,15 +46,24 @@ World moved_to_the_card(const Scene& scene, std::uint64_t steps) {
   return world;
 }
 
-TEST(Costs, AStepOfBoxesRunsAHundredNodesAtMost) {
+// Once bodies have struck each other or tumbled, each substep has the launches over listed rows too.
+TEST(Costs, AStepOfBoxesRunsAHundredNodesAtMostAndEightMoreASubstepOnceTheyHaveFallen) {
   const Switched as_if_large("no-one-block");
+  const Scene falling = falling_pile(Shape::box({0.5, 0.4, 0.35}), 3, 5);
+  Scene lying = falling_pile(Shape::box({0.5, 0.4, 0.35}), 3, 1);
+  Fill& fill = lying.fills.front();
+  fill.jitter = {};
+  fill.random_rotation = false;
+  fill.body.position.z = 0.35;
   for (const std::uint64_t steps : {30, 50, 70}) {
-    emulator::reset();
-    World world = moved_to_the_card(falling_pile(Shape::box({0.5, 0.4, 0.35}), 3, 5), steps);
-    const std::uint64_t nodes = nodes_of_next_step(world);
-    fmt::print("step {}: {} nodes\n", world.steps_done(), nodes);
-    EXPECT_GT(world.summary().contacts, 0);
-    EXPECT_LE(nodes, 100);
+    for (const bool falls : {false, true}) {
+      emulator::reset();
+      World world = moved_to_the_card(falls ? falling : lying, steps);
+      const std::uint64_t nodes = nodes_of_next_step(world);
+      fmt::print("{}, step {}: {} nodes\n", falls ? "falling" : "lying", world.steps_done(), nodes);
+      EXPECT_GT(world.summary().contacts, 0);
+      EXPECT_LE(nodes, 100 + (falls ? 8 * world.info().substeps : 0));
+    }
   }
 }
 

@@ -19,7 +19,7 @@ TEST(BuildModel, EmptySceneGetsDefaults) {
   const Model model = build_model({});
   EXPECT_TRUE(model.bodies.empty());
   EXPECT_EQ(model.settings.substeps, 8);
-  EXPECT_DOUBLE_EQ(model.settings.bounce_threshold, 2 * 9.81 / 60);
+  EXPECT_FALSE(model.settings.bounce_threshold);
   EXPECT_EQ(model.settings.max_pairs, 1U << 20U);
 }
 

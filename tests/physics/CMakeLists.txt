@@ -3,9 +3,9 @@ target_link_libraries(physics_harness PUBLIC scree scree_options glm::glm GTest:
 target_compile_options(physics_harness PRIVATE -O1)
 
 scree_test(physics_test BUNDLED
-  SOURCES agreement_test.cpp body_options_test.cpp compound_test.cpp continuous_test.cpp flight_test.cpp flow_test.cpp
+  SOURCES agreement_test.cpp blow_test.cpp body_options_test.cpp compound_test.cpp continuous_test.cpp flight_test.cpp flow_test.cpp
     friction_test.cpp impact_test.cpp mesh_test.cpp rest_test.cpp seam_test.cpp sleep_test.cpp slow_motion_test.cpp
-    surface_test.cpp
+    surface_test.cpp within_step_test.cpp
   LIBRARIES physics_harness)
 scree_test(drive_test BUNDLED
   SOURCES body_change_test.cpp event_test.cpp joint_change_test.cpp joint_test.cpp load_test.cpp path_test.cpp
@@ -17,4 +17,5 @@ scree_test(mechanism_large_test BUNDLED SOURCES cluster_test.cpp random_mechanis
 scree_test(particle_test BUNDLED
   SOURCES integrator_test.cpp particle_test.cpp penalty_impact_test.cpp penalty_stability_test.cpp penalty_surface_test.cpp
   LIBRARIES physics_harness scree_world)
-scree_test(physics_large_test BUNDLED SOURCES pile_test.cpp pouring_test.cpp stack_test.cpp LIBRARIES physics_harness LABEL large)
+scree_test(physics_large_test BUNDLED SOURCES pile_test.cpp pouring_test.cpp random_contact_test.cpp stack_test.cpp
+  LIBRARIES physics_harness fmt::fmt LABEL large)

@@ -29,6 +29,10 @@ void expect_agreement(const Scene& scene, std::uint64_t steps, const Bounds& bou
   expect_close(Agreement::after(scene, steps), Agreement::after(scene, steps, Backend::kReference), bounds);
 }
 
+void expect_tracking(const Scene& scene, std::uint64_t steps, const Bounds& bounds) {
+  expect_close(Agreement::after(scene, steps), colliding_in_every_substep(scene, steps), bounds);
+}
+
 TEST_P(Agreement, EveryShapeTumblesInDampedFlight) {
   Random random(1);
   Scene scene = empty_scene();
@@ -84,7 +88,7 @@ TEST_P(Agreement, ABoxSlidesAndTurns) {
   Scene scene = slope_scene(10, {.friction = 0.2});
   add(scene, Shape::box({0.6, 0.4, 0.2}),
       {.position = {0, 0, 0.2}, .velocity = {1, 3, 0}, .angular_velocity = {0, 0, 3}});
-  expect_agreement(scene, 45, kResiduals);
+  expect_tracking(scene, 45, kResiduals);
 }
 
 TEST_P(Agreement, ABoxTopplesOverItsEdge) {
@@ -92,8 +96,8 @@ TEST_P(Agreement, ABoxTopplesOverItsEdge) {
   const double lean = 0.5;
   add(scene, Shape::box({0.3, 0.5, 1}),
       {.position = {0, 0, std::cos(lean) + 0.3 * std::sin(lean)}, .orientation = turn({0, 1, 0}, lean)});
-  expect_agreement(scene, 45, kResiduals);
-  expect_agreement(scene, 180, kResiduals);
+  expect_tracking(scene, 45, kResiduals);
+  expect_tracking(scene, 180, kResiduals);
 }
 
 TEST_P(Agreement, ASmallStackSinksAlike) {

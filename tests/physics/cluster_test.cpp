@@ -287,5 +287,42 @@ TEST_P(Kernels, AClusterMovesAlikeInAnyCompanyAndOnAnyLanes) {
   EXPECT_EQ(outcome(true, 0), outcome(false, 1));
 }
 
+// The smallest is solved directly, and its pieces touch at edges that have no joint.
+TEST_P(Kernels, AGluedBlockSwingsOnAHingeAndHangsOnARopeAsOneBody) {
+  for (const std::uint32_t side : {2, 8}) {
+    const double width = 0.2 * side;
+    Scene scene = empty_scene();
+    add_block(scene, {side, side, side}, {}, {.position = {0.1, 0, 0.1}});
+    Scene roped = scene;
+    scene.joints.push_back({.type = JointType::kHinge, .a = 0, .anchor = Vec3{}, .axis = {0, 1, 0}});
+    World world = start(scene);
+    const double energy = total_energy(world);
+    for (int step = 0; step < 90; ++step) {
+      world.step();
+      ASSERT_NEAR(total_energy(world), energy, 0.01 * side * side * side * kG * width) << side;
+      ASSERT_NEAR(length(frame_of(world)[0].position), std::sqrt(0.02), 1e-3) << side;
+    }
+
+    const Vec3 top{width / 2, width / 2 - 0.1, width};
+    roped.joints.push_back({.type = JointType::kDistance,
+                            .a = side * side * side - 1,
+                            .anchor = top,
+                            .anchor_b = Vec3{top.x, top.y, width + 2}});
+    EXPECT_NEAR(after(roped, 30)[0].position.z, 0.1, 1e-4) << side;
+  }
+}
+
+TEST_P(Kernels, AClusterIsStruckAsOneBody) {
+  for (const double restitution : {0.0, 0.8}) {
+    Scene scene = empty_scene({});
+    add(scene, Shape::sphere(0.15), {.position = {-0.5, 0.8, 0.9}, .velocity = {10, 0, 0}, .mass = 40},
+        {.restitution = restitution});
+    add_block(scene, {4, 9, 9});
+    const Frame end = after(scene, 10);
+    EXPECT_NEAR(end[0].velocity.x, 10 * (40 - restitution * 324) / 364, 0.1);
+    EXPECT_NEAR(end.back().velocity.x, 10 * 40 * (1 + restitution) / 364, 0.02);
+  }
+}
+
 }  // namespace
 }  // namespace scree::test

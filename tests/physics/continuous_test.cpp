@@ -148,7 +148,10 @@ TEST_P(Kernels, AFastSpinningRodStrikesABallWhereverItLiesInItsSweep) {
       const dvec3 spoke(std::cos(angle), std::sin(angle), 0);
       add(scene, Shape::sphere(0.03), {.position = vec(0.8 * spoke), .mass = 0.01});
       const dvec3 velocity = after(scene, 2)[1].velocity;
-      EXPECT_NEAR(dot(velocity, cross(dvec3(0, 0, 1), spoke)), 160, 25) << angle << " " << static_cast<int>(type);
+      // It is struck at 160 m/s. Sliding off the end with no friction, it would leave with 231 in that direction.
+      const double along = dot(velocity, cross(dvec3(0, 0, 1), spoke));
+      EXPECT_GT(along, 135) << angle << " " << static_cast<int>(type);
+      EXPECT_LT(along, 231) << angle << " " << static_cast<int>(type);
     }
   }
 }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
+#include <numeric>
+#include <sstream>
 
 #include "scree/devices.h"
 
@@ -49,6 +52,22 @@ double angle_between(const dquat& a, const dquat& b) {
 double total_energy(const World& world) {
   const Summary summary = world.summary();
   return summary.kinetic_energy + summary.potential_energy;
+}
+
+Frame colliding_in_every_substep(Scene scene, std::uint64_t steps) {
+  const std::uint32_t substeps = OnBackend::start(scene, Backend::kReference).info().substeps;
+  scene.settings.dt /= substeps;
+  scene.settings.substeps = 1;
+  return OnBackend::after(scene, steps * substeps, Backend::kReference);
+}
+
+std::vector<std::uint64_t> random_seeds(std::uint64_t count) {
+  std::uint64_t first = 0;
+  char comma = 0;
+  if (const char* asked = std::getenv("SCREE_RANDOM_SCENES")) std::istringstream(asked) >> first >> comma >> count;
+  std::vector<std::uint64_t> seeds(count);
+  std::iota(seeds.begin(), seeds.end(), first);
+  return seeds;
 }
 
 Scene empty_scene(const Vec3& gravity) { return {.settings = {.gravity = gravity, .sleep = false}}; }

@@ -58,6 +58,12 @@ Scene bin_scene(double half_width, const Material& material = {});
 // A square of 2·cells² triangles about the origin, at the height that the function gives. The diagonals alternate.
 Shape terrain(double half_width, std::uint32_t cells, const std::function<double(double, double)>& height = {});
 
+// The reference's last frame, with a step for each of the scene's substeps.
+Frame colliding_in_every_substep(Scene scene, std::uint64_t steps);
+
+// The first `count`, or those that SCREE_RANDOM_SCENES=FIRST,COUNT asks for.
+std::vector<std::uint64_t> random_seeds(std::uint64_t count);
+
 // Runs each test on a back end, or skips it where that is not usable.
 class OnBackend : public testing::TestWithParam<Backend> {
  public:

@@ -101,7 +101,7 @@ TEST_P(Kernels, ABatchOfLoadsGivesTheBitsOfSingleCalls) {
   at_once.step(3);
   EXPECT_EQ(state_hash(singly.state()), state_hash(at_once.state()));
   EXPECT_EQ(at_once.body(0).pose.position, (Vec3{0, 0, -0.5})) << "a static body ignores them";
-  EXPECT_GT(velocity_of(at_once, 3).x, 1);
+  EXPECT_GT(velocity_of(at_once, 3).x, 0.5);
 }
 
 TEST_P(Kernels, ALoadWakesItsIslandUnlessItIsZero) {

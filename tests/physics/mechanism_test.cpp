@@ -274,6 +274,27 @@ TEST_P(Kernels, HeavyCratesStackOnLightFeetAndLids) {
   EXPECT_LT(fastest(frame), 1e-3);
 }
 
+// Four rigid wheels could bear its weight in many ways.
+TEST_P(Kernels, ACarWithCylindersForWheelsSharesItsWeightAndClimbs) {
+  Scene scene = slope_scene(15);
+  const std::uint32_t car = add(scene, Shape::box({1.5, 0.6, 0.15}), {.position = {0, 0, 0.4}, .mass = 1500});
+  for (const Vec3 hub : {Vec3{-1.2, -0.8, 0.3}, {-1.2, 0.8, 0.3}, {1.2, -0.8, 0.3}, {1.2, 0.8, 0.3}}) {
+    const std::uint32_t wheel =
+        add(scene, Shape::cylinder(0.3, 0.1), {.position = hub, .orientation = turn({1, 0, 0}, kPi / 2), .mass = 1});
+    scene.joints.push_back({.type = JointType::kHinge,
+                            .a = wheel,
+                            .b = car,
+                            .anchor = hub,
+                            .axis = {0, 1, 0},
+                            .settings = {.motor = Motor{.velocity = -5, .max_effort = 400}}});
+  }
+  World world = start(scene);
+  world.step(300);
+  EXPECT_NEAR(frame_of(world)[car].velocity.x, -1.5, 1e-3);
+  const std::vector<JointState> axles = world.joint_states();
+  EXPECT_NEAR(axles[0].force.z / axles[1].force.z, 1, 0.1);
+}
+
 // Flat, it cannot sag at all without stretching, so it pulls without bound.
 TEST_P(Kernels, ATautNetStopsAHeavyBall) {
   Scene scene = empty_scene();

@@ -114,7 +114,7 @@ TEST_P(Agreement, OfBodiesThatFallOnWavyGround) {
     while (length(frame_of(world)[1].spin) == 0 && world.steps_done() < 60) world.step();
     world.step(2);
     const Motion found = frame_of(world)[1];
-    const Motion expected = after(scene, world.steps_done(), Backend::kReference)[1];
+    const Motion expected = colliding_in_every_substep(scene, world.steps_done())[1];
     EXPECT_GT(length(expected.spin), 0.1) << type_name(type);
     EXPECT_LT(distance(found.position, expected.position), 2e-3) << type_name(type);
     EXPECT_LT(distance(found.velocity, expected.velocity), 0.05) << type_name(type);

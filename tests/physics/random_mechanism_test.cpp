@@ -1,9 +1,6 @@
 // SCREE_RANDOM_SCENES=FIRST,COUNT runs other seeds, or more of them.
 #include <fmt/core.h>
 
-#include <cstdlib>
-#include <sstream>
-
 #include "tests/physics/harness.h"
 
 namespace scree::test {
@@ -158,11 +155,7 @@ class RandomScene {
 };
 
 TEST_P(Kernels, RandomMechanismsGainNoEnergyHoldTogetherAndStayInTheRoom) {
-  std::uint64_t first = 0;
-  std::uint64_t count = 60;
-  char comma = 0;
-  if (const char* asked = std::getenv("SCREE_RANDOM_SCENES")) std::istringstream(asked) >> first >> comma >> count;
-  for (std::uint64_t seed = first; seed < first + count; ++seed) {
+  for (const std::uint64_t seed : random_seeds(60)) {
     const RandomScene random(seed);
     World world = start(random.scene());
     const double energy = total_energy(world);

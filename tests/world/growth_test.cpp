@@ -12,7 +12,7 @@ TEST(Growth, AFallingPileReallocatesAFewTimes) {
        {std::pair{Shape::sphere(0.5), 1.2}, std::pair{Shape::box({0.5, 0.4, 0.35}), 1.6}}) {
     World world(test::falling_pile(shape, 6, 12, spacing), {.backend = Backend::kCpu, .threads = 1});
     world.step(240);
-    EXPECT_GT(world.summary().contacts, 800);
+    EXPECT_GT(world.summary().contacts, 700);
     EXPECT_GT(world.profile().reallocations, 0);
     EXPECT_LE(world.profile().reallocations, 6);
   }

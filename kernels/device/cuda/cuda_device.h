@@ -39,6 +39,8 @@ class CudaDevice : public CudaStream {
   void together(const First& first, const Parts&... parts);
   template <class Loop>
   bool in_one_block(Index bodies, Index rows, const Loop& loop);
+  template <class Loop>
+  void cooperate(const Loop& loop);
 
   template <class Fill, class Plan>
   void fill_and_scan(Count count, const Fill& fill, Span<Index> in, Span<Index> out, const Plan& plan);

@@ -98,6 +98,32 @@ __global__ void __launch_bounds__(OneBlock::kThreads, 1) run_loop(Launch launch,
   if (launch.begin()) loop(OneBlock{});
 }
 
+// The same, for a loop with many registers and its own control.
+struct Team {
+  static constexpr Index kThreads = 256;
+
+  template <class Kernel>
+  __device__ __forceinline__ void for_each(Count count, const Kernel& kernel) const {
+    each_element(count, [&](Index i) { kernel(i); });
+    __syncthreads();
+  }
+  template <class Kernel>
+  __device__ __forceinline__ void once(const Kernel& kernel) const {
+    if (threadIdx.x == 0) kernel();
+    __syncthreads();
+  }
+  __device__ __forceinline__ Index read(const Index* count) const {
+    const Index value = *count;
+    __syncthreads();
+    return value;
+  }
+};
+
+template <class Loop>
+__global__ void __launch_bounds__(Team::kThreads, 1) run_team(Launch launch, const __grid_constant__ Loop loop) {
+  if (launch.begin()) loop(Team{});
+}
+
 template <class Part>
 Index most_of(const Part& part) {
   if constexpr (kIsThen<Part>) {
@@ -144,6 +170,11 @@ bool CudaDevice::in_one_block(Index bodies, Index rows, const Loop& loop) {
   launch(typeid(Loop), {1, std::clamp(round_up(rows, cuda::kWarp), cuda::kWarp, cuda::OneBlock::kThreads)},
          cuda::run_loop<Loop>, loop);
   return true;
+}
+
+template <class Loop>
+void CudaDevice::cooperate(const Loop& loop) {
+  launch(typeid(Loop), {1, cuda::Team::kThreads}, cuda::run_team<Loop>, loop);
 }
 
 template <class Fill, class Plan>

@@ -5,6 +5,7 @@
 #include "kernels/clusters/launches.h"
 #include "kernels/device/kernel_name.h"
 #include "kernels/mechanisms/launches.h"
+#include "kernels/sparse/launches.h"
 #include "kernels/step.h"
 #include "tests/cuda_offline/checked/checked_device.h"
 #include "tests/cuda_offline/small_scenes.h"

@@ -97,7 +97,7 @@ class StageResults {
     for (Index i = 0; i < bodies; ++i) {
       const Index kind = moving[i / kernels::kBodyGroup];
       add_fields(records, {{pool.data(), pool.size()}, 0, solver.body_fields, i},
-                 kind == kernels::kStillGroup ? 0 : kernels::BodyFields::count(kind == kernels::kWobblingGroup));
+                 kind == kernels::kStillGroup ? 0 : kernels::BodyFields::count(kind == kernels::kWobblingGroup, false));
     }
     add("motion of body", solver.motion, bodies);
     if (stage_ == Stage::kSolve && counters_[kernels::kAnyDebt] != 0) add("nudge of body", solver.nudge, bodies);

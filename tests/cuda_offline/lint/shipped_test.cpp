@@ -16,21 +16,21 @@ using testing::IsEmpty;
 std::vector<Resources> budgets() {
   return {
       {"CollideDeep", 255, 2048, 0},                 // the faces being clipped; EPA's polytope is in a buffer
-      {"CollideTurning", 255, 2048, 1280},           // two bodies in flight besides; few pairs come here
+      {"CollideTurning", 255, 2048, 1408},           // two bodies in flight besides; few pairs come here
       {"Collide<(PairClass)3", 128, 0, 0},           // two boxes
       {"Collide<(PairClass)5", 255, 2048, 64},       // a triangle's seams besides
       {"Collide<(PairClass)4", 255, 2048, 0},        // the faces being clipped, which may have many corners
       {"Collide<(PairClass)0, 32u>", 128, 1536, 0},  // the same
       {"Collide<", 160, 1024, 0},                    // faces of a few corners
       {"SweepCores<32u, true>", 255, 1280, 0},       // GJK
-      {"SweepCores", 96, 512, 0},                    // a placed pair
+      {"SweepCores", 112, 512, 0},                   // a placed pair
       {"within<64u", 64, 0, 0},                      // the contact passes
       {"InOneBlock", 128, 0, 0},                     // the only block, so nothing else needs them
       {"ClassifyPairs", 72, 0, 0},                   // two spheres and their reaches
       {"MergePatches", 128, 1024, 0},                // the points being merged
       {"SumPieces", 232, 0, 0},                      // two blocks of 6×6 doubles; one thread in 64 has work
       {"SolveClusters", 104, 0, 0},                  // the same, for one thread of a cluster
-      {"SumMasses", 96, 0, 0},                       // blocks of doubles, for one thread in 64
+      {"SumMasses", 128, 0, 0},                      // blocks of doubles, for one thread in 64
       {"SumDisturbances", 80, 0, 0},                 // the same
       {"ShareMasses", 128, 0, 0},                    // the same, for one thread of a cluster
       {"SolveAggregates", 160, 64, 0},               // the same, for one thread of a structure
@@ -42,16 +42,23 @@ std::vector<Resources> budgets() {
       {"SweepBounds", 72, 0, 0},                     // a placed shape, its reach and its last move
       {"OverRows", 128, 0, 0},                       // a whole manifold in registers
       {"ClearOverlap", 128, 0, 0},                   // the same
-      {"SolveImpacts", 160, 0, 0},                   // the same, with friction; most steps skip it
+      {"run_team", 255, 256, 0},                     // the only block
+      {"FollowRows", 255, 2304, 640},                // GJK and clipping beside a whole row; few rows come here
+      {"DropRims", 96, 0, 0},                        // a placed pair
+      {"CountPairs", 80, 0, 0},                      // two bodies' courses
+      {"FillPairs", 80, 0, 0},                       // the same
+      {"FindThreats", 80, 0, 0},                     // the same
+      {"PassGates", 72, 0, 0},                       // a region, and a body's way through the step
       {"SolveGangs", 208, 768, 0},                   // blocks of 6×6 doubles; a thread has a whole mechanism
       {"SortPartnersContacts", 64, 8, 0},            // the head of a list
       {"SurveyGangs", 64, 8, 0},                     // the same
-      {"Joints", 104, 0, 0},                         // two whole bodies, and a block of up to seven rows
+      {"SolveLine", 128, 0, 0},                      // a cluster's whole inertia besides
+      {"Joints", 112, 0, 0},                         // two whole bodies, and a block of up to seven rows
       {"CastRays", 96, 768, 0},                      // the stacks for the tree of bodies and that of a mesh
       {"TestRays", 72, 768, 0},                      // the same
       {"SweepShapes", 255, 1536, 640},               // the same, kept across calls of GJK and its descent
       {"FindOverlaps", 208, 1536, 0},                // the same stacks, and GJK
-      {"TestSensed", 208, 1024, 0},                  // the stack for a mesh, and GJK
+      {"TestSensed", 255, 1280, 384},                // the stack for a mesh, and GJK along a sweep
       {"AimScripted", 72, 0, 0},                     // a leg or a spring, with the poses before and after
       {"", 64, 0, 0},
   };

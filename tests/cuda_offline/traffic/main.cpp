@@ -5,6 +5,7 @@
 #include "host/world/kernel_engine.h"
 #include "kernels/clusters/launches.h"
 #include "kernels/mechanisms/launches.h"
+#include "kernels/sparse/launches.h"
 #include "kernels/step.h"
 #include "scree/scene_file.h"
 #include "tests/cuda_offline/traffic/counting_device.h"
