@@ -72,10 +72,10 @@ void Pipeline<Device>::solve_impulses(const SolverStep& solver, const ForceField
   const Layout& layout = world_.layout;
   const bool integrated = layout.integrates_particles();
   mechanisms_.begin(solver.view(), joints_.clusters().hefts());
-  joints_.note_origins(solver.view(), mechanisms_.link_contacts());
-  const SparseWork<Device::kTile> sparse = sparse_.work(solver.view(), joints_.clusters().view(), mechanisms_,
+  joints_.note_origins(solver.view(), mechanisms_.scratch().contacts);
+  const SparseWork<Device::kTile> sparse = sparse_.work(solver.view(), joints_.clusters().view(), mechanisms_.scratch(),
                                                         integrated ? integrator_.phases() : Span<Twist>{});
-  sparse_.begin(sparse);
+  sparse_.begin(sparse, collisions(), contact_graph_.graph().pair);
   const bool looped = !integrated && !joints_.any() && !sparse_.any() &&
                       solver.loops_in_one_block(SubstepsInOneBlock<Device::kTile>{
                           solver.view(), solver.row_count(), solver.body_count(), layout.substeps});
@@ -88,9 +88,9 @@ void Pipeline<Device>::solve_impulses(const SolverStep& solver, const ForceField
     if (integrated) integrator_.propose(device_, layout, field, solver.view());
     solver.substep(done == 0, done + 1 == layout.substeps, !integrated, [&](Index passes) {
       if (passes == kFirstJointPass) mechanisms_.forecast(solver.view(), done);
+      if (passes == kLastJointPass) sparse_.solve_burdens(sparse, done);
       if (passes == kLastJointPass) mechanisms_.substep(solver.view(), done);
       joints_.pass(solver.view(), passes);
-      if (passes == kLastJointPass) sparse_.solve_burdens(sparse, done);
     });
   }
   if (integrated) integrator_.catch_up(device_, field, solver.view(), layout.substeps);

@@ -106,16 +106,25 @@ void add_flows(const Scene& scene, Model& model) {
   for (const Sink& sink : scene.sinks) model.sinks.push_back({make_region(sink.region), sink.start});
 }
 
-// Overlap under a load grows with the square of the substep, so this holds it to a share of the smallest body.
+// Overlap under a load grows with the square of the substep, so this holds it to a share of the smallest body. A few
+// bullets among thousands make no pile, and need only bear themselves.
 std::uint32_t default_substeps(const Model& model, double fall_per_step) {
+  constexpr std::size_t kMostLoners = 8;
+  constexpr double kPileOverLoner = 100;
+  const auto width_of = [&](const ModelBody& body) { return model.shapes[body.shape].width * body.scale; };
+  std::vector<double> widths;
+  for (const ModelBody& body : model.bodies) {
+    if (body.has_mass()) widths.push_back(width_of(body));
+  }
   double width = std::numeric_limits<double>::infinity();
-  const auto include = [&](const std::vector<ModelBody>& bodies) {
-    for (const ModelBody& body : bodies) {
-      if (body.has_mass()) width = std::min(width, model.shapes[body.shape].width * body.scale);
-    }
-  };
-  include(model.bodies);
-  for (const ModelEmitter& emitter : model.emitters) include(emitter.smallest);
+  if (!widths.empty()) {
+    const auto common = widths.begin() + static_cast<std::ptrdiff_t>(std::min(widths.size() / 1000, kMostLoners));
+    std::ranges::nth_element(widths, common);
+    width = std::min(*common, kPileOverLoner * std::ranges::min(widths));
+  }
+  for (const ModelEmitter& emitter : model.emitters) {
+    for (const ModelBody& body : emitter.smallest) width = std::min(width, width_of(body));
+  }
   return static_cast<std::uint32_t>(std::clamp(std::ceil(60 * std::sqrt(fall_per_step / width)), 8.0, 64.0));
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include "kernels/mechanisms/link_contact.h"
 #include "kernels/mechanisms/mechanism_solver.h"
 #include "kernels/solver/whole_mass.h"
@@ -9,8 +11,14 @@ namespace scree::kernels {
 
 template <class Visit>
 SCREE_INLINE void each_listed(const LinkContacts& contacts, Index body, ContactListOf list, Visit visit) {
-  for (Index at = contacts.heads[slot_in(body, list)]; at != kNoIndex; at = contacts.entries[slot_in(at, list)].next)
-    visit(*contacts.all.writable(at, 1));
+  for (Index at = contacts.heads[slot_in(body, list)]; at != kNoIndex; at = contacts.entries[slot_in(at, list)].next) {
+    // Two mechanisms may look at one contact at once.
+    if constexpr (std::is_invocable_v<Visit, const LinkContact&>) {
+      visit(*contacts.all.readable(at, 1));
+    } else {
+      visit(*contacts.all.writable(at, 1));
+    }
+  }
 }
 
 // By row, for it was made in no fixed order. Returns its length.
@@ -119,9 +127,13 @@ struct ListLinkContacts {
     partner.share = 1;
     partner.lent = 0;
     partner.is_pressed = 0;
-    partner.drift = partner.change = partner.owed = {};
+    partner.drift = partner.change = partner.owed = partner.given = {};
     partner.shift = {};
     partner.impulse = contact.warm_start();
+    // To the middle of the first substep.
+    const Sides sides = solver.rows.sides[contact.row];
+    contact.ride(widen<double>(world.bodies.velocity[contact.side > 0 ? sides.b : sides.a].linear.xyz()),
+                 0.5 * world.params[0].substep);
   }
 };
 

@@ -34,7 +34,10 @@ struct LinkExchange {
   template <class D>
   SCREE_INLINE void take_impulses(const Linkage<D>& m) const {
     each_body(m, [&](Index i, Index lane, Index body) {
-      if (solver.slots.contacts[body] != 0) push(m.links[i], lane, body, change_by_slots(body));
+      if (solver.slots.contacts[body] == 0) return;
+      const WideTwist<float> borne = widen(scratch.borne[m.member(i, lane)]);
+      scratch.borne.set(m.member(i, lane), {});
+      push(m.links[i], lane, body, change_by_slots(body) + Spatial<float>{borne.linear, borne.angular});
     });
   }
 

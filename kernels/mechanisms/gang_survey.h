@@ -104,6 +104,7 @@ struct SurveyGangs : GangView<kTile> {
     for (Index i = 0; i < gang.size * plan.members; ++i) {
       const Index body = joints.body_of_link[gang.first_member + i];
       if (joints.link_masses[gang.first_member + i].whole == 0) continue;
+      if (this->solver.slots.contacts[body] != 0) this->scratch.borne.set(gang.first_member + i, {});
       flags |= kAwakeGang | (this->solver.slots.contacts[body] != 0 ? kCoupledGang : 0U) |
                (is_partner(this->scratch.contacts, body) ? kCoupledGang | kLendingGang : 0U);
       if (sort_list(this->scratch.contacts, body, kOfLink) > 0) flags |= kTouchingGang;

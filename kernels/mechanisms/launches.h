@@ -27,7 +27,7 @@ void MechanismSolver<Device>::ask_for(Scratch<Device>& scratch, const Capacity& 
   scratch.ask(kSolve, capacity.link_contacts, scratch_.contacts.all);
   scratch.ask(kSolve, 2 * std::size_t{capacity.link_contacts}, scratch_.contacts.entries);
   scratch.ask(kSolve, 2 * joints.link_of_body.size(), scratch_.contacts.heads);
-  scratch.ask(kSolve, joints.body_of_link.size(), scratch_.outcomes, scratch_.receipts);
+  scratch.ask(kSolve, joints.body_of_link.size(), scratch_.outcomes, scratch_.receipts, scratch_.borne);
   scratch.ask(kSolve, world_.layout.any_restitution ? joints.body_of_link.size() : 0, scratch_.struck);
   scratch.ask(kSolve, joints.gangs.size(), scratch_.flags);
   scratch.ask(kSolve, world_.joint_layout.room, scratch_.room);

@@ -47,6 +47,23 @@ struct LinkContact {
     return dot(normal, (velocity - partner.velocity).at(point.arm).linear);
   }
 
+  // Its points ride on the smaller body for some time, in which the link has this velocity. Left where they were, they
+  // would send a turntable's load off along its tangent.
+  SCREE_INLINE void ride(const Wide3<double>& velocity, double time) {
+    double load = 0;
+    for (Index j = 0; j < count; ++j) load += points[j].push.warm;
+    if (partner.is_held != 0 || !(load > 0) || (partner.is_dynamic == 0 && dot(partner.latest, partner.latest) == 0))
+      return;
+    const Vector way = across(normal) * (partner.latest.at(partner.centre).linear - velocity) * time;
+    for (Index j = 0; side > 0 && j < count; ++j) points[j].arm = points[j].arm + way;
+    partner.centre = partner.centre + way;
+    partner.velocity = partner.velocity.at(-way);
+    partner.latest = partner.latest.at(-way);
+    partner.drift = partner.drift.at(-way);
+    partner.impulse = partner.impulse.from(way);
+    partner.given = partner.given.from(way);
+  }
+
   // For a solve for velocities. least_speed(point) is that along the normal.
   template <class LeastSpeed>
   SCREE_INLINE void aim(const Spatial<double>& velocity, double warm_share, LeastSpeed least_speed) {

@@ -81,10 +81,12 @@ struct Linkage {
   // visit(contact, its link, its lane)
   template <class Visit>
   SCREE_INLINE void each_contact(Visit visit) const {
+    using Contact = std::conditional_t<std::is_invocable_v<Visit, const LinkContact&, Link<D>&, Index>,
+                                       const LinkContact, LinkContact>;
     for (Index lane = 0; has_contacts && lane < kWidth; ++lane) {
       for (Index i = 0; i < plan.links; ++i) {
         if (body(i, lane) == kNoIndex) continue;
-        each_listed(contacts, body(i, lane), kOfLink, [&](LinkContact& contact) {
+        each_listed(contacts, body(i, lane), kOfLink, [&](Contact& contact) {
           if (moves_partners || contact.partner.is_dynamic == 0) visit(contact, links[i], lane);
         });
       }

@@ -55,8 +55,9 @@ struct MechanismScratch {
   LinkContacts contacts;
   Span<Index> flags;  // by gang
   Span<double> room;
-  Span<Outcome> outcomes;  // these three are by member
+  Span<Outcome> outcomes;  // these four are by member
   Span<Receipt> receipts;
+  Span<Twist> borne;        // the change of velocity that burdens have added to the passes'
   Span<StruckLink> struck;  // empty if nothing bounces
   // By joint of a gang.
   Span<Index> acts;
@@ -78,8 +79,7 @@ class MechanismSolver {
   void find_links() const;
   // After the warm start. `hefts` are those of clusters' pieces, by body.
   void begin(const View& solver, Span<const float> hefts) const;
-  [[nodiscard]] const LinkContacts& link_contacts() const { return scratch_.contacts; }
-  [[nodiscard]] Span<StruckLink> struck_links() const { return scratch_.struck; }
+  [[nodiscard]] const MechanismScratch& scratch() const { return scratch_; }
   // Before a substep's impacts.
   void offer(const View& solver, Index substeps_done) const;
   // Before and after a substep's passes over contacts.

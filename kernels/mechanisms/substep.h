@@ -233,10 +233,11 @@ SCREE_ROUTINE void substep(Linkage<D>& m) {
   m.each_link([](Link<D>& link) { link.velocity = link.velocity + link.change; });
   pay(m, debt);
   for (Index i = 0; i < m.plan.members; ++i) m.links[i].advance(D(m.params.substep));
-  m.each_contact([&](LinkContact& contact, const Link<D>& /*link*/, Index /*lane*/) {
+  m.each_contact([&](LinkContact& contact, const Link<D>& link, Index lane) {
     Partner& partner = contact.partner;
     partner.latest = partner.velocity + partner.change;
     partner.drift = partner.drift + partner.latest * double{m.params.substep};
+    contact.ride(one_lane(link.velocity.linear, lane), m.params.substep);
   });
   ++m.substeps;
   linearise(m);

@@ -10,6 +10,7 @@
 // shown as heavy, and gets to its true velocity by degrees, as in the primal-dual method of Chambolle and Pock (2011).
 namespace scree::kernels {
 
+inline constexpr float kFarLighter = 4;      // the ratio of masses from which a body may be pinched
 inline constexpr float kOutOfReach = 1e15F;  // m or m/s: a gap or a bias at which a point never pushes
 
 // An impact works on the velocities as a substep begins. A burden works on those that the passes leave.
@@ -30,6 +31,13 @@ struct Blows : SparseWork<kTile> {
     return this->phases.size() > 0 && world.bodies.traits[body].has(kParticle);
   }
 
+  // Null unless it is a link that its mechanism has offered.
+  [[nodiscard]] SCREE_INLINE const StruckLink* offered(Index body) const {
+    if (kind != Blow::kImpact || this->struck.size() == 0 || !world.links.has(body)) return nullptr;
+    const StruckLink* link = this->struck.readable(world.links.member_of_body[body], 1);
+    return link->part == StruckLink::kOffered ? link : nullptr;
+  }
+
   // Whether a piece is struck as one with its cluster, whose root then stands for it.
   [[nodiscard]] SCREE_INLINE bool is_whole(Index body) const {
     if (!this->is_piece(body)) return false;
@@ -46,14 +54,23 @@ struct Blows : SparseWork<kTile> {
     return is_whole(body) ? piece_of(body).arm : Wide3<float>{};
   }
 
+  [[nodiscard]] SCREE_INLINE float split_of(Index body) const {
+    return static_cast<float>(this->lists[list(struck_as(body), kListedCount)]);
+  }
   [[nodiscard]] SCREE_INLINE bool is_listed(Index row) const { return this->place_of_row.atomic_load(row) != kNoIndex; }
+
+  // One that is being listed just now reads the same either way.
+  [[nodiscard]] SCREE_INLINE BlowBody blow_on(Index body) const {
+    const Index place = this->lists.atomic_load(list(struck_as(body), kPlace));
+    return place == kNoIndex ? BlowBody{} : this->blown[place];
+  }
 
   // With what this solve has added so far.
   [[nodiscard]] SCREE_INLINE WideTwist<float> velocity_of(Index body) const {
     WideTwist<float> velocity = widen(solver.motion[body]);
     if (!this->is_dynamic(body)) return velocity;
-    if (const StruckLink* link = kind == Blow::kImpact ? this->offered(body) : nullptr) {
-      const BlowBody added = this->blown[body];
+    if (const StruckLink* link = offered(body)) {
+      const BlowBody added = blow_on(body);
       const Spatial<float> change = symmetric_product(
           link->answer,
           {widen(link->impulse.linear.xyz() + added.linear), widen(link->impulse.angular.xyz() + added.angular)});
@@ -67,7 +84,7 @@ struct Blows : SparseWork<kTile> {
       velocity.linear = fields.get3(BodyFields::kFreeLinear) + widen(late.linear.xyz() - fall);
       velocity.angular = fields.get3(BodyFields::kFreeAngular) + widen(late.angular.xyz());
     }
-    const BlowBody change = this->blown[struck_as(body)];
+    const BlowBody change = blow_on(body);
     return {velocity.linear + widen(change.linear) + cross(widen(change.angular), arm_of(body)), 0,
             velocity.angular + widen(change.angular), 0};
   }
@@ -89,16 +106,20 @@ struct Blows : SparseWork<kTile> {
       const Index body = struck_as(side == 0 ? sides.a : sides.b);
       if (!this->is_dynamic(body)) continue;
       blow.next[side] = this->lists.atomic_exchange(list(body, kListed), 2 * place + side);
-      if (this->lists.atomic_add(list(body, kListedCount), 1) == 0)
-        this->listed_bodies.set(world.counters.atomic_add(kWantedBodies, 1), body);
+      if (this->lists.atomic_add(list(body, kListedCount), 1) != 0) continue;
+      const Index own = world.counters.atomic_add(kWantedBodies, 1);
+      this->listed_bodies.set(own, body);
+      this->lists.atomic_min(list(body, kPlace), own);
     }
     this->blows.set(place, blow);
   }
 
   // Returns its change.
   [[nodiscard]] SCREE_INLINE BlowBody release(Index body) const {
-    const BlowBody change = this->blown[body];
-    this->blown.set(body, {});
+    const Index place = this->lists[list(body, kPlace)];
+    const BlowBody change = this->blown[place];
+    this->blown.set(place, {});
+    this->lists.set(list(body, kPlace), Index{kNoIndex});
     this->lists.set(list(body, kListed), Index{kNoIndex});
     this->lists.set(list(body, kListedCount), 0);
     return change;
@@ -111,7 +132,7 @@ struct Blows : SparseWork<kTile> {
 
   [[nodiscard]] SCREE_INLINE Mobility mobility_of(Index body) const {
     if (!this->is_dynamic(body)) return {};
-    if (this->offered(body) != nullptr) {
+    if (offered(body) != nullptr) {
       const float inverse = world.bodies.inverse_mass[body].w;
       return {widen(Vec3(inverse)), uniform(inverse)};
     }
@@ -194,12 +215,13 @@ struct RelaxBlows {
     Index is_due = blow.has_changed;
     bool is_pinched = false;
     for (const Index side : {sides.a, sides.b}) {
-      const BlowBody* body = work.blown.readable(work.struck_as(side), 1);
-      blow.time = min(body->time, blow.time);
-      is_due |= body->has_changed;
-      is_pinched = is_pinched || body->yield < 1;
+      const BlowBody body = work.blow_on(side);
+      blow.time = min(body.time, blow.time);
+      is_due |= body.has_changed;
+      is_pinched = is_pinched || body.yield < 1;
       if (blow.heaviest < 0 || !work.is_dynamic(side)) continue;
-      blow.heaviest = max(max(body->heaviest, 1 / work.world.bodies.inverse_mass[side].w), blow.heaviest);
+      blow.heaviest =
+          max(max(body.heaviest, 1 / (work.world.bodies.inverse_mass[side].w * work.split_of(side))), blow.heaviest);
     }
     blow.has_changed = 0;
     if (is_due == 0 || (blow.passes_left == 0 && !is_pinched)) return;
@@ -271,9 +293,7 @@ struct RelaxBlows {
     for (Index side = 0; side < 2; ++side) {
       const Index body = row.body(side);
       if (!work.is_dynamic(body) || work.offered(body) != nullptr) continue;
-      const Index whole = work.struck_as(body);
-      const float split =
-          static_cast<float>(work.lists[work.list(whole, kListedCount)]) * work.blown.readable(whole, 1)->yield;
+      const float split = work.split_of(body) * work.blow_on(body).yield;
       const auto mobility = work.mobility_of(body);
       const bool is_locked = work.world.bodies.traits[body].has(7 * kLockedAlong);
       masses[side] = {is_locked ? kLockedShare * work.world.bodies.inverse_mass[body].w : 0.0F,
@@ -300,8 +320,7 @@ struct RelaxBlows {
     const Index body = row.body(side);
     const Basis<float>& basis = row.patch.basis;
     const Wide3<float> arm = side == 0 ? row.patch.arm_a : row.patch.arm_b;
-    const float scale =
-        work.world.bodies.inverse_mass[body].w * static_cast<float>(work.lists[work.list(body, kListedCount)]);
+    const float scale = work.world.bodies.inverse_mass[body].w * work.split_of(body);
     const auto answer = [&](const Wide3<float>& force, const Wide3<float>& moment) {
       const Spatial<float> moved =
           symmetric_product(work.offered(body)->answer, Spatial<float>{force, moment}.from(arm) * scale);
@@ -328,9 +347,9 @@ struct SumBlows {
     constexpr float kUnits = 0x1p30F;  // in a metre or a radian a second
     constexpr float kFastest = 1e7F;
     const Index body = work.listed_bodies[place];
-    const BlowBody before = work.blown[body];
+    const BlowBody before = work.blown[place];
     if (!any_changed(body) && !(before.yield < 1 && (before.has_changed != 0 || !pinches))) {
-      work.blown.writable(body, 1)->has_changed = 0;
+      work.blown.writable(place, 1)->has_changed = 0;
       return;
     }
     std::uint64_t sums[6] = {};
@@ -345,7 +364,7 @@ struct SumBlows {
       }
       sum.time = min(blow.time, sum.time);
       sum.has_changed |= blow.has_changed;
-      sum.restitution = max(blow.restitution, sum.restitution);
+      sum.restitution = max(max(blow.restitution, blow.serves), sum.restitution);
       sum.tolerance = max(blow.tolerance, sum.tolerance);
       sum.heaviest = max(blow.heaviest, sum.heaviest);
       at = blow.next[at % 2];
@@ -357,24 +376,21 @@ struct SumBlows {
     }
     if (before.yield < 1 && !pinches) sum.has_changed = 1;
     if (pinches) pinch(place, before, sum);
-    work.blown.set(body, sum);
+    work.blown.set(place, sum);
   }
 
  private:
   SCREE_INLINE void pinch(Index place, const BlowBody& before, BlowBody& sum) const {
-    constexpr float kFarLighter = 4;
     const Index body = work.listed_bodies[place];
     const float ratio = sum.heaviest * work.world.bodies.inverse_mass[body].w;
     if (!(ratio > kFarLighter) || work.lists[work.list(body, kListedCount)] < 2 || work.is_piece(body) ||
         work.world.links.has(body))
       return;
-    const Twist due{pack(sum.linear), pack(sum.angular)};
-    const Twist last =
-        before.yield < 1 ? work.pinches[place].reached : Twist{pack(before.linear), pack(before.angular)};
+    const Twist last = before.yield < 1 ? work.pinches[place] : Twist{pack(before.linear), pack(before.angular)};
     sum.yield = 1 / ratio;
     const Vec3 linear = (sum.linear - last.linear.xyz()) * sum.yield;
     const Vec3 angular = (sum.angular - last.angular.xyz()) * sum.yield;
-    work.pinches.set(place, {last + Twist{pack(linear), pack(angular)}, due});
+    work.pinches.set(place, last + Twist{pack(linear), pack(angular)});
     sum.linear = last.linear.xyz() + linear * (2 - sum.yield);
     sum.angular = last.angular.xyz() + angular * (2 - sum.yield);
     if (length(linear) + length(angular) * work.world.shape_of(body).width > sum.tolerance) sum.has_changed = 1;
@@ -417,8 +433,8 @@ struct ClearBlownBodies : SparseWork<kTile> {
   SCREE_HD void operator()(Index body) const {
     const WorldView& own = this->world;
     for (Index which = 0; which < kBodyLists; ++which)
-      this->lists.set(std::size_t{body} * kBodyLists + which, which <= kListed ? Index{kNoIndex} : 0);
-    this->blown.set(body, {});
+      this->lists.set(std::size_t{body} * kBodyLists + which, which < kListedCount ? Index{kNoIndex} : 0);
+    if (body < this->blown.size()) this->blown.set(body, {});
     if (this->owed.size() > 0 && own.links.has(body)) this->owed.set(own.links.member_of_body[body], {});
   }
 };

@@ -8,7 +8,7 @@ namespace scree::kernels {
 
 inline constexpr Index kMostBurdenPasses = 128;
 inline constexpr float kShowingShare = 0.1F;  // of a row's most load
-inline constexpr Index kFarthestBurden = 6;   // in contacts from the heavy body
+inline constexpr Index kFarthestBurden = 32;  // in contacts from the heavy body
 
 template <Index kTile>
 struct Burdens : Blows<kTile> {
@@ -22,12 +22,18 @@ struct Burdens : Blows<kTile> {
     return overlap * params().recovery_rate / (2 * params().softness * (mobility(sides.a) + mobility(sides.b)));
   }
 
-  // Mechanisms and clusters lend their masses instead, and an integrator takes impulses only from the passes.
+  [[nodiscard]] SCREE_INLINE bool is_compound(Index body) const {
+    return world.shape_of(body).kind == ShapeKind::kCompound;
+  }
+  // A compound has a row for each pair of parts.
+  [[nodiscard]] SCREE_INLINE bool touches_few(Index body) const {
+    return this->is_in_the_open(body) || (this->solver.slots.contacts[body] <= 8 * kFewContacts && is_compound(body));
+  }
+
+  // A cluster lends its mass instead, and an integrator takes impulses only from the passes.
   [[nodiscard]] SCREE_INLINE bool is_free(Sides sides) const {
-    const auto is_held = [&](Index body) {
-      return world.links.has(body) || this->is_piece(body) || this->is_integrated(body);
-    };
-    return !is_held(sides.a) && !is_held(sides.b);
+    const auto is_held = [&](Index body) { return this->is_piece(body) || this->is_integrated(body); };
+    return !is_held(sides.a) && !is_held(sides.b) && !this->is_of_link(sides);
   }
 
   SCREE_APART void take_up(Index index) const {
@@ -65,10 +71,11 @@ struct ListBurdens : Burdens<kTile> {
     if (!this->is_dynamic(sides.a) || !this->is_dynamic(sides.b) || !this->is_free(sides) || !this->is_solved(row))
       return;
     // In a bed of grains the load is spread thin, and the solve would spread as far.
-    constexpr Index kMostBearers = 16;
+    constexpr Index kMostBearers = 64;
     constexpr float kGreatRatio = 70;
     const bool is_great = max(a, b) > kGreatRatio * min(a, b);
-    if (this->solver.slots.contacts[a < b ? sides.a : sides.b] > (is_great ? kMostBearers : kFewContacts)) return;
+    const Index heavy = a < b ? sides.a : sides.b;
+    if (is_great ? this->solver.slots.contacts[heavy] > kMostBearers : !this->touches_few(heavy)) return;
     const Index place = this->world.counters.atomic_add(kBurdenedRows, 1);
     if (place < this->burdens.size()) this->burdens.set(place, {row, kShowingShare * this->most_load(sides)});
   }
@@ -91,15 +98,10 @@ struct FindStrains : Burdens<kTile> {
     const TrackedRow& own = *this->tracked.readable(place, 1);
     if (own.weight <= 1) return;
     const OneRow<kTile> row(this->solver, own.row);
-    if (!is_compound(row.sides.a) || !is_compound(row.sides.b)) return;
+    if (!this->is_compound(row.sides.a) || !this->is_compound(row.sides.b)) return;
     if (row.least_gap(row.lift_of(this->solver.drift)) < -kMostOverlap * own.width &&
         row.fields.get(RowFields::kDebt) == 0 && row.load() > this->most_load(row.sides) && this->is_free(row.sides))
       this->take_up(own.row);
-  }
-
- private:
-  [[nodiscard]] SCREE_INLINE bool is_compound(Index body) const {
-    return this->world.shape_of(body).kind == ShapeKind::kCompound;
   }
 };
 
@@ -110,7 +112,7 @@ struct SpreadBurdens {
 
   SCREE_HD void operator()(Index place) const {
     const Index body = work.listed_bodies[place];
-    if (!work.is_in_the_open(body)) return;
+    if (!work.touches_few(body)) return;
     work.each_incident(body, [&](Index index) {
       if (work.is_listed(index)) return;
       const OneRow<kTile> row(work.solver, index);
@@ -136,23 +138,6 @@ struct CatchUpBurdens {
   }
 };
 
-// Over the listed rows. The next substep's passes go on from these impulses.
-template <Index kTile>
-struct KeepBurdens {
-  const Burdens<kTile>& work;
-
-  SCREE_HD void operator()(Index place) const {
-    const BlowRow& blow = *work.blows.readable(place, 1);
-    const OneRow<kTile> row(work.solver, blow.row);
-    for (Index j = 0; j < row.at.points(); ++j) {
-      row.fields.add(row.at.summed_load(j), blow.applied[j].x - applied_impulse(row.fields, row.at, j, false).x);
-      restart_impulse(row.fields, row.at, j, blow.applied[j], false);
-    }
-    add_to_summed_sliding(row.fields, row.at, work.impulse_of(blow, row).slide);
-    work.place_of_row.set(blow.row, Index{kNoIndex});
-  }
-};
-
 // Over the listed bodies. What a pinched one has not reached is dropped: it is within the heavy one's tolerance.
 template <Index kTile>
 struct ApplyBurdens {
@@ -160,13 +145,52 @@ struct ApplyBurdens {
 
   SCREE_HD void operator()(Index place) const {
     const Index body = work.listed_bodies[place];
-    const BlowBody blow = work.release(body);
-    const Twist whole{pack(blow.linear), pack(blow.angular)};
-    if (blow.yield == 1) work.pinches.set(place, {whole, whole});
-    const Twist change = work.pinches[place].reached;
+    const BlowBody blow = work.blown[place];
+    const Twist change = blow.yield < 1 ? work.pinches[place] : Twist{pack(blow.linear), pack(blow.angular)};
     const TiledRow<float, kTile> fields = work.solver.template body<float>(body);
     fields.set(BodyFields::kFreeLinear, fields.get3(BodyFields::kFreeLinear) + widen(change.linear.xyz()));
     fields.set(BodyFields::kFreeAngular, fields.get3(BodyFields::kFreeAngular) + widen(change.angular.xyz()));
+    if (work.world.links.has(body)) work.borne.set(work.world.links.member_of_body[body], change);
+  }
+};
+
+// Over the listed rows. The next substep's passes go on from these impulses, but for the most of a sudden rise: they
+// would repeat a blow, and throw the load back.
+template <Index kTile>
+struct KeepBurdens {
+  const Burdens<kTile>& work;
+
+  SCREE_HD void operator()(Index place) const {
+    constexpr float kMostRise = 0.5F;
+    BlowRow& blow = *work.blows.writable(place, 1);
+    const OneRow<kTile> row(work.solver, blow.row);
+    const Local<float> added = work.impulse_of(blow, row);
+    const float most = kMostRise * (kShowingShare * work.most_load(row.sides) - blow.settled.lift.x);
+    // A mechanism's forecast counts on all of it.
+    const bool is_foreseen = work.world.links.has(row.sides.a) || work.world.links.has(row.sides.b);
+    const float share = added.lift.x > most && !is_foreseen ? most / added.lift.x : 1;
+    for (Index j = 0; j < row.at.points(); ++j) {
+      const Wide3<float> before = applied_impulse(row.fields, row.at, j, false);
+      row.fields.add(row.at.summed_load(j), blow.applied[j].x - before.x);
+      blow.applied[j] = before + (blow.applied[j] - before) * share;
+      restart_impulse(row.fields, row.at, j, blow.applied[j], false);
+    }
+    add_to_summed_sliding(row.fields, row.at, added.slide);
+    blow.has_changed = 1;
+    work.hand_out(blow, row);
+    work.place_of_row.set(blow.row, Index{kNoIndex});
+  }
+};
+
+// Over the listed bodies, once what is kept has been summed.
+template <Index kTile>
+struct ReleaseBurdens {
+  const Burdens<kTile>& work;
+
+  SCREE_HD void operator()(Index place) const {
+    const Index body = work.listed_bodies[place];
+    const BlowBody kept = work.release(body);
+    work.pinches.set(place, {pack(kept.linear), pack(kept.angular)});
     work.struck_bodies.set(place, body);
     work.world.counters.atomic_max(kBurdenedBodies, place + 1);
   }
@@ -177,7 +201,7 @@ template <Index kTile>
 struct CarryBurdens : Burdens<kTile> {
   SCREE_HD void operator()(Index place) const {
     const Index body = this->struck_bodies[place];
-    this->solver.motion.set(body, this->solver.motion[body] + this->pinches[place].due);
+    this->solver.motion.set(body, this->solver.motion[body] + this->pinches[place]);
   }
 };
 
@@ -207,8 +231,10 @@ struct SolveBurdens {
     team.once(PublishLists<kTile>{work});
     team.for_each(work.bodies(), CatchUpBurdens<kTile>{work});
     converge(team, work, kMostBurdenPasses, kMostMomentum, true, Nothing{});
-    team.for_each(work.rows(), KeepBurdens<kTile>{work});
     team.for_each(work.bodies(), ApplyBurdens<kTile>{work});
+    team.for_each(work.rows(), KeepBurdens<kTile>{work});
+    team.for_each(work.bodies(), SumBlows<kTile>{work, false});
+    team.for_each(work.bodies(), ReleaseBurdens<kTile>{work});
     team.once(EmptyLists{work.world.counters});
   }
 };

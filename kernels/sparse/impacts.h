@@ -11,12 +11,12 @@ namespace scree::kernels {
 
 // Rounds and passes that are left undone only lose energy, for the substep's own passes stop what still approaches.
 inline constexpr Index kMostImpactRounds = 64;
-inline constexpr Index kMostImpactPasses = 32;
+inline constexpr Index kMostImpactPasses = 64;
 inline constexpr Index kMostRoughPasses = 12;
 inline constexpr Index kMostMuffledPasses = 3;
 inline constexpr float kLively =
     0.9F;  // with less restitution, impacts between moving bodies get less care, and least in a crowd
-inline constexpr Index kFarthestSupport = 3;  // in contacts from an impact
+inline constexpr Index kFarthestSupport = 8;  // in contacts from an impact
 
 // What a row may be listed as. An echo is a bounce of a later round, and an arrival has no restitution.
 enum class Role : std::uint8_t { kBounce, kEcho, kArrival, kSupport };
@@ -26,6 +26,7 @@ struct Impacts : Blows<kTile> {
   using Blows<kTile>::world;
   using Blows<kTile>::solver;
   using Blows<kTile>::params;
+  using Blows<kTile>::blow_on;
 
   SCREE_APART void examine(Index index, Role role) const {
     const bool as_support = role == Role::kSupport;
@@ -38,12 +39,6 @@ struct Impacts : Blows<kTile> {
     if (role <= Role::kEcho && !(restitution > 0)) return;
     if (this->is_of_link(row.sides) && !(joins_in(row.sides.a) && joins_in(row.sides.b))) return;
     if (as_support && (world.links.has(row.sides.a) || world.links.has(row.sides.b)) && !is_rebounding(row)) return;
-    const Index company = this->is_dynamic(row.sides.a) && this->is_dynamic(row.sides.b)
-                              ? max(contacts_of(row.sides.a), contacts_of(row.sides.b))
-                              : 0;
-    const bool is_dull = restitution < kLively && company > 2;
-    const bool is_muffled = is_dull && company > kFewContacts;
-    if (is_muffled && role == Role::kEcho) return;
     const bool may_bounce = role == Role::kBounce || role == Role::kEcho;
     const Wide3<float> velocity =
         row.patch.relative(this->velocity_of(row.sides.a), this->velocity_of(row.sides.b)).lift;
@@ -78,10 +73,17 @@ struct Impacts : Blows<kTile> {
     const float width = smaller_width(world.shape_of(row.sides.a), world.shape_of(row.sides.b));
     const float touching = kTouching * width;
     const bool counts = role == Role::kArrival ? speed * speed > least_blow_squared(params(), width) : restitution > 0;
+    // Bounce by bounce, a stack of planks would take all the energy of a heavy ball.
+    const bool stands_firm = as_support && row.load() > 0 && (is_outweighed(row.sides.a) || is_outweighed(row.sides.b));
+    const bool is_fast = counts && !stands_firm && speed > least_speed(row, gain, touching);
+    if (as_support ? is_fast || least_gap > touching || !(speed > 5 * tolerance_at(row) * yield_at(row)) : !is_fast)
+      return;
+    const Index company = restitution < kLively ? company_of(row.sides, width) : 0;
+    const bool is_dull = company > 2;
+    const bool is_muffled = company > kFewContacts;
     const float least = (is_muffled ? 2 : (is_dull && role == Role::kEcho ? 1 - restitution : 0)) *
                         length(params().gravity) * params().dt;
-    const bool bounces = counts && speed > least && speed > least_speed(row, gain, touching);
-    if (as_support ? bounces || least_gap > touching || !(speed > 5 * tolerance_at(row)) : !bounces) return;
+    if (!as_support && (!(speed > least) || (is_muffled && role == Role::kEcho))) return;
     BlowRow blow{};
     blow.row = index;
     blow.restitution = as_support ? 0 : restitution;
@@ -90,14 +92,22 @@ struct Impacts : Blows<kTile> {
     const bool is_rough = is_dull || !(may_bounce || (as_support && is_rebounding(row)));
     blow.passes_left = is_muffled ? Index{kMostMuffledPasses} : (is_rough ? Index{kMostRoughPasses} : Index{kNoIndex});
     blow.heaviest = is_dull && role != Role::kArrival && !as_support ? -1 : 0;
+    blow.serves = as_support && !is_rough && lay_still(row.sides.a) && lay_still(row.sides.b)
+                      ? max(blow_on(row.sides.a).restitution, blow_on(row.sides.b).restitution)
+                      : 0;
     blow.time = as_support ? kHuge : time;
-    blow.tolerance = as_support ? tolerance_at(row) : (is_rough ? kRoughPrecision : kPrecision) * speed;
+    const float slack = company > 1 ? 0.5F * kRoughPrecision * (kLively - restitution) : 0;
+    blow.tolerance = as_support ? tolerance_at(row) : (is_rough ? kRoughPrecision : kPrecision + slack) * speed;
     SCREE_UNROLL
     for (Index j = 0; j < kMaxPoints; ++j) {
       const bool takes_part = gaps[j] <= least_gap + touching || (closes[j] && !as_support);
       blow.biases[j] = !takes_part ? kOutOfReach : (as_support ? 0 : -(ahead + gain * time));
     }
     this->enlist(blow);
+  }
+
+  [[nodiscard]] SCREE_INLINE bool lay_still(Index body) const {
+    return length(world.bodies.velocity[body].linear.xyz()) * params().dt < 0.1F * params().fall;
   }
 
   SCREE_INLINE void speed_up(Index body, const Twist& change) const {
@@ -128,16 +138,42 @@ struct Impacts : Blows<kTile> {
     return this->is_piece(body) && last_struck(body) == this->substeps + 1;
   }
 
-  [[nodiscard]] SCREE_INLINE const BlowBody& blow_on(Index body) const {
-    return *this->blown.readable(this->struck_as(body), 1);
-  }
-
   [[nodiscard]] SCREE_INLINE float tolerance_at(const OneRow<kTile>& row) const {
     return max(blow_on(row.sides.a).tolerance, blow_on(row.sides.b).tolerance);
   }
 
-  [[nodiscard]] SCREE_INLINE Index contacts_of(Index body) const {
-    return this->is_piece(body) ? 0 : solver.slots.contacts[body];
+  [[nodiscard]] SCREE_INLINE bool is_outweighed(Index body) const {
+    return blow_on(body).heaviest * world.bodies.inverse_mass[body].w > kFarLighter;
+  }
+
+  [[nodiscard]] SCREE_INLINE float yield_at(const OneRow<kTile>& row) const {
+    return min(blow_on(row.sides.a).yield, blow_on(row.sides.b).yield);
+  }
+
+  // The contacts of its busier body. Where that strikes the ground, its others with the ground do not count. Of what
+  // lay still, such as a stack of boards, only the near ones do.
+  [[nodiscard]] SCREE_INLINE Index company_of(Sides sides, float width) const {
+    constexpr float kNear = 0.25F;  // widths
+    const bool is_on_ground = !this->is_dynamic(sides.a) || !this->is_dynamic(sides.b);
+    Index most = 0;
+    for (const Index body : {sides.a, sides.b}) {
+      Index contacts = this->is_piece(body) || !this->is_dynamic(body) ? 0 : solver.slots.contacts[body];
+      if (contacts > 2 &&
+          (is_on_ground || (contacts <= 2 * kFewContacts && (lay_still(sides.a) || lay_still(sides.b))))) {
+        contacts = 0;
+        this->each_incident(body, [&](Index row) {
+          const RowFields at{solver.rows.bin_of(row)};
+          const Sides its = solver.rows.sides[row];
+          contacts +=
+              (is_on_ground ? this->is_dynamic(its.a) && this->is_dynamic(its.b)
+                            : solver.rows.template fields<float>(row, at.bin).get(at.separation(0)) < kNear * width)
+                  ? 1
+                  : 0;
+        });
+      }
+      most = max(contacts, most);
+    }
+    return most;
   }
 
   [[nodiscard]] SCREE_INLINE bool is_rebounding(const OneRow<kTile>& row) const {
@@ -230,13 +266,18 @@ template <Index kTile>
 struct SpreadImpacts {
   const Impacts<kTile>& work;
   bool to_supports;
+  bool is_late = false;  // it then goes on only through what lay still
 
   SCREE_HD void operator()(Index place) const {
     const Index body = to_supports ? work.listed_bodies[place] : work.struck_bodies[place];
     if (work.is_piece(body)) return;
     if (!to_supports) return work.each_incident(body, [&](Index row) { work.examine(row, Role::kEcho); });
-    const BlowBody& blow = *work.blown.readable(body, 1);
-    if (blow.has_changed == 0 || !work.is_in_the_open(body)) return;
+    const BlowBody& blow = *work.blown.readable(place, 1);
+    if (blow.has_changed == 0) return;
+    const bool is_still = work.lay_still(body);
+    if ((is_late && !is_still) ||
+        work.solver.slots.contacts[body] > (blow.restitution > 0 && is_still ? 2 : 1) * kFewContacts)
+      return;
     work.each_incident(body, [&](Index row) { work.examine(row, Role::kSupport); });
   }
 };
@@ -326,7 +367,7 @@ struct ApplyImpacts {
     work.struck_bodies.set(place, body);
     work.lists.set(work.list(body, kLastStruck), work.substeps + 1);
     if (work.is_whole(body)) return;
-    if (StruckLink* link = work.offered(body)) return strike(*link, body, blow);
+    if (work.offered(body) != nullptr) return strike(body, blow);
     const Twist change{pack(blow.linear * work.heft_of(body)), pack(blow.angular * work.heft_of(body))};
     if (world.links.has(body)) {
       const Index link = world.links.member_of_body[body];
@@ -358,7 +399,8 @@ struct ApplyImpacts {
 
  private:
   // The links that touch it would go by its velocity of before.
-  SCREE_INLINE void strike(StruckLink& link, Index body, const BlowBody& blow) const {
+  SCREE_INLINE void strike(Index body, const BlowBody& blow) const {
+    StruckLink& link = *work.struck.writable(work.world.links.member_of_body[body], 1);
     link.impulse = link.impulse + Twist{pack(blow.linear), pack(blow.angular)};
     link.time = min(blow.time > work.params().substep ? 0 : blow.time, link.time);
     const Spatial<float> change = symmetric_product(link.answer, {widen(blow.linear), widen(blow.angular)});
@@ -389,7 +431,8 @@ struct SolveImpacts {
         if (phase == 2) team.for_each(work.rows(), BeginRebounds<kTile>{work});
         if (phase > 0) team.for_each(work.bodies(), SumBlows<kTile>{work, false});
         converge(team, work, kMostImpactPasses, 0, phase == 0, [&](Index pass) {
-          if (phase == 0 && pass < kFarthestSupport) team.for_each(work.bodies(), SpreadImpacts<kTile>{work, true});
+          if (phase == 0 && pass < kFarthestSupport)
+            team.for_each(work.bodies(), SpreadImpacts<kTile>{work, true, pass > 1});
         });
       }
       if (work.world.ties.cluster.size() > 0) team.for_each(work.rows(), PushPieces<kTile>{work});

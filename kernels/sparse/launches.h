@@ -22,7 +22,7 @@ struct PlanBlows {
 };
 
 template <class Device>
-void SparseSolver<Device>::begin(const Work& work) const {
+void SparseSolver<Device>::begin(const Work& work, const Collisions& found, Span<const Index> pair_of_row) const {
   constexpr Index kTile = Device::kTile;
   const WorldView& world = work.world;
   const std::size_t rows = work.solver.rows.sides.size();
@@ -31,27 +31,30 @@ void SparseSolver<Device>::begin(const Work& work) const {
     device_.for_each(count_of(joints.sizes, kMemberCount, joints.body_of_member.size()),
                      NoteJointed{joints.body_of_member, world.notes});
   }
+  if (world_.layout.has(ShapeKind::kCompound)) device_.for_each(count(kRows, rows), FindTaut<kTile>{work});
   device_.for_each(world.body_count(), FindTracked<kTile>{work});
+  if (world_.layout.any_burden) device_.for_each(count(kRows, rows), ListBurdens<kTile>{{{work, Blow::kBurden, 0}}});
   together(device_, Each{count(kArrivingRows, rows), ListArrivals<kTile>{work}},
-           Each{count(kRows, world_.layout.any_burden ? rows : 0), ListBurdens<kTile>{{{work, Blow::kBurden, 0}}}},
            Each{count(kBodies, world.bends.size()), ClearBends{world.bends}},
-           Then{PlanBlows{world.counters, has_blows_}});
+           Each{count(kUntrackedRows, rows), ListTracked<kTile>{{work}, found, pair_of_row, true}},
+           Then{PlanBlows{world.counters, has_blows_}},
+           Then{PlanTracking{world.counters, static_cast<Index>(work.tracked.size())}});
   if (!has_blows_) return;
   device_.for_each(world.body_count(kIncidentBodies), ClearBlownBodies<kTile>{work});
   device_.for_each(count(kIncidentRows, rows), ListIncidents<kTile>{work});
 }
 
-// Until some row has needed it, this only counts them, before the first substep and after impacts.
+// Until some row has needed it, this only counts those that impacts have added.
 template <class Device>
 void SparseSolver<Device>::track(const Work& work, const Collisions& found, Span<const Index> pair_of_row,
                                  Index done) const {
   constexpr Index kTile = Device::kTile;
   const Tracking<kTile> tracking{work};
   const Count rows = count(kTrackedRows, work.tracked.size());
-  if (done == 0 || can_bounce()) {
+  if (done > 0 && can_bounce()) {
     together(device_,
              Each{count(kUntrackedRows, work.solver.rows.sides.size()),
-                  ListTracked<kTile>{tracking, found, pair_of_row, done == 0}},
+                  ListTracked<kTile>{tracking, found, pair_of_row, false}},
              Then{PlanTracking{work.world.counters, rows.most}});
   }
   if (rows.most == 0) return;

@@ -30,8 +30,10 @@ struct alignas(32) BlowRow {
   float earlier_loads[kMaxPoints];
   Index has_changed = 1;  // in the last pass, or is new
   Index passes_left = kNoIndex;
-  float heaviest = 0;  // kg, of the bodies that listed rows lead to; below 0 if that is not to be passed on
-  Index spare[5] = {};
+  float heaviest =
+      0;  // kg, the greatest share of a body that listed rows lead to; below 0 if that is not to be passed on
+  float serves = 0;  // the restitution of the impact that it supports
+  Index spare[4] = {};
 };
 
 // A body of such rows.
@@ -46,16 +48,11 @@ struct BlowBody {
   float yield = 1;  // the share of its mobility that its rows are shown
 };
 
-// What a body whose yield is below 1 keeps besides.
-struct alignas(32) Pinch {
-  Twist reached;  // the change of its velocity so far
-  Twist due;      // that which its rows' impulses would make
-};
-
 // Lists by body, in no fixed order.
 enum BodyList : Index {
   kIncident,  // all its rows
   kListed,    // those in the solve
+  kPlace,     // among the listed bodies
   kListedCount,
   kLastStruck,  // one more than the substep
   kBodyLists
@@ -90,12 +87,12 @@ struct SparseWork {
   Clusters clusters;
   LinkContacts of_links;
   Span<StruckLink> struck;
+  Span<Twist> borne;
   Span<const Index> body_of_proxy;
   Span<Twist> phases;  // of particles, if an integrator moves them
   float lag;           // substeps, by which their velocities are behind their positions
   // By body.
   Span<Index> lists;  // kBodyLists for each
-  Span<BlowBody> blown;
   Span<Index> weights;
   Span<Twist> owed;  // by link: the change of velocity that its joints are to hear of as the step ends
   // By row.
@@ -104,7 +101,8 @@ struct SparseWork {
   // Lists.
   Span<BlowRow> blows;
   Span<Index> listed_bodies;
-  Span<Pinch> pinches;  // by place in that list
+  Span<BlowBody> blown;  // these two are by place in that list
+  Span<Twist> pinches;   // a pinched body's change so far, and then what a burden keeps
   Span<Index> struck_bodies;
   Span<Burden> burdens;
   Span<Index> arrivals;
@@ -131,13 +129,6 @@ struct SparseWork {
   // By the passes.
   [[nodiscard]] SCREE_INLINE bool is_solved(Index row) const {
     return !is_padding(row) && !is_of_link(solver.rows.sides[row]);
-  }
-
-  // Null unless it is a link that its mechanism has offered.
-  [[nodiscard]] SCREE_INLINE StruckLink* offered(Index body) const {
-    if (struck.size() == 0 || !world.links.has(body)) return nullptr;
-    const Index member = world.links.member_of_body[body];
-    return struck.readable(member, 1)->part == StruckLink::kOffered ? struck.writable(member, 1) : nullptr;
   }
 };
 
@@ -189,9 +180,8 @@ class SparseSolver {
     const std::size_t bodies = has_blows_ ? layout.bodies : 0;
     if (can_bounce() && world_.bodies.bends.size() != bodies) world_.bodies.bends.reset(device_, bodies);
     scratch.ask(kSolve, bodies * kBodyLists, own_.lists);
-    scratch.ask(kSolve, bodies, own_.blown);
-    scratch.ask(kSolve, std::min(2 * std::size_t{capacity.blow_rows}, bodies), own_.listed_bodies, own_.pinches,
-                own_.struck_bodies);
+    scratch.ask(kSolve, std::min(2 * std::size_t{capacity.blow_rows}, bodies), own_.listed_bodies, own_.blown,
+                own_.pinches, own_.struck_bodies);
     scratch.ask(kSolve, has_blows_ ? world_.joints.body_of_link.size() : 0, own_.owed);
     scratch.ask(kSolve, has_blows_ ? 2 * std::size_t{rows} : 0, own_.next_incident);
     scratch.ask(kSolve, has_blows_ ? rows : 0, own_.place_of_row, own_.arrivals);
@@ -202,13 +192,14 @@ class SparseSolver {
   }
 
   [[nodiscard]] Work work(const SolverView<Device::kTile>& solver, const Clusters& clusters,
-                          const MechanismSolver<Device>& mechanisms, Span<Twist> phases) const {
+                          const MechanismScratch& mechanisms, Span<Twist> phases) const {
     Work work = own_;
     work.world = world_.view();
     work.solver = solver;
     work.clusters = clusters;
-    work.of_links = mechanisms.link_contacts();
-    work.struck = mechanisms.struck_links();
+    work.of_links = mechanisms.contacts;
+    work.struck = mechanisms.struck;
+    work.borne = mechanisms.borne;
     work.body_of_proxy = world_.joints.body_of_proxy.span();
     work.phases = phases;
     work.lag = world_.layout.scheme == Scheme::kSemiImplicitEuler ? 0.5F : 0.0F;
@@ -219,7 +210,7 @@ class SparseSolver {
   [[nodiscard]] bool any() const { return has_blows_ || own_.tracked.size() > 0; }
 
   // After the warm start.
-  void begin(const Work& work) const;
+  void begin(const Work& work, const Collisions& found, Span<const Index> pair_of_row) const;
   // These three come before a substep, when `done` have been.
   void carry_burdens(const Work& work, Index done) const;
   void track(const Work& work, const Collisions& found, Span<const Index> pair_of_row, Index done) const;

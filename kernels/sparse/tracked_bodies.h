@@ -19,6 +19,26 @@ struct NoteJointed {
   }
 };
 
+// Over rows. A load that pulls on a concave body swings it back into line, and a chain's link faster than a step can
+// follow.
+template <Index kTile>
+struct FindTaut : SparseWork<kTile> {
+  SCREE_HD void operator()(Index index) const {
+    constexpr float kShowingPhase = 0.3F;  // the square of the swing's, in a step
+    const WorldView& own = this->world;
+    const OneRow<kTile> row(this->solver, index);
+    const StepParams& params = *own.params.readable(0, 1);
+    const float pull = row.load() * params.substep_rate * params.dt * params.dt;
+    for (Index side = 0; pull > 0 && side < 2 && !this->is_padding(index); ++side) {
+      const Index body = row.body(side);
+      const float arm = dot(row.patch.basis.normal, side == 0 ? -row.patch.arm_a : row.patch.arm_b);
+      if (this->is_dynamic(body) && pull * arm * largest(own.bodies.inverse_mass[body].xyz()) > kShowingPhase &&
+          own.shape_of(body).kind == ShapeKind::kCompound)
+        own.notes.atomic_max(body, own.notes.atomic_load(body) | kTaut);
+    }
+  }
+};
+
 // Over bodies, after the warm start.
 template <Index kTile>
 struct FindTracked : SparseWork<kTile> {
@@ -37,8 +57,9 @@ struct FindTracked : SparseWork<kTile> {
         world.counters.atomic_max(kArrivingRows, world.counters[kRows]);
       }
     }
-    const Index found = traits.has(kDynamicBody) ? ((note & (kJointed | kPartner)) == 0 ? need_of(body, traits) : 0)
-                                                 : (turns(body) ? kTurntable | kSteady : 0);
+    const Index found = traits.has(kDynamicBody) && !world.links.has(body)
+                            ? ((note & (kJointed | kPartner)) == 0 ? need_of(body, traits, note) : 0)
+                            : (turns(body) ? kTurntable | kSteady : 0);
     if (found == 0) return;
     world.notes.set(body, note | found | kNewlyTracked);
     world.counters.atomic_max(kUntrackedRows, world.counters[kRows]);
@@ -75,9 +96,10 @@ struct FindTracked : SparseWork<kTile> {
   }
 
   // The notes that it calls for.
-  [[nodiscard]] SCREE_INLINE Index need_of(Index body, BodyTraits traits) const {
+  [[nodiscard]] SCREE_INLINE Index need_of(Index body, BodyTraits traits, Index note) const {
     constexpr float kFar = 0.5F;          // widths in a step
     constexpr float kSteadyTurn = 0.01F;  // rad in a step
+    if ((note & kTaut) != 0) return kTracked | kSteady;
     const Index contacts = solver.slots.contacts[body];
     const Shape* unscaled = world.shapes.table.readable(traits.shape, 1);
     const bool has_escaped =
@@ -137,7 +159,7 @@ struct RenewInertia : Tracking<kTile> {
     if ((note & (kTracked | kTurntable)) == 0) return;
     world.notes.set(body, note);
     this->weights.set(body, 0);
-    if (!this->wobbles(body)) return;
+    if (!this->wobbles(body) || (note & kTurntable) != 0) return;
     const TiledRow<float, kTile> fields = solver.template body<float>(body);
     const Rotor<float> rotor = solver.template rotor<float>(body);
     if ((note & kSteady) == 0 && 2 * length_of(rotor.turn.v) < kStaleTurn) return;

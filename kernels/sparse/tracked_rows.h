@@ -97,7 +97,7 @@ struct FollowRows : Tracking<kTile> {
     const Motion motion{
         (b.linear.xyz() - a.linear.xyz()) * h,
         (length(a.angular.xyz()) * own.swing_radii[0] + length(b.angular.xyz()) * own.swing_radii[1]) * h,
-        !this->is_dynamic(sides.b) && b.angular.xyz() != Vec3(0)};
+        (world.notes[sides.b] & kTurntable) != 0};
     own.moved += motion.most();
     if (own.weight == 0 && own.moved + motion.most() < own.clearance) return;
     if (own.weight == 0 || own.is_steady != 0 || opening || is_stale(own)) follow(own, motion);

@@ -63,7 +63,7 @@ struct LinkIndex {
   // Whether a contact is solved with this body's joints. The passes over contacts know only a link's own mass, which
   // will do against what is far lighter. Of two links, the one that yields more takes it.
   [[nodiscard]] SCREE_INLINE bool owns(const Bodies& bodies, Index body, Index other) const {
-    constexpr float kFarLighter = 20;
+    constexpr float kNegligibleRatio = 20;
     if (!has(body)) return false;
     const BodyTraits traits = bodies.traits[other];
     if (!traits.has(kDynamicBody)) return true;
@@ -71,7 +71,7 @@ struct LinkIndex {
       const float firmer = masses_of(other).firm - masses_of(body).firm;
       return firmer > 0 || (firmer == 0 && body < other);
     }
-    return !traits.has(kParticle) && bodies.inverse_mass[other].w < kFarLighter * bodies.inverse_mass[body].w;
+    return !traits.has(kParticle) && bodies.inverse_mass[other].w < kNegligibleRatio * bodies.inverse_mass[body].w;
   }
 };
 

@@ -26,7 +26,8 @@ enum BodyNote : Index {
   kNewlyTracked = 64,
   kSteady = 128,     // they are before every one
   kRenewed = 256,    // its inertia has just been
-  kTurntable = 512,  // a kinematic body that turns
+  kTurntable = 512,  // a kinematic body or a link that turns
+  kTaut = 1024,      // a load pulls on it
 };
 
 // All that outlasts a step, and the notes on bodies that its stages share, as kernels see them.

@@ -75,6 +75,14 @@ TEST(BuildModel, SubstepsFollowTheSmallestDynamicBody) {
   EXPECT_EQ(substeps(scene), 32);
 }
 
+TEST(BuildModel, ABulletDoesNotRaiseThePilesSubsteps) {
+  Scene scene = scene_with(Shape::sphere(0.005), {.position = {-9, 0, 0}});
+  scene.fills.push_back({.shapes = {scene.add(Shape::sphere(0.5))}, .count = {10, 10, 10}});
+  EXPECT_EQ(build_model(scene).settings.substeps, 8);
+  scene.add(scene.bodies.front());
+  EXPECT_EQ(build_model(scene).settings.substeps, 32);
+}
+
 TEST(BuildModel, GivenSolverSettingsAreKept) {
   Scene scene = scene_with(Shape::sphere(1));
   EXPECT_EQ(build_model(scene).settings.max_pairs, (1U << 20U) + 128);

@@ -3,7 +3,7 @@ target_link_libraries(physics_harness PUBLIC scree scree_options glm::glm GTest:
 target_compile_options(physics_harness PRIVATE -O1)
 
 scree_test(physics_test BUNDLED
-  SOURCES agreement_test.cpp blow_test.cpp body_options_test.cpp compound_test.cpp continuous_test.cpp flight_test.cpp flow_test.cpp
+  SOURCES agreement_test.cpp blow_test.cpp burden_test.cpp body_options_test.cpp compound_test.cpp continuous_test.cpp flight_test.cpp flow_test.cpp
     friction_test.cpp impact_test.cpp mesh_test.cpp rest_test.cpp seam_test.cpp sleep_test.cpp slow_motion_test.cpp
     surface_test.cpp within_step_test.cpp
   LIBRARIES physics_harness)

@@ -1,4 +1,4 @@
-// Impacts on several contacts, through touching bodies, and with no restitution; and heavy loads on light bodies.
+// Impacts on several contacts, through touching bodies and joints, and with no restitution.
 #include <algorithm>
 #include <cmath>
 
@@ -103,16 +103,6 @@ TEST_P(Kernels, CohesionTakesOnlyWhatRestitutionLosesOfItsWork) {
   }
 }
 
-TEST_P(Kernels, SmallCubesBearAThousandTimesTheirMass) {
-  for (const int layers : {1, 3}) {
-    Scene scene = ground_scene();
-    for (int i = 0; i < layers; ++i) add(scene, cube(0.05), {.position = {0, 0, 0.05 + 0.1 * i}});
-    const std::uint32_t load = add(scene, cube(0.5), {.position = {0, 0, 0.5 + 0.1 * layers}});
-    for (const Motion& motion : track(scene, load, 60))
-      ASSERT_NEAR(motion.position.z, 0.5 + 0.1 * layers, 3e-3 * layers);
-  }
-}
-
 TEST_P(Kernels, ACradleOnStringsOrHingesSwingsOnWithItsEnergy) {
   constexpr double kLength = 0.15;
   for (const JointType type : {JointType::kDistance, JointType::kHinge}) {
@@ -165,37 +155,19 @@ TEST_P(Kernels, ABallMeetsAHingedBatAsThatThenFaces) {
   }
 }
 
-TEST_P(Kernels, AHeavyBoxLandsDeadOnALoosePlate) {
-  for (const double mass : {10.0, 50.0, 1000.0}) {
-    Scene scene = ground_scene();
-    add(scene, Shape::box({0.2, 0.2, 0.01}), {.position = {0, 0, 0.01}, .mass = 1});
-    add(scene, cube(0.2), {.position = {0, 0, 0.72}, .mass = mass});
-    for (const Motion& motion : track(scene, 2, 40)) {
-      ASSERT_LT(motion.velocity.z, 0.1) << mass;
-      ASSERT_GT(motion.position.z, 0.218) << mass;
+TEST_P(Kernels, ABallBouncesOnAStackOfBoardsAsOnOne) {
+  for (const double mass : {0.6, 30.0}) {
+    for (const int boards : {1, 2, 3}) {
+      Scene scene = ground_scene();
+      for (int i = 0; i < boards; ++i)
+        add(scene, Shape::box({0.4, 0.1, 0.01}), {.position = {0, 0, 0.01 + 0.02 * i}, .mass = 1});
+      const std::uint32_t ball =
+          add(scene, Shape::sphere(0.1), {.position = {0, 0, 1.1 + 0.02 * boards}, .mass = mass}, {.restitution = 0.8});
+      const std::vector<Motion> way = track(scene, ball, 60);
+      double highest = 0;
+      for (std::size_t step = 30; step < way.size(); ++step) highest = std::max(way[step].position.z, highest);
+      EXPECT_NEAR(highest - (0.1 + 0.02 * boards), 0.64, 0.03) << mass << " " << boards;
     }
-  }
-}
-
-TEST_P(Kernels, AHeavyLoadStandsStillOnAStackAndRollsOnRollers) {
-  for (const double mass : {30.0, 1000.0}) {
-    Scene stack = ground_scene();
-    for (int i = 0; i < 4; ++i)
-      add(stack, Shape::box({0.1, 0.1, 0.05}), {.position = {0, 0, 0.05 + 0.1 * i}, .mass = 1});
-    add(stack, cube(0.2), {.position = {0.03, 0, 0.6}, .mass = mass});
-    EXPECT_LT(distance(after(stack, 180).back().position, dvec3(0.03, 0, 0.6)), 5e-4) << mass;
-
-    Scene rollers = ground_scene();
-    for (const double x : {-0.5, 0.0, 0.5}) {
-      add(rollers, Shape::cylinder(0.05, 0.4),
-          {.position = {x, 0, 0.05},
-           .orientation = turn({1, 0, 0}, kPi / 2),
-           .velocity = {0.1, 0, 0},
-           .angular_velocity = {0, 2, 0},
-           .mass = 1});
-    }
-    add(rollers, Shape::box({1, 0.3, 0.1}), {.position = {0, 0, 0.2}, .velocity = {0.2, 0, 0}, .mass = 3 * mass});
-    EXPECT_NEAR(after(rollers, 180).back().velocity.x, 0.2, 3e-3) << mass;
   }
 }
 

@@ -21,6 +21,18 @@ TEST_P(Kernels, ALoadKeepsItsRadiusOnATurntable) {
   }
 }
 
+TEST_P(Kernels, ALoadKeepsItsRadiusOnAHingedTurntable) {
+  for (const double mass : {1.0, 50.0}) {
+    Scene scene = empty_scene();
+    add(scene, Shape::cylinder(1, 0.05), {.angular_velocity = {0, 0, 3}, .mass = mass});
+    add(scene, cube(0.05),
+        {.position = {0.3, 0, 0.1}, .velocity = {0, 0.9, 0}, .angular_velocity = {0, 0, 3}, .mass = 1});
+    scene.add(Joint{.type = JointType::kHinge, .a = 0, .axis = Vec3{0, 0, 1}, .settings = {.motor = Motor{.velocity = 3}}});
+    const dvec3 place = after(scene, 600)[1].position;
+    EXPECT_NEAR(std::hypot(place.x, place.y), 0.3, 3e-3) << mass;
+  }
+}
+
 TEST_P(Kernels, ATopOnASlipperyFloorKeepsItsEnergy) {
   for (const Shape& floor : {Shape::plane({0, 0, 1}), terrain(1, 3)}) {
     Scene scene = empty_scene();

@@ -43,7 +43,9 @@ std::vector<Resources> budgets() {
       {"OverRows", 128, 0, 0},                       // a whole manifold in registers
       {"ClearOverlap", 128, 0, 0},                   // the same
       {"run_team", 255, 256, 0},                     // the only block
-      {"FollowRows", 255, 2304, 640},                // GJK and clipping beside a whole row; few rows come here
+      {"FollowRows", 255, 2560, 1280},               // GJK and clipping beside a whole row; few rows come here
+      {"FindStrains", 72, 0, 0},                     // a whole row
+      {"ListLinkContacts", 80, 0, 0},                // a manifold in doubles
       {"DropRims", 96, 0, 0},                        // a placed pair
       {"CountPairs", 80, 0, 0},                      // two bodies' courses
       {"FillPairs", 80, 0, 0},                       // the same

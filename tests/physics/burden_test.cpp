@@ -1,0 +1,88 @@
+// Heavy loads on light bodies.
+#include "tests/physics/harness.h"
+
+namespace scree::test {
+namespace {
+
+TEST_P(Kernels, SmallCubesBearAThousandTimesTheirMass) {
+  for (const int layers : {1, 3}) {
+    Scene scene = ground_scene();
+    for (int i = 0; i < layers; ++i) add(scene, cube(0.05), {.position = {0, 0, 0.05 + 0.1 * i}});
+    const std::uint32_t load = add(scene, cube(0.5), {.position = {0, 0, 0.5 + 0.1 * layers}});
+    for (const Motion& motion : track(scene, load, 60))
+      ASSERT_NEAR(motion.position.z, 0.5 + 0.1 * layers, 3e-3 * layers);
+  }
+}
+
+TEST_P(Kernels, AHeavyBoxLandsDeadOnALoosePlate) {
+  for (const double mass : {10.0, 50.0, 1000.0}) {
+    Scene scene = ground_scene();
+    add(scene, Shape::box({0.2, 0.2, 0.01}), {.position = {0, 0, 0.01}, .mass = 1});
+    add(scene, cube(0.2), {.position = {0, 0, 0.72}, .mass = mass});
+    for (const Motion& motion : track(scene, 2, 40)) {
+      ASSERT_LT(motion.velocity.z, 0.1) << mass;
+      ASSERT_GT(motion.position.z, 0.218) << mass;
+    }
+  }
+}
+
+TEST_P(Kernels, AHeavyLoadStandsStillOnAStackAndRollsOnRollers) {
+  for (const double mass : {30.0, 1000.0}) {
+    Scene stack = ground_scene();
+    for (int i = 0; i < 4; ++i)
+      add(stack, Shape::box({0.1, 0.1, 0.05}), {.position = {0, 0, 0.05 + 0.1 * i}, .mass = 1});
+    add(stack, cube(0.2), {.position = {0.03, 0, 0.6}, .mass = mass});
+    EXPECT_LT(distance(after(stack, 180).back().position, dvec3(0.03, 0, 0.6)), 5e-4) << mass;
+
+    Scene rollers = ground_scene();
+    for (const double x : {-0.5, 0.0, 0.5}) {
+      add(rollers, Shape::cylinder(0.05, 0.4),
+          {.position = {x, 0, 0.05},
+           .orientation = turn({1, 0, 0}, kPi / 2),
+           .velocity = {0.1, 0, 0},
+           .angular_velocity = {0, 2, 0},
+           .mass = 1});
+    }
+    add(rollers, Shape::box({1, 0.3, 0.1}), {.position = {0, 0, 0.2}, .velocity = {0.2, 0, 0}, .mass = 3 * mass});
+    EXPECT_NEAR(after(rollers, 180).back().velocity.x, 0.2, 3e-3) << mass;
+  }
+}
+
+TEST_P(Kernels, ACrateStaysWhereItIsOnManySmallBalls) {
+  Scene scene = ground_scene();
+  add(scene, Shape::box({0.5, 0.5, 0.25}), {.position = {0, 0, 0.29}, .mass = 300});
+  for (const double x : {-0.2, 0.0, 0.2, 0.4}) {
+    for (const double y : {-0.4, -0.1, 0.1, 0.4}) add(scene, Shape::sphere(0.02), {.position = {x, y, 0.02}});
+  }
+  EXPECT_LT(distance(after(scene, 30)[1].position, dvec3(0, 0, 0.29)), 3e-4);
+}
+
+TEST_P(Kernels, AJointedRamDoesNotPressAPlateIntoTheFloor) {
+  Scene scene = ground_scene();
+  add(scene, Shape::box({0.1, 0.1, 0.025}), {.position = {0, 0, 0.025}, .mass = 0.5});
+  add(scene, cube(0.1), {.position = {0, 0, 0.15}, .mass = 1000});
+  scene.add(Joint{.type = JointType::kSlider, .a = 2, .axis = Vec3{0, 0, 1}});
+  for (const Motion& motion : track(scene, 2, 60)) ASSERT_NEAR(motion.position.z, 0.15, 3e-4);
+}
+
+TEST_P(Kernels, AChainOfLooseLinksHangsStillUnderALoad) {
+  Scene scene = empty_scene();
+  const std::uint32_t side = scene.add(Shape::capsule(0.004, 0.02));
+  const std::uint32_t end = scene.add(Shape::capsule(0.004, 0.011));
+  const Quat across = turn({0, 1, 0}, kPi / 2);
+  const Shape link = Shape::compound(
+      {{side, {0.011, 0, 0}}, {side, {-0.011, 0, 0}}, {end, {0, 0, 0.02}, across}, {end, {0, 0, -0.02}, across}});
+  for (int i = 0; i < 6; ++i) {
+    add(scene, link,
+        {.type = i > 0 ? BodyType::kDynamic : BodyType::kStatic,
+         .position = {0, 0, -0.032 * i},
+         .orientation = turn({0, 0, 1}, i % 2 * kPi / 2),
+         .mass = i < 5 ? 0.04 : 4});
+  }
+  const Frame last = after(scene, 90);
+  EXPECT_LT(distance(last.back().position, dvec3(0, 0, -0.16)), 5e-4);
+  EXPECT_LT(fastest(last), 0.01);
+}
+
+}  // namespace
+}  // namespace scree::test
