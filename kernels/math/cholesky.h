@@ -60,18 +60,39 @@ SCREE_ROUTINE void substitute(const SparseMatrix<N, D>& m) {
   }
 }
 
+template <class D>
+SCREE_INLINE void set_column(Block<D>& block, int j, const Spatial<D>& column) {
+  SCREE_UNROLL
+  for (int i = 0; i < 6; ++i) block.at[i][j] = column.along(i);
+}
+
+SCREE_INLINE Index pairs_among(Index count) { return (count * count - count) / 2; }
+
+// One row of the inverse's blocks among a column's `count` nodes, times their unknowns. `update` is the column's first.
+template <class N, class D>
+SCREE_INLINE Spatial<D> product_among(const SparseMatrix<N, D>& m, const Index* rows, Index count, Index update,
+                                      Index b) {
+  Spatial<D> sum = symmetric_product(m.nodes[rows[b]].diagonal, m.nodes[rows[b]].unknown);
+  for (Index c = 0; c < count; ++c) {
+    if (c == b) continue;
+    const Index pair = pairs_among(count) - pairs_among(count - min(b, c)) + max(b, c) - min(b, c) - 1;
+    const Block<D>& between = m.blocks[m.tables.plan_updates[update + pair]];
+    const Spatial<D>& unknown = m.nodes[rows[c]].unknown;
+    sum = sum + (c < b ? product(between, unknown) : passed_back(between, unknown));
+  }
+  return sum;
+}
+
 // From the factor to the same blocks of the inverse, by Takahashi's equations. It uses up the unknowns.
 template <class N, class D>
 SCREE_ROUTINE void invert(const SparseMatrix<N, D>& m) {
   const Index* columns = m.tables.plan_columns.readable(m.plan.first_column, m.plan.links + 1);
   const Index* rows = m.tables.plan_rows.readable(m.plan.first_block, m.plan.blocks);
-  const auto pairs_among = [](Index count) { return (count * count - count) / 2; };
   Index update = m.plan.first_update;
   for (Index k = 0; k < m.plan.links; ++k) update += pairs_among(columns[k + 1] - columns[k]);
   for (Index k = m.plan.links; k-- > 0;) {
     const Index count = columns[k + 1] - columns[k];
     Block<D>* below = m.blocks + columns[k];
-    const auto node = [&](Index b) -> N& { return m.nodes[rows[columns[k] + b]]; };
     update -= pairs_among(count);
     Block<D>& own = m.nodes[k].diagonal;
     for (Index b = 0; b < count; ++b) {
@@ -80,19 +101,11 @@ SCREE_ROUTINE void invert(const SparseMatrix<N, D>& m) {
     Block<D> inverse;
     for (int j = 0; j < 6; ++j) split(solved(own, unit<D>(j)), inverse.at[j]);
     for (int j = 0; j < 6; ++j) {
-      for (Index b = 0; b < count; ++b) node(b).unknown = column_of(below[b], j);
+      for (Index b = 0; b < count; ++b) m.nodes[rows[columns[k] + b]].unknown = column_of(below[b], j);
       for (Index b = 0; b < count; ++b) {
-        Spatial<D> sum = symmetric_product(node(b).diagonal, node(b).unknown);
-        for (Index c = 0; c < count; ++c) {
-          if (c == b) continue;
-          const Block<D>& between =
-              m.blocks[m.tables.plan_updates[update + pairs_among(count) - pairs_among(count - min(b, c)) + max(b, c) -
-                                             min(b, c) - 1]];
-          sum = sum + (c < b ? product(between, node(c).unknown) : passed_back(between, node(c).unknown));
-        }
+        Spatial<D> sum = product_among(m, rows + columns[k], count, update, b);
         for (int i = j; i < 6; ++i) inverse.at[i][j] = inverse.at[i][j] + dot(column_of(below[b], i), sum);
-        SCREE_UNROLL
-        for (int i = 0; i < 6; ++i) below[b].at[i][j] = -sum.along(i);
+        set_column(below[b], j, sum * D(-1.0));
       }
     }
     own = inverse;

@@ -47,10 +47,20 @@ SCREE_ROUTINE void find_answers(const Linkage<D>& m) {
   invert(m.matrix());
 }
 
+template <class D>
+SCREE_INLINE void note_answer(Block<float>& answer, const Link<D>& link, Index lane) {
+  constexpr double kLeastShare = 1e-4;  // of its own answer, so that floats can solve with the whole
+  const double mass = lane_of(link.mass, lane);
+  const double turning = mass / largest(one_lane(link.moments, lane));
+  for (int j = 0; j < 6; ++j) {
+    for (int k = 0; k <= j; ++k) answer.at[j][k] = rounded(lane_of(link.diagonal.at[j][k], lane) * mass);
+    answer.at[j][j] += rounded(kLeastShare * (j < 3 ? 1 : turning));
+  }
+}
+
 // Before a substep's impacts.
 template <class D, Index kTile>
 SCREE_ROUTINE void offer_links(const Linkage<D>& m, Span<StruckLink> struck, const SolverView<kTile>& solver) {
-  constexpr double kLeastShare = 1e-4;  // of its own answer, so that floats can solve with the whole
   find_answers(m);
   for (Index lane = 0; lane < Linkage<D>::kWidth; ++lane) {
     for (Index i = 0; i < m.plan.links; ++i) {
@@ -62,14 +72,7 @@ SCREE_ROUTINE void offer_links(const Linkage<D>& m, Span<StruckLink> struck, con
                                                                                    : StruckLink::kPossible;
       own.impulse = {};
       own.time = kHuge;
-      const double mass = lane_of(link.mass, lane);
-      const double turning = mass / largest(one_lane(link.moments, lane));
-      for (int j = 0; j < 6; ++j) {
-        for (int k = 0; k <= j; ++k) {
-          own.answer.at[j][k] = rounded(lane_of(link.diagonal.at[j][k], lane) * mass +
-                                        (k == j ? kLeastShare * (j < 3 ? 1 : turning) : 0));
-        }
-      }
+      note_answer(own.answer, link, lane);
       own.velocity = twist_of(one_lane(link.velocity, lane));
       if (solver.slots.contacts[body] == 0) solver.motion.set(body, own.velocity);
       solver.drift.set(body, twist_of(Linkage<D>::drift_of(link, lane)));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/sparse/blows.h"
+#include "kernels/sparse/blow_passes.h"
 
 // To the passes, a contact is a spring that is as stiff as its lighter body is heavy, so a far heavier one would crush
 // that into the floor. Where that begins to show, the rows that bear the load are solved apart, and with no give.

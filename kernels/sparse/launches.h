@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/sparse/burdens.h"
+#include "kernels/sparse/follow_rows.h"
 #include "kernels/sparse/impacts.h"
 #include "kernels/sparse/tracked_rows.h"
 

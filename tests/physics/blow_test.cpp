@@ -7,7 +7,7 @@
 namespace scree::test {
 namespace {
 
-constexpr Material kElastic{.friction = 0, .restitution = 1};
+const Material kElastic{.friction = 0, .restitution = 1};
 
 Shape on_feet(Scene& scene, const std::vector<Vec3>& places) {
   Shape shape = Shape::compound({});

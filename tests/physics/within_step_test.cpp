@@ -7,7 +7,7 @@
 namespace scree::test {
 namespace {
 
-constexpr Material kSlippery{.friction = 0};
+const Material kSlippery{.friction = 0};
 
 TEST_P(Kernels, ALoadKeepsItsRadiusOnATurntable) {
   for (const Shape& deck : {Shape::cylinder(0.4, 0.05), terrain(0.4, 4)}) {
@@ -27,7 +27,8 @@ TEST_P(Kernels, ALoadKeepsItsRadiusOnAHingedTurntable) {
     add(scene, Shape::cylinder(1, 0.05), {.angular_velocity = {0, 0, 3}, .mass = mass});
     add(scene, cube(0.05),
         {.position = {0.3, 0, 0.1}, .velocity = {0, 0.9, 0}, .angular_velocity = {0, 0, 3}, .mass = 1});
-    scene.add(Joint{.type = JointType::kHinge, .a = 0, .axis = Vec3{0, 0, 1}, .settings = {.motor = Motor{.velocity = 3}}});
+    scene.add(
+        Joint{.type = JointType::kHinge, .a = 0, .axis = Vec3{0, 0, 1}, .settings = {.motor = Motor{.velocity = 3}}});
     const dvec3 place = after(scene, 600)[1].position;
     EXPECT_NEAR(std::hypot(place.x, place.y), 0.3, 3e-3) << mass;
   }
