@@ -34,10 +34,18 @@ struct LinkExchange {
   template <class D>
   SCREE_INLINE void take_impulses(const Linkage<D>& m) const {
     each_body(m, [&](Index i, Index lane, Index body) {
+      if (solver.slots.contacts[body] != 0) push_slots(m.links[i], lane, body, scratch.borne[m.member(i, lane)].now);
+    });
+  }
+
+  // After the substep, for the next forecast.
+  template <class D>
+  SCREE_INLINE void keep_impulses(const Linkage<D>& m) const {
+    each_body(m, [&](Index i, Index lane, Index body) {
       if (solver.slots.contacts[body] == 0) return;
-      const WideTwist<float> borne = widen(scratch.borne[m.member(i, lane)]);
+      const Borne borne = scratch.borne[m.member(i, lane)];
       scratch.borne.set(m.member(i, lane), {});
-      push(m.links[i], lane, body, change_by_slots(body) + Spatial<float>{borne.linear, borne.angular});
+      if (borne.now.linear.xyz() != borne.kept.linear.xyz()) push_slots(m.links[i], lane, body, borne.kept);
     });
   }
 
@@ -145,6 +153,12 @@ struct LinkExchange {
         rounded(one_lane(link.stance.orientation, lane) * one_lane(link.first_orientation, lane).inverse());
     rotor.turn = {rotor.frame.inverse().rotate(turn.v), turn.w};
     return rotor;
+  }
+
+  template <class D>
+  SCREE_INLINE void push_slots(Link<D>& link, Index lane, Index body, const Twist& added) const {
+    push(link, lane, body,
+         change_by_slots(body) + Spatial<float>{widen(added.linear.xyz()), widen(added.angular.xyz())});
   }
 
   // By the impulse that gives this change in the contacts' view of the body.

@@ -86,6 +86,7 @@ struct SolveGangs : GangView<kTile> {
     }
     if (pass == kSubstep) exchange().take_impulses(m);
     while (m.substeps < (pass == kSubstep ? substeps + 1 : substeps)) substep(m);
+    if (pass == kSubstep) exchange().keep_impulses(m);
     if (pass == kFinish) finish(m, first_joint);
   }
 

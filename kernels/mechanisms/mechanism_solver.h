@@ -40,6 +40,12 @@ struct Receipt {
   Twist shift;
 };
 
+// The change of velocity that burdens have added to the passes', in a substep and to the next one's warm start.
+struct Borne {
+  Twist now;
+  Twist kept;
+};
+
 // See struck_link.h. Its impulse is divided by its mass, and its answer multiplied.
 struct alignas(32) StruckLink {
   enum Part : Index { kNone, kPossible, kOffered };  // in this step, and in this substep
@@ -57,7 +63,7 @@ struct MechanismScratch {
   Span<double> room;
   Span<Outcome> outcomes;  // these four are by member
   Span<Receipt> receipts;
-  Span<Twist> borne;        // the change of velocity that burdens have added to the passes'
+  Span<Borne> borne;
   Span<StruckLink> struck;  // empty if nothing bounces
   // By joint of a gang.
   Span<Index> acts;

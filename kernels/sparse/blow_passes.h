@@ -208,10 +208,20 @@ struct SumBlows {
     }
     if (before.yield < 1 && !pinches) sum.has_changed = 1;
     if (pinches) pinch(place, before, sum);
+    if (!pinches && work.kind == Blow::kImpact) let_go(place, before, sum);
     work.blown.set(place, sum);
   }
 
  private:
+  // One that is astray goes on from what it has reached, as if it had been heavier till then.
+  SCREE_INLINE void let_go(Index place, const BlowBody& before, BlowBody& sum) const {
+    if (before.is_astray == 0) return;
+    if (before.yield < 1) work.pinches.set(place, work.pinches[place] + Twist{pack(-sum.linear), pack(-sum.angular)});
+    sum.linear += work.pinches[place].linear.xyz();
+    sum.angular += work.pinches[place].angular.xyz();
+    sum.is_astray = 1;
+  }
+
   SCREE_INLINE void pinch(Index place, const BlowBody& before, BlowBody& sum) const {
     const Index body = work.listed_bodies[place];
     const float ratio = sum.heaviest * work.world.bodies.inverse_mass[body].w;
@@ -225,7 +235,13 @@ struct SumBlows {
     work.pinches.set(place, last + Twist{pack(linear), pack(angular)});
     sum.linear = last.linear.xyz() + linear * (2 - sum.yield);
     sum.angular = last.angular.xyz() + angular * (2 - sum.yield);
-    if (length(linear) + length(angular) * work.world.shape_of(body).width > sum.tolerance) sum.has_changed = 1;
+    // What it has left to go is `ratio` times this, and must have little energy beside the heavy body's.
+    const float step = length(linear) + length(angular) * work.world.shape_of(body).width;
+    const bool is_impact = work.kind == Blow::kImpact;
+    const float tolerance = is_impact ? sum.tolerance / sqrt(ratio) : sum.tolerance;
+    const float fall = length(work.params().gravity) * work.params().substep;
+    sum.is_astray = step > (is_impact ? 10 * tolerance : tolerance + 4 * fall / ratio) ? 1 : 0;
+    if (step > tolerance) sum.has_changed = 1;
     work.world.counters.atomic_max(kStillMoving, sum.has_changed);
   }
 

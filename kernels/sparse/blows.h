@@ -61,6 +61,10 @@ struct Blows : SparseWork<kTile> {
     return place == kNoIndex ? BlowBody{} : this->blown[place];
   }
 
+  [[nodiscard]] SCREE_INLINE bool is_astray(Sides sides) const {
+    return blow_on(sides.a).is_astray + blow_on(sides.b).is_astray > 0;
+  }
+
   // With what this solve has added so far.
   [[nodiscard]] SCREE_INLINE WideTwist<float> velocity_of(Index body) const {
     WideTwist<float> velocity = widen(solver.motion[body]);

@@ -150,7 +150,7 @@ struct ApplyBurdens {
     const TiledRow<float, kTile> fields = work.solver.template body<float>(body);
     fields.set(BodyFields::kFreeLinear, fields.get3(BodyFields::kFreeLinear) + widen(change.linear.xyz()));
     fields.set(BodyFields::kFreeAngular, fields.get3(BodyFields::kFreeAngular) + widen(change.angular.xyz()));
-    if (work.world.links.has(body)) work.borne.set(work.world.links.member_of_body[body], change);
+    if (work.world.links.has(body)) work.borne.writable(work.world.links.member_of_body[body], 1)->now = change;
   }
 };
 
@@ -166,9 +166,8 @@ struct KeepBurdens {
     const OneRow<kTile> row(work.solver, blow.row);
     const Local<float> added = work.impulse_of(blow, row);
     const float most = kMostRise * (kShowingShare * work.most_load(row.sides) - blow.settled.lift.x);
-    // A mechanism's forecast counts on all of it.
-    const bool is_foreseen = work.world.links.has(row.sides.a) || work.world.links.has(row.sides.b);
-    const float share = added.lift.x > most && !is_foreseen ? most / added.lift.x : 1;
+    const float steady = added.lift.x > most ? most / added.lift.x : 1;
+    const float share = added.lift.x > 0 && work.is_astray(row.sides) ? 0 : steady;
     for (Index j = 0; j < row.at.points(); ++j) {
       const Wide3<float> before = applied_impulse(row.fields, row.at, j, false);
       row.fields.add(row.at.summed_load(j), blow.applied[j].x - before.x);
@@ -191,6 +190,8 @@ struct ReleaseBurdens {
     const Index body = work.listed_bodies[place];
     const BlowBody kept = work.release(body);
     work.pinches.set(place, {pack(kept.linear), pack(kept.angular)});
+    if (work.world.links.has(body))
+      work.borne.writable(work.world.links.member_of_body[body], 1)->kept = work.pinches[place];
     work.struck_bodies.set(place, body);
     work.world.counters.atomic_max(kBurdenedBodies, place + 1);
   }

@@ -17,6 +17,7 @@ struct BeginRebounds {
   SCREE_HD void operator()(Index place) const {
     BlowRow& blow = *work.blows.writable(place, 1);
     const OneRow<kTile> row(work.solver, blow.row);
+    if (work.is_astray(row.sides)) blow.restitution = 0;
     blow.has_changed = blow.restitution > 0 ? 1 : 0;
     blow.passes_left = max(blow.passes_left, Index{kMostMuffledPasses});
     blow.settled = work.impulse_of(blow, row);

@@ -45,7 +45,8 @@ struct BlowBody {
   float restitution = 0;  // this and the tolerance are the highest of its rows'
   Index has_changed = 0;
   float heaviest = 0;
-  float yield = 1;  // the share of its mobility that its rows are shown
+  float yield = 1;      // the share of its mobility that its rows are shown
+  Index is_astray = 0;  // its rows' impulses would throw it far from the velocity that it had reached when pinched
 };
 
 // Lists by body, in no fixed order.
@@ -87,7 +88,7 @@ struct SparseWork {
   Clusters clusters;
   LinkContacts of_links;
   Span<StruckLink> struck;
-  Span<Twist> borne;
+  Span<Borne> borne;
   Span<const Index> body_of_proxy;
   Span<Twist> phases;  // of particles, if an integrator moves them
   float lag;           // substeps, by which their velocities are behind their positions

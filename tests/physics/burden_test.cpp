@@ -1,4 +1,7 @@
 // Heavy loads on light bodies.
+#include <algorithm>
+#include <cmath>
+
 #include "tests/physics/harness.h"
 
 namespace scree::test {
@@ -63,6 +66,31 @@ TEST_P(Kernels, AJointedRamDoesNotPressAPlateIntoTheFloor) {
   add(scene, cube(0.1), {.position = {0, 0, 0.15}, .mass = 1000});
   scene.add(Joint{.type = JointType::kSlider, .a = 2, .axis = Vec3{0, 0, 1}});
   for (const Motion& motion : track(scene, 2, 60)) ASSERT_NEAR(motion.position.z, 0.15, 3e-4);
+}
+
+TEST_P(Kernels, RandomHeavyBodiesThatFallOnLightOnesGainNoEnergy) {
+  for (const std::uint64_t seed : random_seeds(40)) {
+    Random random(seed);
+    const auto shape = [&](double size) {
+      return random.shape(kConvexTypes.at(static_cast<std::size_t>(random.uniform(0, 5))), 0.5 * size, size);
+    };
+    const Material material{.friction = random.uniform(0, 1),
+                            .restitution = seed % 2 == 0 ? 0 : random.uniform(0, 0.9)};
+    Scene scene = ground_scene();
+    add(scene, shape(0.06), {.position = {0, 0, 0.15}, .orientation = quat(random.rotation()), .mass = 1}, material);
+    add(scene, shape(0.15),
+        {.position = {random.uniform(0, 0.08), 0, random.uniform(1, 3)},
+         .orientation = quat(random.rotation()),
+         .mass = std::pow(10, random.uniform(2, 4))},
+        material);
+    if (seed % 3 == 0) scene.add(Joint{.type = JointType::kSlider, .a = 2, .axis = Vec3{0, 0, 1}});
+    World world = start(scene);
+    const double first = total_energy(world);
+    for (double least = first; world.steps_done() < 70; least = std::min(total_energy(world), least)) {
+      world.step();
+      ASSERT_LT(total_energy(world), least + 0.02 * first) << "seed " << seed << ", step " << world.steps_done();
+    }
+  }
 }
 
 TEST_P(Kernels, AChainOfLooseLinksHangsStillUnderALoad) {
