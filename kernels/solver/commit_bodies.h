@@ -98,9 +98,10 @@ struct CommitBodies {
       bodies.origin_remainder.set(i, bodies.remainder[i]);
     }
     if (world.counters[kRedos] != 0) world.detour.set(i, {});
-    constexpr Index kPassing = kFreshBody | kJustAsleep | kJustWoken;
+    constexpr Index kPassing = kFreshBody | kJustAsleep | kJustWoken | kJustLanded;
     const BodyTraits traits = bodies.traits[i];
-    if (traits.has(kPassing)) bodies.traits.set(i, traits.changed(0, kPassing));
+    const Index landed = (world.notes[i] & kLanded) != 0 ? Index{kJustLanded} : 0;
+    if ((traits.flags & kPassing) != landed) bodies.traits.set(i, traits.changed(0, kPassing).changed(landed, 0));
     if (!traits.has(kMovingBody)) return;
     const Twist pose = solver.drift[i];
     if (bodies.carry.size() > 0) carry_on(i, pose.angular.quat());

@@ -114,6 +114,7 @@ struct ApplyImpacts {
     solver.drift.set(body, {pack(drift.linear.xyz() - blow.linear * blow.time), drift.angular});
     keep_phase(body);
 
+    if (blow.restitution == 0) world.notes.set(body, note | kLanded);
     if (!(blow.restitution > (work.is_in_the_open(body) ? 0 : kLively))) return;
     constexpr float kSlightBend = 0.05F;  // widths, by the end of the step
     const Shape shape = world.shape_of(body);

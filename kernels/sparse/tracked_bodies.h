@@ -112,7 +112,8 @@ struct FindTracked : SparseWork<kTile> {
       spin = cross(spin, world.bodies.orientation[body].quat() * Vec3(0, 0, 1));
     const float turn = length(spin) * dt;
     // A top, a coin or a falling rod: one small error would come again in every step.
-    if (contacts <= 2 && turn > kSteadyTurn && (is_borne(body) || traits.has(kFreshBody))) return kTracked | kSteady;
+    if (contacts <= 2 && turn > kSteadyTurn && (is_borne(body) || traits.has(kFreshBody | kJustLanded)))
+      return kTracked | kSteady;
     const bool is_compound = unscaled->kind == ShapeKind::kCompound;
     const float travel = is_compound ? length(velocity.linear.xyz()) * dt / world.bodies.position[body].w : 0.0F;
     return has_escaped || turn * unscaled->swing_radius() + travel > kFar * unscaled->width ? Index{kTracked} : 0;

@@ -25,6 +25,7 @@ enum BodyFlag : Index {
   kUneven = 1U << 18U,         // its principal moments differ
   kOwnAxes = 1U << 19U,        // they are along its shape's axes, whatever the shape's own principal axes
   kKinematicBody = 1U << 20U,  // whether it moves or not
+  kJustLanded = 1U << 21U,     // in the last step, so that its contacts do not yet show its weight
 };
 
 inline constexpr Index kActive = kDynamicBody | kMovingBody;
