@@ -33,7 +33,8 @@ SCREE_STORED_FIELDS(kernels::JointRecord, push, drive, twist, limit, force, effo
                     condition, spare, ended_at, keeps_pace, lead);
 SCREE_STORED_FIELDS(MarkedBody, id, mark);
 SCREE_STORED_FIELDS(JointMemory, records, marks);
-SCREE_STORED_FIELDS(Fit, least_width, least_radius, substeps, any_uneven, any_particles, least_mass, most_mass);
+SCREE_STORED_FIELDS(Pile, width, bodies, loners);
+SCREE_STORED_FIELDS(Fit, least_width, least_radius, substeps, any_uneven, any_particles, least_mass, most_mass, pile);
 SCREE_STORED_FIELDS(kernels::ShapePose, position, orientation);
 SCREE_STORED_FIELDS(kernels::Leg, from, first, second, third, start, length, spare, second_spare);
 SCREE_STORED_FIELDS(kernels::Wave, amplitude, rate, phase, length, easing);

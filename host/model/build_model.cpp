@@ -106,26 +106,36 @@ void add_flows(const Scene& scene, Model& model) {
   for (const Sink& sink : scene.sinks) model.sinks.push_back({make_region(sink.region), sink.start});
 }
 
-// Overlap under a load grows with the square of the substep, so this holds it to a share of the smallest body. A few
-// bullets among thousands make no pile, and need only bear themselves.
-std::uint32_t default_substeps(const Model& model, double fall_per_step) {
-  constexpr std::size_t kMostLoners = 8;
+// A loner need only bear itself.
+Pile pile_with(const Model& model, Pile pile) {
+  constexpr std::uint64_t kMostLoners = 8;
   constexpr double kPileOverLoner = 100;
   const auto width_of = [&](const ModelBody& body) { return model.shapes[body.shape].width * body.scale; };
   std::vector<double> widths;
   for (const ModelBody& body : model.bodies) {
     if (body.has_mass()) widths.push_back(width_of(body));
   }
-  double width = std::numeric_limits<double>::infinity();
-  if (!widths.empty()) {
-    const auto common = widths.begin() + static_cast<std::ptrdiff_t>(std::min(widths.size() / 1000, kMostLoners));
-    std::ranges::nth_element(widths, common);
-    width = std::min(*common, kPileOverLoner * std::ranges::min(widths));
+  pile.bodies += widths.size();
+  const std::uint64_t spare = std::max(std::min(pile.bodies / 1000, kMostLoners), pile.loners) - pile.loners;
+  if (spare < widths.size()) {
+    std::ranges::nth_element(widths, widths.begin() + static_cast<std::ptrdiff_t>(spare));
+    pile.width = std::min(widths[spare], pile.width);
+  }
+  const double widest_loner = pile.width / 2;
+  for (const double width : widths) {
+    pile.loners += width < widest_loner ? 1 : 0;
+    pile.width = std::min(width < widest_loner ? kPileOverLoner * width : width, pile.width);
   }
   for (const ModelEmitter& emitter : model.emitters) {
-    for (const ModelBody& body : emitter.smallest) width = std::min(width, width_of(body));
+    for (const ModelBody& body : emitter.smallest) pile.width = std::min(pile.width, width_of(body));
   }
-  return static_cast<std::uint32_t>(std::clamp(std::ceil(60 * std::sqrt(fall_per_step / width)), 8.0, 64.0));
+  return pile;
+}
+
+// Overlap under a load grows with the square of the substep, so this holds it to a share of the width.
+std::uint32_t default_substeps(const ModelSettings& settings) {
+  const double fall = glm::length(settings.gravity) * settings.dt * settings.dt;
+  return static_cast<std::uint32_t>(std::clamp(std::ceil(60 * std::sqrt(fall / settings.pile.width)), 8.0, 64.0));
 }
 
 ModelSettings make_settings(const Settings& settings, const Model& model) {
@@ -149,10 +159,10 @@ ModelSettings make_settings(const Settings& settings, const Model& model) {
 }  // namespace
 }  // namespace model
 
-std::uint32_t choose_substeps(const Scene& scene, Model& model) {
+std::uint32_t choose_substeps(const Scene& scene, Model& model, const Pile& joined) {
   ModelSettings& settings = model.settings;
-  const double fall = glm::length(settings.gravity) * settings.dt * settings.dt;
-  settings.substeps = scene.settings.substeps ? *scene.settings.substeps : model::default_substeps(model, fall);
+  settings.pile = model::pile_with(model, joined);
+  settings.substeps = scene.settings.substeps.value_or(model::default_substeps(settings));
   return settings.substeps = model::stable_substeps(scene, model);
 }
 

@@ -122,10 +122,20 @@ struct ModelSpring {
   double rest_length = 0;
 };
 
+// Which bodies the default substeps and the skins suit. A few bullets among thousands make no pile: they are *loners*.
+struct Pile {
+  double width = 0;  // m, of the narrowest of the others
+  std::uint64_t bodies = 0;
+  std::uint64_t loners = 0;
+
+  friend bool operator==(const Pile&, const Pile&) = default;
+};
+
 struct ModelSettings {
   double dt = 0;
   glm::dvec3 gravity{};
   std::uint32_t substeps = 0;
+  Pile pile{};
   std::optional<double> bounce_threshold;
   std::uint32_t max_pairs = 0;
   bool max_pairs_given = false;
@@ -170,7 +180,7 @@ enum class Placing : std::uint8_t { kAlways, kOnlyIfNeeded };
 Model build_model(const Scene& scene, Placing placing = Placing::kAlways);
 
 // For a model with all its bodies and other settings. Throws InputError if the scene gives too few.
-std::uint32_t choose_substeps(const Scene& scene, Model& model);
+std::uint32_t choose_substeps(const Scene& scene, Model& model, const Pile& joined = {.width = 1e6});
 
 std::uint32_t default_max_pairs(std::uint64_t ids);
 

@@ -26,7 +26,7 @@ struct ModelWorld {
   IdRun joints{};
   IdRun sensors{};
   IdRun blasts{};
-  double least_width = 0;  // these two as its Fit has them
+  double pile_width = 0;  // these two as its Fit has them
   double least_radius = 0;
   std::uint32_t max_pairs = 0;
 

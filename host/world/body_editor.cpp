@@ -75,10 +75,8 @@ std::uint32_t BodyEditor::add(std::span<const Body> bodies) {
   made.reserve(bodies.size());
   for (const Body& body : bodies) made.push_back(stock_.make_body(body, made.size()));
   check_names(bodies);
-  Fit fit = stock_.fit_of(made, engine().surfaces());
-  fit.include(wider_.value_or(fit));
+  widen_for(made);
   arrivals_.insert(arrivals_.end(), made.begin(), made.end());
-  wider_ = fit;
   for (const Body& body : bodies) note_added(body);
   flush_if_settings_change();
   return next_id_ - static_cast<std::uint32_t>(bodies.size());
@@ -118,7 +116,7 @@ bool BodyEditor::set_type(std::uint32_t id, BodyType type) {
       throw InputError(describe(id) + " cannot be dynamic: its shape has no volume, or its mass is out of range");
     }
     body.type = type;
-    wider_ = stock_.fit_of({body}, engine().surfaces());
+    widen_for({body});
     flush_if_settings_change();
   }
   edits_.push_back({.id = id, .kind = dynamic ? kernels::EditKind::kMakeDynamic : kernels::EditKind::kMakeKinematic});
@@ -175,6 +173,12 @@ void BodyEditor::flush() {
   engine().edit(edits_, removes_a_plane_);
   edits_.clear();
   removes_a_plane_ = false;
+}
+
+void BodyEditor::widen_for(std::vector<ModelBody> bodies) {
+  Fit fit = wider_.value_or(engine().fit());
+  fit.include(stock_.fit_of(std::move(bodies), fit.pile, engine().surfaces()));
+  wider_ = fit;
 }
 
 // Each such change rounds the warm starts, or bears on the next, so when it is made must not depend on reads.

@@ -51,6 +51,7 @@ class BodyEditor {
   [[nodiscard]] std::vector<std::uint32_t>& jumped() { return jumped_; }
 
  private:
+  void widen_for(std::vector<ModelBody> bodies);
   void flush_if_settings_change();
   void check_names(std::span<const Body> bodies);
   void note_added(const Body& body);

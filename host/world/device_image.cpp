@@ -27,7 +27,8 @@ std::vector<kernels::WorldTerms> terms_of_worlds(const Model& model, const Devic
   };
   std::vector<kernels::WorldTerms> all;
   for (const ModelWorld& world : model.worlds) {
-    kernels::WorldTerms& terms = all.emplace_back(make_terms(model.settings, {world.least_width, world.least_radius}));
+    kernels::WorldTerms& terms =
+        all.emplace_back(make_terms(model.settings, {.least_radius = world.least_radius, .pile = {world.pile_width}}));
     terms.max_pairs = world.max_pairs;
     terms.planes = {planes_before(world.bodies.first), planes_before(world.bodies.end())};
     terms.sinks = {world.sinks.first, world.sinks.end()};

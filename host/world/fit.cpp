@@ -29,14 +29,18 @@ Fit Fit::of(const Model& model) {
     for (const ModelBody& body : emitter.smallest)
       fit.most_mass = std::max(body.mass * emitter.mass_range, fit.most_mass);
   }
+  fit.pile = model.settings.pile;
   return fit;
 }
 
 void Fit::include(const Fit& other) {
+  const Pile both{std::min(pile.width, other.pile.width), std::max(pile.bodies, other.pile.bodies),
+                  std::max(pile.loners, other.pile.loners)};
   *this = {std::min(least_width, other.least_width), std::min(least_radius, other.least_radius),
            std::max(substeps, other.substeps),       any_uneven || other.any_uneven,
            any_particles || other.any_particles,     std::min(least_mass, other.least_mass),
-           std::max(most_mass, other.most_mass)};
+           std::max(most_mass, other.most_mass),     both};
+  pile.width = std::max(pile.width, least_width);  // a checkpoint may have no pile
 }
 
 kernels::StepParams make_params(const ModelSettings& settings, const Fit& fit,
@@ -69,7 +73,7 @@ kernels::StepParams make_params(const ModelSettings& settings, const Fit& fit,
 kernels::WorldTerms make_terms(const ModelSettings& settings, const Fit& fit) {
   // A penalty model's skins change from step to step.
   const bool has_fixed_skins = settings.contact_model == ContactModel::kImpulse;
-  return {.calm_travel = static_cast<float>(has_fixed_skins ? kernels::kCalmTravel * fit.least_width : 0),
+  return {.calm_travel = static_cast<float>(has_fixed_skins ? kernels::kCalmTravel * fit.pile.width : 0),
           .most_margin = 1.0F / 6 * finest_cell(fit.least_radius),
           .max_pairs = settings.max_pairs};
 }

@@ -16,6 +16,7 @@ struct Fit {
   bool any_particles = false;
   double least_mass = 1e30;
   double most_mass = 0;
+  Pile pile{};
 
   // With the bodies that its emitters will add.
   static Fit of(const Model& model);

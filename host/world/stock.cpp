@@ -32,7 +32,7 @@ ModelBody Stock::make_body(const Body& body, std::size_t index) const {
       .at({model::to_glm(body.position), model::unit(body.orientation), body.scale});
 }
 
-Fit Stock::fit_of(std::vector<ModelBody> bodies, const std::vector<kernels::Surface>& surfaces) {
+Fit Stock::fit_of(std::vector<ModelBody> bodies, const Pile& joined, const std::vector<kernels::Surface>& surfaces) {
   model_.bodies = std::move(bodies);
   // Under a penalty model, the stiffest material that a body may meet counts too.
   if (model_.settings.contact_model != ContactModel::kImpulse) {
@@ -40,7 +40,7 @@ Fit Stock::fit_of(std::vector<ModelBody> bodies, const std::vector<kernels::Surf
       model_.bodies.push_back({.type = BodyType::kStatic, .material = surface.material});
     }
   }
-  choose_substeps(scene_, model_);
+  choose_substeps(scene_, model_, joined);
   const Fit fit = Fit::of(model_);
   model_.bodies = std::vector<ModelBody>();
   return fit;

@@ -30,7 +30,7 @@ class Stock {
   // Throws InputError, which names it as bodies[index].
   [[nodiscard]] ModelBody make_body(const Body& body, std::size_t index) const;
   // What these bodies need in a world that has these surfaces. Throws InputError if the scene's substeps are too few.
-  Fit fit_of(std::vector<ModelBody> bodies, const std::vector<kernels::Surface>& surfaces);
+  Fit fit_of(std::vector<ModelBody> bodies, const Pile& joined, const std::vector<kernels::Surface>& surfaces);
 
  private:
   Scene scene_;

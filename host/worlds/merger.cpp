@@ -71,9 +71,8 @@ void Merger::add(const Scene& scene, const Model& model, const std::shared_ptr<c
   const Fit fit = Fit::of(model);
   if (size() == 0) merged_.model.bodies.reserve(model.bodies.size() * copies);
   for (std::uint32_t copy = 0; copy < copies; ++copy) {
-    add_world(
-        model, tables,
-        {.least_width = fit.least_width, .least_radius = fit.least_radius, .max_pairs = model.settings.max_pairs});
+    add_world(model, tables,
+              {.pile_width = fit.pile.width, .least_radius = fit.least_radius, .max_pairs = model.settings.max_pairs});
     merged_.sources.push_back(source);
   }
 }

@@ -24,14 +24,14 @@ struct Courses {
   bool near;  // they may touch in this step
   bool cross;
 
-  static SCREE_INLINE Courses of(const Probe& a, const Probe& b, float margin) {
+  static SCREE_INLINE Courses of(const Probe& a, const Probe& b, const WorldTerms& terms) {
     constexpr float kGentle = 0.25F;  // widths in a step
     const Vec3 offset = b.position - a.position;
     const Vec3 way = b.travel - a.travel;
     const float squared = length_squared(way);
     const Vec3 nearest = offset + way * clamp(-dot(offset, way) / max(squared, kTiny), 0, 1);
     const float width = min(a.width, b.width);
-    const float reach = a.radius + b.radius + 2 * (kSkinShare * width + margin) + min(sqrt(squared), kGentle * width) +
+    const float reach = a.radius + b.radius + 2 * skin_of(terms, width) + min(sqrt(squared), kGentle * width) +
                         2 * kPlaceRounding * largest(abs(a.position));
     const bool near = length_squared(nearest) <= reach * reach;
     return {near, near && sqrt(squared) + (a.swing + b.swing) > kGentle * width};

@@ -80,7 +80,7 @@ struct PairSearch {
 
   [[nodiscard]] SCREE_INLINE Courses courses(Index a, Index b) const {
     return Courses::of(*grid.probes.readable(min(a, b), 1), *grid.probes.readable(max(a, b), 1),
-                       world.terms_of(world.world_of(a)).margin);
+                       world.terms_of(world.world_of(a)));
   }
 
  private:

@@ -18,6 +18,11 @@ struct Reach {
   float stray;  // m, in any direction, if it went yet another way in a later try
 };
 
+// A loner's is as thick as the pile's, so that all may go as far before they are stirred.
+SCREE_INLINE float skin_of(const WorldTerms& terms, float width) {
+  return max(kSkinShare * width, 2 * terms.calm_travel) + terms.margin;
+}
+
 SCREE_INLINE Reach with_detour(const WorldView& world, Index body, Reach reach) {
   if (world.counters[kRedos] == 0) return reach;
   const Float4 detour = world.detour[body];
@@ -29,8 +34,8 @@ SCREE_INLINE Reach with_detour(const WorldView& world, Index body, Reach reach) 
 SCREE_INLINE Reach reach_of(const WorldView& world, Index body, const Shape& shape) {
   const StepParams* params = world.params.readable(0, 1);
   const BodyTraits traits = world.bodies.traits[body];
-  const float margin = world.terms_of(traits.world).margin;
-  Reach reach{Vec3(0), Vec3(0), 0, traits.has(kYielding) ? kSkinShare * shape.width + params->fall + margin : 0.0F, 0};
+  const float skin = skin_of(world.terms_of(traits.world), shape.width) + params->fall;
+  Reach reach{Vec3(0), Vec3(0), 0, traits.has(kYielding) ? skin : 0.0F, 0};
   if (!traits.has(kMovingBody)) return reach;
   const Twist velocity = world.bodies.velocity[body];
   reach.travel = reach.detour = velocity.linear.xyz() * params->dt;

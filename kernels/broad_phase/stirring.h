@@ -7,7 +7,7 @@
 // has gone a part of that way. Only such stirred bodies search. The pairs of the others are their last contacts.
 namespace scree::kernels {
 
-// Of the least width. It leaves the part of a skin that is there for gravity, which a small grain needs in full.
+// Of the pile's width. It leaves the part of a skin that is there for gravity, which a small grain needs in full.
 inline constexpr float kCalmTravel = 0.5F * kSkinShare;
 
 // How a body moved in the last step.

@@ -40,6 +40,30 @@ TEST_P(Kernels, AStackIsNotShakenWhenAnAddedBodyChangesTheSettings) {
   EXPECT_NEAR(place_of(world, id).z, 0.005, 5e-4);
 }
 
+TEST_P(Kernels, OneAddedBulletLeavesThePilesSubstepsAndTwoRaiseThem) {
+  Scene scene = empty_scene();
+  scene.fills.push_back({.shapes = {scene.add(Shape::sphere(0.5))}, .count = {10, 10, 10}});
+  const std::uint32_t bullet = scene.add(Shape::sphere(0.005));
+  World world = start(scene);
+  for (const std::uint32_t substeps : {8U, 32U}) {
+    world.add_body({.shape = bullet, .position = {-9, 1.0 * substeps, 0}});
+    world.step();
+    EXPECT_EQ(world.info().substeps, substeps);
+  }
+}
+
+// It is stirred only as often as the pile's bodies would be, so it must find the wall from afar.
+TEST_P(Kernels, ALoneBeadThatCreepsStopsAtAWall) {
+  Scene scene = empty_scene({});
+  scene.settings.sleep = false;
+  add(scene, Shape::plane({1, 0, 0}), {.type = BodyType::kStatic, .position = {-9, 0, 0}});
+  const auto bead = add(scene, Shape::sphere(0.005), {.position = {-8.98, 0, 0}, .velocity = {-0.03, 0, 0}});
+  scene.fills.push_back({.shapes = {scene.add(Shape::sphere(0.5))}, .count = {10, 10, 10}});
+  const std::vector<Motion> path = track(scene, bead, 60);
+  for (const Motion& now : path) ASSERT_GT(now.position.x, -8.9951);
+  EXPECT_LT(path.back().position.x, -8.9949);
+}
+
 TEST_P(Kernels, BodiesComeAndGoBesideAnEmitterAndASink) {
   Scene scene = empty_scene();
   const std::uint32_t ball = scene.add(Shape::sphere(0.05));
