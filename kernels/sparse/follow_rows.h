@@ -28,8 +28,8 @@ struct FollowRows : Tracking<kTile> {
         (b.linear.xyz() - a.linear.xyz()) * h,
         (length(a.angular.xyz()) * own.swing_radii[0] + length(b.angular.xyz()) * own.swing_radii[1]) * h,
         (world.notes[sides.b] & kTurntable) != 0};
-    own.moved += motion.most();
-    if (own.weight == 0 && own.moved + motion.most() < own.clearance) return;
+    own.moved += own.weight == 0 ? motion.swing - dot(motion.travel, own.parting) : motion.most();
+    if (own.weight == 0 && own.clearance > 0 && own.moved + motion.most() < own.clearance) return;
     if (own.weight == 0 || own.is_steady != 0 || opening || is_stale(own)) follow(own, motion);
     if (own.weight == 0) return;
     own.weight = presses(own, a, b, motion) ? kPressingWeight : 1;
@@ -88,6 +88,7 @@ struct FollowRows : Tracking<kTile> {
     const bool on_mesh = world.shape_of(row.sides.b).kind == ShapeKind::kMesh;
     if (opening && own.moved < kHuge && !is_loaded && !on_mesh && own.gaps[0] > near_of(own, motion)) {
       own.clearance = own.gaps[0] - 0.5F * kNear * own.width;
+      own.parting = narrow(row.patch.basis.normal);
       return park(own, row);
     }
     if (own.weight > 0 && own.is_steady == 0 && !is_stale(own)) return;
@@ -131,6 +132,7 @@ struct FollowRows : Tracking<kTile> {
 
   static constexpr Index kPressingWeight = 16;
   static constexpr float kNear = 0.2F;  // widths
+  static constexpr float kFar = 1;      // beyond that, a bound on the gap will do
   static constexpr float kDeepest = 0.1F;
   static constexpr float kParted = 2e-3F;
 
@@ -186,9 +188,9 @@ struct FollowRows : Tracking<kTile> {
 
     Separation apart{};
     const Vec3 start = pair.b.position;
-    const Vec3 normal = narrow(row.patch.basis.normal);
+    const Vec3 normal = own.weight == 0 ? own.parting : narrow(row.patch.basis.normal);
     Vec3 out(0);
-    if (!separate_near(pair.a, pair.b, normal, kHuge, apart)) {
+    if (!separate_near(pair.a, pair.b, normal, is_loaded ? kHuge : near + kFar * width, apart)) {
       // For a thin part even a slight overlap is deep. It is measured from outside.
       out = normal * (kDeepest * width - min(row.least_gap(row.lift_of(solver.drift)), 0.0F));
       pair.b.position = start + out;
@@ -200,6 +202,7 @@ struct FollowRows : Tracking<kTile> {
     if (on_mesh && own.weight > 0 && apart.distance < min(own.gaps[0], 0.0F) - kDeepest * width - motion.most())
       return false;
     own.clearance = apart.distance - 0.5F * kNear * width;
+    own.parting = apart.normal;
     if (apart.distance > near && !is_loaded) return true;
     Approach decisive = outside;
     if (pair.b.shape.kind != ShapeKind::kPlane && out == Vec3(0)) {

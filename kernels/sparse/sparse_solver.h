@@ -71,7 +71,7 @@ struct alignas(16) TrackedRow {
   Vec3 shift;  // of b against a, since the step began
   Index row;
   Vec3 shift_of_a;
-  float moved;  // m, at most, since it was last collided
+  float moved;  // m, at most, since it was last collided; along `parting` while it is parked
   float gaps[kMaxPoints];
   float clearance;  // m: while it is parked, how far it may move
   float swing_radii[2];
@@ -79,6 +79,7 @@ struct alignas(16) TrackedRow {
   float splits[2];  // that its response was made with; 0 once that is out of date
   float width;
   Index is_steady;
+  Vec3 parting{};  // the normal along which it has its clearance
 };
 
 template <Index kTile>
