@@ -72,6 +72,11 @@ struct TallyImpacts {
     for (Index j = 0; j < row.at.points(); ++j)
       row.fields.add(row.at.summed_load(j), blow.earlier_loads[j] + blow.applied[j].x);
     add_to_summed_sliding(row.fields, row.at, slide);
+    for (Index side = 0; side < 2 && blow.restitution == 0; ++side) {
+      const Index body = row.body(side);
+      if (work.is_dynamic(body) && !work.is_dynamic(row.body(1 - side)))
+        work.world.notes.atomic_max(body, work.world.notes.atomic_load(body) | kLanded);
+    }
     if (!work.is_of_link(row.sides)) return;
     const bool is_of_a = work.world.links.owns(work.world.bodies, row.sides.a, row.sides.b);
     each_listed(work.of_links, row.body(is_of_a ? 0 : 1), kOfLink, [&](LinkContact& contact) {
@@ -114,7 +119,6 @@ struct ApplyImpacts {
     solver.drift.set(body, {pack(drift.linear.xyz() - blow.linear * blow.time), drift.angular});
     keep_phase(body);
 
-    if (blow.restitution == 0) world.notes.set(body, note | kLanded);
     if (!(blow.restitution > (work.is_in_the_open(body) ? 0 : kLively))) return;
     constexpr float kSlightBend = 0.05F;  // widths, by the end of the step
     const Shape shape = world.shape_of(body);
@@ -169,7 +173,7 @@ struct SolveImpacts {
       team.for_each(work.rows(), TallyImpacts<kTile>{work});
       team.for_each(work.bodies(), ApplyImpacts<kTile>{work});
       team.once(EmptyLists{work.world.counters});
-      if (round == kMostImpactRounds) return;
+      if (round == kMostImpactRounds || work.world.bends.size() == 0) return;
       team.for_each(work.count(kStruckBodies, work.struck_bodies.size()), SpreadImpacts<kTile>{work, false});
     }
   }

@@ -28,7 +28,7 @@ enum BodyNote : Index {
   kRenewed = 256,    // its inertia has just been
   kTurntable = 512,  // a kinematic body or a link that turns
   kTaut = 1024,      // a load pulls on it
-  kLanded = 2048,    // an impact has stopped it
+  kLanded = 2048,    // on the ground, with no bounce
 };
 
 // All that outlasts a step, and the notes on bodies that its stages share, as kernels see them.
