@@ -3,9 +3,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <vector>
 
 #include "host/batch/job.h"
-#include "host/frames/dump_writer.h"
+#include "host/batch/table.h"
+#include "host/frames/dump_folder.h"
+#include "host/frames/output_claim.h"
 
 namespace scree::batch {
 
@@ -15,18 +18,21 @@ std::filesystem::path dump_folder(const std::filesystem::path& out, std::uint32_
 class BatchFolder {
  public:
   // Throws InputError, with nothing changed, if it cannot be written, is in use, or holds what may not be replaced.
-  explicit BatchFolder(const Job& job);
+  // Fills in the rows of the runs that need not be done again.
+  BatchFolder(const Job& job, std::vector<Row>& rows);
 
   [[nodiscard]] std::filesystem::path table() const { return root_ / "results.csv"; }
   [[nodiscard]] std::filesystem::path journal() const { return root_ / "batch.journal"; }
+  [[nodiscard]] std::uint64_t journal_bytes() const { return journal_bytes_; }
 
  private:
-  void claim(const Job& job);
-  void refuse_other_files(const Options& options) const;
-  void remove_results() const;
+  void go_on(const Job& job, std::vector<Row>& rows);
+  void start_anew(const Job& job, const std::optional<Identity>& found);
+  [[nodiscard]] std::vector<DumpFolder> earlier_dumps() const;
 
   std::filesystem::path root_;
-  std::optional<FolderLock> lock_;
+  OutputClaim claim_;
+  std::uint64_t journal_bytes_ = 0;
 };
 
 }  // namespace scree::batch

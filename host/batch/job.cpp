@@ -8,7 +8,6 @@
 #include "host/cli/text.h"
 #include "host/frames/input_file.h"
 #include "host/scene/scene_text.h"
-#include "scree/scene_file.h"
 
 namespace scree::batch {
 namespace {
@@ -56,17 +55,26 @@ void Job::refuse_overruled_keys() const {
       throw InputError(fmt::format("{}: {} varies {}; leave one of the two out", flag, options_.sweep.string(),
                                    cli::quoted_text(axis.key)));
     };
-    if (options_.steps && axis.key == "settings.steps") refuse("--steps");
+    const auto has_steps = [](const Value& value) { return value.json.find(R"("steps":)") != std::string::npos; };
+    const bool varies_steps =
+        axis.key == "settings.steps" || (axis.key == "settings" && std::ranges::any_of(axis.values, has_steps));
+    if (options_.steps && varies_steps) refuse("--steps");
     for (const std::string& change : options_.overrides) {
       if (covers(axis.key, change.substr(0, change.find('=')))) refuse("--set " + cli::quoted_text(change));
     }
   }
 }
 
+std::vector<std::filesystem::path> Job::inputs() const {
+  std::vector<std::filesystem::path> all = files_.paths();
+  all.insert(all.end(), {options_.sweep, sweep_.scene});
+  return all;
+}
+
 LoadedRun Job::load(std::uint32_t run) const {
   std::vector<std::string> overrides = options_.overrides;
   for (const Axis& axis : sweep_.axes) overrides.push_back(axis.key + '=' + axis.value_in(run).json);
-  Scene scene = parse_scene(scene_bytes_, sweep_.scene.string(), overrides);
+  Scene scene = scene_file::parse_scene(scene_bytes_, sweep_.scene.string(), overrides, files_);
   scene.settings.steps = options_.steps.value_or(scene.settings.steps);
   const cli::FrameSchedule frames(options_.frames, scene.settings);
   std::size_t bytes = kBytesARun + estimate_memory(scene);

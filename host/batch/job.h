@@ -9,6 +9,7 @@
 #include "host/batch/batch.h"
 #include "host/batch/sweep.h"
 #include "host/cli/frame_schedule.h"
+#include "host/scene/scene_files.h"
 #include "scree/error.h"
 
 namespace scree::batch {
@@ -23,7 +24,8 @@ struct LoadedRun {
 // All that the results depend on, as lines of "name: value".
 using Identity = std::vector<std::string>;
 
-// What a sweep and the flags ask for. The scene is read once, so it may be edited while the batch runs.
+// What a sweep and the flags ask for. The scene and what it names are read once, so they may be edited while the batch
+// runs.
 class Job {
  public:
   // Throws InputError for a bad sweep, and for one of which no run loads.
@@ -34,6 +36,7 @@ class Job {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const SweepFile& sweep() const { return sweep_; }
   [[nodiscard]] const Identity& identity() const { return identity_; }
+  [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
   // Of the largest of a few runs.
   [[nodiscard]] std::size_t typical_bytes() const { return typical_bytes_; }
 
@@ -53,6 +56,7 @@ class Job {
   Options options_;
   SweepFile sweep_;
   std::string scene_bytes_;
+  mutable scene_file::SceneFiles files_;
   std::vector<const Axis*> setting_axes_;
   std::size_t typical_bytes_ = 0;
   Identity identity_;

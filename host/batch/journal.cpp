@@ -6,11 +6,11 @@
 #include <fstream>
 
 #include "host/frames/input_file.h"
+#include "host/frames/output_claim.h"
 
 namespace scree::batch {
 namespace {
 
-constexpr std::string_view kFirstLine = "scree batch journal\n";
 constexpr std::uint64_t kMaxJournalBytes = std::uint64_t{1} << 34U;
 
 std::string journal_line(const Row& row) {
@@ -29,8 +29,9 @@ std::optional<Row> parse_line(std::string_view line) {
   return journal_line(row) == line ? std::optional(row) : std::nullopt;
 }
 
-// Returns the length of the whole lines.
-std::uint64_t recover(const std::filesystem::path& file, std::vector<Row>& rows) {
+}  // namespace
+
+std::uint64_t Journal::recover(const std::filesystem::path& file, std::vector<Row>& rows) {
   const std::string text = about_file(file, [&] { return read_whole(file, kMaxJournalBytes); });
   std::size_t start = 0;
   for (std::size_t end = text.find('\n'); end != std::string::npos; end = text.find('\n', start)) {
@@ -42,10 +43,8 @@ std::uint64_t recover(const std::filesystem::path& file, std::vector<Row>& rows)
   return start;
 }
 
-}  // namespace
-
 void Journal::begin(const std::filesystem::path& file, const Identity& identity) {
-  std::string text(kFirstLine);
+  std::string text(kJournalTitle);
   for (const std::string& line : identity) text += line + '\n';
   write_durably(file, [&](OutputFile& output) { output.write(text + '\n'); });
 }
@@ -53,15 +52,15 @@ void Journal::begin(const std::filesystem::path& file, const Identity& identity)
 std::optional<Identity> Journal::identity_in(const std::filesystem::path& file) {
   if (!std::filesystem::is_regular_file(file)) return std::nullopt;
   std::ifstream stream(file, std::ios::binary);
-  std::string line(kFirstLine.size(), '\0');
-  if (!stream.read(line.data(), std::ssize(line)) || line != kFirstLine) return std::nullopt;
+  std::string line(kJournalTitle.size(), '\0');
+  if (!stream.read(line.data(), std::ssize(line)) || line != kJournalTitle) return std::nullopt;
   Identity identity;
   while (std::getline(stream, line) && !line.empty()) identity.push_back(line);
   return identity;
 }
 
-Journal::Journal(const std::filesystem::path& file, std::vector<Row>& rows)
-    : file_(file, OutputMark{.size = recover(file, rows)}) {}
+Journal::Journal(const std::filesystem::path& file, std::uint64_t kept_bytes)
+    : file_(file, OutputMark{.size = kept_bytes}) {}
 
 void Journal::append(const std::vector<Row>& rows) {
   std::string text;

@@ -20,8 +20,11 @@ class Journal {
   // Nothing if the file is not a journal.
   static std::optional<Identity> identity_in(const std::filesystem::path& file);
 
-  // Puts the runs that need not be done again in `rows`, which has a place for each run.
-  Journal(const std::filesystem::path& file, std::vector<Row>& rows);
+  // Puts the runs that have ended for good in `rows`, which has a place for each run. Returns the length of the whole
+  // lines.
+  static std::uint64_t recover(const std::filesystem::path& file, std::vector<Row>& rows);
+
+  Journal(const std::filesystem::path& file, std::uint64_t kept_bytes);
 
   // Each throws RunError. An append that fails leaves the file as it was.
   void append(const std::vector<Row>& rows);

@@ -6,7 +6,8 @@
 
 namespace scree::batch {
 
-Ledger::Ledger(const Job& job) : job_(job), folder_(job), rows_(job.sweep().runs), journal_(folder_.journal(), rows_) {
+Ledger::Ledger(const Job& job)
+    : job_(job), rows_(job.sweep().runs), folder_(job, rows_), journal_(folder_.journal(), folder_.journal_bytes()) {
   tally_.runs = job.sweep().runs;
   for (std::uint32_t run = 0; run < tally_.runs; ++run) {
     if (rows_[run].outcome == RunOutcome::kUnfinished) waiting_.push_back(run);

@@ -42,8 +42,8 @@ class Ledger {
   void save();
 
   const Job& job_;
-  BatchFolder folder_;
   std::vector<Row> rows_;
+  BatchFolder folder_;
   Journal journal_;
 
   mutable std::mutex mutex_;

@@ -180,7 +180,8 @@ class Pack {
   void open_dump(Member& member, const WorldInfo& info) const {
     const RecorderOptions options{.dump = dump_folder(job_.options().out, member.run.number),
                                   .frame_rate = member.run.frames.frame_rate(),
-                                  .overwrite = true};
+                                  .overwrite = true,
+                                  .of_batch = true};
     member.recorded_step.reset();
     on_disk([&] { member.recorder.emplace(member.run.scene, info, options); });
   }

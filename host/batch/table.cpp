@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 #include <numeric>
 
 #include "host/frames/output_file.h"
@@ -63,6 +64,12 @@ Row finished_row(std::uint32_t run, const State& state, const Summary& summary, 
 
 Row failed_row(std::uint32_t run, std::string_view cause, RunOutcome outcome) {
   return {run, outcome, on_one_line(cause)};
+}
+
+bool is_table(const std::filesystem::path& file) {
+  std::string header;
+  if (std::filesystem::is_regular_file(file)) std::getline(std::ifstream(file), header);
+  return header.starts_with("run,") && header.find(",outcome,state_hash,") != std::string::npos;
 }
 
 void write_table(const std::filesystem::path& file, const SweepFile& sweep, const std::vector<Row>& rows) {

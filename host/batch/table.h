@@ -31,6 +31,8 @@ struct Row {
 Row finished_row(std::uint32_t run, const State& state, const Summary& summary, const Flows& flows);
 Row failed_row(std::uint32_t run, std::string_view cause, RunOutcome outcome = RunOutcome::kFailed);
 
+bool is_table(const std::filesystem::path& file);
+
 // `rows` has one for each run. Whenever the process dies, the file is the old one or the new one.
 void write_table(const std::filesystem::path& file, const SweepFile& sweep, const std::vector<Row>& rows);
 

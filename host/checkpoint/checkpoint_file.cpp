@@ -4,12 +4,16 @@
 
 #include <algorithm>
 #include <charconv>
+#include <fstream>
+#include <utility>
 
 #include "host/checkpoint/column_reader.h"
+#include "host/checkpoint/scene_columns.h"
 #include "host/checkpoint/scene_fields.h"
 #include "host/checkpoint/state_fields.h"
 #include "host/frames/input_file.h"
 #include "host/frames/npz_writer.h"
+#include "host/frames/output_claim.h"
 #include "host/model/validate.h"
 
 // An .npz of columns, whose ZIP comment is a seal: the format's name, its version, and the CRC-32 of all before that.
@@ -35,9 +39,9 @@ void check_seal(std::string_view bytes) {
   const std::string_view seal = bytes.substr(bytes.size() - std::min(bytes.size(), kSealBytes));
   if (seal.size() < kSealBytes || !seal.starts_with(kSealName)) {
     if (bytes.empty()) throw InputError("is empty, not a checkpoint");
-    const bool begins_as_one = bytes.starts_with("PK") && bytes.substr(0, 64).find("scene.") != std::string_view::npos;
-    throw InputError(begins_as_one ? "is damaged or cut short: the checksum at its end is missing"
-                                   : "is not a checkpoint; give a file that `scree run --checkpoint` wrote");
+    throw InputError(begins_as_checkpoint(bytes)
+                         ? "is damaged or cut short: the checksum at its end is missing"
+                         : "is not a checkpoint; give a file that `scree run --checkpoint` wrote");
   }
   std::uint32_t version = 0;
   std::from_chars(&seal[kSealName.size()], &seal[kSealName.size() + kVersionBytes], version);
@@ -49,16 +53,33 @@ void check_seal(std::string_view bytes) {
   if (!whole || version == 0) throw InputError("is damaged: it fails its checksum");
 }
 
+std::uint32_t checksum_at_end(std::string_view bytes) {
+  std::uint32_t checksum = 0;
+  std::from_chars(bytes.data() + bytes.size() - kChecksumBytes, bytes.data() + bytes.size(), checksum, 16);
+  return checksum;
+}
+
+std::uint32_t checksum_of(const std::filesystem::path& file) {
+  std::string end(kChecksumBytes, '\0');
+  std::ifstream(file, std::ios::binary).seekg(-std::ssize(end), std::ios::end).read(end.data(), std::ssize(end));
+  return checksum_at_end(end);
+}
+
 }  // namespace
 
-void write_file(const std::filesystem::path& file, const Columns& scene, SavedState state, const RunNotes& notes) {
+Saver::Saver(const Scene& scene) : scene_(scene_columns(scene)), inputs_(inputs_of(scene)) {}
+
+void Saver::save(const std::filesystem::path& file, SavedState state, const RunNotes& notes, bool overwrite) {
+  durable_target(file);  // for its errors
+  const OutputClaim claim({.checkpoint = file, .inputs = inputs_});
+  const bool is_anothers = holds_checkpoint(file) && !own_.contains(checksum_of(file));
   const Columns state_columns = to_columns("state", state);
   state = {};
   const Columns note_columns = to_columns("run", notes);
   write_durably(file, [&](OutputFile& output) {
     output.keep_crc();
     NpzWriter npz(output);
-    for (const Columns* columns : {&scene, &state_columns, &note_columns}) {
+    for (const Columns* columns : {&std::as_const(scene_), &state_columns, &note_columns}) {
       columns->visit([&](const Columns::Column& column) {
         const auto shape = column.constant ? std::vector<std::size_t>{} : std::vector<std::size_t>{column.count};
         npz.add_array(column.path, column.type, shape, column.bytes);
@@ -66,6 +87,10 @@ void write_file(const std::filesystem::path& file, const Columns& scene, SavedSt
     }
     npz.finish(kSealBytes);
     output.write(fmt::format("{}{:04} ", kSealName, kFormatVersion));
+    if (is_anothers && checksum_of(file) != output.crc()) {
+      require_overwrite(overwrite, file, "a checkpoint that this world did not save", "choose another path");
+    }
+    own_.insert(output.crc());
     output.write(checksum_text(output.crc()));
   });
 }
@@ -79,6 +104,7 @@ Checkpoint::Checkpoint(const std::filesystem::path& file) {
   about_file(file, [&] {
     const std::string bytes = read_whole(file, checkpoint::kMaxFileBytes);
     checkpoint::check_seal(bytes);
+    contents->checksum = checkpoint::checksum_at_end(bytes);
     checkpoint::ColumnSource source{ZipReader(bytes),
                                     checkpoint::kFreeBytes + checkpoint::kMostExpansion * bytes.size()};
     ColumnReader(source, "scene").read(contents->scene);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 #include "host/checkpoint/columns.h"
 #include "host/world/saved_state.h"
@@ -13,12 +14,26 @@ struct Checkpoint::Contents {
   Scene scene;
   SavedState state;
   RunNotes notes;
+  std::uint32_t checksum = 0;
 };
 
 namespace checkpoint {
 
-// Atomically, and through to the disk. Throws RunError.
-void write_file(const std::filesystem::path& file, const Columns& scene, SavedState state, const RunNotes& notes);
+// Writes one world's checkpoints.
+class Saver {
+ public:
+  explicit Saver(const Scene& scene);
+
+  // Of a checkpoint that the world goes on from.
+  void adopt(std::uint32_t checksum) { own_.insert(checksum); }
+  // Atomically, and through to the disk. Throws as World::save() does.
+  void save(const std::filesystem::path& file, SavedState state, const RunNotes& notes, bool overwrite);
+
+ private:
+  Columns scene_;
+  std::vector<std::filesystem::path> inputs_;
+  std::set<std::uint32_t> own_;  // the checksums of those that it may replace
+};
 
 }  // namespace checkpoint
 }  // namespace scree

@@ -45,10 +45,10 @@ SCREE_STORED_FIELDS(Sensor, name, shape, position, orientation, scale, mask, see
 SCREE_STORED_FIELDS(ContactFilter, mask, min_impulse);
 SCREE_STORED_FIELDS(BodyRange, first_id, bodies, body, emitter);
 SCREE_STORED_FIELDS(Scene, source, settings, materials, shapes, bodies, fills, emitters, sinks, attractors, springs,
-                    joints, paths, blasts, sensors, contact_events);
+                    joints, paths, blasts, sensors, contact_events, source_files);
 
 SCREE_STORED_FIELDS(OutputMark, size, checksum, first_step, last_step, path, owed_step);
-SCREE_STORED_FIELDS(RecorderMark, scene_hash, dump, csv, series, events);
+SCREE_STORED_FIELDS(RecorderMark, scene_hash, dump, csv, series, events, frame_rate);
 SCREE_STORED_FIELDS(RunNotes, last_step, overrides, every, fps, outputs, contacts, scene_file);
 
 }  // namespace scree::checkpoint

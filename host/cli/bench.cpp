@@ -10,9 +10,9 @@
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/signals.h"
+#include "host/frames/output_claim.h"
 #include "scree/devices.h"
 #include "scree/error.h"
-#include "scree/frames.h"
 #include "scree/scene_file.h"
 
 namespace scree::cli {
@@ -124,8 +124,6 @@ std::vector<Scene> load_all(const BenchOptions& options) {
   for (Scene& scene : scenes) {
     scene.settings.steps = options.steps.value_or(scene.settings.steps);
     if (scene.settings.steps == 0) throw InputError(scene.source + ": there are no steps to time; give --steps");
-    // It writes nothing, but refuses an output as it does for `run`.
-    const Recorder output_check(scene, {}, {.other_outputs = {options.json}});
   }
   return scenes;
 }
@@ -143,6 +141,9 @@ void throw_first_failure(const std::vector<SceneReport>& reports) {
 
 void bench(const BenchOptions& options) {
   const std::vector<Scene> scenes = load_all(options);
+  OutputPaths paths{.files = {options.json}};
+  for (const Scene& scene : scenes) std::ranges::copy(inputs_of(scene), std::back_inserter(paths.inputs));
+  const OutputClaim claim(std::move(paths));
   catch_stop_signals();
   std::vector<SceneReport> reports;
   for (const Scene& scene : scenes) {

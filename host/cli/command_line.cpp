@@ -56,7 +56,8 @@ void add_simulation_options(CLI::App& app, SimulationOptions& options) {
 void add_output_options(CLI::App& app, OutputOptions& outputs) {
   CLI::Option* out =
       add(app, "--out", "DIR", outputs.out, to_path, "Write frames as DIR/frames/*.npz, with a manifest");
-  app.add_flag("--overwrite", outputs.overwrite, "Replace an earlier run in DIR; other files there stay")->needs(out);
+  app.add_flag("--overwrite", outputs.overwrite,
+               "Replace an earlier run's dump, frames or checkpoint; other files stay");
   app.add_flag("--contacts", outputs.contacts, "Put the contact points and their forces in each frame in DIR")
       ->needs(out);
   add(app, "--csv", "FILE", outputs.csv, to_path, "Write frames as CSV; - is standard output");

@@ -17,7 +17,7 @@ std::string describe_resumed(std::string_view flag, const std::filesystem::path&
                            mark.path.empty() ? "the dump" : mark.path));
   }
   if (!start.set_aside.empty()) {
-    return row("warning", fmt::format("{} has changed or has missed frames, so it starts anew; the old one is now {}",
+    return row("warning", fmt::format("{} does not fit the checkpoint, so it starts anew; the old one is now {}",
                                       path.string(), start.set_aside.string()));
   }
   if (!start.goes_on) return row("", path.string() + " starts anew");

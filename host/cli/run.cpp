@@ -15,6 +15,8 @@
 #include "host/cli/setup.h"
 #include "host/cli/signals.h"
 #include "host/cli/text.h"
+#include "host/frames/output_claim.h"
+#include "host/frames/output_file.h"
 #include "scree/error.h"
 #include "scree/frames.h"
 
@@ -32,8 +34,7 @@ RecorderOptions recorder_options(const RunPlan& plan, const SimulationOptions& o
                            .other_outputs = {outputs.stats},
                            .events = outputs.events};
   if (!outputs.checkpoint.empty()) {
-    recorder.other_outputs.insert(recorder.other_outputs.end(),
-                                  {outputs.checkpoint, outputs.checkpoint.string() + ".tmp"});
+    recorder.other_outputs.insert(recorder.other_outputs.end(), {outputs.checkpoint, partial_name(outputs.checkpoint)});
   }
   if (!plan.checkpoint) return recorder;
   recorder.resume = plan.notes.outputs;
@@ -45,6 +46,28 @@ RecorderOptions recorder_options(const RunPlan& plan, const SimulationOptions& o
     if (std::filesystem::is_regular_file(scene_file, ignored)) recorder.inputs.emplace_back(scene_file);
   }
   return recorder;
+}
+
+// Throws InputError if --stats or --checkpoint would drop what is stored. Returns whether the checkpoint there is the
+// one that this run ends with, which then stays until the end.
+bool spare_stored_files(const RunPlan& plan, const SimulationOptions& options, const OutputOptions& outputs) {
+  spare_stored(outputs.stats);
+  const std::filesystem::path& file = outputs.checkpoint;
+  std::error_code ignored;
+  if (!holds_checkpoint(file) || outputs.overwrite || std::filesystem::equivalent(options.resume, file, ignored))
+    return false;
+  std::optional<Checkpoint> found;
+  try {
+    found.emplace(file);
+  } catch (const InputError&) {
+    require_overwrite(false, file, "a checkpoint that cannot be read", "choose another path");
+  }
+  const bool is_of_scene = scene_hash(found->scene()) == scene_hash(plan.scene);
+  const std::uint64_t end = plan.notes.last_step;
+  require_overwrite(is_of_scene && found->step() == end && found->notes().last_step == end, file,
+                    fmt::format("step {} of {} scene", count_text(found->step()), is_of_scene ? "this" : "another"),
+                    is_of_scene && options.resume.empty() ? "go on from it with --resume" : "choose another path");
+  return true;
 }
 
 std::string warn_of_no_events(const Scene& scene, const OutputOptions& outputs) {
@@ -63,6 +86,7 @@ class Run {
         triangles_(take_census(plan.scene).triangles),
         wants_frames_(!outputs.out.empty() || !outputs.csv.empty() || !outputs.series.empty()),
         schedule_(plan.frames(), plan.scene.settings),
+        repeats_checkpoint_(spare_stored_files(plan, options, outputs)),
         world_(plan.make_world(options.world)),
         first_step_(world_.steps_done()),
         recorder_(plan.scene, world_.info(), recorder_options(plan, options, outputs, schedule_.frame_rate())),
@@ -145,9 +169,10 @@ class Run {
   // If a frame or an event was lost, this throws, and the last checkpoint stays: the outputs can go on from that one.
   void write_checkpoint() {
     if (outputs_.checkpoint.empty() || saved_step_ == world_.steps_done()) return;
+    if (repeats_checkpoint_ && world_.steps_done() < notes_.last_step) return;
     recorder_.record_events(world_);
     notes_.outputs = recorder_.mark();
-    world_.save(outputs_.checkpoint, notes_);
+    world_.save(outputs_.checkpoint, notes_, true);
     saved_step_ = world_.steps_done();
   }
 
@@ -184,6 +209,7 @@ class Run {
   std::uint64_t triangles_;
   bool wants_frames_;
   FrameSchedule schedule_;
+  bool repeats_checkpoint_;
   World world_;
   std::uint64_t first_step_;
   Recorder recorder_;

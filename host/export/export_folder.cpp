@@ -1,10 +1,7 @@
 #include "host/export/export_folder.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
 #include <exception>
 #include <fstream>
 #include <mutex>
@@ -52,7 +49,7 @@ bool is_numbered(fs::path name, const Series& series) {
 std::vector<fs::path> files_like(const Layout& layout, const fs::path& root) {
   std::vector<fs::path> found;
   for (const std::string_view name : layout.files) {
-    for (const fs::path& file : {root / name, fs::path(root / name) += kPartialSuffix}) {
+    for (const fs::path& file : {root / name, partial_name(root / name)}) {
       if (is_there(file)) found.push_back(file);
     }
   }
@@ -69,15 +66,6 @@ std::vector<fs::path> files_like(const Layout& layout, const fs::path& root) {
   return found;
 }
 
-void check_can_be_made(const fs::path& root) {
-  fs::path existing = fs::absolute(root);
-  while (!is_there(existing)) existing = existing.parent_path();
-  if (!fs::is_directory(existing)) refuse_folder(root, fmt::format("{} is not a folder", existing.string()));
-  if (::access(existing.c_str(), W_OK | X_OK) != 0) {
-    refuse_folder(root, "cannot be written: " + std::generic_category().message(errno));
-  }
-}
-
 // The file system's own exceptions come before any write, so they are the user's to mend.
 void as_input_errors(const fs::path& root, const std::function<void()>& work) {
   try {
@@ -89,14 +77,13 @@ void as_input_errors(const fs::path& root, const std::function<void()>& work) {
 
 }  // namespace
 
-ExportFolder::ExportFolder(const ExportOptions& options) : options_(options) {
-  if (options.out.empty() || options.out == kStandardOutput) throw InputError("an export needs a folder to go to");
+ExportFolder::ExportFolder(const ExportOptions& options) : options_(options), claim_({.folder = options.out}) {
+  if (options.out.empty()) throw InputError("an export needs a folder to go to");
   as_input_errors(options.out, [this] { check(); });
 }
 
 void ExportFolder::check() const {
   const fs::path& root = options_.out;
-  check_can_be_made(root);
   if (!fs::exists(root)) return;
   const DumpFolder above(fs::canonical(root).parent_path());
   if (is_manifest(DumpFolder(root).manifest()) ||
@@ -110,10 +97,8 @@ void ExportFolder::check() const {
   std::vector<fs::path> in_the_way = files_like(layout, root);
   if (earlier == nullptr && is_there(root / kDescriptionFile)) in_the_way.push_back(root / kDescriptionFile);
   if (earlier != &layout && !in_the_way.empty()) refuse_folder(in_the_way[0], "is in the way, and is not scree's");
-  if (options_.overwrite) return;
-  throw InputError(fmt::format("{}: holds {}; choose another folder, or pass --overwrite to {}", root.string(),
-                               earlier != nullptr ? "another export" : "other files",
-                               earlier != nullptr ? "replace it" : "write beside them"));
+  if (earlier == nullptr) return require_overwrite_to_share(options_.overwrite, root);
+  require_overwrite(options_.overwrite, root, "another export");
 }
 
 void ExportFolder::begin(std::string_view description) {
@@ -121,7 +106,7 @@ void ExportFolder::begin(std::string_view description) {
   const Layout* earlier = nullptr;
   std::vector<fs::path> stale;
   as_input_errors(root, [&] {
-    lock_.emplace(root);
+    claim_.make_folder();
     check();  // again, as the survey took time
     earlier = earlier_layout(root);
     if (earlier != nullptr) stale = files_like(*earlier, root);

@@ -2,12 +2,11 @@
 
 #include <filesystem>
 #include <functional>
-#include <optional>
 #include <string_view>
 
 #include "host/export/layout.h"
 #include "host/export/survey.h"
-#include "host/frames/dump_writer.h"
+#include "host/frames/output_claim.h"
 #include "host/frames/output_file.h"
 #include "scree/export.h"
 
@@ -19,7 +18,7 @@ class ExportFolder {
   // Throws InputError unless the export may go there. It changes nothing.
   explicit ExportFolder(const ExportOptions& options);
 
-  // Makes the folder, locks it, removes any earlier export and writes the description.
+  // Makes the folder, removes any earlier export and writes the description.
   void begin(std::string_view description);
 
   void write(std::string_view name, std::string_view bytes) const;
@@ -33,7 +32,7 @@ class ExportFolder {
   void check() const;
 
   const ExportOptions& options_;
-  std::optional<FolderLock> lock_;
+  OutputClaim claim_;
 };
 
 }  // namespace scree::exports

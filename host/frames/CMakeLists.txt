@@ -5,8 +5,8 @@ find_library(DEFLATE_LIBRARY deflate REQUIRED)
 
 add_library(scree_frames STATIC
   csv_writer.cpp dump_folder.cpp dump_reader.cpp dump_writer.cpp event_writer.cpp frame_reader.cpp input_file.cpp manifest.cpp
-  manifest_reader.cpp manifest_shapes.cpp npy_array.cpp npz_writer.cpp output_checks.cpp output_file.cpp recorder.cpp
-  resuming.cpp series_writer.cpp zip_reader.cpp)
+  manifest_reader.cpp manifest_shapes.cpp npy_array.cpp npz_writer.cpp output_claim.cpp output_file.cpp path_lock.cpp
+  recorder.cpp resuming.cpp series_writer.cpp zip_reader.cpp)
 target_include_directories(scree_frames SYSTEM PRIVATE ${DEFLATE_INCLUDE_DIR})
 target_link_libraries(scree_frames
   PUBLIC scree_options

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "host/frames/manifest.h"
+#include "host/frames/output_claim.h"
 #include "host/frames/output_file.h"
 #include "scree/error.h"
 
@@ -75,7 +76,13 @@ void DumpFolder::remove_frames_from(std::uint64_t first) const {
   for (const auto& [number, path] : doomed) fs::remove(path);
 }
 
-void DumpFolder::check_free(bool overwrite) const {
+bool DumpFolder::has_no_gap() const {
+  const std::vector<fs::path> found = existing_frames();
+  const auto is_whole = [](const fs::path& path) { return path.extension() != kPartialSuffix && !fs::is_empty(path); };
+  return !found.empty() && std::cmp_equal(std::ranges::count_if(found, is_whole), frame_span().second);
+}
+
+void DumpFolder::check_free(bool overwrite, bool for_batch) const {
   if (!fs::is_directory(root_) || fs::is_empty(root_)) return;
   const bool holds_run = is_manifest(manifest());
   if (!holds_run && (fs::exists(manifest()) || !existing_frames().empty())) {
@@ -83,10 +90,12 @@ void DumpFolder::check_free(bool overwrite) const {
         fmt::format("{}: holds a manifest.json or frames that are not those of a scree run; choose another folder",
                     root_.string()));
   }
-  if (overwrite) return;
-  throw InputError(fmt::format("{}: holds {}; choose another folder, or pass --overwrite to {}", root_.string(),
-                               holds_run ? "another run" : "other files",
-                               holds_run ? "replace that run" : "write beside them"));
+  if (!holds_run) return require_overwrite_to_share(overwrite, root_);
+  if (is_batch_manifest(manifest()) != for_batch) {
+    throw InputError(fmt::format("{}: holds a dump that {} batch made; move it away, or choose another folder",
+                                 root_.string(), for_batch ? "no" : "a"));
+  }
+  require_overwrite(overwrite, root_, "another run");
 }
 
 }  // namespace scree

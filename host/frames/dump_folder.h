@@ -23,8 +23,11 @@ class DumpFolder {
   [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> frame_span() const;
   // Removes the frames from a number on, and unfinished ones. The highest goes first, so no moment has a gap.
   void remove_frames_from(std::uint64_t first) const;
-  // Throws InputError if a dump here would replace what is not scree's or, without `overwrite`, join anything at all.
-  void check_free(bool overwrite) const;
+  // Whether there are frames, and all from the first on.
+  [[nodiscard]] bool has_no_gap() const;
+  // Throws InputError if a dump here would replace what another command or program made or, without `overwrite`, join
+  // anything at all.
+  void check_free(bool overwrite, bool for_batch) const;
 
  private:
   // The files named as frames are, unfinished ones too.

@@ -1,15 +1,10 @@
 #include "host/frames/dump_writer.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <cerrno>
+#include <algorithm>
 
 #include "host/frames/npz_writer.h"
 #include "host/frames/output_file.h"
 #include "host/frames/resuming.h"
-#include "scree/error.h"
 
 namespace scree {
 namespace {
@@ -35,44 +30,60 @@ void add_contacts(NpzWriter& npz, const std::vector<ContactPoint>& points) {
 
 }  // namespace
 
-FolderLock::FolderLock(const std::filesystem::path& folder) {
-  std::filesystem::create_directories(folder);
-  descriptor_ = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  // A file system that has no locks is no reason to refuse a run.
-  if (descriptor_ >= 0 && ::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    ::close(descriptor_);
-    throw InputError(folder.string() + ": another run is writing there now; wait for it, or choose another folder");
-  }
-}
-
-FolderLock::~FolderLock() {
-  if (descriptor_ >= 0) ::close(descriptor_);
-}
-
 DumpWriter::DumpWriter(const std::filesystem::path& root, ManifestText manifest, bool with_contacts,
                        std::uint64_t frames_kept)
-    : folder_(root), lock_(root), manifest_(std::move(manifest)), with_contacts_(with_contacts) {
+    : folder_(root),
+      manifest_(std::move(manifest)),
+      is_in_a_checkpoint_(frames_kept > 0),
+      placed_(frames_kept),
+      written_(frames_kept),
+      with_contacts_(with_contacts) {
   // The old frames go first, so that no moment has them under the new manifest.
   folder_.remove_frames_from(frames_kept);
   std::vector<BodyRange> added;  // that the kept frames may hold
   if (frames_kept > 0) added = DumpReader(root).manifest().bodies;
   std::erase_if(added, [this](const BodyRange& range) { return range.first_id < manifest_.scene_ids(); });
-  write_manifest(added);
+  manifest_.add(added);
+  write_manifest();
   std::filesystem::create_directory(folder_.frames());
 }
 
-void DumpWriter::write_manifest(const std::vector<BodyRange>& added) {
-  write_whole(folder_.manifest(), [&](OutputFile& file) { manifest_.write(file, added); });
+void DumpWriter::write_manifest() {
+  (is_in_a_checkpoint_ ? write_durably : write_whole)(folder_.manifest(),
+                                                      [&](OutputFile& file) { manifest_.write(file); });
+  is_manifest_behind_ = false;
+}
+
+std::span<const BodyRange> DumpWriter::undescribed(const std::vector<BodyRange>& added) const {
+  const std::uint64_t ids = described_ids_;
+  return {std::ranges::partition_point(added,
+                                       [ids](const BodyRange& range) { return range.first_id + range.count <= ids; }),
+          added.end()};
+}
+
+void DumpWriter::flush() {
+  if (is_manifest_behind_) write_manifest();
+  for (; placed_ < written_; ++placed_) put_in_place(folder_.frame(placed_));
+  waiting_bytes_ = 0;
+}
+
+void DumpWriter::sync() {
+  sync_to_disk(folder_.frames());
+  is_in_a_checkpoint_ = true;
 }
 
 void DumpWriter::write(const Snapshot& snapshot, OutputMark& mark) {
+  constexpr std::uint64_t kManifestOverFrames = 16;
   const State& state = snapshot.state;
-  const std::uint64_t ids = snapshot.added.empty() ? 0 : snapshot.added.back().first_id + snapshot.added.back().count;
-  if (ids > described_ids_) write_manifest(snapshot.added);
-  described_ids_ = std::max(ids, described_ids_);
+  if (const std::span<const BodyRange> added = undescribed(snapshot.added); !added.empty()) {
+    if (described_ids_ == 0) manifest_.forget_added();
+    manifest_.add(added);
+    described_ids_ = added.back().first_id + added.back().count;
+    is_manifest_behind_ = true;
+  }
   scales_.assign(state.size(), {1, 1, 1});
   for (std::size_t i = 0; i < state.scale.size(); ++i) scales_[i].fill(state.scale[i]);
-  write_whole(folder_.frame(mark.size), [&](OutputFile& file) {
+  waiting_bytes_ += write_partial(folder_.frame(written_), [&](OutputFile& file) {
     NpzWriter npz(file);
     npz.add_scalar("step", state.step);
     npz.add_scalar("time", state.time);
@@ -86,7 +97,9 @@ void DumpWriter::write(const Snapshot& snapshot, OutputMark& mark) {
     if (with_contacts_) add_contacts(npz, snapshot.contacts);
     npz.finish();
   });
-  ++mark.size;
+  ++written_;
+  if (!is_manifest_behind_ || kManifestOverFrames * waiting_bytes_ >= manifest_.size()) flush();
+  mark.size = written_;
   mark.checksum = pose_checksum(state);
 }
 

@@ -114,6 +114,14 @@ void append(std::string& text, const std::vector<Item>& items) {
   text += kListEnd;
 }
 
+bool head_has(const std::filesystem::path& file, std::string_view text) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(file, ignored)) return false;
+  std::string head(256, '\0');
+  std::ifstream(file).read(head.data(), static_cast<std::streamsize>(head.size()));
+  return head.find(text) != std::string::npos;
+}
+
 }  // namespace
 
 void manifest::give_colors(std::vector<Material>& materials) {
@@ -131,7 +139,8 @@ void manifest::give_colors(std::vector<Material>& materials) {
   }
 }
 
-ManifestText::ManifestText(const Scene& scene, const WorldInfo& info, double frame_rate, std::string_view scene_hash)
+ManifestText::ManifestText(const Scene& scene, const WorldInfo& info, double frame_rate, std::string_view scene_hash,
+                           bool of_batch)
     : default_material_(scene.materials.size()) {
   std::vector<Material> materials = scene.materials;
   materials.emplace_back();
@@ -141,6 +150,7 @@ ManifestText::ManifestText(const Scene& scene, const WorldInfo& info, double fra
     return text.append(",\n  \"").append(name).append("\": ");
   };
   key("version") += one_line(manifest::kVersion);
+  if (of_batch) key("batch") += "true";
   key("frame_rate") += one_line(frame_rate);
   key("scene_hash") += one_line(scene_hash);
   key("settings") += one_line(describe(scene.settings, info));
@@ -149,27 +159,37 @@ ManifestText::ManifestText(const Scene& scene, const WorldInfo& info, double fra
   const std::vector<IdRange> ranges = body_ranges(scene);
   append(key("bodies"), ranges);
   text.resize(text.size() - kListEnd.size());
-  head_ = std::move(text);
+  text_ = std::move(text);
+  scene_end_ = text_.size();
   if (!ranges.empty()) scene_ids_ = ranges.back().first_id + ranges.back().count;
 }
 
-void ManifestText::write(OutputFile& file, const std::vector<BodyRange>& added) const {
-  std::string tail;
+void ManifestText::add(std::span<const BodyRange> added) {
   for (const BodyRange& range : added) {
+    if (range.first_id == last_id_) text_.resize(last_start_);
+    last_start_ = text_.size();
+    last_id_ = range.first_id;
     const Body& body = range.body;
-    tail += tail.empty() && scene_ids_ == 0 ? "\n    " : ",\n    ";
-    append(tail, IdRange{range.first_id, range.count, &body, body.material.value_or(default_material_), body.name, {}});
+    text_ += text_.back() == '[' ? "\n    " : ",\n    ";
+    append(text_,
+           IdRange{range.first_id, range.count, &body, body.material.value_or(default_material_), body.name, {}});
   }
-  file.write(head_);
-  file.write(tail.append(kListEnd).append("\n}\n"));
 }
 
-bool is_manifest(const std::filesystem::path& file) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(file, ignored)) return false;
-  std::string head(256, '\0');
-  std::ifstream(file).read(head.data(), static_cast<std::streamsize>(head.size()));
-  return head.find(one_line(manifest::kFormat)) != std::string::npos;
+void ManifestText::forget_added() {
+  text_.resize(scene_end_);
+  last_id_.reset();
+}
+
+void ManifestText::write(OutputFile& file) const {
+  file.write(text_);
+  file.write(std::string(kListEnd) + "\n}\n");
+}
+
+bool is_manifest(const std::filesystem::path& file) { return head_has(file, one_line(manifest::kFormat)); }
+
+bool is_batch_manifest(const std::filesystem::path& file) {
+  return is_manifest(file) && head_has(file, R"("batch": true)");
 }
 
 }  // namespace scree

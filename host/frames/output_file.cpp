@@ -29,8 +29,7 @@ std::string_view remedy(int cause) {
   }
 }
 
-[[noreturn]] void fail(const std::filesystem::path& path) {
-  const int cause = errno;
+[[noreturn]] void fail(const std::filesystem::path& path, int cause = errno) {
   throw RunError(fmt::format("{}: cannot write: {}{}", path == kStandardOutput ? "standard output" : path.string(),
                              std::generic_category().message(cause), remedy(cause)));
 }
@@ -90,34 +89,61 @@ void OutputFile::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) fail(path_);
 }
 
-void write_whole(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill) {
-  std::filesystem::path partial = path;
-  partial += kPartialSuffix;
+std::filesystem::path partial_name(std::filesystem::path path) { return path += kPartialSuffix; }
+
+std::uint64_t write_partial(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill) {
   try {
-    OutputFile file(partial);
+    OutputFile file(partial_name(path));
     fill(file);
     file.close();
-    if (std::rename(partial.c_str(), path.c_str()) != 0) fail(path);
+    return file.size();
   } catch (...) {
-    ::unlink(partial.c_str());
+    ::unlink(partial_name(path).c_str());
     throw;
   }
 }
 
+void put_in_place(const std::filesystem::path& path) {
+  if (std::rename(partial_name(path).c_str(), path.c_str()) == 0) return;
+  const int cause = errno;
+  ::unlink(partial_name(path).c_str());
+  fail(path, cause);
+}
+
+void write_whole(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill) {
+  write_partial(path, fill);
+  put_in_place(path);
+}
+
 void write_durably(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill) {
-  std::filesystem::path target;
-  try {
-    target = std::filesystem::weakly_canonical(past_dangling_links(path));
-    if (path == kStandardOutput || (std::filesystem::exists(target) && !std::filesystem::is_regular_file(target))) {
-      throw RunError(path.string() + ": cannot write: it is not a regular file");
-    }
-  } catch (const std::filesystem::filesystem_error& error) {
-    throw RunError(fmt::format("{}: cannot write: {}", path.string(), error.code().message()));
-  }
-  write_whole(target, [&](OutputFile& file) {
+  write_whole(durable_target(path), [&](OutputFile& file) {
     fill(file);
     file.sync();
   });
+}
+
+std::filesystem::path durable_target(const std::filesystem::path& path) {
+  try {
+    std::filesystem::path target = std::filesystem::weakly_canonical(past_dangling_links(path));
+    if (path == kStandardOutput || (std::filesystem::exists(target) && !std::filesystem::is_regular_file(target))) {
+      throw RunError(path.string() + ": cannot write: it is not a regular file");
+    }
+    return target;
+  } catch (const std::filesystem::filesystem_error& error) {
+    throw RunError(fmt::format("{}: cannot write: {}", path.string(), error.code().message()));
+  }
+}
+
+// One call for a folder's whole file system is far quicker than one for each of thousands of frames.
+void sync_to_disk(const std::filesystem::path& path) {
+  std::error_code ignored;
+  const bool is_folder = std::filesystem::is_directory(path, ignored);
+  if (!is_folder && !std::filesystem::is_regular_file(path, ignored)) return;
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  const int cause = (is_folder ? ::syncfs(descriptor) : ::fsync(descriptor)) == 0 ? 0 : errno;
+  ::close(descriptor);
+  if (cause != 0 && cause != EINVAL) fail(path, cause);
 }
 
 std::filesystem::path past_dangling_links(std::filesystem::path path) {

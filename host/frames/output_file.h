@@ -51,10 +51,18 @@ class OutputFile {
   std::optional<std::uint32_t> crc_;
 };
 
-// Fills a file under a temporary name and renames it, so that `path` is whole or absent whenever the process dies.
+std::filesystem::path partial_name(std::filesystem::path path);
+// Fills a file under its partial name, which is removed if that fails. Returns its size.
+std::uint64_t write_partial(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill);
+void put_in_place(const std::filesystem::path& path);
+// Both of those, so that `path` is whole or absent whenever the process dies.
 void write_whole(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill);
-// The same, also if the power fails. It writes through a link, and refuses to replace a device or a pipe.
+// The same, also if the power fails. It writes to durable_target(path).
 void write_durably(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill);
+// Past any link. Throws RunError for a device or a pipe.
+std::filesystem::path durable_target(const std::filesystem::path& path);
+// Waits until a file, or all that is in a folder, is on the disk.
+void sync_to_disk(const std::filesystem::path& path);
 
 // The file that writing to a link would make, if it is not there yet. Any other path stays as it is.
 std::filesystem::path past_dangling_links(std::filesystem::path path);

@@ -13,7 +13,7 @@
 #include "host/frames/dump_writer.h"
 #include "host/frames/event_writer.h"
 #include "host/frames/manifest.h"
-#include "host/frames/output_checks.h"
+#include "host/frames/output_claim.h"
 #include "host/frames/resuming.h"
 #include "host/frames/series_writer.h"
 #include "scree/error.h"
@@ -23,6 +23,7 @@ namespace scree {
 
 // Frame n lies in buffers[n % size]. The writer's thread owns frames `written` up to `submitted`, the caller the rest.
 struct Recorder::Impl {
+  std::optional<OutputClaim> claim;
   std::optional<DumpWriter> dump;
   std::optional<CsvWriter> csv;
   std::optional<SeriesWriter> series;
@@ -54,6 +55,11 @@ struct Recorder::Impl {
       failure = outcome;
       if (!failure) ++written;
       changed.notify_all();
+    }
+    try {
+      if (dump) dump->flush();
+    } catch (const RunError&) {
+      if (!failure) failure = std::current_exception();
     }
   }
 
@@ -94,15 +100,25 @@ Recorder::Recorder(const Scene& scene, const WorldInfo& info, const RecorderOpti
   impl_->dumps_contacts = options.contacts;
   impl_->resumed = options.resume.has_value();
   const double frame_rate = options.frame_rate > 0 ? options.frame_rate : 1 / scene.settings.dt;
-  const Resumption resumption = plan_resumption(options, frame_rate);
+  OutputPaths paths{.folder = options.dump,
+                    .files = {options.csv, options.series, options.events},
+                    .reserved = options.other_outputs,
+                    .inputs = inputs_of(scene)};
+  paths.inputs.insert(paths.inputs.end(), options.inputs.begin(), options.inputs.end());
+  OutputClaim& claim = impl_->claim.emplace(std::move(paths));
+  const Resumption resumption = plan_resumption(options, frame_rate, scene.settings.steps);
   const RecorderStart& start = impl_->start = resumption.start;
   RecorderMark& marks = impl_->marks = resumption.marks;
-  check_outputs(options, scene.source, start.dump.goes_on);
   if (!options.dump.empty()) {
     if (marks.scene_hash.empty()) marks.scene_hash = scene_hash(scene);
     try {
-      impl_->dump.emplace(options.dump, ManifestText(scene, info, frame_rate, marks.scene_hash), options.contacts,
-                          marks.dump.size);
+      const DumpFolder folder(options.dump);
+      check_folder_writable(folder.frames());
+      if (!start.dump.goes_on) claim.spare_inputs(options.dump);
+      if (!start.dump.goes_on) folder.check_free(options.overwrite, options.of_batch);
+      ManifestText manifest(scene, info, frame_rate, marks.scene_hash, options.of_batch);
+      claim.make_folder();
+      impl_->dump.emplace(options.dump, std::move(manifest), options.contacts, marks.dump.size);
     } catch (const std::filesystem::filesystem_error& error) {
       throw RunError(fmt::format("{}: cannot write: {}", error.path1().string(), error.code().message()));
     }
@@ -152,6 +168,11 @@ Snapshot& Recorder::free_buffer() {
   return impl_->buffers[impl_->submitted % impl_->buffers.size()];
 }
 
+void Recorder::take_added(const std::vector<BodyRange>& added, Snapshot& snapshot) const {
+  const auto wanted = impl_->dump ? impl_->dump->undescribed(added) : std::span<const BodyRange>();
+  snapshot.added.assign(wanted.begin(), wanted.end());
+}
+
 void Recorder::submit(bool only_if_first, std::function<void()> finish) {
   impl_->only_if_first[impl_->submitted % impl_->buffers.size()] = only_if_first;
   const Snapshot& snapshot = impl_->buffers[impl_->submitted % impl_->buffers.size()];
@@ -170,7 +191,10 @@ void Recorder::submit(bool only_if_first, std::function<void()> finish) {
 
 void Recorder::throw_if_failed() const { impl_->wait_for_backlog(impl_->buffers.size()); }
 
-void Recorder::flush() { impl_->wait_for_backlog(0); }
+void Recorder::flush() {
+  impl_->wait_for_backlog(0);
+  if (impl_->dump) impl_->dump->flush();
+}
 
 std::uint64_t Recorder::frames_written() const {
   const std::scoped_lock lock(impl_->mutex);
@@ -181,7 +205,10 @@ const RecorderStart& Recorder::start() const { return impl_->start; }
 
 RecorderMark Recorder::mark() {
   flush();
-  return impl_->marks;
+  if (impl_->dump) impl_->dump->sync();
+  const RecorderMark& marks = impl_->marks;
+  for (const OutputMark* file : {&marks.csv, &marks.series, &marks.events}) sync_to_disk(file->path);
+  return marks;
 }
 
 FrameBytes estimate_frame_bytes(std::size_t bodies) {

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <fstream>
 
 #include "host/frames/input_file.h"
+#include "host/frames/output_claim.h"
 #include "host/frames/output_file.h"
 #include "scree/dump.h"
 
@@ -22,7 +24,7 @@ std::string lasting_path(const fs::path& path) {
     const fs::path real = fs::weakly_canonical(fs::absolute(past_dangling_links(path)));
     return real.has_filename() ? real : real.parent_path();
   } catch (const fs::filesystem_error&) {
-    return {};  // check_outputs() says what is wrong with it
+    return {};  // its claim says what is wrong with it
   }
 }
 
@@ -42,17 +44,42 @@ bool begins_as_marked(std::istream& file, const OutputMark& mark) {
   return crc == mark.checksum;
 }
 
+// Those after the checkpoint.
+struct LaterFrames {
+  std::uint64_t count = 0;
+  std::uint64_t last_step = 0;
+};
+
 // The rows of a frame all begin with its step.
-std::uint64_t count_remaining_frames(std::istream& file) {
-  std::uint64_t frames = 0;
-  std::string last_step;
+LaterFrames remaining_frames(std::istream& file) {
+  LaterFrames later;
   for (std::string row; std::getline(file, row);) {
-    const std::size_t comma = row.find(',');
-    if (comma == std::string::npos || row.compare(0, comma, last_step) == 0) continue;
-    last_step = row.substr(0, comma);
-    ++frames;
+    std::uint64_t step = 0;
+    const char* const end = std::from_chars(row.c_str(), row.c_str() + row.size(), step).ptr;
+    if (*end == ',' && step > later.last_step) later = {later.count + 1, step};
   }
-  return frames;
+  return later;
+}
+
+bool is_same_rate(double a, double b) { return std::abs(a / b - 1) < 1e-4; }
+
+// What a resumed run will make.
+struct Course {
+  std::uint64_t last_step;
+  bool keeps_rate;
+};
+
+OutputStart going_on(const fs::path& path, const LaterFrames& later, const Course& course, bool overwrite) {
+  if (later.last_step > course.last_step) {
+    require_overwrite(
+        overwrite, path,
+        fmt::format("the run up to step {}, and this one ends at step {}", later.last_step, course.last_step),
+        "raise --steps, choose another path");
+  } else if (later.count > 0 && !course.keeps_rate) {
+    require_overwrite(overwrite, path, "the run after the checkpoint at another frame rate",
+                      "keep its rate, choose another path");
+  }
+  return {.goes_on = true, .frames_dropped = later.count};
 }
 
 fs::path free_name_beside(const std::string& file, const RecorderOptions& options) {
@@ -67,18 +94,16 @@ fs::path free_name_beside(const std::string& file, const RecorderOptions& option
   }
 }
 
-OutputStart start_of_file(const fs::path& path, const OutputMark& mark, const RecorderOptions& options) {
+OutputStart start_of_file(const fs::path& path, const OutputMark& mark, const RecorderOptions& options,
+                          const Course& course) {
   std::error_code ignored;
   if (!options.resume || path == kStandardOutput || !fs::is_regular_file(path, ignored)) return {};
   std::ifstream file(path, std::ios::binary);
   if (mark.size > 0 && !would_have_gap(mark, options) && begins_as_marked(file, mark)) {
-    return {.goes_on = true, .frames_dropped = count_remaining_frames(file)};
+    return going_on(path, remaining_frames(file), course, options.overwrite);
   }
-  const std::string where = lasting_path(path);
-  const RecorderMark& own = *options.resume;
-  const bool is_own = !where.empty() && (where == own.csv.path || where == own.series.path || where == own.events.path);
-  if (!is_own || fs::is_empty(path, ignored)) return {};
-  return {.set_aside = free_name_beside(where, options)};
+  if (fs::is_empty(path, ignored)) return {};
+  return {.set_aside = free_name_beside(lasting_path(path), options)};
 }
 
 // Nothing for what is missing or damaged.
@@ -92,7 +117,8 @@ auto if_readable(Read read) -> std::optional<decltype(read())> {
 }
 
 // A resumed run repeats its flags, so --overwrite is no leave to throw this run's own frames away.
-OutputStart start_of_dump(const RecorderOptions& options, const RecorderMark& marks, double frame_rate) {
+OutputStart start_of_dump(const RecorderOptions& options, const RecorderMark& marks, double frame_rate,
+                          std::uint64_t last_step) {
   const fs::path& folder = options.dump;
   const OutputMark& mark = marks.dump;
   if (folder.empty() || mark.size == 0) return {};
@@ -113,13 +139,15 @@ OutputStart start_of_dump(const RecorderOptions& options, const RecorderMark& ma
         "{}: this run went on without it from step {}, so going on would leave a gap; choose another folder",
         folder.string(), mark.owed_step));
   }
-  constexpr double kRounding = 1e-4;
-  if (std::abs(dump->manifest().frame_rate / frame_rate - 1) >= kRounding) {
+  if (!is_same_rate(dump->manifest().frame_rate, frame_rate)) {
     throw InputError(
         fmt::format("{}: holds this run at {:.6g} frames a second, not {:.6g}; keep its rate, or choose another folder",
                     folder.string(), dump->manifest().frame_rate, frame_rate));
   }
-  return {.goes_on = true, .frames_dropped = dump->frame_count() - mark.size};
+  LaterFrames later{.count = dump->frame_count() - mark.size};
+  for (std::uint64_t frame = dump->frame_count(); later.last_step == 0 && frame-- > mark.size;)
+    later.last_step = if_readable([&] { return dump->read(frame).step; }).value_or(0);
+  return going_on(folder, later, {last_step, true}, options.overwrite);
 }
 
 void open_mark(OutputMark& mark, const fs::path& path, const OutputStart& start) {
@@ -138,13 +166,16 @@ std::uint32_t pose_checksum(const State& state) {
   return extend_crc(extend_crc(0, bytes(state.position)), bytes(state.orientation));
 }
 
-Resumption plan_resumption(const RecorderOptions& options, double frame_rate) {
+Resumption plan_resumption(const RecorderOptions& options, double frame_rate, std::uint64_t last_step) {
   RecorderMark marks = options.resume.value_or(RecorderMark{});
   // Every step has its events, so any that was run without them is a gap.
   if (!options.events.empty() && marks.events.last_step < options.resume_step.value_or(0)) marks.events.size = 0;
-  const RecorderStart start{start_of_dump(options, marks, frame_rate), start_of_file(options.csv, marks.csv, options),
-                            start_of_file(options.series, marks.series, options),
-                            start_of_file(options.events, marks.events, options)};
+  const Course course{last_step, marks.frame_rate == 0 || is_same_rate(marks.frame_rate, frame_rate)};
+  const RecorderStart start{start_of_dump(options, marks, frame_rate, last_step),
+                            start_of_file(options.csv, marks.csv, options, course),
+                            start_of_file(options.series, marks.series, options, course),
+                            start_of_file(options.events, marks.events, options, {last_step, true})};
+  marks.frame_rate = frame_rate;
   open_mark(marks.dump, options.dump, start.dump);
   open_mark(marks.csv, options.csv, start.csv);
   open_mark(marks.series, options.series, start.series);

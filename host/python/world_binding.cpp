@@ -77,8 +77,9 @@ void bind_making(WorldClass& binding) {
         });
       },
       nb::arg("file"), nb::arg("options"), nb::arg("max_pairs").none());
-  binding.def("save",
-              [](WorldHandle& self, const std::filesystem::path& file) { self.use(&World::save, file, RunNotes{}); });
+  binding.def("save", [](WorldHandle& self, const std::filesystem::path& file, bool overwrite) {
+    self.use(&World::save, file, RunNotes{}, overwrite);
+  });
   binding.def("scene", [](const WorldHandle& self) { return self.scene; });
 }
 

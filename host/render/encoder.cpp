@@ -1,5 +1,6 @@
 #include "host/render/encoder.h"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
@@ -13,6 +14,7 @@
 #include <cerrno>
 #include <cmath>
 #include <csignal>
+#include <fstream>
 #include <system_error>
 #include <utility>
 
@@ -45,6 +47,33 @@ std::vector<std::string> command_for(const std::filesystem::path& file, std::uin
   // clang-format on
 }
 
+// ffmpeg can end with status 0 after it has failed to write the file's end. A whole MP4 is a row of boxes, each of
+// which starts with its size and its type, and one is the index.
+bool is_whole_mp4(const std::filesystem::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  const auto next_word = [&stream] {
+    std::uint32_t word = 0;
+    stream.read(reinterpret_cast<char*>(&word), sizeof(word));
+    return std::uint64_t{ntohl(word)};
+  };
+  constexpr std::uint64_t kIndex = 0x6D6F6F76;  // "moov"
+  std::error_code ignored;
+  const std::uint64_t end = std::filesystem::file_size(file, ignored);
+  bool has_index = false;
+  for (std::uint64_t at = 0; at < end;) {
+    stream.seekg(static_cast<std::streamoff>(at));
+    std::uint64_t size = next_word();
+    has_index |= next_word() == kIndex;
+    if (size == 1) {
+      size = next_word() << 32U;
+      size |= next_word();
+    }
+    if (size < 8 || size > end - at) return false;
+    at += size;
+  }
+  return has_index;
+}
+
 }  // namespace
 
 void Encoder::Descriptor::close() {
@@ -53,7 +82,7 @@ void Encoder::Descriptor::close() {
 
 // Unlike a pipe, a socket can be written to without a SIGPIPE if ffmpeg has gone.
 Encoder::Encoder(std::filesystem::path file, std::uint32_t width, std::uint32_t height, double rate)
-    : file_(std::move(file)), partial_(file_.string() + std::string(kPartialSuffix)) {
+    : file_(std::move(file)), partial_(partial_name(file_)) {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) cannot_start(errno);
   Descriptor input;
@@ -98,13 +127,10 @@ void Encoder::add(const Picture& picture) {
   }
 }
 
-// ffmpeg can end with status 0 after it has failed to write the file's end, so any error that it logs counts.
 void Encoder::finish() {
   const int status = wait();
-  if (status != 0 || ::lseek(log_.number, 0, SEEK_END) > 0) fail(status);
-  std::error_code error;
-  std::filesystem::rename(partial_, file_, error);
-  if (error) throw RunError(fmt::format("{}: cannot write: {}", file_.string(), error.message()));
+  if (status != 0 || !is_whole_mp4(partial_)) fail(status);
+  put_in_place(file_);
 }
 
 int Encoder::wait() {

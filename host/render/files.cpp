@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <png.h>
 
-#include "host/frames/output_checks.h"
+#include "host/frames/output_claim.h"
 #include "host/frames/output_file.h"
 #include "host/render/encoder.h"
 #include "scree/error.h"
@@ -13,9 +13,9 @@ namespace {
 constexpr double kSlowestVideo = 0.01;  // frames a second
 constexpr double kFastestVideo = 1000;
 
-void check_writable(const std::filesystem::path& file) {
+OutputClaim claim_picture(const std::filesystem::path& file) {
   if (file.empty() || file == kStandardOutput) throw InputError("a picture or a video needs the name of a file");
-  check_outputs({.other_outputs = {file}}, {});
+  return OutputClaim({.files = {file, partial_name(file)}});
 }
 
 std::string encode_png(const Picture& picture) {
@@ -37,7 +37,7 @@ std::string encode_png(const Picture& picture) {
 
 RenderSetup render_png(const DumpReader& dump, std::int64_t frame, const std::filesystem::path& file,
                        const RenderOptions& options) {
-  check_writable(file);
+  const OutputClaim claim = claim_picture(file);
   const State state = dump.read(dump.frame_number(frame));
   Renderer renderer(dump.manifest(), state, options);
   const std::string bytes = encode_png(renderer.draw(state));
@@ -48,7 +48,7 @@ RenderSetup render_png(const DumpReader& dump, std::int64_t frame, const std::fi
 RenderSetup render_mp4(const DumpReader& dump, const VideoFrames& frames, const std::filesystem::path& file,
                        const RenderOptions& options,
                        const std::function<void(std::uint64_t, std::uint64_t)>& progress) {
-  check_writable(file);
+  const OutputClaim claim = claim_picture(file);
   if (options.width % 2 != 0 || options.height % 2 != 0) {
     throw InputError(fmt::format("players need a video's sides to be even, and {}x{} are not; use {}x{}", options.width,
                                  options.height, options.width + options.width % 2,

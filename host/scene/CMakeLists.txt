@@ -2,7 +2,7 @@ find_package(nlohmann_json 3.10 REQUIRED)
 
 add_library(scree_scene STATIC
   body_reader.cpp drive_reader.cpp from_frame.cpp joint_reader.cpp json_node.cpp json_parser.cpp overrides.cpp
-  scene_file.cpp scene_reader.cpp scene_text.cpp suggest.cpp syntax_error.cpp tables.cpp shape_files.cpp
+  scene_file.cpp scene_files.cpp scene_reader.cpp scene_text.cpp suggest.cpp syntax_error.cpp tables.cpp shape_files.cpp
   mesh_file/load_mesh.cpp mesh_file/obj.cpp mesh_file/ply.cpp mesh_file/stl.cpp mesh_file/text_lines.cpp
   mesh_file/triangulate.cpp)
 target_link_libraries(scree_scene PUBLIC scree_model PRIVATE scree_frames fmt::fmt nlohmann_json::nlohmann_json)

@@ -90,8 +90,7 @@ Vec3 unless_locked(const std::array<float, 3>& v, const std::array<bool, 3>& loc
   return {locked[0] ? 0 : v[0], locked[1] ? 0 : v[1], locked[2] ? 0 : v[2]};
 }
 
-void add_frame_bodies(const DumpReader& dump, const FrameChoice& choice, ReadScene& result) {
-  const State state = dump.read(dump.frame_number(choice.frame));
+void add_frame_bodies(const DumpReader& dump, const State& state, const FrameChoice& choice, ReadScene& result) {
   FrameTables tables(dump.manifest(), result);
   result.scene.bodies.reserve(result.scene.bodies.size() + state.size());
   for (std::size_t row = 0; row < state.size(); ++row) {
@@ -115,10 +114,11 @@ void add_frame_bodies(const DumpReader& dump, const FrameChoice& choice, ReadSce
 
 }  // namespace
 
-void add_frame(const Node& node, const std::filesystem::path& folder, ReadScene& result) {
+void add_frame(const Node& node, const std::filesystem::path& folder, SceneFiles& files, ReadScene& result) {
   const FrameChoice choice = read_frame_choice(node);
   try {
-    add_frame_bodies(DumpReader(folder / choice.dump), choice, result);
+    const DumpReader& dump = files.dump(folder / choice.dump);
+    add_frame_bodies(dump, files.frame(dump, dump.frame_number(choice.frame)), choice, result);
   } catch (const InputError& error) {
     node.fail(error.what());
   }

@@ -33,8 +33,8 @@ Json parse_bytes(std::string_view bytes) {
   return parse_json(text);
 }
 
-Scene validated_scene(const Json& document, const std::filesystem::path& folder) {
-  ReadScene read = read_scene(document, folder);
+Scene validated_scene(const Json& document, const std::filesystem::path& folder, SceneFiles& files) {
+  ReadScene read = read_scene(document, folder, files);
   try {
     model::validate(read.scene);
   } catch (const model::FieldError& error) {
@@ -60,7 +60,8 @@ bool is_about(const InputError& error, std::string_view path) {
   return is_within(error.what(), path) || (unknown != nullptr && is_within(path, unknown->path()));
 }
 
-Scene overridden_scene(Json document, const std::filesystem::path& folder, const std::vector<std::string>& overrides) {
+Scene overridden_scene(Json document, const std::filesystem::path& folder, const std::vector<std::string>& overrides,
+                       SceneFiles& files) {
   const auto flag = [&](std::size_t i) { return "--set " + model::in_quotes(overrides[i]); };
   std::vector<std::string> paths;
   paths.reserve(overrides.size());
@@ -68,7 +69,7 @@ Scene overridden_scene(Json document, const std::filesystem::path& folder, const
     paths.push_back(within(flag(i) + ": ", [&] { return apply_override(document, overrides[i]); }));
   }
   try {
-    return validated_scene(document, folder);
+    return validated_scene(document, folder, files);
   } catch (const InputError& error) {
     // The user would look for this value in the file in vain.
     for (std::size_t i = paths.size(); i-- > 0;) {
@@ -79,14 +80,26 @@ Scene overridden_scene(Json document, const std::filesystem::path& folder, const
 }
 
 }  // namespace
+
+Scene parse_scene(std::string_view json, const std::string& source, const std::vector<std::string>& overrides,
+                  SceneFiles& files) {
+  Scene scene = within(model::source_prefix(source), [&] {
+    return overridden_scene(parse_bytes(json), std::filesystem::path(source).parent_path(), overrides, files);
+  });
+  scene.source = source;
+  return scene;
+}
+
 }  // namespace scene_file
 
 Scene parse_scene(std::string_view json, const std::string& source, const std::vector<std::string>& overrides) {
-  Scene scene = scene_file::within(model::source_prefix(source), [&] {
-    return scene_file::overridden_scene(scene_file::parse_bytes(json), std::filesystem::path(source).parent_path(),
-                                        overrides);
-  });
-  scene.source = source;
+  scene_file::SceneFiles files;
+  Scene scene = scene_file::parse_scene(json, source, overrides, files);
+  std::vector<std::filesystem::path> paths = files.paths();
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(source, ignored)) paths.emplace_back(source);
+  for (const std::filesystem::path& path : paths)
+    scene.source_files.push_back(std::filesystem::canonical(path, ignored));
   return scene;
 }
 

@@ -104,7 +104,7 @@ std::vector<Spring> read_springs(const Node& list, const std::vector<Body>& bodi
 
 }  // namespace
 
-ReadScene read_scene(const Json& document, const std::filesystem::path& folder) {
+ReadScene read_scene(const Json& document, const std::filesystem::path& folder, SceneFiles& files) {
   const Node root(document);
   Fields fields(root);
   // First, because a later version will have keys that this one does not know.
@@ -129,12 +129,12 @@ ReadScene read_scene(const Json& document, const std::filesystem::path& folder) 
 
   ReadScene result;
   Scene& scene = result.scene;
-  Tables tables(result, folder);
+  Tables tables(result, folder, files);
   if (settings) scene.settings = read_settings(*settings);
   if (materials) tables.materials.read_named(*materials);
   if (shapes) tables.shapes.read_named(*shapes);
   if (bodies) add_bodies(*bodies, tables, scene);
-  if (frame) add_frame(*frame, folder, result);
+  if (frame) add_frame(*frame, folder, files, result);
   if (fills) scene.fills = read_each(*fills, [&](const Node& fill) { return read_fill(fill, tables); });
   if (emitters)
     scene.emitters = read_each(*emitters, [&](const Node& emitter) { return read_emitter(emitter, tables); });

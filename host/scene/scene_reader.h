@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "host/scene/json.h"
-#include "scree/scene.h"
+#include "host/scene/scene_files.h"
 
 namespace scree::scene_file {
 
@@ -18,6 +18,6 @@ struct ReadScene {
 };
 
 // Checks keys, types and names. Values are left to model::validate. Mesh files are looked for in `folder`.
-ReadScene read_scene(const Json& document, const std::filesystem::path& folder);
+ReadScene read_scene(const Json& document, const std::filesystem::path& folder, SceneFiles& files);
 
 }  // namespace scree::scene_file

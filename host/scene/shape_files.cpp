@@ -30,15 +30,15 @@ std::string ShapeFiles::read(const Node& file, const Vec3& stretch, Shape& shape
                                         stretch.z, identity.string());
   if (shape.name.empty() && !in_place_.insert(fingerprint).second) return fingerprint;
 
-  const auto [entry, is_new] = meshes_.try_emplace(identity);
+  const Shape* mesh = nullptr;
   try {
-    if (is_new) entry->second = load_mesh(path);
+    mesh = &files_.mesh(path);
   } catch (const InputError& fault) {
     file.fail(fault.what());
   }
-  shape.points = entry->second.points;
+  shape.points = mesh->points;
   if (shape.type == ShapeType::kMesh) {
-    shape.triangles = entry->second.triangles;
+    shape.triangles = mesh->triangles;
     if (shape.triangles.empty())
       file.fail(R"(the file has points but no faces; export its faces too, or use a "hull")");
   }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <set>
 #include <string>
 
 #include "host/scene/json_node.h"
+#include "host/scene/scene_files.h"
 
 namespace scree::scene_file {
 
@@ -13,10 +13,10 @@ namespace scree::scene_file {
 Vec3 read_stretch(const Node& node);
 void apply_stretch(const Vec3& stretch, Shape& shape);
 
-// The mesh files of one scene, each read once.
+// The mesh files of one scene.
 class ShapeFiles {
  public:
-  explicit ShapeFiles(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  ShapeFiles(std::filesystem::path folder, SceneFiles& files) : folder_(std::move(folder)), files_(files) {}
 
   // Gives a hull or a mesh its geometry, and returns its fingerprint. A shape written in place for a second time is
   // left empty, since its table keeps the first.
@@ -24,7 +24,7 @@ class ShapeFiles {
 
  private:
   std::filesystem::path folder_;
-  std::map<std::filesystem::path, Shape> meshes_;
+  SceneFiles& files_;
   std::set<std::string> in_place_;
 };
 

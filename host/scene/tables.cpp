@@ -110,8 +110,8 @@ std::string read_shape(const Node& node, Shape& shape, Tables& tables) {
 
 }  // namespace
 
-Tables::Tables(ReadScene& result, const std::filesystem::path& folder)
-    : files(folder),
+Tables::Tables(ReadScene& result, const std::filesystem::path& folder, SceneFiles& read)
+    : files(folder, read),
       materials("material", result.scene.materials, result.material_paths, read_material),
       shapes("shape", result.scene.shapes, result.shape_paths,
              [this](const Node& node, Shape& shape) { return read_shape(node, shape, *this); }) {}

@@ -8,7 +8,7 @@ namespace scree::scene_file {
 
 // Reads materials and shapes into a scene.
 struct Tables {
-  Tables(ReadScene& result, const std::filesystem::path& folder);
+  Tables(ReadScene& result, const std::filesystem::path& folder, SceneFiles& read);
   Tables(const Tables&) = delete;
   Tables& operator=(const Tables&) = delete;
 

@@ -1,7 +1,6 @@
 #include "scree/world.h"
 
 #include "host/checkpoint/checkpoint_file.h"
-#include "host/checkpoint/scene_columns.h"
 #include "host/frames/input_file.h"
 #include "host/model/field_error.h"
 #include "host/world/memory_estimate.h"
@@ -16,7 +15,7 @@ World::Impl::Impl(const Scene& source, const Model& model, const WorldOptions& o
       stock(source, model),
       energy(model),
       engine(make_engine(model, options, info)),
-      scene(checkpoint::scene_columns(source)),
+      saver(source),
       joints(model.joints, model.settings.contact_model),
       bodies(*engine, stock, model) {}
 
@@ -60,6 +59,7 @@ World::World(const Checkpoint& checkpoint, const WorldOptions& options) {
     impl_->info.substeps = impl_->bodies.engine().fit().substeps;
     impl_->spare_time = state.spare_time;
     impl_->step_of_breaks = state.step;
+    impl_->saver.adopt(saved.checksum);
   });
   give_back_freed_memory();
 }
@@ -73,14 +73,14 @@ void World::release_scratch() {
   impl_->queries.service.reset();
 }
 
-void World::save(const std::filesystem::path& file, const RunNotes& notes) const {
+void World::save(const std::filesystem::path& file, const RunNotes& notes, bool overwrite) const {
   SavedState state;
   const JointTable& joints = impl_->joints.flush(impl_->settled());
   impl_->engine->save(state);
   state.joint_table = joints;
   state.added = impl_->bodies.added();
   state.spare_time = impl_->spare_time;
-  checkpoint::write_file(file, impl_->scene, std::move(state), notes);
+  impl_->saver.save(file, std::move(state), notes, overwrite);
   give_back_freed_memory();
 }
 

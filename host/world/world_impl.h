@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/checkpoint/columns.h"
+#include "host/checkpoint/checkpoint_file.h"
 #include "host/world/joint_editor.h"
 #include "host/world/path_editor.h"
 #include "host/world/query_link.h"
@@ -14,7 +14,7 @@ struct World::Impl {
   Stock stock;
   EnergyMeter energy;
   std::unique_ptr<Engine> engine;
-  checkpoint::Columns scene;  // for save()
+  checkpoint::Saver saver;
   JointEditor joints;
   BodyEditor bodies;
   PathEditor paths{bodies, stock};

@@ -30,6 +30,7 @@ struct RecorderMark {
   OutputMark csv{};
   OutputMark series{};
   OutputMark events{};
+  double frame_rate = 0;
 };
 
 /// What a checkpoint keeps for the program that runs a world. The world itself reads none of it.

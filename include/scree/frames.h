@@ -23,25 +23,28 @@ struct RecorderOptions {
   std::filesystem::path series{};
   bool contacts = false;  ///< Puts the contact points in each frame of the dump.
   double frame_rate = 0;  ///< Frames a simulated second, for the manifest; 0 means one a step.
-  /// Allows a dump folder that is not empty. An earlier dump in it is removed, and other files stay.
+  /// Allows a dump folder that is not empty: an earlier dump in it is removed, and other files stay. With `resume`, it
+  /// lets outputs drop frames from after the scene's `settings.steps`.
   bool overwrite = false;
-  /// Files that the caller will write itself. They are checked with the rest, before anything is replaced.
+  /// Files that the caller will write itself. They are checked with the rest, and kept from other runs.
   std::vector<std::filesystem::path> other_outputs{};
   std::vector<std::filesystem::path> inputs{};  ///< Files that no output may replace, besides the scene's.
   /// For a world from a checkpoint. An output that still begins with what the mark covers is cut back to that and goes
-  /// on, and any other starts anew. None of them then takes a step twice. One that is not given keeps its mark.
+  /// on. Any other starts anew, and a file in its way is renamed. None of them then takes a step twice. One that is not
+  /// given keeps its mark.
   std::optional<RecorderMark> resume{};
   /// The checkpoint's step. An output that is owed a frame from before it, or any frame if it is not given, cannot go
   /// on.
   std::optional<std::uint64_t> resume_step{};
   std::filesystem::path events{};  ///< A CSV row for each event that record_events() is given. As `csv`.
+  bool of_batch = false;           ///< Marks the dump as a batch's. `overwrite` removes only one that is marked alike.
 };
 
 /// What a resumed Recorder did with what it found at one output's path.
 struct OutputStart {
   bool goes_on = false;
   std::uint64_t frames_dropped = 0;   ///< Those that came after the checkpoint.
-  std::filesystem::path set_aside{};  ///< The new name of this run's own file, if that could not go on.
+  std::filesystem::path set_aside{};  ///< The new name of a file that could not go on.
 };
 
 struct RecorderStart {
@@ -63,7 +66,7 @@ struct Snapshot {
 /// Writes frames on a thread of its own. record() waits only while three frames are still unwritten.
 class Recorder {
  public:
-  /// Throws InputError, with no file changed, if an output cannot be written or would replace another or the scene.
+  /// Throws InputError, with no file changed, for outputs that docs/cli.md says are refused.
   Recorder(const Scene& scene, const WorldInfo& info, const RecorderOptions& options);
   Recorder(Recorder&& other) noexcept;
   Recorder& operator=(Recorder&& other) noexcept;
@@ -93,7 +96,7 @@ class Recorder {
   void flush();
   [[nodiscard]] std::uint64_t frames_written() const;
   [[nodiscard]] const RecorderStart& start() const;
-  /// Does as flush(), then says how far the outputs have got, for a checkpoint's notes.
+  /// Does as flush(), syncs the outputs to the disk, and says how far they have got, for a checkpoint's notes.
   [[nodiscard]] RecorderMark mark();
 
  private:
@@ -102,12 +105,13 @@ class Recorder {
   [[nodiscard]] bool wants_events(std::uint64_t step) const;
   void write_events(const Events& events, std::uint64_t step);
   Snapshot& free_buffer();
+  void take_added(const std::vector<BodyRange>& added, Snapshot& snapshot) const;
   // The writer's thread calls `finish`, if there is one, to make the state whole.
   void submit(bool only_if_first = false, std::function<void()> finish = {});
   std::function<void()> read_world(const World& world) {
     Snapshot& snapshot = free_buffer();
     std::function<void()> finish = world.begin_read_state(snapshot.state);
-    snapshot.added = world.added_bodies();
+    take_added(world.added_bodies(), snapshot);
     if (wants_contacts() || wants_totals()) snapshot.contacts = world.contacts();
     if (!wants_totals()) return finish;
     finish();

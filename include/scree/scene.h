@@ -301,6 +301,7 @@ struct Scene {
   std::vector<TimedBlast> blasts{};
   std::vector<Sensor> sensors{};                  ///< A sensor's id is its index.
   std::optional<ContactFilter> contact_events{};  ///< Without it, contacts give no events.
+  std::vector<std::string> source_files{};  ///< The files and dumps that it was read from, which no output may replace.
 
   /// Those of the fills too.
   [[nodiscard]] std::uint64_t joint_count() const {

@@ -147,8 +147,9 @@ class World {
   void release_scratch();
 
   /// Writes a checkpoint. Whenever the process dies, `file` is the old one or the new one, and whole.
-  /// Throws RunError if it cannot be written, and InputError on the reference back end.
-  void save(const std::filesystem::path& file, const RunNotes& notes = {}) const;
+  /// Without `overwrite` it replaces only an equal checkpoint, or one that this world saved or was made from.
+  /// Throws RunError if it cannot be written, and InputError if it is refused, as on the reference back end.
+  void save(const std::filesystem::path& file, const RunNotes& notes = {}, bool overwrite = false) const;
 
   [[nodiscard]] std::uint64_t steps_done() const;
   [[nodiscard]] State state() const;

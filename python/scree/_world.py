@@ -73,9 +73,12 @@ class World:
         world._adopt(_native.World.load(file_name("file", file), check_options(options), limit))
         return world
 
-    def save(self, file: File) -> None:
-        """Writes a checkpoint. Whenever the process dies, the file is the old one or the new one, and whole."""
-        self._native.save(file_name("file", file))
+    def save(self, file: File, *, overwrite: bool = False) -> None:
+        """Writes a checkpoint. Whenever the process dies, the file is the old one or the new one, and whole.
+
+        overwrite: Lets it replace a different checkpoint, which this world neither saved nor was made from.
+        """
+        self._native.save(file_name("file", file), flag("overwrite", overwrite))
 
     def _id(self, kind: str, handle: object) -> int:
         if not isinstance(handle, str):

@@ -1,6 +1,7 @@
 """Batches that are stopped, killed or out of disk, and folders that hold something already."""
 
 import resource
+import shutil
 import signal
 
 import pytest
@@ -114,10 +115,61 @@ def test_overwrite_removes_the_earlier_batch_and_nothing_else(desk):
     assert sorted(desk.files("out")) == kept
 
 
-def test_another_programs_table_is_replaced_only_with_overwrite(desk):
+def test_what_no_batch_made_stays_even_with_overwrite(desk):
     desk.sweep(SEEDS)
-    (desk / "out").mkdir()
-    (desk / "out/results.csv").write_text("mine")
+    desk.alone({}, "--out=out/runs/000003")
+    dump = desk.files("out/runs")
+    assert "no batch made" in desk.refused("--dumps", "--overwrite")
+    desk.batch()
+    desk.batch("--overwrite")
+    assert desk.files("out/runs") == dump
+    (desk / "out/batch.journal").unlink()
     assert "--overwrite" in desk.refused()
     desk.batch("--overwrite")
-    assert len(desk.rows()) == 8
+    (desk / "out/batch.journal").unlink()
+    (desk / "out/results.csv").write_text("mine")
+    assert "no batch made" in desk.refused("--overwrite")
+
+
+def test_a_batch_spares_the_dump_that_it_starts_from(desk):
+    desk.sweep(SEEDS)
+    desk.batch("--dumps", "--every=12")
+    desk.write("scene.json", {"from_frame": {"dump": "out/runs/000002"}})
+    desk.sweep({"settings.steps": [1]})
+    assert "holds an input" in desk.refused("--overwrite")
+
+
+def test_a_mesh_that_is_saved_anew_changes_no_run(desk):
+    mesh = "v 0 0 0\nv 0.2 0 0\nv 0 0.2 0\nv 0 0 0.1\nf 1 2 3\n"
+    (desk / "a.obj").write_text(mesh)
+    flags = ['--set=bodies.ball.shape={"type": "hull", "file": "a.obj"}', "--dumps", "--every=12"]
+    desk.sweep(SEEDS)
+    desk.batch(*flags, out="unbroken")
+    pipe = desk.block(2)
+    process = desk.start(*flags, "--overwrite")
+    desk.wait_for_runs(process, 2)
+    (desk / "a.obj").write_text(mesh.replace("0.1", "0.3"))
+    pipe.read_bytes()
+    desk.finish(process)
+    assert desk.table() == desk.table("unbroken")
+
+
+def test_a_run_whose_dump_is_not_whole_is_done_again(desk):
+    desk.sweep(SEEDS)
+    desk.batch("--dumps", "--every=4")
+    dumps, table = desk.files("out/runs"), desk.table()
+    shutil.rmtree(desk / "out/runs/000001")
+    (desk / "out/runs/000002/frames/000001.npz").unlink()
+    (desk / "out/runs/000003/frames/000003.npz").unlink()
+    (desk / "out/runs/000004/frames/000002.npz").write_bytes(b"")
+    manifest = desk / "out/runs/000003/manifest.json"
+    manifest.write_text(manifest.read_text().replace('"batch": true,', ""))  # as the first release wrote it
+    assert "4 done before, 4 left" in desk.batch("--dumps", "--every=4")
+    assert (desk.files("out/runs"), desk.table()) == (dumps, table)
+
+
+def test_steps_may_not_overrule_varied_settings(desk):
+    desk.sweep({"settings": [{"dt": 0.01}, {"steps": 3}]})
+    assert '--steps: sweep.json varies "settings"' in desk.refused("--steps=2")
+    desk.sweep({"settings": [{"dt": 0.01}]})
+    desk.batch("--steps=2")

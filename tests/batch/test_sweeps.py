@@ -126,7 +126,9 @@ def test_each_dump_is_the_one_that_the_run_writes_alone(desk):
     desk.batch("--dumps", "--fps=24")
     for run, values in enumerate(combinations(vary)[:4]):
         desk.alone(values, "--fps=24", f"--out=alone{run}")
-        assert desk.files(f"out/runs/{run:06}") == desk.files(f"alone{run}")
+        files = desk.files(f"out/runs/{run:06}")
+        files["manifest.json"] = files["manifest.json"].replace(b'  "batch": true,\n', b"")
+        assert files == desk.files(f"alone{run}")
 
 
 def test_the_dump_of_a_failed_run_ends_with_its_last_good_step(desk):

@@ -101,7 +101,7 @@ TEST_F(CheckpointFile, AStateThatDoesNotFitItsSceneNeverReachesAKernel) {
   const auto refusal_after = [&](const std::function<void(SavedState&)>& spoil) {
     SavedState state = sound;
     spoil(state);
-    checkpoint::write_file(file_, checkpoint::scene_columns(scene), state, {});
+    checkpoint::Saver(scene).save(file_, state, {}, true);
     return refusal_of_bytes(folder_.read("saved"));
   };
   const auto add_contact = [](kernels::Index b, kernels::Index points) {

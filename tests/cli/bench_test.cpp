@@ -110,7 +110,7 @@ TEST_F(BenchCommand, BadInputIsRefusedBeforeAnythingIsTimed) {
   expect_refused(bench + "--threads 5000", "threads");
   expect_refused(bench + "--every 2", "unexpected \"--every\"");
   expect_refused(bench + "--json missing/b.json", "missing/b.json");
-  expect_refused(bench + "other.json --json ./other.json", "the scene itself");
+  expect_refused(bench + "other.json --json ./other.json", "an input of this run");
   expect_refused("bench --set settings.dt=-1", "settings.dt");
 }
 

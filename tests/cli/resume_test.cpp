@@ -70,7 +70,7 @@ TEST_F(Resuming, SoDoesOneThatIsKilledAndSignalledAgainAndAgain) {
     EXPECT_EQ(Checkpoint(folder / "run/saved").step(), dump_steps("run").back());
   }
   const std::string steps = "--steps " + std::to_string(Checkpoint(folder / "run/saved").step() + 20);
-  succeed("run --resume run/saved " + steps + outputs("run"));
+  succeed("run --resume run/saved --overwrite " + steps + outputs("run"));
   expect_as_unbroken("run", steps + " --every 7");
 }
 
@@ -148,7 +148,7 @@ TEST_F(Resuming, WhatWouldLoseOrMixRunsIsRefused) {
   expect_refused("run --resume saved --stats saved", "is an input of this run");
   expect_refused("run --resume scene.json", "scene.json: is not a checkpoint");
   expect_refused("run --resume saved --backend reference", "no checkpoints");
-  expect_refused("run scene.json --checkpoint scene.json", "is the scene itself");
+  expect_refused("run scene.json --checkpoint scene.json", "is an input of this run");
   expect_refused("run scene.json --checkpoint a --csv a", "two outputs");
   expect_refused("run scene.json --checkpoint none/a", "its folder does not exist");
   expect_refused("run scene.json --checkpoint -", "needs a regular file");
@@ -181,7 +181,7 @@ TEST_F(Resuming, ThoseThatMissedOneAreKept) {
   EXPECT_THAT(csv_steps("a.csv"), ElementsAre(7, 8, 10));
 }
 
-TEST_F(Resuming, ItsOwnFilesAreSetAsideIfTheyHaveChanged) {
+TEST_F(Resuming, FilesThatDoNotFitAreSetAside) {
   succeed("run scene.json --steps 4 --every 2 --csv a.csv --series b.csv --checkpoint saved");
   folder.write("a.csv", "edited\r\n");
   folder.write("a.csv.old", "older");
@@ -194,16 +194,20 @@ TEST_F(Resuming, ItsOwnFilesAreSetAsideIfTheyHaveChanged) {
 
   folder.write("a.csv", "");
   folder.write("c.csv", "another program's");
-  const std::size_t files = folder.contents().size();
   succeed("run --resume saved --steps 6 --csv a.csv --series c.csv");
-  EXPECT_EQ(folder.contents().size(), files);
+  EXPECT_FALSE(std::filesystem::exists(folder / "a.csv.old3"));
+  EXPECT_EQ(folder.read("c.csv.old"), "another program's");
 }
 
 TEST_F(Resuming, AnOlderCheckpointSaysWhatItDrops) {
   const std::string flags = " --every 2 --out run --csv a.csv --series b.csv";
   succeed("run scene.json --steps 4 --checkpoint saved" + flags);
   EXPECT_THAT(succeed("run --resume saved --steps 10" + flags).err, Not(HasSubstr("dropped")));
-  const std::string report = succeed("run --resume saved --steps 6" + flags).err;
+  for (const std::string output : {"--out run", "--csv a.csv", "--series b.csv"})
+    expect_refused("run --resume saved --steps 9 " + output, "up to step 10, and this one ends at step 9");
+  expect_refused("run --resume saved --steps 10 --every 5 --csv a.csv", "at another frame rate");
+  succeed("run --resume saved --steps 10" + flags);
+  const std::string report = succeed("run --resume saved --steps 6 --overwrite" + flags).err;
   for (const std::string start : {"run goes on from frame 3,", "a.csv goes on", "b.csv goes on"}) {
     EXPECT_THAT(report, HasSubstr(start + " after its frame of step 4; 3 later frames are dropped"));
   }
@@ -245,7 +249,8 @@ TEST_F(Resuming, TheSceneIsSparedFromAnotherFolder) {
 
 TEST_F(Resuming, AHangUpSavesAndStopsUnlessItIsIgnored) {
   for (const std::string handling : {"default", "ignore"}) {
-    Launch endless = launch("run scene.json --threads 1 --steps 1e12 --every 50 --checkpoint saved --out " + handling);
+    Launch endless =
+        launch("run scene.json --threads 1 --steps 1e12 --every 50 --overwrite --checkpoint saved --out " + handling);
     endless.command.insert(endless.command.begin(), {"env", "--" + handling + "-signal=HUP"});
     Process process(endless);
     process.wait_for_file(folder / handling / "frames/000001.npz");

@@ -53,7 +53,7 @@ TEST_F(Usage, BadInputTouchesNoOutput) {
   expect_refused(run + "scene.json --stats missing/s.json", "missing/s.json");
   expect_refused(run + "scene.json --stats a.csv", "two outputs");
   expect_refused(run + "scene.json --series s.json", "two outputs");
-  expect_refused(run + "scene.json --csv ./scene.json", "the scene itself");
+  expect_refused(run + "scene.json --csv ./scene.json", "an input of this run");
   expect_refused(run + "missing.json", "missing.json");
   expect_refused("run scene.json --out run --csv a.csv", "--overwrite");
 }

@@ -78,7 +78,7 @@ TEST_F(Outputs, TheSceneIsSafeUnderAnyName) {
   fs::create_symlink("scene.json", folder / "soft");
   fs::create_hard_link(folder / "scene.json", folder / "hard");
   for (const char* name : {"scene.json", "run/../scene.json", "soft", "hard"}) {
-    expect_file_refused(folder / name, "is the scene itself");
+    expect_file_refused(folder / name, "is an input of this run");
   }
 }
 

@@ -186,6 +186,16 @@ TEST_F(Render, KeepsTheOldFileIfItFails) {
   }
 }
 
+TEST_F(Render, JudgesAVideoByItsFileAndNotByWhatFfmpegSays) {
+  const std::string real = std::string("#!/bin/sh\nPATH='") + std::getenv("PATH") + "'\nffmpeg \"$@\"\n";
+  folder.write("mock/ffmpeg", real + "echo '[error] of no weight' >&2\n");
+  std::filesystem::permissions(folder / "mock/ffmpeg", std::filesystem::perms::owner_all);
+  EXPECT_EQ(Process(with_path(render("--out a.mp4"), "mock")).wait().status, 0);
+  EXPECT_THAT(folder.read("a.mp4"), testing::HasSubstr("moov"));
+  folder.write("mock/ffmpeg", real + "truncate -s -1 a.mp4.tmp\n");
+  expect_failure(with_path(render("--out a.mp4"), "mock"), "ffmpeg failed");
+}
+
 TEST_F(Render, LeavesNothingAfterCtrlC) {
   succeed("run scene.json --backend cpu --threads 1 --steps 2000 --out long");
   const auto before = folder.contents();

@@ -1,0 +1,47 @@
+#include "host/scene/scene_files.h"
+
+#include "scree/error.h"
+#include "scree/scene_file.h"
+
+namespace scree::scene_file {
+
+template <class T, class Read>
+const T& SceneFiles::once(Cache<T>& cache, const std::filesystem::path& path, Read read) {
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, is_new] = cache.try_emplace(path);
+  if (!is_new) return entry->second.get();
+  std::promise<T> outcome;
+  try {
+    outcome.set_value(read());
+  } catch (const InputError&) {
+    outcome.set_exception(std::current_exception());
+  } catch (...) {
+    cache.erase(entry);  // there may be more memory next time
+    throw;
+  }
+  entry->second = outcome.get_future().share();
+  return entry->second.get();
+}
+
+const Shape& SceneFiles::mesh(const std::filesystem::path& file) {
+  return once(meshes_, file, [&] { return load_mesh(file); });
+}
+
+const DumpReader& SceneFiles::dump(const std::filesystem::path& folder) {
+  return once(dumps_, folder, [&] { return DumpReader(folder); });
+}
+
+const State& SceneFiles::frame(const DumpReader& dump, std::uint64_t number) {
+  return once(frames_, dump.frame_file(number), [&] { return dump.read(number); });
+}
+
+std::vector<std::filesystem::path> SceneFiles::paths() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::filesystem::path> all;
+  all.reserve(meshes_.size() + dumps_.size());
+  for (const auto& entry : meshes_) all.push_back(entry.first);
+  for (const auto& entry : dumps_) all.push_back(entry.first);
+  return all;
+}
+
+}  // namespace scree::scene_file
