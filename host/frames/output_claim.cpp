@@ -138,9 +138,11 @@ OutputClaim::OutputClaim(OutputPaths paths) : paths_(std::move(paths)), files_(p
   });
   unlocked_ = files_;
   refusing_on_errors([this] {
+    if (!paths_.folder.empty()) {
+      check_folder();
+      unlocked_.insert(unlocked_.begin(), paths_.folder);
+    }
     check_files();
-    if (!paths_.folder.empty()) check_folder();
-    if (!paths_.folder.empty()) unlocked_.insert(unlocked_.begin(), paths_.folder);
     lock_what_exists();
     std::ranges::for_each(files_, spare_dumps);
   });

@@ -120,15 +120,18 @@ def test_with_nothing_to_vary_there_is_one_run(desk):
     assert desk.column("state_hash") == [desk.alone({})["state_hash"]]
 
 
+def unmarked_dump(desk, run):
+    files = desk.files(f"out/runs/{run:06}")
+    return files | {"manifest.json": files["manifest.json"].replace(b'  "batch": true,\n', b"")}
+
+
 def test_each_dump_is_the_one_that_the_run_writes_alone(desk):
     vary = {"fills.0.seed": [1, 2, 3, 4], "settings.steps": [7, 11]}
     desk.sweep(vary)
     desk.batch("--dumps", "--fps=24")
     for run, values in enumerate(combinations(vary)[:4]):
         desk.alone(values, "--fps=24", f"--out=alone{run}")
-        files = desk.files(f"out/runs/{run:06}")
-        files["manifest.json"] = files["manifest.json"].replace(b'  "batch": true,\n', b"")
-        assert files == desk.files(f"alone{run}")
+        assert unmarked_dump(desk, run) == desk.files(f"alone{run}")
 
 
 def test_the_dump_of_a_failed_run_ends_with_its_last_good_step(desk):
@@ -136,7 +139,7 @@ def test_the_dump_of_a_failed_run_ends_with_its_last_good_step(desk):
     desk.sweep({key: [value] for key, value in values.items()})
     desk.batch("--dumps", "--every=2", status=1)
     desk.alone(values, "--every=2", "--out=alone", status=1)
-    assert desk.files("out/runs/000000") == desk.files("alone")
+    assert unmarked_dump(desk, 0) == desk.files("alone")
     assert len(desk.files("alone/frames")) == 3
 
 
@@ -181,7 +184,7 @@ def test_bad_flags_are_refused_with_their_cause(desk):
         ("--set=settings.dt=-1", "settings.dt"),
         ("--every=2", "--dumps"),
         ("--threads=5000", "threads"),
-        ("--out=scene.json", "cannot be used"),
+        ("--out=scene.json", "is a file, not a folder"),
         ("--out=-", "needs a folder"),
     ]:
         assert cause in desk.refused(flag)

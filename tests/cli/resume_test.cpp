@@ -145,10 +145,10 @@ TEST_F(Resuming, WhatWouldLoseOrMixRunsIsRefused) {
   expect_refused("run --resume saved --steps 7", "saved is already at step 8");
   expect_refused("run --resume saved --set settings.dt=0.01", "a resumed run keeps its scene");
   expect_refused("run busy.json --resume saved", "was saved from another scene");
-  expect_refused("run --resume saved --stats saved", "is an input of this run");
+  expect_refused("run --resume saved --stats saved", "holds a checkpoint");
   expect_refused("run --resume scene.json", "scene.json: is not a checkpoint");
   expect_refused("run --resume saved --backend reference", "no checkpoints");
-  expect_refused("run scene.json --checkpoint scene.json", "is an input of this run");
+  expect_refused("run scene.json --checkpoint scene.json", "other than a checkpoint");
   expect_refused("run scene.json --checkpoint a --csv a", "two outputs");
   expect_refused("run scene.json --checkpoint none/a", "its folder does not exist");
   expect_refused("run scene.json --checkpoint -", "needs a regular file");

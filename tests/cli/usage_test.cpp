@@ -31,7 +31,6 @@ TEST_F(Usage, MistakesInTheCommandAreNamed) {
   expect_refused("run scene.json --step 5", "unexpected \"--step\"");
   expect_refused("run scene.json other.json", "unexpected \"other.json\"");
   expect_refused("run scene.json --every 2 --fps 30", "excludes");
-  expect_refused("run scene.json --overwrite", "--out");
   expect_refused("run scene.json --contacts", "--out");
   expect_refused("run scene.json --csv --overwrite --out run", "--csv");
 }

@@ -64,7 +64,7 @@ def test_a_range_chooses_frames(scree, here, text, frames):
             for text in ("1:2:0", "1:2:3:4", "1.5", "a:", "nan")
         ],
         ("run --to usd --out -", "needs a folder"),
-        ("run --to usd --out run/manifest.json/out", "is not a folder"),
+        ("run --to usd --out run/manifest.json/out", "is a file, not a folder"),
         ("run --to blender --out run --overwrite", "holds the frames of a run"),
         ("run --to blender --out run/frames/ --overwrite", "holds the frames of a run"),
     ],

@@ -98,7 +98,7 @@ TEST_F(Outputs, WhatCannotBeWrittenIsFoundFirst) {
   fs::create_symlink("loop", folder / "loop");
   expect_file_refused(folder / "missing/a", "its folder does not exist");
   expect_file_refused(folder / "run", "is a folder");
-  expect_file_refused(folder / "old.csv/a", "Not a directory");
+  expect_file_refused(folder / "old.csv/a", "old.csv is a file, not a folder");
   expect_file_refused(folder / "loop", "symbolic links");
   expect_file_refused(folder / std::string(300, 'a'), "too long");
   expect_refused({.dump = folder / "scene.json/run", .csv = folder / "old.csv"}, "is a file, not a folder");
