@@ -1,6 +1,6 @@
+#include "host/python/changes.h"
 #include "host/python/event_log.h"
 #include "host/python/queries_binding.h"
-#include "host/python/row_by_row.h"
 #include "host/python/states.h"
 #include "host/python/world_handle.h"
 
@@ -132,15 +132,10 @@ void bind_bodies(WorldClass& binding) {
   binding.def("set_type", [](WorldHandle& self, std::uint32_t id, std::uint8_t type) {
     self.use(&World::set_type, id, static_cast<BodyType>(type));
   });
-  binding.def("set_poses", [](WorldHandle& self, const Dict& table) {
-    change_row_by_row<BodyTarget>(self, table,
-                                  [](World& world, const BodyTarget& row) { world.set_pose(row.body, row.pose); });
-  });
-  binding.def("set_velocities", [](WorldHandle& self, const Dict& table) {
-    change_row_by_row<Motion>(self, table, [](World& world, const Motion& row) {
-      world.set_velocity(row.body, row.velocity, row.angular_velocity);
-    });
-  });
+  binding.def("set_poses",
+              [](WorldHandle& self, const Dict& table) { self.use(&World::set_poses, from_table<BodyTarget>(table)); });
+  binding.def("set_velocities",
+              [](WorldHandle& self, const Dict& table) { self.use(&World::set_velocities, velocities_from(table)); });
   binding.def("apply_forces",
               [](WorldHandle& self, const Dict& table) { self.use(&World::apply_forces, from_table<Load>(table)); });
   binding.def("apply_impulses",
@@ -174,10 +169,8 @@ void bind_joints(WorldClass& binding) {
   binding.def("set_joint", [](WorldHandle& self, std::uint32_t id, const Dict& settings) {
     self.use(&World::set_joint, id, from_dict<JointSettings>(settings));
   });
-  binding.def("set_motors", [](WorldHandle& self, const Dict& table) {
-    change_row_by_row<MotorChange>(
-        self, table, [](World& world, const MotorChange& row) { world.set_motor(row.joint, row.wanted()); });
-  });
+  binding.def("set_motors",
+              [](WorldHandle& self, const Dict& table) { self.use(&World::set_motors, motors_from(table)); });
 }
 
 void bind_sensors(WorldClass& binding) {

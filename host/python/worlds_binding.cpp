@@ -1,9 +1,9 @@
 #include <map>
 
+#include "host/python/changes.h"
 #include "host/python/event_log.h"
 #include "host/python/gil.h"
 #include "host/python/queries_binding.h"
-#include "host/python/row_by_row.h"
 #include "host/python/states.h"
 #include "scree/worlds.h"
 
@@ -55,13 +55,20 @@ auto found_by(std::optional<std::uint32_t> (Worlds::*find)(std::uint32_t, std::s
 }
 
 template <class Item>
-auto in_bulk(void (Worlds::*change)(std::span<const std::uint32_t>, std::span<const Item>)) {
-  return [change](WorldsHandle& self, const Dict& table) {
-    const std::vector<Item> items = from_table<Item>(table);
+auto in_bulk(void (Worlds::*change)(std::span<const std::uint32_t>, std::span<const Item>),
+             std::vector<Item> (*read)(const Dict&)) {
+  return [change, read](WorldsHandle& self, const Dict& table) {
+    const std::vector<Item> items = read(table);
     std::vector<std::uint32_t> worlds(items.size());
     if (!worlds.empty()) fill_from(table["world"], worlds.front(), worlds.size(), sizeof(std::uint32_t));
     self.use(change, worlds, items);
   };
+}
+
+template <class Item>
+auto in_bulk(void (Worlds::*change)(std::span<const std::uint32_t>, std::span<const Item>)) {
+  return in_bulk(
+      change, +[](const Dict& table) { return from_table<Item>(table); });
 }
 
 template <class Description>
@@ -163,24 +170,10 @@ void bind_changes(WorldsClass& binding) {
   binding.def("blast", [](WorldsHandle& self, std::uint32_t world, const Dict& blast) {
     self.use(&Worlds::blast, world, from_dict<Blast>(blast));
   });
-  binding.def("set_poses", [](WorldsHandle& self, const Dict& table) {
-    change_row_by_row<InWorld<BodyTarget>>(
-        self, table, [](Worlds& worlds, const auto& row) { worlds.set_pose(row.world, row.item.body, row.item.pose); });
-  });
-  binding.def("set_velocities", [](WorldsHandle& self, const Dict& table) {
-    change_row_by_row<InWorld<Motion>>(self, table, [](Worlds& worlds, const auto& row) {
-      worlds.set_velocity(row.world, row.item.body, row.item.velocity, row.item.angular_velocity);
-    });
-  });
-  binding.def("set_motors", [](WorldsHandle& self, const Dict& table) {
-    change_row_by_row<InWorld<MotorChange>>(self, table, [](Worlds& worlds, const auto& row) {
-      worlds.set_motor(row.world, row.item.joint, row.item.wanted());
-    });
-  });
-  binding.def("remove_bodies", [](WorldsHandle& self, const Dict& table) {
-    change_row_by_row<InWorld<Identity>>(
-        self, table, [](Worlds& worlds, const auto& row) { worlds.remove_body(row.world, row.item.id); });
-  });
+  binding.def("set_poses", in_bulk(&Worlds::set_poses));
+  binding.def("set_velocities", in_bulk(&Worlds::set_velocities, velocities_from));
+  binding.def("set_motors", in_bulk(&Worlds::set_motors, motors_from));
+  binding.def("remove_bodies", in_bulk(&Worlds::remove_bodies, ids_from));
 }
 
 }  // namespace

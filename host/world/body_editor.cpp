@@ -124,18 +124,30 @@ bool BodyEditor::set_type(std::uint32_t id, BodyType type) {
   return true;
 }
 
+void BodyEditor::check(const BodyTarget& placed) {
+  entry(placed.body);
+  model::check_argument(
+      stock_.scene(), [&] { return describe(placed.body) + ": pose"; },
+      [&](const model::Checker& at) { model::check_pose(at, placed.pose); });
+}
+
 void BodyEditor::set_pose(std::uint32_t id, const Pose& pose) {
-  const Entry& body = entry(id);
-  stock_.check("pose", [&](const model::Checker& at) { model::check_pose(at, pose); });
-  edits_.push_back({model::to_glm(pose.position), id, stock_.shapes()[body.shape].centre, kernels::EditKind::kPose,
+  edits_.push_back({model::to_glm(pose.position), id, stock_.shapes()[entry(id).shape].centre, kernels::EditKind::kPose,
                     to_float4(model::unit(pose.orientation))});
   jumped_.push_back(id);
 }
 
-void BodyEditor::set_velocity(std::uint32_t id, const Vec3& velocity, const Vec3& angular_velocity) {
-  const Body moving{.type = entry(id).type, .velocity = velocity, .angular_velocity = angular_velocity};
-  stock_.check(describe(id), [&](const model::Checker& at) { model::check_body(at, moving); });
-  if (moving.type == BodyType::kStatic) return;
+void BodyEditor::check(const BodyVelocity& moving) {
+  const auto& [id, velocity, angular_velocity] = moving;
+  const Body body{.type = entry(id).type, .velocity = velocity, .angular_velocity = angular_velocity};
+  model::check_argument(
+      stock_.scene(), [&] { return describe(moving.body); },
+      [&](const model::Checker& at) { model::check_body(at, body); });
+}
+
+void BodyEditor::set_velocity(const BodyVelocity& moving) {
+  const auto& [id, velocity, angular_velocity] = moving;
+  if (entry(id).type == BodyType::kStatic) return;
   edits_.push_back({model::to_glm(velocity), id, model::to_glm(angular_velocity), kernels::EditKind::kVelocity});
 }
 

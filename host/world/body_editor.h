@@ -35,8 +35,11 @@ class BodyEditor {
   void remove(std::span<const std::uint32_t> ids);
   // Returns whether that is a change.
   bool set_type(std::uint32_t id, BodyType type);
+  // Each check is apart from its change, so that a call can check all its rows first.
+  void check(const BodyTarget& placed);
   void set_pose(std::uint32_t id, const Pose& pose);
-  void set_velocity(std::uint32_t id, const Vec3& velocity, const Vec3& angular_velocity);
+  void check(const BodyVelocity& moving);
+  void set_velocity(const BodyVelocity& moving);
   void apply(std::span<const Load> loads, kernels::EditKind kind);
   // The two halves of that, for one.
   void check(const Load& load, std::size_t index);

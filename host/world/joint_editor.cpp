@@ -68,12 +68,16 @@ void JointEditor::remove(std::uint32_t id) {
   note_bodies(table_.joints[place].given, edits_.renewed);
 }
 
-void JointEditor::set(std::uint32_t id, const JointSettings& settings) {
-  const std::size_t place = place_of(id);
-  Joint& joint = table_.joints[place].given;
-  Joint changed = joint;
+void JointEditor::check(std::uint32_t id, const JointSettings& settings) const {
+  Joint changed = given(id);
   changed.settings = settings;
   model::check_joint({context_, {model::Part::kJoint, id}}, changed);
+}
+
+void JointEditor::set(std::uint32_t id, const JointSettings& settings) {
+  check(id, settings);
+  const std::size_t place = place_of(id);
+  Joint& joint = table_.joints[place].given;
   const bool collisions_change = settings.collide != joint.settings.collide;
   edits_.restructured = edits_.restructured || collisions_change;
   edits_.tuned.push_back(place);

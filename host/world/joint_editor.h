@@ -20,6 +20,8 @@ class JointEditor {
 
   std::uint32_t add(const Joint& joint, const Engine& engine);
   void remove(std::uint32_t id);
+  // Throws what set() would.
+  void check(std::uint32_t id, const JointSettings& settings) const;
   void set(std::uint32_t id, const JointSettings& settings);
   // For a body that has changed its type.
   void retype(std::uint32_t body, bool dynamic);

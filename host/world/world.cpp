@@ -135,9 +135,17 @@ void World::remove_joint(std::uint32_t id) {
 void World::set_joint(std::uint32_t id, const JointSettings& settings) { impl_->joints.set(id, settings); }
 
 void World::set_motor(std::uint32_t id, const std::optional<Motor>& motor) {
-  JointSettings settings = impl_->joints.given(id).settings;
-  settings.motor = motor;
-  set_joint(id, settings);
+  set_motors(std::array{JointMotor{id, motor}});
+}
+
+void World::set_motors(std::span<const JointMotor> motors) {
+  for (const bool checking : {true, false}) {
+    for (const auto& [id, motor] : motors) {
+      JointSettings settings = impl_->joints.given(id).settings;
+      settings.motor = motor;
+      checking ? impl_->joints.check(id, settings) : impl_->joints.set(id, settings);
+    }
+  }
 }
 
 Joint World::joint(std::uint32_t id) const { return impl_->joints.given(id); }

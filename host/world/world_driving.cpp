@@ -42,14 +42,26 @@ void World::set_type(std::uint32_t id, BodyType type) {
   impl_->joints.retype(id, type == BodyType::kDynamic);
 }
 
-void World::set_pose(std::uint32_t id, const Pose& pose) {
-  impl_->bodies.set_pose(id, pose);
-  impl_->paths.end_path(id);
-}
+void World::set_pose(std::uint32_t id, const Pose& pose) { set_poses(std::array{BodyTarget{id, pose}}); }
 
 void World::set_velocity(std::uint32_t id, const Vec3& velocity, const Vec3& angular_velocity) {
-  impl_->bodies.set_velocity(id, velocity, angular_velocity);
-  impl_->paths.end_path(id);
+  set_velocities(std::array{BodyVelocity{id, velocity, angular_velocity}});
+}
+
+void World::set_poses(std::span<const BodyTarget> poses) {
+  for (const BodyTarget& row : poses) impl_->bodies.check(row);
+  for (const BodyTarget& row : poses) {
+    impl_->bodies.set_pose(row.body, row.pose);
+    impl_->paths.end_path(row.body);
+  }
+}
+
+void World::set_velocities(std::span<const BodyVelocity> velocities) {
+  for (const BodyVelocity& row : velocities) impl_->bodies.check(row);
+  for (const BodyVelocity& row : velocities) {
+    impl_->bodies.set_velocity(row);
+    impl_->paths.end_path(row.body);
+  }
 }
 
 void World::apply_forces(std::span<const Load> loads) { impl_->bodies.apply(loads, kernels::EditKind::kForce); }

@@ -192,10 +192,14 @@ const JointSettings& Pack::joint_settings(std::uint32_t world, std::uint32_t id)
   return joints_.given(ids_[world].joints.first + id).settings;
 }
 
-void Pack::set_joint(std::uint32_t world, std::uint32_t id, const JointSettings& settings) {
+void Pack::check_joint(std::uint32_t world, std::uint32_t id, const JointSettings& settings) const {
   Joint changed = members_[world].source->joints[id];
   changed.settings = settings;
   model::check_joint({stock_.scene(), {model::Part::kJoint, id}}, changed);
+}
+
+void Pack::set_joint(std::uint32_t world, std::uint32_t id, const JointSettings& settings) {
+  check_joint(world, id, settings);
   joints_.set(ids_[world].joints.first + id, settings);
   is_retuned_[world] = true;
 }

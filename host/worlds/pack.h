@@ -56,8 +56,9 @@ class Pack {
   PathEditor& paths();
   // It has been checked.
   void blast(std::uint32_t world, const Blast& blast);
-  // These three take the world's own ids, which it must have.
+  // These four take the world's own ids, which it must have.
   [[nodiscard]] const JointSettings& joint_settings(std::uint32_t world, std::uint32_t id) const;
+  void check_joint(std::uint32_t world, std::uint32_t id, const JointSettings& settings) const;
   void set_joint(std::uint32_t world, std::uint32_t id, const JointSettings& settings);
   void move_sensor(std::uint32_t world, std::uint32_t id, const Pose& pose);
 

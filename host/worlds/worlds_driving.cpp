@@ -1,8 +1,18 @@
 // The calls of Worlds that change bodies, paths, joints and sensors.
+#include <set>
+
 #include "host/model/validate_drive.h"
 #include "host/worlds/worlds_impl.h"
 
 namespace scree {
+namespace {
+
+void check_one_each(std::size_t worlds, std::size_t items) {
+  if (worlds != items)
+    throw InputError(fmt::format("there are {} worlds for {} items; give one for each", worlds, items));
+}
+
+}  // namespace
 
 std::uint32_t Worlds::Impl::Seat::body(std::uint32_t id) const {
   if (!member().ids.has_own_id(id)) throw InputError(fmt::format("there is no body {}", id));
@@ -28,9 +38,7 @@ void Worlds::Impl::change_body(std::uint32_t world, std::uint32_t id, Change cha
 template <class Item, class Check, class Change>
 void Worlds::Impl::change_all(std::span<const std::uint32_t> worlds, std::span<const Item> items, Check check,
                               Change change) const {
-  if (worlds.size() != items.size()) {
-    throw InputError(fmt::format("there are {} worlds for {} items; give one for each", worlds.size(), items.size()));
-  }
+  check_one_each(worlds.size(), items.size());
   for (const bool checking : {true, false}) {
     for (std::size_t i = 0; i < items.size(); ++i) {
       change_body(worlds[i], items[i].body, [&](Pack& pack, std::uint32_t body) {
@@ -50,24 +58,49 @@ void Worlds::Impl::apply(std::span<const std::uint32_t> worlds, std::span<const 
 }
 
 void Worlds::set_pose(std::uint32_t world, std::uint32_t id, const Pose& pose) {
-  impl_->change_body(world, id, [&](Pack& pack, std::uint32_t body) {
-    pack.bodies().set_pose(body, pose);
-    pack.paths().end_path(body);
-  });
+  set_poses({&world, 1}, std::array{BodyTarget{id, pose}});
 }
 
 void Worlds::set_velocity(std::uint32_t world, std::uint32_t id, const Vec3& velocity, const Vec3& angular_velocity) {
-  impl_->change_body(world, id, [&](Pack& pack, std::uint32_t body) {
-    pack.bodies().set_velocity(body, velocity, angular_velocity);
-    pack.paths().end_path(body);
-  });
+  set_velocities({&world, 1}, std::array{BodyVelocity{id, velocity, angular_velocity}});
 }
 
-void Worlds::remove_body(std::uint32_t world, std::uint32_t id) {
-  impl_->change_body(world, id, [](Pack& pack, std::uint32_t body) {
-    pack.bodies().remove({&body, 1});
-    pack.paths().end_path(body);
-  });
+void Worlds::remove_body(std::uint32_t world, std::uint32_t id) { remove_bodies({&world, 1}, {&id, 1}); }
+
+void Worlds::set_poses(std::span<const std::uint32_t> worlds, std::span<const BodyTarget> poses) {
+  impl_->change_all(
+      worlds, poses, [](Pack& pack, const BodyTarget& row, std::size_t /*index*/) { pack.bodies().check(row); },
+      [](Pack& pack, const BodyTarget& row) {
+        pack.bodies().set_pose(row.body, row.pose);
+        pack.paths().end_path(row.body);
+      });
+}
+
+void Worlds::set_velocities(std::span<const std::uint32_t> worlds, std::span<const BodyVelocity> velocities) {
+  impl_->change_all(
+      worlds, velocities, [](Pack& pack, const BodyVelocity& row, std::size_t /*index*/) { pack.bodies().check(row); },
+      [](Pack& pack, const BodyVelocity& row) {
+        pack.bodies().set_velocity(row);
+        pack.paths().end_path(row.body);
+      });
+}
+
+void Worlds::remove_bodies(std::span<const std::uint32_t> worlds, std::span<const std::uint32_t> ids) {
+  check_one_each(worlds.size(), ids.size());
+  std::set<std::pair<std::uint32_t, std::uint32_t>> listed;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    impl_->change_body(worlds[i], ids[i], [&](Pack& pack, std::uint32_t body) {
+      pack.bodies().entry(body);
+      if (!listed.emplace(worlds[i], ids[i]).second)
+        throw InputError(pack.bodies().describe(body) + " is listed twice");
+    });
+  }
+  for (const auto& [world, id] : listed) {
+    impl_->change_body(world, id, [](Pack& pack, std::uint32_t body) {
+      pack.bodies().remove({&body, 1});
+      pack.paths().end_path(body);
+    });
+  }
 }
 
 void Worlds::apply_forces(std::span<const std::uint32_t> worlds, std::span<const Load> loads) {
@@ -108,12 +141,23 @@ void Worlds::set_joint(std::uint32_t world, std::uint32_t id, const JointSetting
 }
 
 void Worlds::set_motor(std::uint32_t world, std::uint32_t id, const std::optional<Motor>& motor) {
-  JointSettings settings = impl_->in(world, [&](const Impl::Seat& seat) {
-    seat.check_joint(id);
-    return seat.pack->joint_settings(seat.place, id);
-  });
-  settings.motor = motor;
-  set_joint(world, id, settings);
+  set_motors({&world, 1}, std::array{JointMotor{id, motor}});
+}
+
+void Worlds::set_motors(std::span<const std::uint32_t> worlds, std::span<const JointMotor> motors) {
+  check_one_each(worlds.size(), motors.size());
+  for (const bool checking : {true, false}) {
+    for (std::size_t i = 0; i < motors.size(); ++i) {
+      impl_->in(worlds[i], [&](const Impl::Seat& seat) {
+        const std::uint32_t id = motors[i].joint;
+        seat.check_joint(id);
+        if (seat.remains() != nullptr) return;
+        JointSettings settings = seat.pack->joint_settings(seat.place, id);
+        settings.motor = motors[i].motor;
+        checking ? seat.pack->check_joint(seat.place, id, settings) : seat.pack->set_joint(seat.place, id, settings);
+      });
+    }
+  }
 }
 
 void Worlds::move_sensor(std::uint32_t world, std::uint32_t id, const Pose& pose) {

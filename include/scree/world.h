@@ -115,6 +115,19 @@ struct Advance {
   double dropped = 0;  ///< s
 };
 
+/// A row of set_velocities(), in world space.
+struct BodyVelocity {
+  std::uint32_t body = 0;
+  Vec3 velocity{};
+  Vec3 angular_velocity{};
+};
+
+/// A row of set_motors(). With no motor, the joint loses the one that it has.
+struct JointMotor {
+  std::uint32_t joint = 0;
+  std::optional<Motor> motor{};
+};
+
 /// A running simulation. It may be moved between threads, but not used from two at once.
 class World {
  public:
@@ -183,11 +196,13 @@ class World {
   [[nodiscard]] const std::vector<BodyRange>& added_bodies() const;
   void remove_body(std::uint32_t id) { remove_bodies({&id, 1}); }
   void remove_bodies(std::span<const std::uint32_t> ids);
-  /// These three end a body's path. Between dynamic and kinematic only; the body keeps its velocity.
+  /// These five end a body's path. Between dynamic and kinematic only; the body keeps its velocity.
   void set_type(std::uint32_t id, BodyType type);
   /// Moves it at once, with no push on anything.
   void set_pose(std::uint32_t id, const Pose& pose);
   void set_velocity(std::uint32_t id, const Vec3& velocity, const Vec3& angular_velocity = {});
+  void set_poses(std::span<const BodyTarget> poses);
+  void set_velocities(std::span<const BodyVelocity> velocities);
 
   /// Forces add up, act throughout the next step, and are then cleared.
   void apply_forces(std::span<const Load> loads);
@@ -232,6 +247,7 @@ class World {
   void remove_joint(std::uint32_t id);
   void set_joint(std::uint32_t id, const JointSettings& settings);
   void set_motor(std::uint32_t id, const std::optional<Motor>& motor);
+  void set_motors(std::span<const JointMotor> motors);
   /// As it was given, with its present settings.
   [[nodiscard]] Joint joint(std::uint32_t id) const;
   [[nodiscard]] std::optional<std::uint32_t> find_joint(std::string_view name) const;

@@ -116,6 +116,9 @@ class Worlds {
   void set_pose(std::uint32_t world, std::uint32_t id, const Pose& pose);
   void set_velocity(std::uint32_t world, std::uint32_t id, const Vec3& velocity, const Vec3& angular_velocity = {});
   void remove_body(std::uint32_t world, std::uint32_t id);
+  void set_poses(std::span<const std::uint32_t> worlds, std::span<const BodyTarget> poses);
+  void set_velocities(std::span<const std::uint32_t> worlds, std::span<const BodyVelocity> velocities);
+  void remove_bodies(std::span<const std::uint32_t> worlds, std::span<const std::uint32_t> ids);
   void apply_forces(std::span<const std::uint32_t> worlds, std::span<const Load> loads);
   void apply_impulses(std::span<const std::uint32_t> worlds, std::span<const Load> loads);
   void blast(std::uint32_t world, const Blast& blast);
@@ -124,6 +127,7 @@ class Worlds {
   void set_spring_target(std::uint32_t world, std::uint32_t id, const SpringTarget& target);
   void set_joint(std::uint32_t world, std::uint32_t id, const JointSettings& settings);
   void set_motor(std::uint32_t world, std::uint32_t id, const std::optional<Motor>& motor);
+  void set_motors(std::span<const std::uint32_t> worlds, std::span<const JointMotor> motors);
   void move_sensor(std::uint32_t world, std::uint32_t id, const Pose& pose);
 
   // Each query looks at the world that its filter names. A stopped world has nothing to find.

@@ -200,11 +200,11 @@ class World:
         self._native.set_type(self._id("body", body), choice("type", type, BODY_TYPES))
 
     def set_poses(self, bodies: ArrayLike, position: ArrayLike, orientation: ArrayLike = UPRIGHT) -> None:
-        """Moves bodies at once, with no push on anything, and ends their paths. Rows are applied up to a bad one."""
+        """Moves bodies at once, with no push on anything, and ends their paths."""
         self._native.set_poses(table(body=self._bodies("bodies", bodies), **placement(position, orientation)))
 
     def set_velocities(self, bodies: ArrayLike, velocity: ArrayLike, angular_velocity: ArrayLike = ZERO) -> None:
-        """Sets both, in world space, and ends the bodies' paths. Rows are applied up to a bad one."""
+        """Sets both, in world space, and ends the bodies' paths."""
         self._native.set_velocities(table(body=self._bodies("bodies", bodies), **motions(velocity, angular_velocity)))
 
     def apply_forces(
@@ -298,11 +298,11 @@ class World:
         self._native.set_joint(self._id("joint", joint), check_joint_settings("settings", settings))
 
     def set_motors(self, joints: ArrayLike, **motor: Unpack[Motor]) -> None:
-        """Gives hinges, sliders or distance joints new motors. Rows are applied up to a bad one."""
+        """Gives hinges, sliders or distance joints new motors."""
         self._native.set_motors(table(joint=self._joints(joints), **motors(motor)))
 
     def clear_motors(self, joints: ArrayLike) -> None:
-        """Takes their motors away. Rows are applied up to a bad one."""
+        """Takes their motors away."""
         self._native.set_motors(table(joint=self._joints(joints), **motors(None)))
 
     def joint_states(self) -> JointStates:

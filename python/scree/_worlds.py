@@ -212,17 +212,17 @@ class Worlds:
     def set_poses(
         self, worlds: ArrayLike, bodies: ArrayLike, position: ArrayLike, orientation: ArrayLike = UPRIGHT
     ) -> None:
-        """Moves bodies at once. Rows are applied up to a bad one."""
+        """Moves bodies at once."""
         self._native.set_poses(self._body_rows(worlds, bodies, placement(position, orientation)))
 
     def set_velocities(
         self, worlds: ArrayLike, bodies: ArrayLike, velocity: ArrayLike, angular_velocity: ArrayLike = ZERO
     ) -> None:
-        """Sets both, in world space. Rows are applied up to a bad one."""
+        """Sets both, in world space."""
         self._native.set_velocities(self._body_rows(worlds, bodies, motions(velocity, angular_velocity)))
 
     def remove_bodies(self, worlds: ArrayLike, bodies: ArrayLike) -> None:
-        """They are gone until their world is reset. Rows are applied up to a bad one."""
+        """They are gone until their world is reset."""
         self._native.remove_bodies(table(world=ids("worlds", worlds), id=self._ids("body", worlds, "bodies", bodies)))
 
     def apply_forces(
@@ -272,11 +272,11 @@ class Worlds:
         self._native.set_joint(*self._one("joint", world, joint), check_joint_settings("settings", settings))
 
     def set_motors(self, worlds: ArrayLike, joints: ArrayLike, **motor: Unpack[Motor]) -> None:
-        """Gives joints new motors. Rows are applied up to a bad one."""
+        """Gives joints new motors."""
         self._native.set_motors(self._motor_rows(worlds, joints, motor))
 
     def clear_motors(self, worlds: ArrayLike, joints: ArrayLike) -> None:
-        """Takes joints' motors away. Rows are applied up to a bad one."""
+        """Takes joints' motors away."""
         self._native.set_motors(self._motor_rows(worlds, joints, None))
 
     def move_sensor(self, world: int, sensor: Handle, position: ArrayLike, orientation: ArrayLike = UPRIGHT) -> None:

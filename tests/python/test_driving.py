@@ -87,9 +87,44 @@ def test_poses_velocities_and_types(world):
     assert state.position[1:3].tolist() == [[0, 0, 7], [0, 5, 7]] and state.orientation[2].tolist() == [0, 0, 1, 0]
     assert state.velocity[1:3, 0].tolist() == [1, 2] and state.angular_velocity[1:3, 2].tolist() == [3, 3]
     assert world.body(1).type == "kinematic"
-    with pytest.raises(scree.InputError, match=r"no body 9 \(in row 1; the rows before it were applied\)"):
-        world.set_poses([1, 9, 2], [1, 1, 1])
-    assert (world.body(1).position, world.body(2).position) == ((1, 1, 1), (0, 5, 7))
+
+
+GOOD, NAN = [1, 1, 1], [0, np.nan, 0]
+
+
+@pytest.mark.parametrize("many", [False, True])
+@pytest.mark.parametrize(
+    ("name", "arguments", "keywords", "message"),
+    [
+        ("set_poses", [[3, 9], GOOD], {}, "no body 9"),
+        ("set_poses", [[3, 2], [GOOD, [0, 1e30, 0]]], {}, r'body 2 \("crate"\): pose.position\[1\]'),
+        ("set_poses", [[1, 2], GOOD, [[0, 0, 0, 1], [0, 0, 0, 0]]], {}, "must not be zero"),
+        ("set_velocities", [[3, 0], GOOD], {}, "floor"),
+        ("set_velocities", [[1, 2], [GOOD, NAN]], {}, "nan"),
+        ("set_motors", [[0, 7]], {"velocity": 5}, "no joint 7"),
+        ("set_motors", [[0, 1]], {"velocity": 5}, r"joints\[1\]"),
+        ("set_motors", [[0, 0]], {"velocity": 5, "max_effort": [9, -1]}, "max_effort"),
+        ("clear_motors", [[0, 7]], {}, "no joint 7"),
+        ("remove_bodies", [[1, 9]], {}, "no body 9"),
+        ("remove_bodies", [[1, 2, 1]], {}, "listed twice"),
+        ("apply_forces", [[1, 9], GOOD], {}, "no body 9"),
+        ("apply_impulses", [[1, 2], [GOOD, NAN]], {}, "nan"),
+        ("set_targets", [[3, 1], GOOD], {}, "only a kinematic body"),
+    ],
+)
+def test_one_bad_row_changes_nothing(weightless, many, name, arguments, keywords, message):
+    weightless["bodies"][3]["path"] = {"keyframes": [{"time": 1, "position": [8, 3, 5]}]}
+    weightless["joints"] = [
+        {"type": "hinge", "a": "ball", "axis": [0, 0, 1], "motor": {"velocity": 1}},
+        {"type": "ball", "a": "crate"},
+    ]
+    refused, untouched = (scree.Worlds(weightless, 2) if many else scree.World(weightless) for _ in range(2))
+    world = [1] * many
+    with pytest.raises(scree.InputError, match=message):
+        getattr(refused, name)(*world, *arguments, **keywords)
+    refused.step(3)
+    untouched.step(3)
+    assert refused.state(*world).hash() == untouched.state(*world).hash()
 
 
 def test_bodies_come_and_go(world):

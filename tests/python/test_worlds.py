@@ -95,6 +95,17 @@ def test_a_name_is_looked_up_in_each_world(yard, pile):
         worlds.apply_forces(worlds.all, "ball", [1, 0, 0])
 
 
+def test_a_bad_row_spares_the_other_worlds(yard, pile):
+    worlds = scree.Worlds([yard, pile, yard])
+    worlds.remove_bodies([0, 2], 2)
+    before = hashes(worlds)
+    with pytest.raises(scree.InputError, match="world 2, after step 0: .* has been removed"):
+        worlds.remove_bodies(worlds.all, [1, 2, 2])
+    with pytest.raises(scree.InputError, match="no world 3"):
+        worlds.set_poses([0, 1, 3], 1, [5, 5, 5])
+    assert hashes(worlds) == before and len(worlds.state(0)) == 3
+
+
 def test_each_query_looks_at_its_own_world(yard):
     worlds = scree.Worlds(yard, 2)
     worlds.set_poses(1, "ball", [0, 0, 6])
