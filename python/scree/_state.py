@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
 from ._arrays import Table, ids
@@ -15,6 +15,7 @@ from ._errors import InputError
 if TYPE_CHECKING:
     from typing_extensions import CapsuleType
 
+CPU = 1  # DLPack's number for it
 WIDTHS = {"position": 3, "orientation": 4, "velocity": 3, "angular_velocity": 3}
 
 
@@ -90,8 +91,21 @@ class DeviceArray:
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> CapsuleType:
-        """A capsule of the array where it is. It is already complete, so no stream need wait for it."""
-        return self._native.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device, copy=copy)
+        """A capsule of the array where it is, or of a copy. It is already complete, so no stream need wait for it."""
+        source: Any = self._native
+        if copy:
+            if self.__dlpack_device__()[0] != CPU:
+                raise BufferError(f"{self} cannot copy itself; take it with no copy, and clone the result")
+            source = np.asarray(self)
+        capsule: CapsuleType = source.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device, copy=copy)
+        return capsule
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        """The values, on the CPU."""
+        if self.__dlpack_device__()[0] != CPU:
+            raise TypeError(f"NumPy cannot read {self}; use state(), or the from_dlpack of PyTorch, CuPy or JAX")
+        values = np.from_dlpack(self._native)
+        return np.asarray(values, dtype) if copy is None else np.array(values, dtype, copy=copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         """(1, 0) on the CPU, or (2, the card's number) for CUDA."""
@@ -99,7 +113,7 @@ class DeviceArray:
 
     def __repr__(self) -> str:
         kind, card = self.__dlpack_device__()
-        return f"DeviceArray({self.shape}, {self.dtype}, {'cpu' if kind == 1 else f'cuda:{card}'})"
+        return f"DeviceArray({self.shape}, {self.dtype}, {'cpu' if kind == CPU else f'cuda:{card}'})"
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,6 +57,28 @@ def test_dlpack_speaks_both_versions_and_does_not_move_an_array(pile):
         array.__dlpack__(dl_device=(2, 0))
 
 
+def test_numpy_copies_a_device_array_only_when_asked(pile):
+    world = scree.World(pile, backend="cpu")
+    array, values = world.device_state().position, world.state().position
+    view = np.asarray(array)
+    assert view.dtype == np.float32 and np.array_equal(view, values)
+    assert np.shares_memory(view, np.from_dlpack(array, copy=False))
+    for copy in [np.from_dlpack(array, copy=True), np.array(array), np.asarray(array, np.float64)]:
+        assert np.array_equal(copy, values) and copy.flags.writeable and not np.shares_memory(copy, view)
+
+
+def test_an_array_on_a_card_says_how_to_read_it():
+    class OnCard:
+        def __dlpack_device__(self):
+            return 2, 0
+
+    array = scree.DeviceArray(OnCard(), (5, 3), np.float32)
+    with pytest.raises(TypeError, match=r"NumPy cannot read .* cuda:0\); use state\(\)"):
+        np.asarray(array)
+    with pytest.raises(BufferError, match="clone the result"):
+        array.__dlpack__(copy=True)
+
+
 def test_an_empty_world_has_empty_arrays():
     world = scree.World({}, backend="cpu")
     world.step(2)
