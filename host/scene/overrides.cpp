@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <nlohmann/json.hpp>
 #include <optional>
 
 #include "host/model/field_error.h"
@@ -125,15 +126,23 @@ class Walk {
   std::string path_;
 };
 
-// A shell strips quotes, so a bare word or path is taken as text.
+// Whether JSON allows it or not, as with .5 or +1.
+bool is_number(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  return text.find_first_of("0123456789") != std::string_view::npos &&
+         std::from_chars(text.data(), end, value).ptr == end;
+}
+
+// A shell strips quotes, so a bare word or path is taken as it is, with no escapes.
 Json parse_value(std::string_view text) {
-  const bool is_path = text == "." || text == ".." || text.starts_with("./") || text.starts_with("../");
-  const bool bare =
-      is_path || (!text.empty() && std::string_view("[{\"'+-.0123456789 \t").find(text[0]) == std::string_view::npos);
-  if (bare && text != "true" && text != "false" && text != "null") {
-    return parse_json(fmt::format("\"{}\"", text));  // which checks that it is UTF-8
+  if (text.find_first_of("[{\"' \t") == 0 || is_number(text) || nlohmann::json::accept(text)) return parse_json(text);
+  try {
+    return parse_json(nlohmann::json(text).dump());
+  } catch (const nlohmann::json::type_error&) {
+    throw InputError("the text is not valid UTF-8");
   }
-  return parse_json(text);
 }
 
 }  // namespace

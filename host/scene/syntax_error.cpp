@@ -57,6 +57,12 @@ std::string token_advice(std::string_view problem, char last) {
   return fmt::format("this is not valid JSON: {}", problem);
 }
 
+bool follows_number(std::string_view text, std::size_t slash) {
+  const std::size_t last = text.substr(0, slash).find_last_not_of(" \t");
+  return text.substr(slash).starts_with('/') && last != std::string_view::npos && text[last] >= '0' &&
+         text[last] <= '9';
+}
+
 Mistake diagnose(std::string_view text, std::size_t bytes_read, std::string_view report) {
   const std::string_view problem = summary(report);
   const std::size_t offset = std::clamp<std::size_t>(bytes_read, 1, text.size() + 1) - 1;
@@ -64,6 +70,9 @@ Mistake diagnose(std::string_view text, std::size_t bytes_read, std::string_view
   const auto word_offset = static_cast<std::size_t>(word.data() - text.data());
   if (contains(problem, "number overflow")) {
     return {word_offset, fmt::format("the number {} is too large; it must be finite", model::in_quotes(word))};
+  }
+  if (contains(problem, "invalid comment") && follows_number(text, offset - 1)) {
+    return {offset - 1, "JSON has no fractions; write the number as a decimal, as in 0.0125"};
   }
   if (offset == text.size()) {
     return {offset,

@@ -68,6 +68,9 @@ TEST(FileForms, SyntaxErrorsGiveThePlaceAndTheRemedy) {
   for (const std::string word : {"-Infinity", "nan", "True", "None", ".5", "1.", "+1", "01", "rock"}) {
     EXPECT_CONTAINS(refusal("{\"a\": " + word + "}"), '"' + word + "\" is not JSON");
   }
+  EXPECT_CONTAINS(refusal(R"({"a": 1/60})"), "column 8: JSON has no fractions");
+  EXPECT_CONTAINS(refusal(R"({"a": [1.0 / 60]})"), "JSON has no fractions");
+  EXPECT_CONTAINS(refusal("/ ball\n{}"), "// like this");
   EXPECT_CONTAINS(refusal("{'a': 1}"), "use double quotes");
   EXPECT_CONTAINS(refusal("{“a”: 1}"), "curly quotes");
   EXPECT_CONTAINS(refusal("# ball\n{}"), "// like this");

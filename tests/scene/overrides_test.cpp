@@ -44,6 +44,16 @@ TEST(Overrides, TextNeedsNoQuotes) {
   }
 }
 
+TEST(Overrides, BareWordIsTakenAsItIs) {
+  for (const std::string word : {R"(a\tb)", R"(C:\new\)", R"(a"b)", R"(a\u0041)", "a\tb", "3mm.obj", "2024-01-31", "-x",
+                                 ".hidden", "1/60", "1//2", "inf", "nullable"}) {
+    EXPECT_EQ(with({"bodies.0.name=" + word}).bodies[0].name, word);
+  }
+  EXPECT_EQ(with({R"(bodies.0.name="a\tb")"}).bodies[0].name, "a\tb");
+  EXPECT_CONTAINS(set_refusal("bodies.0.name=caf\xE9"), "not valid UTF-8");
+  EXPECT_CONTAINS(set_refusal("settings.dt=1/60"), R"(expected a number, but found the text "1/60")");
+}
+
 TEST(Overrides, ComeBeforeValidation) {
   EXPECT_EQ(refusal(R"({"settings": {"dt": -1}})", {"settings.dt=1"}), "accepted");
   EXPECT_EQ(
