@@ -103,15 +103,22 @@ std::optional<glm::dvec3> sound_normal(const Polygon& face, const Cloud& cloud) 
   return normal;
 }
 
+// As many of the points as a hull may have, each the farthest outside the hull of those before it. It has no faces yet.
+std::optional<Hull> simplified(const std::vector<glm::dvec3>& points, const Cloud& cloud, double merge_distance) {
+  const std::vector<Polygon> faces =
+      qhull_faces(cloud.points, merge_distance, kMaxHullVertices - 4, /*farthest_first=*/true);
+  if (faces.empty()) return std::nullopt;
+  Hull hull;
+  for (const std::uint32_t point : corners_used(faces)) hull.vertices.push_back(points[point]);
+  return hull;
+}
+
 std::optional<Hull> try_hull(const std::vector<glm::dvec3>& points, const Cloud& cloud, double merge_distance) {
   std::vector<Polygon> faces = qhull_faces(cloud.points, merge_distance, 4 * kMaxHullVertices);
   if (faces.empty()) return std::nullopt;
   drop_edge_points(faces, points.size());
   const std::vector<std::uint32_t> used = corners_used(faces);
-  if (used.size() > kMaxHullVertices) {
-    throw InputError(fmt::format("the hull has more than the limit of {} vertices; simplify it, or use fewer points",
-                                 kMaxHullVertices));
-  }
+  if (used.size() > kMaxHullVertices) return simplified(points, cloud, merge_distance);
   for (Polygon& face : faces) std::rotate(face.begin(), std::min_element(face.begin(), face.end()), face.end());
   std::sort(faces.begin(), faces.end());
 
@@ -166,7 +173,7 @@ Hull make_hull(const std::vector<Vec3>& points) {
     Hull hull = sound_hull(distinct, cloud);
     // Vertices that almost coincide could become one in float32, and leave an edge with no direction.
     distinct = welded(hull.vertices, cloud.tolerance * cloud.size);
-    if (distinct.size() == hull.vertices.size()) return hull;
+    if (distinct.size() == hull.vertices.size() && !hull.faces.empty()) return hull;
   }
 }
 

@@ -17,11 +17,13 @@ struct Hull {
   std::vector<HullFace> faces;
 };
 
-// Throws InputError, with a message that names no field.
+// A hull with too many vertices is simplified. Throws InputError, with a message that names no field.
 Hull make_hull(const std::vector<Vec3>& points);
 
 // Qhull's facets as rings of indices into `points`, anticlockwise from outside, or nothing if Qhull fails. Facets
-// within `tolerance` of coplanar are merged. Qhull stops early, with part of the hull, at `vertex_limit` vertices.
-std::vector<Polygon> qhull_faces(const std::vector<glm::dvec3>& points, double tolerance, std::size_t vertex_limit);
+// within `tolerance` of coplanar are merged. Qhull stops early, with part of the hull, once it has added `additions`
+// vertices to its first four. `farthest_first` makes that part a close fit.
+std::vector<Polygon> qhull_faces(const std::vector<glm::dvec3>& points, double tolerance, std::size_t additions,
+                                 bool farthest_first = false);
 
 }  // namespace scree::model

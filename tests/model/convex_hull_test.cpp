@@ -121,8 +121,22 @@ TEST(ConvexHull, NoEdgeIsTooShortForFloat32) {
 TEST(ConvexHull, LimitsVerticesAndNotPoints) {
   EXPECT_EQ(convex_hull(sphere_surface(1024)).vertices.size(), 1024);
   EXPECT_EQ(convex_hull(box_surface({1, 1, 1}, 40)).vertices.size(), 8);
-  EXPECT_CONTAINS(refusal(sphere_surface(1025)), "limit of 1024 vertices; simplify it");
-  EXPECT_CONTAINS(refusal(sphere_surface(20'000)), "limit of 1024 vertices");
+}
+
+TEST(ConvexHull, SimplifiesToWithinHalfAPercentOfItsLength) {
+  const auto stretched = [](std::vector<Vec3> points, const glm::dvec3& by) {
+    for (Vec3& p : points) p = to_vec3(model::to_glm(p) * by);
+    return moved(points, some_rotation(3), {5, 0, 0});
+  };
+  const std::vector<Vec3> ball = sphere_surface(20'000);
+  // Each is 2 long.
+  for (const auto& points : {sphere_surface(1025), sphere_surface(1500), ball, shaken(ball, 1e-4, 1),
+                             stretched(ball, {1, 1, 0.01}), stretched(ball, {1, 0.2, 0.2}), prism(900, 0.8, 0.6)}) {
+    expect_sound_hull(points, 0.01);
+    const Polyhedron hull = convex_hull(points);
+    EXPECT_LE(hull.vertices.size(), 1024);
+    EXPECT_EQ(convex_hull({points.rbegin(), points.rend()}).vertices, hull.vertices);
+  }
 }
 
 TEST(ConvexHull, RefusesPointsWithNoVolume) {
