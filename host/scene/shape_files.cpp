@@ -6,6 +6,22 @@
 #include "scree/scene_file.h"
 
 namespace scree::scene_file {
+namespace {
+
+// The scene's own check would blame "points" or "vertices", which the user did not write.
+void check_geometry(const Node& file, const std::filesystem::path& path, Shape& shape) {
+  Scene alone;
+  alone.shapes.push_back(std::move(shape));
+  try {
+    model::check_shapes(alone);
+  } catch (const model::FieldError& fault) {
+    const std::string message = fault.message_at("");
+    file.fail(path.string() + message.substr(message.find(": ")));
+  }
+  shape = std::move(alone.shapes[0]);
+}
+
+}  // namespace
 
 Vec3 read_stretch(const Node& node) {
   const Vec3 stretch = node.number_or_vector();
@@ -43,6 +59,7 @@ std::string ShapeFiles::read(const Node& file, const Vec3& stretch, Shape& shape
       file.fail(R"(the file has points but no faces; export its faces too, or use a "hull")");
   }
   apply_stretch(stretch, shape);
+  check_geometry(file, path, shape);
   return fingerprint;
 }
 

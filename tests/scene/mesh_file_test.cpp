@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <fstream>
+#include <sstream>
 
 #include "host/model/model.h"
+#include "tests/model/point_sets.h"
 #include "tests/scene/scene_refusal.h"
 
 namespace scree::test {
@@ -87,6 +89,15 @@ std::string ply(const std::string& format) {
   return text;
 }
 
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  EXPECT_NE(text.find(from), std::string::npos) << from;
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+std::string zeros(std::size_t count) { return std::string(count, '\0'); }  // NOLINT(modernize-return-braced-init-list)
+
 class MeshFile : public ::testing::Test {
  protected:
   void SetUp() override {
@@ -143,6 +154,91 @@ TEST_F(MeshFile, StlAndPlyInEveryForm) {
     expect_cube(format + ".ply", ply(format));
 }
 
+TEST_F(MeshFile, ObjLinesContinueAnywhere) {
+  const std::string text = "vt 0 0\nl 1 2 3\n" + replaced(clean_obj(), "v 1", "v 1.00");
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    SCOPED_TRACE(at);
+    expect_cube("within.obj", std::string(text).insert(at, "\\\n"));
+    if (text[at] == ' ') expect_cube("for_a_blank.obj", std::string(text).replace(at, 1, "\\ \r\n"));
+  }
+  expect_cube("each_word.obj", replaced(clean_obj(), " ", "\\\n "));
+  expect_cube("paths.obj", "mtllib C:\\\n" + replaced(clean_obj(), "f 1 3 4", "# C:\\\nf 1 3 4"));
+}
+
+TEST_F(MeshFile, WhatHasNoSurfaceIsSkipped) {
+  expect_cube("edges.obj", replaced(clean_obj(), "f 1 3 4", "f 1 2\nf 3\np 1\nf 1 3 4#top") + "f 7 8\n");
+  expect_cube("stray.obj", "3ds Max, 2009\n" + obj_vertices() + "// faces\n" + clean_obj() + zeros(4));
+  expect_cube("edges.ply", replaced(ply("ascii"), "face 6", "face 8") + "2 0 1 0\n1 5 0\n");
+  expect_cube("colours.ply", replaced(ply("ascii"), "\n10 ", "\n-1.#IND00 "));
+  expect_cube("normals.stl", replaced(ascii_stl(), "normal 0", "normal -1.#IND00"));
+  for (const std::string format : {"ascii", "binary_big_endian"}) {
+    expect_cube("banner.ply", replaced(ply(format), "comment a cube", "Made in C:\\\n\ncomment \\") + zeros(500));
+    expect_cube("names.ply", replaced(replaced(ply(format), "vertex_indices", "VERTEX_INDEX"), "element", "ELEMENT"));
+  }
+}
+
+TEST_F(MeshFile, PlyOfWideAndNarrowTypes) {
+  const auto read = [&](const std::string& type, const std::string& x, const std::string& y) {
+    const std::string header = "ply\nformat binary_little_endian 1.0\nelement vertex 3\nproperty " + type +
+                               " x\nproperty " + type +
+                               " y\nelement face 1\nproperty list uint64 int64 loop\nend_header\n";
+    const Shape mesh = load_mesh(write(
+        "a.ply", header + x + y + y + x + x + x + raw(std::uint64_t{3}) + raw(std::array<std::int64_t, 3>{2, 0, 1})));
+    EXPECT_EQ(mesh.triangles, (std::vector<Triangle>{{2, 0, 1}}));
+    return mesh.points.at(0);
+  };
+  EXPECT_EQ(read("int64", raw(std::int64_t{-3}), raw(std::int64_t{1} << 33U)), (Vec3{-3, 0x1p33, 0}));
+  EXPECT_EQ(read("float16", raw(std::uint16_t{0xBE00}), raw(std::uint16_t{1})), (Vec3{-1.5, 0x1p-24, 0}));
+}
+
+TEST_F(MeshFile, StlAsCarelessWritersLeaveIt) {
+  const std::string text = ascii_stl();
+  expect_cube("name.stl", replaced(text, "a cube", zeros(3) + "vertex cube" + zeros(80)));
+  const std::string small =
+      "solid" + zeros(4) + "\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\n";
+  EXPECT_EQ(load_mesh(write("small.stl", small + "endloop\nendfacet\nendsolid\n")).triangles.size(), 1);
+  expect_cube("end.stl", text + zeros(512));
+  expect_cube("lines.stl", replaced(text, "\n", zeros(1) + "\n" + zeros(1)));
+  expect_cube("banner.stl", "Made by hand\n" + replaced(text, "a cube", "a\ncube") + "The end\n");
+  expect_cube("spaced.stl", replaced(text, "end", "END "));
+  expect_cube("one_line.stl", replaced(text, "\n", " "));
+  const std::size_t middle = text.find("facet normal", text.size() / 2);
+  expect_cube("joined.stl", std::string(text).insert(middle, "endsolid asolid b\n"));
+  for (const std::uint32_t count : {0U, 5U, 0xFFFFFFFFU})
+    expect_cube("count.stl", binary_stl("solid").replace(80, 4, raw(count)));
+  expect_cube("padded.stl", binary_stl("") + zeros(100));
+}
+
+TEST_F(MeshFile, WhatIsNotANumberIsNeverReadAsOne) {
+  for (const std::string word : {"-1.#IND00", "1.#INF", "1.#J", "1.0#QNAN", "1,5", "1.0abc", "0x", "0x10", "1e", "1e+",
+                                 "+-1", "1.2.3", "-", ".", "1_0", "1d3", "1e999", "1f"}) {
+    const std::string found = "but found \"" + word + '"';
+    EXPECT_CONTAINS(fault("a.obj", replaced(clean_obj(), "v 1 1 1", "v 1 1 " + word)), found);
+    EXPECT_CONTAINS(fault("a.obj", replaced(clean_obj(), "f 1 3 4", "f 1 3 " + word)), found);
+    EXPECT_CONTAINS(fault("a.stl", replaced(ascii_stl(), "x 1 1 1", "x 1 1 " + word)), found);
+    EXPECT_CONTAINS(fault("a.ply", replaced(ply("ascii"), "1.000000 1 \n", "1 " + word + "\n")), found);
+  }
+  expect_cube("spelt.obj", replaced(replaced(clean_obj(), "v 0", "v 1e-400"), "v 1 ", "v +.1E+01 "));
+}
+
+TEST_F(MeshFile, DamageIsNotTakenForAStrayLine) {
+  EXPECT_CONTAINS(fault("a.obj", replaced(clean_obj(), "f 1 3 4", "f 1 3\n4")), "line 10: expected an OBJ keyword");
+  EXPECT_CONTAINS(fault("a.obj", replaced(clean_obj(), "v 0 0 0", "v0 0 0")), "line 1: expected an OBJ keyword");
+  EXPECT_CONTAINS(fault("a.obj", clean_obj() + "f 1 2 3 \\\n"), "line 21: expected a whole number");
+  EXPECT_CONTAINS(fault("a.obj", clean_obj() + zeros(512)), "all zero bytes");
+  EXPECT_CONTAINS(fault("a.stl", ascii_stl().replace(10, 512, zeros(512))), "all zero bytes");
+  EXPECT_CONTAINS(fault("a.stl", replaced(ascii_stl(), "  vertex 1 1 0\n", "")), R"(expected "vertex")");
+  EXPECT_CONTAINS(fault("a.stl", ascii_stl().substr(13)), R"(expected "solid")");
+  EXPECT_CONTAINS(fault("a.stl", ascii_stl() + "sol"), "cut short");
+  EXPECT_CONTAINS(fault("a.stl", binary_stl("").replace(80, 4, zeros(4)).substr(0, 500)), "8 and part of another");
+  for (const std::string format : {"ascii", "binary_little_endian"}) {
+    EXPECT_CONTAINS(fault("a.ply", replaced(ply(format), "property uchar", "proprty uchar")), "a.ply: ");
+    EXPECT_CONTAINS(fault("a.ply", replaced(ply(format), "element face", "elment face")), "a.ply: ");
+  }
+  const std::string whole = ply("binary_little_endian");
+  EXPECT_CONTAINS(fault("a.ply", whole.substr(0, whole.size() - 44) + zeros(44)), "a face has no corners");
+}
+
 TEST_F(MeshFile, CutShortAnywhereIsAnError) {
   for (const auto& [name, bytes] :
        {std::pair("a.stl", binary_stl("solid cube")), {"b.stl", ascii_stl()}, {"c.ply", ply("binary_big_endian")}}) {
@@ -161,7 +257,7 @@ TEST_F(MeshFile, FaultsNameTheirPlace) {
   EXPECT_CONTAINS(fault("a.obj", "v 0 1,5 0"), R"(but found "1,5")");
   EXPECT_CONTAINS(fault("a.stl", binary_stl("").replace(96, 4, raw(0x7FC00000U))),
                   "byte 96: a coordinate is not finite");
-  EXPECT_CONTAINS(fault("a.stl", binary_stl("").replace(80, 4, raw(0xFFFFFFFFU))), "counts 4294967295 triangles");
+  EXPECT_CONTAINS(fault("a.stl", binary_stl("").replace(80, 4, raw(0xFFFFFFFEU))), "counts 4294967294 triangles");
   EXPECT_CONTAINS(fault("a.ply", "ply\nformat ascii 1.0\nelement vertex 1000000000000\n"),
                   "line 3: the file is too short");
   std::string bad_index = ply("ascii");
@@ -197,6 +293,28 @@ TEST_F(MeshFile, SceneFindsFilesBesideItAndScalesThem) {
                   "gone.stl: cannot read the file");
   EXPECT_CONTAINS(refusal_of([&] { load_scene(file, {"bodies.0.shape.scale=0"}); }),
                   "bodies[0].shape.scale: a scale must be");
+}
+
+TEST_F(MeshFile, HullOfAFineFileIsSimplified) {
+  std::ostringstream text;
+  for (const Vec3& p : sphere_surface(5000)) text << "v " << p.x << ' ' << p.y << ' ' << p.z << '\n';
+  write("ball.obj", text.str());
+  const Model model =
+      build_model(load_scene(write("a.json", R"({"bodies": [{"shape": {"type": "hull", "file": "ball.obj"}}]})")));
+  EXPECT_NEAR(model.shapes.at(0).volume / (4 * kPi / 3), 1, 0.01);
+}
+
+TEST_F(MeshFile, BadGeometryIsBlamedOnItsFile) {
+  const auto refusal = [&](const std::string& type, const std::string& text) {
+    write("b.obj", text);
+    const auto file = write("a.json", R"({"shapes": {"s": {"type": ")" + type + R"(", "file": "b.obj"}}})");
+    const std::string message = refusal_of([&] { load_scene(file); });
+    EXPECT_CONTAINS(message, "shapes.s.file: ");
+    return message;
+  };
+  EXPECT_CONTAINS(refusal("hull", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\n"), "b.obj: the points are coplanar");
+  EXPECT_CONTAINS(refusal("hull", clean_obj() + "v 0 0 2e6\n"), "b.obj: 2000000 is out of range");
+  EXPECT_CONTAINS(refusal("mesh", obj_vertices() + "f 1 1 2\n"), "b.obj: ");
 }
 
 }  // namespace

@@ -17,6 +17,11 @@ namespace scree::mesh_file {
 // Cutting up a polygon takes time that grows with the square of this.
 inline constexpr std::size_t kMaxCorners = 1U << 14U;
 
+// What some programs and transfers add after a binary file's data.
+inline constexpr std::string_view kPadding{"\0\r\n \x1A", 5};
+
+inline bool is_padding(std::string_view bytes) { return bytes.find_first_not_of(kPadding) == std::string_view::npos; }
+
 // A file's contents. Every corner is the index of a point, and every point is finite.
 struct Polygons {
   std::vector<Vec3> points;
@@ -39,9 +44,11 @@ struct Polygons {
     corners.push_back(static_cast<std::uint32_t>(point));
   }
 
+  // One or two corners make a point or an edge, which has no surface and is dropped.
   template <class Place>
   void end_polygon(const Place& at) {
-    if (open_corners() < 3) at.fail("a face needs at least 3 corners; the file may be cut short, so export it again");
+    if (open_corners() == 0) at.fail("a face has no corners; the file may be damaged, so export it again");
+    if (open_corners() < 3) return corners.resize(corners.size() - open_corners());
     ends.push_back(static_cast<std::uint32_t>(corners.size()));
     if (triangle_count() > model::kMaxTriangles) at.fail(beyond_limit(model::kMaxTriangles, "triangles"));
   }

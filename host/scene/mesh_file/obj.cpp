@@ -26,11 +26,20 @@ void read_face(TextLines& lines, Polygons& polygons, HighestIndex& highest) {
     if (index > highest.index) highest = {index, lines.line_number()};
     polygons.add_corner(static_cast<std::size_t>(index < 0 ? count + index : index - 1), lines);
   }
+  if (polygons.open_corners() < 3 && !lines.is_ended()) {
+    lines.fail("a face needs at least 3 corners; the file may be cut short, so export it again");
+  }
   polygons.end_polygon(lines);
 }
 
-bool is_keyword(std::string_view word) {
-  return word.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string_view::npos || word == "curv2";
+// Other lines are skipped, unless one looks like what is left of a vertex or a face. A banner may hold anything else.
+bool is_damaged(std::string_view keyword, bool in_banner) {
+  const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
+  if ((keyword.starts_with('v') || keyword.starts_with('f')) && !is_letter(keyword[1])) return true;
+  if (in_banner) return false;
+  const bool has_digit = keyword.find_first_of("0123456789") != std::string_view::npos;
+  return (has_digit && !is_letter(keyword[0])) ||
+         std::ranges::any_of(keyword, [](char c) { return c < ' ' || c > '~'; });
 }
 
 }  // namespace
@@ -40,6 +49,7 @@ Polygons read_obj(std::string_view bytes) {
   HighestIndex highest;
   TextLines lines(bytes);
   while (lines.next_line()) {
+    lines.join_continued();
     const std::string_view word = lines.word();
     const std::string keyword = lower_case(word);
     if (keyword == "v") {
@@ -48,7 +58,7 @@ Polygons read_obj(std::string_view bytes) {
       read_face(lines, polygons, highest);
     } else if (keyword == "surf") {
       lines.fail("free-form surfaces are not read; export the mesh as polygons");
-    } else if (!is_keyword(keyword)) {
+    } else if (is_damaged(keyword, polygons.points.empty() && polygons.ends.empty())) {
       lines.fail_expecting(R"(an OBJ keyword such as "v" or "f")", word);
     }
   }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <limits>
 #include <optional>
 
 #include "host/scene/mesh_file/formats.h"
@@ -13,19 +14,31 @@ using ReadValue = double (*)(Bytes&);
 
 template <class T>
 double read_as(Bytes& bytes) {
-  return bytes.read<T>();
+  return static_cast<double>(bytes.read<T>());
 }
 
-ReadValue reader_for(std::string_view type, const TextLines& at) {
+double read_half(Bytes& bytes) {
+  const unsigned bits = bytes.read<std::uint16_t>();
+  const auto exponent = static_cast<int>(bits >> 10U & 0x1FU);
+  if (exponent == 0x1F) return std::numeric_limits<double>::quiet_NaN();
+  const double size = std::ldexp((bits & 0x3FFU) + (exponent > 0 ? 0x400U : 0U), std::max(exponent, 1) - 25);
+  return bits >= 0x8000U ? -size : size;
+}
+
+ReadValue reader_for(std::string_view word, const TextLines& at) {
+  const std::string type = lower_case(word);
   if (type == "char" || type == "int8") return read_as<std::int8_t>;
   if (type == "uchar" || type == "uint8") return read_as<std::uint8_t>;
   if (type == "short" || type == "int16") return read_as<std::int16_t>;
   if (type == "ushort" || type == "uint16") return read_as<std::uint16_t>;
   if (type == "int" || type == "int32") return read_as<std::int32_t>;
   if (type == "uint" || type == "uint32") return read_as<std::uint32_t>;
+  if (type == "int64") return read_as<std::int64_t>;
+  if (type == "uint64") return read_as<std::uint64_t>;
+  if (type == "float16") return read_half;
   if (type == "float" || type == "float32") return read_as<float>;
   if (type == "double" || type == "float64") return read_as<double>;
-  at.fail_expecting(R"(a PLY type such as "float")", type);
+  at.fail_expecting(R"(a PLY type such as "float")", word);
 }
 
 struct Property {
@@ -63,7 +76,7 @@ Element read_element(TextLines& lines) {
 Property read_property(TextLines& lines, const Element& element) {
   Property property;
   std::string_view type = lines.word();
-  if (type == "list") {
+  if (lower_case(type) == "list") {
     property.length = reader_for(lines.word(), lines);
     type = lines.word();
   }
@@ -75,20 +88,23 @@ Property read_property(TextLines& lines, const Element& element) {
   return property;
 }
 
-void check_properties(const Element& element, const TextLines& at) {
-  const auto has = [&](auto test) { return std::any_of(element.properties.begin(), element.properties.end(), test); };
+// A flat mesh may have just x and y. A face's only list is of its corners, whatever its name.
+void settle_properties(Element& element, const TextLines& at) {
+  std::vector<Property>& properties = element.properties;
   for (std::size_t axis = 0; element.name == "vertex" && axis < 3; ++axis) {
-    if (has([axis](const Property& property) { return property.axis == axis; })) continue;
+    if (std::ranges::count(properties, axis, &Property::axis) > 0 || (axis == 2 && properties.size() == 2)) continue;
     at.fail(fmt::format(R"(the vertices have no property "{}"; export their positions)", "xyz"[axis]));
   }
-  if (element.name == "face" && element.count > 0 &&
-      !has([](const Property& property) { return property.lists_corners; })) {
+  if (element.name != "face" || element.count == 0 || std::ranges::any_of(properties, &Property::lists_corners)) return;
+  const auto is_list = [](const Property& property) { return property.length != nullptr; };
+  if (std::ranges::count_if(properties, is_list) != 1) {
     at.fail(R"(the faces have no list "vertex_indices"; export the mesh again)");
   }
+  std::ranges::find_if(properties, is_list)->lists_corners = true;
 }
 
 std::optional<std::endian> read_format(TextLines& lines) {
-  const std::string_view format = lines.word();
+  const std::string format = lower_case(lines.word());
   if (format == "binary_little_endian") return std::endian::little;
   if (format == "binary_big_endian") return std::endian::big;
   if (format != "ascii") lines.fail_expecting(R"("ascii", "binary_little_endian" or "binary_big_endian")", format);
@@ -100,21 +116,20 @@ Header read_header(TextLines& lines) {
   if (const auto magic = lines.word(); lower_case(magic) != "ply")
     lines.fail_expecting(R"("ply", which starts a PLY file)", magic);
   Header header;
-  for (std::string_view keyword; keyword != "end_header";) {
+  // Other lines are skipped. If one was a damaged property or element, the data will not fit the header.
+  for (std::string keyword; keyword != "end_header";) {
     if (!lines.next_line()) lines.fail(R"(the file is cut short before "end_header"; copy or export it again)");
-    keyword = lines.word();
+    keyword = lower_case(lines.word());
     if (keyword == "format") {
       header.order = read_format(lines);
     } else if (keyword == "element") {
       header.elements.push_back(read_element(lines));
     } else if (keyword == "property" && !header.elements.empty()) {
       header.elements.back().properties.push_back(read_property(lines, header.elements.back()));
-    } else if (keyword != "comment" && keyword != "obj_info" && keyword != "end_header") {
-      lines.fail_expecting(R"("element", "comment" or "end_header")", keyword);
     }
   }
-  for (const Element& element : header.elements) {
-    check_properties(element, lines);
+  for (Element& element : header.elements) {
+    settle_properties(element, lines);
     if (element.name == "vertex") header.vertices += element.count;
   }
   std::erase_if(header.elements, [](const Element& element) { return element.properties.empty(); });
@@ -123,6 +138,12 @@ Header read_header(TextLines& lines) {
 
 double take(TextLines& lines, ReadValue /*type*/) { return lines.number(); }
 double take(Bytes& bytes, ReadValue type) { return type(bytes); }
+
+// A normal or a colour that is not a number does no harm.
+void skip(TextLines& lines, ReadValue /*type*/) {
+  if (lines.word().empty()) lines.fail_expecting("a number such as -1.5", "");
+}
+void skip(Bytes& bytes, ReadValue type) { type(bytes); }
 
 bool is_index_below(double value, std::size_t limit) {
   return value >= 0 && value < static_cast<double>(limit) && value == std::floor(value);
@@ -134,8 +155,11 @@ void read_list(Source& source, const Property& property, std::size_t vertices, P
   if (!is_index_below(length, UINT32_MAX))
     source.fail(fmt::format("a list cannot be {} long; export the mesh again", length));
   for (auto left = static_cast<std::size_t>(length); left > 0; --left) {
+    if (!property.lists_corners) {
+      skip(source, property.value);
+      continue;
+    }
     const double value = take(source, property.value);
-    if (!property.lists_corners) continue;
     if (!is_index_below(value, vertices)) {
       source.fail(fmt::format("there is no vertex {}; the file has {}, counted from 0, so export the mesh again", value,
                               vertices));
@@ -147,12 +171,14 @@ void read_list(Source& source, const Property& property, std::size_t vertices, P
 
 template <class Source>
 void read_record(Source& source, const Element& element, std::size_t vertices, Polygons& polygons) {
-  std::array<double, 4> values{};  // the last takes those that are not coordinates
+  std::array<double, 3> values{};
   for (const Property& property : element.properties) {
     if (property.length != nullptr) {
       read_list(source, property, vertices, polygons);
+    } else if (property.axis < 3) {
+      values[property.axis] = take(source, property.value);
     } else {
-      values[std::min<std::size_t>(property.axis, 3)] = take(source, property.value);
+      skip(source, property.value);
     }
   }
   if (element.name == "vertex") polygons.add_point({values[0], values[1], values[2]}, source);
@@ -164,6 +190,7 @@ Polygons read_ply(std::string_view bytes) {
   TextLines lines(bytes);
   const Header header = read_header(lines);
   Bytes binary{bytes, bytes.size() - lines.rest().size(), header.order.value_or(std::endian::native)};
+  if (!header.order) lines.drop_final_zeros();
   Polygons polygons;
   for (const Element& element : header.elements) {
     for (std::size_t i = 0; i < element.count; ++i) {
@@ -178,7 +205,7 @@ Polygons read_ply(std::string_view bytes) {
   }
   constexpr std::string_view kTooLong = "the file holds more than its header counts; export it again";
   if (!header.order && lines.next_line()) lines.fail(kTooLong);
-  if (header.order && bytes.find_first_not_of("\r\n ", binary.offset) != std::string_view::npos) binary.fail(kTooLong);
+  if (header.order && !is_padding(bytes.substr(binary.offset))) binary.fail(kTooLong);
   return polygons;
 }
 
