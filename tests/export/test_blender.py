@@ -161,6 +161,14 @@ def test_cycles_renders_instances_in_their_colours_and_in_motion(scree, blender,
     assert np.ptp(pixels("blur.png", 0)[:, 1]) > np.ptp(reds[1][:, 1]) + 3
 
 
+def test_output_paths_stay_text(scree, blender, tmp_path):
+    folder = tmp_path / "run{1} #2 {fps}"
+    outputs = "--render", folder / "p#{.png", "--animation", folder / "}f##.png", "--save", folder / "{a}#.blend"
+    result = run_script(blender, script_of(scree, scree.dump("y_up")), "--samples=1", "--size=8x8", *outputs)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert {file.name for file in folder.iterdir()} == {"p#{.png", "}f00.png", "}f01.png", "}f02.png", "{a}#.blend"}
+
+
 def test_failures_reach_the_exit_status(scree, blender, tmp_path):
     shutil.copytree(scree.export(scree.dump("y_up"), "blender"), tmp_path / "export")
     result = run_script(blender, tmp_path / "export/blender_scene.py", "--frame=3")

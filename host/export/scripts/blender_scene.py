@@ -120,6 +120,12 @@ def build(folder: Path) -> Object:
     return root
 
 
+def output_path(path: Path) -> str:
+    """From 4.5 on, Blender reads braces as templates unless they are doubled."""
+    text = str(path.resolve())
+    return text.replace("{", "{{").replace("}", "}}") if bpy.app.version >= (4, 5) else text
+
+
 def main() -> None:
     arguments = parse_arguments()
     folder = export_folder()
@@ -144,10 +150,10 @@ def main() -> None:
         root["scree_relative_folder"] = "//" + os.path.relpath(folder, file.parent)
         bpy.ops.wm.save_as_mainfile(filepath=str(file))
     if arguments.render:
-        scene.render.filepath = str(arguments.render.resolve())
+        scene.render.filepath = output_path(arguments.render)
         bpy.ops.render.render(write_still=True)
     if arguments.animation:
-        scene.render.filepath = str(arguments.animation.resolve())
+        scene.render.filepath = output_path(arguments.animation)
         bpy.ops.render.render(animation=True)
 
 
