@@ -84,7 +84,7 @@ std::vector<Polygon> qhull_faces(const std::vector<glm::dvec3>& points, double t
   for (const glm::dvec3& p : points) coordinates.insert(coordinates.end(), {p.x, p.y, p.z});
   // Qhull parses this with the user's locale, so it has no decimal point.
   const std::string options =
-      fmt::format("qhull Qs C-{:.0f}e-18 TA{}{}", tolerance * 1e18, additions, farthest_first ? " Q9" : "");
+      fmt::format("qhull Qs C-{:.0f}e-18 TA{}{}", tolerance * 1e18, additions, farthest_first ? " Q9 Qf" : "");
   Qhull qhull;
   return qhull.run(coordinates, options) ? qhull.faces() : std::vector<Polygon>{};
 }
