@@ -228,6 +228,8 @@ TEST_F(MeshFile, DamageIsNotTakenForAStrayLine) {
   EXPECT_CONTAINS(fault("a.obj", clean_obj() + zeros(512)), "all zero bytes");
   EXPECT_CONTAINS(fault("a.stl", ascii_stl().replace(10, 512, zeros(512))), "all zero bytes");
   EXPECT_CONTAINS(fault("a.stl", replaced(ascii_stl(), "  vertex 1 1 0\n", "")), R"(expected "vertex")");
+  EXPECT_CONTAINS(fault("a.obj", replaced(clean_obj(), "\nv 1 1 1", " " + zeros(8) + "1")), "line 7: a stretch");
+  EXPECT_CONTAINS(fault("a.stl", replaced(ascii_stl(), "normal 0", "normal \x80\x01")), "expected a normal");
   EXPECT_CONTAINS(fault("a.stl", ascii_stl().substr(13)), R"(expected "solid")");
   EXPECT_CONTAINS(fault("a.stl", ascii_stl() + "sol"), "cut short");
   EXPECT_CONTAINS(fault("a.stl", binary_stl("").replace(80, 4, zeros(4)).substr(0, 500)), "8 and part of another");

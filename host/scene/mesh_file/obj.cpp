@@ -38,8 +38,7 @@ bool is_damaged(std::string_view keyword, bool in_banner) {
   if ((keyword.starts_with('v') || keyword.starts_with('f')) && !is_letter(keyword[1])) return true;
   if (in_banner) return false;
   const bool has_digit = keyword.find_first_of("0123456789") != std::string_view::npos;
-  return (has_digit && !is_letter(keyword[0])) ||
-         std::ranges::any_of(keyword, [](char c) { return c < ' ' || c > '~'; });
+  return (has_digit && !is_letter(keyword[0])) || !is_printable(keyword);
 }
 
 }  // namespace

@@ -118,7 +118,9 @@ class TextReader {
     // Where files were joined, this one's "solid" may have passed for the end of the last one's name.
     if (place_ == Place::kInName || !polygons_.points.empty()) place_ = Place::kInFacets;
     // The normal is not read, as a sliver's is often not finite.
-    for (std::string_view word = lines_.word(); !word.empty() && lower_case(word) != "outer";) word = lines_.word();
+    for (std::string_view word = lines_.word(); !word.empty() && lower_case(word) != "outer"; word = lines_.word()) {
+      if (!is_printable(word)) lines_.fail_expecting("a normal", word);
+    }
   }
 
   TextLines lines_;

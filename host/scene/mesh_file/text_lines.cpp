@@ -12,9 +12,6 @@
 namespace scree::mesh_file {
 namespace {
 
-// More zero bytes in a row than pad any name. A crash or a failed download leaves such holes.
-constexpr std::array<char, 257> kHole{};
-
 // With the mark that DOS put at the end of a file.
 bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v' || c == '\x1A'; }
 bool is_filler(char c) { return c == '\0' || is_blank(c); }
@@ -22,6 +19,18 @@ bool is_filler(char c) { return c == '\0' || is_blank(c); }
 template <class Test>
 std::size_t length_until(std::string_view text, Test test) {
   return static_cast<std::size_t>(std::find_if(text.begin(), text.end(), test) - text.begin());
+}
+
+// A crash or a failed download leaves a hole of zero bytes, which could hide whole lines. A few may end any line, and
+// more may pad a name or the file.
+bool has_hole(std::string_view line, bool is_last) {
+  static constexpr std::array<char, 257> kZeros{};
+  if (line.find({kZeros.data(), 8}) == std::string_view::npos) return false;
+  const std::string text = lower_case(line.substr(length_until(line, [](char c) { return !is_blank(c); })));
+  const auto starts = [&](std::string_view word) { return text.starts_with(word); };
+  const std::array names{"solid", "endsolid", "comment", "obj_info", "o ", "g ", "usemtl", "mtllib", "#"};
+  const bool is_padded = std::ranges::any_of(names, starts) || (is_last && std::ranges::all_of(line, is_filler));
+  return !is_padded || line.find({kZeros.data(), kZeros.size()}) != std::string_view::npos;
 }
 
 // Old C runtimes print what is not finite as in -1.#IND00, so that # starts no comment.
@@ -62,6 +71,10 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
+bool is_printable(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
 TextLines::TextLines(std::string_view bytes) : rest_(scene_file::to_utf8(bytes, storage_)) {}
 
 void TextLines::take_line() {
@@ -71,9 +84,8 @@ void TextLines::take_line() {
   // Binary data may follow a header's last line, so take no more than its ending.
   rest_.remove_prefix(std::min<std::size_t>(rest_.size(), rest_.starts_with("\r\n") ? 2 : 1));
   ++line_number_;
-  if (line_.find({kHole.data(), kHole.size()}) != std::string_view::npos) {
+  if (has_hole(line_, rest_.empty()))
     fail("a stretch of the file is all zero bytes; it is damaged, so copy or export it again");
-  }
   while (!line_.empty() && is_filler(line_.back())) line_.remove_suffix(1);
   while (line_.starts_with('\0')) line_.remove_prefix(1);
 }

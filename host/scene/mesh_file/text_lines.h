@@ -9,6 +9,8 @@
 namespace scree::mesh_file {
 
 std::string lower_case(std::string_view text);
+// In ASCII.
+bool is_printable(std::string_view text);
 
 // The words of a text file, line by line, in any encoding of scene files and with any line endings. A # starts a
 // comment. Zero bytes may pad either end of a line.
