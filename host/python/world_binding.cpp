@@ -3,6 +3,7 @@
 #include "host/python/queries_binding.h"
 #include "host/python/states.h"
 #include "host/python/world_handle.h"
+#include "scree/error.h"
 
 namespace scree::python {
 namespace {
