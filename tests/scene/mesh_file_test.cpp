@@ -310,7 +310,7 @@ TEST_F(MeshFile, BadGeometryIsBlamedOnItsFile) {
   const auto refusal = [&](const std::string& type, const std::string& text) {
     write("b.obj", text);
     const auto file = write("a.json", R"({"shapes": {"s": {"type": ")" + type + R"(", "file": "b.obj"}}})");
-    const std::string message = refusal_of([&] { load_scene(file); });
+    std::string message = refusal_of([&] { load_scene(file); });
     EXPECT_CONTAINS(message, "shapes.s.file: ");
     return message;
   };
