@@ -80,6 +80,7 @@ struct alignas(16) TrackedRow {
   float width;
   Index is_steady;
   Vec3 parting{};  // the normal along which it has its clearance
+  float spare = 0;
 };
 
 template <Index kTile>
