@@ -114,7 +114,8 @@ std::vector<DumpFolder> BatchFolder::earlier_dumps() const {
   std::error_code none;
   for (const fs::directory_entry& entry : fs::directory_iterator(root_ / kDumps, none)) {
     const bool is_numbered = entry.path().filename().string().find_first_not_of("0123456789") == std::string::npos;
-    if (is_numbered && is_batch_manifest(DumpFolder(entry.path()).manifest())) dumps.emplace_back(entry.path());
+    if (is_numbered && !entry.is_symlink() && is_batch_manifest(DumpFolder(entry.path()).manifest()))
+      dumps.emplace_back(entry.path());
   }
   return dumps;
 }

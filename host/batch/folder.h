@@ -23,6 +23,7 @@ class BatchFolder {
 
   [[nodiscard]] std::filesystem::path table() const { return root_ / "results.csv"; }
   [[nodiscard]] std::filesystem::path journal() const { return root_ / "batch.journal"; }
+  void require() const { claim_.require_folder(); }
   [[nodiscard]] std::uint64_t journal_bytes() const { return journal_bytes_; }
 
  private:

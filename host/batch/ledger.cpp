@@ -43,6 +43,7 @@ Reply Ledger::answer(int rank, const Report& report) {
 void Ledger::keep(const std::vector<Row>& rows) {
   if (rows.empty()) return;
   try {
+    folder_.require();
     journal_.append(rows);
   } catch (const RunError& error) {
     if (stopped_by_.empty()) stopped_by_ = error.what();
@@ -69,6 +70,7 @@ Tally Ledger::tally() const {
 void Ledger::save() {
   is_saved_ = true;
   journal_.sync();
+  folder_.require();
   write_table(folder_.table(), job_.sweep(), rows_);
 }
 

@@ -37,6 +37,7 @@ RecorderOptions recorder_options(const RunPlan& plan, const SimulationOptions& o
     recorder.other_outputs.insert(recorder.other_outputs.end(), {outputs.checkpoint, partial_name(outputs.checkpoint)});
   }
   if (!plan.checkpoint) return recorder;
+  recorder.inputs = plan.inputs;
   recorder.resume = plan.notes.outputs;
   recorder.resume_step = plan.checkpoint->step();
   std::error_code ignored;
@@ -172,7 +173,7 @@ class Run {
     if (repeats_checkpoint_ && world_.steps_done() < notes_.last_step) return;
     recorder_.record_events(world_);
     notes_.outputs = recorder_.mark();
-    world_.save(outputs_.checkpoint, notes_, true);
+    world_.save(outputs_.checkpoint, notes_, !saved_step_);
     saved_step_ = world_.steps_done();
   }
 

@@ -34,6 +34,7 @@ void check_checkpoint_flags(const SimulationOptions& options, const OutputOption
 struct Limits {
   std::optional<std::uint64_t> steps;
   std::optional<std::uint32_t> max_pairs;
+  std::vector<std::filesystem::path> inputs{};
 };
 
 constexpr std::string_view kSetSteps = "settings.steps=";
@@ -43,14 +44,16 @@ constexpr std::string_view kSetMaxPairs = "settings.max_pairs=";
 Limits limits_of_same_scene(const SimulationOptions& options, const Checkpoint& checkpoint) {
   const Scene given = load_scene(options.scene, options.overrides);
   if (scene_hash(given) != scene_hash(checkpoint.scene())) {
-    throw InputError(fmt::format("{}: was saved from another scene than {} is now; leave the scene out, or {}",
-                                 options.resume.string(), options.scene.string(), kHowToChange));
+    throw InputError(
+        fmt::format("{}: was saved from another scene than {} and its files are now; leave the scene out, or {}",
+                    options.resume.string(), options.scene.string(), kHowToChange));
   }
   // The file may still have the limit that an earlier resume raised.
   const bool is_set = std::ranges::any_of(options.overrides,
                                           [](const std::string& change) { return change.starts_with(kSetMaxPairs); });
-  return {given.settings.steps, is_set ? given.settings.max_pairs
-                                       : std::max(given.settings.max_pairs, checkpoint.scene().settings.max_pairs)};
+  return {given.settings.steps,
+          is_set ? given.settings.max_pairs : std::max(given.settings.max_pairs, checkpoint.scene().settings.max_pairs),
+          {given.source_files.begin(), given.source_files.end()}};
 }
 
 Limits limits_of_overrides(const SimulationOptions& options, const Checkpoint& checkpoint) {
@@ -86,7 +89,7 @@ RunPlan plan_resumed(const SimulationOptions& options, const OutputOptions& outp
       options.scene.empty() ? limits_of_overrides(options, checkpoint) : limits_of_same_scene(options, checkpoint);
   if (limits.max_pairs && limits.max_pairs != checkpoint.scene().settings.max_pairs)
     checkpoint.set_max_pairs(*limits.max_pairs);
-  RunPlan plan{checkpoint.scene(), checkpoint.scene().settings.steps, checkpoint, checkpoint.notes()};
+  RunPlan plan{checkpoint.scene(), checkpoint.scene().settings.steps, checkpoint, checkpoint.notes(), limits.inputs};
   const std::uint64_t step = checkpoint.step();
   const std::uint64_t scene_steps = limits.steps.value_or(plan.scene_steps);
   const bool was_cut_short = step < plan.notes.last_step && scene_steps == plan.scene_steps;

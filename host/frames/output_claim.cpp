@@ -120,10 +120,14 @@ void refusing_on_errors(Work work) {
 
 }  // namespace
 
+// The scene's own file is the last. A checkpoint's folder may have been moved, with all of them.
 std::vector<fs::path> inputs_of(const Scene& scene) {
   std::vector<fs::path> inputs(scene.source_files.begin(), scene.source_files.end());
   std::error_code ignored;
-  if (inputs.empty() && fs::is_regular_file(scene.source, ignored)) inputs.emplace_back(scene.source);
+  if (!fs::is_regular_file(scene.source, ignored)) return inputs;
+  const fs::path own = inputs.emplace_back(scene.source);
+  for (const fs::path file : scene.source_files)
+    inputs.push_back(own.parent_path() / file.lexically_relative(fs::path(scene.source_files.back()).parent_path()));
   return inputs;
 }
 
@@ -182,7 +186,8 @@ void OutputClaim::lock_what_exists() {
     PathLock::Use use = paths_.checkpoint.empty() ? PathLock::Use::kOwn : PathLock::Use::kBorrow;
     if (std::ranges::count(paths_.reserved, path) > 0) use = PathLock::Use::kLend;
     if (locks_.emplace_back(target, use).is_contested()) {
-      throw InputError(path.string() + ": another run is writing there now; wait for it, or choose another path");
+      throw InputError(path.string() +
+                       ": another run is writing there now; let it end, close its Recorder, or choose another path");
     }
   }
 }
@@ -203,6 +208,11 @@ void OutputClaim::make_folder() {
     fs::create_directories(destination(paths_.folder));
     lock_what_exists();
   });
+}
+
+void OutputClaim::require_folder() const {
+  if (std::ranges::none_of(locks_, &PathLock::has_lost_its_folder)) return;
+  throw RunError(paths_.folder.string() + ": was moved or removed while this run was writing there");
 }
 
 void check_folder_writable(const fs::path& folder) {

@@ -1,6 +1,7 @@
 #include "host/frames/path_lock.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <mutex>
@@ -42,6 +43,13 @@ PathLock::PathLock(std::filesystem::path path, Use use) : path_(std::move(path))
   folder_ = ::open(path_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   lock_byte(folder_, path_, F_OFD_SETLK, F_RDLCK);
   is_contested_ = lock_byte(folder_, path_, F_OFD_GETLK, F_WRLCK) != F_UNLCK;
+}
+
+bool PathLock::has_lost_its_folder() const {
+  struct stat held {};
+  struct stat named {};
+  if (path_.filename() != "." || ::fstat(folder_, &held) != 0) return false;
+  return ::stat(path_.c_str(), &named) != 0 || held.st_dev != named.st_dev || held.st_ino != named.st_ino;
 }
 
 PathLock::~PathLock() {

@@ -21,6 +21,8 @@ class PathLock {
   ~PathLock();
 
   [[nodiscard]] bool is_contested() const { return is_contested_; }
+  // Never of a file's lock.
+  [[nodiscard]] bool has_lost_its_folder() const;
 
  private:
   std::filesystem::path path_;

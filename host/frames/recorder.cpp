@@ -44,6 +44,11 @@ struct Recorder::Impl {
 
   std::jthread writer;  // last, so that it is joined before the rest is destroyed
 
+  void flush_dump() {
+    claim->require_folder();
+    if (dump) dump->flush();
+  }
+
   void write_until(const std::stop_token& stop) {
     std::unique_lock lock(mutex);
     while (!failure && changed.wait(lock, stop, [this] { return written < submitted; })) {
@@ -57,7 +62,7 @@ struct Recorder::Impl {
       changed.notify_all();
     }
     try {
-      if (dump) dump->flush();
+      flush_dump();
     } catch (const RunError&) {
       if (!failure) failure = std::current_exception();
     }
@@ -75,6 +80,7 @@ struct Recorder::Impl {
     };
     try {
       if (finish) finish();
+      claim->require_folder();
       offer(dump, marks.dump);
       offer(csv, marks.csv);
       offer(series, marks.series);
@@ -118,7 +124,8 @@ Recorder::Recorder(const Scene& scene, const WorldInfo& info, const RecorderOpti
       if (!start.dump.goes_on) folder.check_free(options.overwrite, options.of_batch);
       ManifestText manifest(scene, info, frame_rate, marks.scene_hash, options.of_batch);
       claim.make_folder();
-      impl_->dump.emplace(options.dump, std::move(manifest), options.contacts, marks.dump.size);
+      impl_->dump.emplace(std::filesystem::absolute(options.dump), std::move(manifest), options.contacts,
+                          marks.dump.size);
     } catch (const std::filesystem::filesystem_error& error) {
       throw RunError(fmt::format("{}: cannot write: {}", error.path1().string(), error.code().message()));
     }
@@ -193,7 +200,7 @@ void Recorder::throw_if_failed() const { impl_->wait_for_backlog(impl_->buffers.
 
 void Recorder::flush() {
   impl_->wait_for_backlog(0);
-  if (impl_->dump) impl_->dump->flush();
+  impl_->flush_dump();
 }
 
 std::uint64_t Recorder::frames_written() const {

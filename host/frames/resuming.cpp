@@ -10,6 +10,7 @@
 #include "host/frames/input_file.h"
 #include "host/frames/output_claim.h"
 #include "host/frames/output_file.h"
+#include "host/frames/zip_reader.h"
 #include "scree/dump.h"
 
 namespace scree {
@@ -147,6 +148,11 @@ OutputStart start_of_dump(const RecorderOptions& options, const RecorderMark& ma
   LaterFrames later{.count = dump->frame_count() - mark.size};
   for (std::uint64_t frame = dump->frame_count(); later.last_step == 0 && frame-- > mark.size;)
     later.last_step = if_readable([&] { return dump->read(frame).step; }).value_or(0);
+  const auto has_contacts = [&] {
+    return ZipReader(read_whole(dump->frame_file(dump->frame_count() - 1), UINT64_MAX)).has("contact_a.npy");
+  };
+  if (later.count > 0 && !options.contacts && if_readable(has_contacts).value_or(false))
+    require_overwrite(options.overwrite, folder, "the run after the checkpoint with contacts", "give --contacts");
   return going_on(folder, later, {last_step, true}, options.overwrite);
 }
 

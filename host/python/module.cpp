@@ -16,7 +16,7 @@ void raise_as(const char* type, const Error& error) {
   const nb::object message =
       nb::steal(PyUnicode_DecodeUTF8(text, static_cast<Py_ssize_t>(std::strlen(text)), "backslashreplace"));
   const nb::object exception = nb::module_::import_("scree._errors").attr(type);
-  PyErr_SetObject(exception.ptr(), message.ptr());
+  PyErr_SetObject(exception.ptr(), message.attr("replace")("pass --overwrite", "pass overwrite=True").ptr());
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {

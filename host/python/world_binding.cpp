@@ -74,12 +74,18 @@ void bind_making(WorldClass& binding) {
         return without_gil([&] {
           Checkpoint checkpoint(file);
           if (max_pairs) checkpoint.set_max_pairs(*max_pairs);
-          return new WorldHandle(World(checkpoint, chosen), {std::make_shared<Scene>(checkpoint.scene())});
+          auto* const handle =
+              new WorldHandle(World(checkpoint, chosen), {std::make_shared<Scene>(checkpoint.scene())});
+          handle->notes = checkpoint.notes();
+          handle->step_of_notes = checkpoint.step();
+          return handle;
         });
       },
       nb::arg("file"), nb::arg("options"), nb::arg("max_pairs").none());
   binding.def("save", [](WorldHandle& self, const std::filesystem::path& file, bool overwrite) {
-    self.use(&World::save, file, RunNotes{}, overwrite);
+    self.use([&](const World& world) {
+      world.save(file, world.steps_done() == self.step_of_notes ? self.notes : RunNotes{}, overwrite);
+    });
   });
   binding.def("scene", [](const WorldHandle& self) { return self.scene; });
 }

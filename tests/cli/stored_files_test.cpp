@@ -47,6 +47,34 @@ TEST_F(StoredFiles, NoOutputReplacesWhatTheSceneIsReadFrom) {
   expect_refused("run next.json --out ./pile/ --overwrite", "holds an input");
 }
 
+TEST_F(StoredFiles, NorInACopyOfItsFolder) {
+  succeed("run meshed.json --checkpoint saved");
+  std::filesystem::create_directory(folder / "copy");
+  for (const char* name : {"meshed.json", "floor.obj"}) std::filesystem::copy(folder / name, folder / "copy");
+  expect_refused("run copy/meshed.json --resume saved --stats copy/floor.obj", "is an input");
+  Launch within = launch("run --resume ../saved --stats floor.obj");
+  within.folder = folder / "copy";
+  EXPECT_THAT(Process(within).wait().err, HasSubstr("is an input"));
+}
+
+TEST_F(StoredFiles, ARunWhoseFolderIsMovedLeavesTheNextOneAlone) {
+  const Scene scene = load_scene(folder / "scene.json");
+  const World world(scene);
+  Recorder first(scene, world.info(), {.dump = folder / "run"});
+  std::filesystem::rename(folder / "run", folder / "aside");
+  succeed("run meshed.json --out run");
+  const auto before = folder.contents();
+  first.record(world);
+  EXPECT_THAT([&] { first.flush(); }, testing::ThrowsMessage<RunError>(HasSubstr("was moved or removed")));
+  EXPECT_TRUE(folder.contents() == before);
+}
+
+TEST_F(StoredFiles, LaterContactsAreNotDropped) {
+  succeed("run meshed.json --out run --checkpoint saved");
+  succeed("run --resume saved --out run --steps 4 --contacts");
+  expect_refused("run --resume saved --out run --steps 4", "with contacts");
+}
+
 TEST_F(StoredFiles, NoOutputReplacesAnotherKind) {
   succeed("run scene.json --steps 2 --out pile --checkpoint saved");
   folder.write("sweep.json", R"({"scene": "meshed.json", "vary": {"settings.dt": [0.01]}})");

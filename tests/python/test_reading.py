@@ -152,3 +152,23 @@ def test_bad_checkpoint_files(pile, tmp_path):
         scree.World.load(tmp_path / "bad.ckpt")
     with pytest.raises(scree.RunError, match="missing"):
         scree.World(pile).save(tmp_path / "missing/pile.ckpt")
+
+
+def test_saving_spares_another_checkpoint_and_the_commands_outputs(pile, command, tmp_path):
+    file, dump = tmp_path / "saved.ckpt", tmp_path / "dump"
+    command("run", pile, "--steps=4", f"--out={dump}", f"--checkpoint={file}")
+    with pytest.raises(scree.InputError, match="overwrite=True"):
+        scree.World(pile).save(file)
+    scree.World.load(file).save(file)
+    command("run", f"--resume={file}", "--steps=6", f"--out={dump}")
+    assert len(scree.Dump(dump)) == 7
+    scree.World(pile).save(file, overwrite=True)
+    assert scree.World.load(file).steps_done == 0
+
+
+def test_a_recorder_keeps_to_its_folder_when_the_program_leaves_it(yard, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with scree.Recorder(scree.World(yard), "dump") as recorder:
+        monkeypatch.chdir("dump")
+        recorder.run(2)
+    assert len(scree.Dump(tmp_path / "dump")) == 3
