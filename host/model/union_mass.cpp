@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "host/model/box_tree.h"
+#include "host/model/random_stream.h"
 #include "host/model/solid.h"
 #include "host/model/solid_mass.h"
 
@@ -11,7 +13,6 @@ struct PlacedPart {
   const ModelShape* shape;
   glm::dvec3 centre;
   glm::dmat3 axes;
-  std::vector<std::size_t> neighbours{};  // the parts that it may overlap
 
   [[nodiscard]] bool covers(const glm::dvec3& point) const {
     const glm::dvec3 offset = point - centre;
@@ -48,20 +49,54 @@ glm::dvec3 sample_point(std::size_t n) {
   return glm::fract(0.5 + static_cast<double>(round) * step) * glm::dvec3(sign(1), sign(2), sign(4));
 }
 
+// The share of a point that a part owns, from tests of its neighbours.
+class Shares {
+ public:
+  // With more neighbours than this, a part estimates its shares.
+  static constexpr std::size_t kFew = 128;
+
+  Shares(std::vector<const PlacedPart*> neighbours, std::size_t part) : neighbours_(std::move(neighbours)) {
+    RandomStream random(0, part, 0);
+    for (auto left = static_cast<std::uint32_t>(neighbours_.size()); are_estimates() && left > 1; --left)
+      std::swap(neighbours_[left - 1], neighbours_[random.below(left)]);
+  }
+
+  [[nodiscard]] bool are_estimates() const { return neighbours_.size() > kFew; }
+  [[nodiscard]] std::size_t tests() const { return tests_; }
+
+  // If c of n neighbours cover it, in random order, the m-th of them comes on average at m (n + 1) / (c + 1).
+  double at(const glm::dvec3& point) {
+    constexpr std::size_t kEnough = 16;
+    const std::size_t count = neighbours_.size();
+    std::size_t covering = 0;
+    for (std::size_t tested = 1; tested <= count; ++tested) {
+      ++tests_;
+      next_ = next_ + 1 < count ? next_ + 1 : 0;
+      if (neighbours_[next_]->covers(point) && ++covering == kEnough && are_estimates())
+        return static_cast<double>(tested) / static_cast<double>(kEnough * (count + 1));
+    }
+    return 1.0 / static_cast<double>(1 + covering);
+  }
+
+ private:
+  std::vector<const PlacedPart*> neighbours_;
+  std::size_t next_ = 0;
+  std::size_t tests_ = 0;
+};
+
 // The part's mean share multiplies its exact integrals. Only how the share varies about that is taken from samples.
-Integrals shared_means(const PlacedPart& part, const std::vector<PlacedPart>& parts, std::size_t samples) {
-  if (part.neighbours.empty()) return exact_means(part);
+// It makes no more tests than with few neighbours. So it may get through few samples, and takes a run of its own.
+Integrals shared_means(const PlacedPart& part, std::size_t index, Shares shares, std::size_t samples) {
   const glm::dvec3 extents = principal_extents(*part.shape);
   const glm::dmat3 axes = part.principal_axes();
+  const std::size_t first = shares.are_estimates() ? index * samples : 0;
   Integrals whole;
   Integrals owned;
-  for (std::size_t n = 0; n < samples; ++n) {
-    const glm::dvec3 point = part.centre + axes * (extents * sample_point(n));
+  for (std::size_t n = 0; n < samples && (n % 8 != 0 || shares.tests() < Shares::kFew * samples); ++n) {
+    const glm::dvec3 point = part.centre + axes * (extents * sample_point(first + n));
     if (!part.covers(point)) continue;
-    const auto covers = [&](std::size_t other) { return parts[other].covers(point); };
-    const auto others = std::count_if(part.neighbours.begin(), part.neighbours.end(), covers);
     add(whole, 1, unit_at(point));
-    add(owned, 1.0 / static_cast<double>(1 + others), unit_at(point));
+    add(owned, shares.at(point), unit_at(point));
   }
   if (owned.volume == whole.volume) return exact_means(part);
   const double share = owned.volume / whole.volume;
@@ -77,23 +112,33 @@ Integrals shared_means(const PlacedPart& part, const std::vector<PlacedPart>& pa
 SolidMass union_mass(const std::vector<ModelPart>& parts, const std::vector<ModelShape>& shapes) {
   const glm::dvec3 origin = parts[0].centre;
   std::vector<PlacedPart> placed;
-  std::size_t pairs = 0;
+  std::vector<Bounds> boxes;
   for (const ModelPart& part : parts) {
-    PlacedPart next{&shapes[part.shape], part.centre - origin, glm::mat3_cast(part.orientation)};
-    for (std::size_t i = 0; i < placed.size(); ++i) {
-      if (glm::distance(next.centre, placed[i].centre) >=
-          next.shape->bounding_radius + placed[i].shape->bounding_radius)
-        continue;
-      next.neighbours.push_back(i);
-      placed[i].neighbours.push_back(placed.size());
-      ++pairs;
-    }
-    placed.push_back(std::move(next));
+    placed.push_back({&shapes[part.shape], part.centre - origin, glm::mat3_cast(part.orientation)});
+    boxes.push_back(Bounds::around(placed.back().centre, placed.back().shape->bounding_radius));
   }
+  const BoxTree tree(boxes);
+  // The parts that it may overlap.
+  const auto neighbours_of = [&](std::size_t own) {
+    std::vector<const PlacedPart*> found;
+    tree.visit(boxes[own], [&](std::size_t other) {
+      const double reach = placed[own].shape->bounding_radius + placed[other].shape->bounding_radius;
+      if (other != own && glm::distance(placed[own].centre, placed[other].centre) < reach)
+        found.push_back(&placed[other]);
+    });
+    return found;
+  };
+  constexpr std::size_t kManyPairs = 1U << 11U;
+  std::size_t sides = 0;
+  for (std::size_t i = 0; i < placed.size() && sides < 2 * kManyPairs; ++i) sides += neighbours_of(i).size();
   // Many parts need fewer samples each, as their errors average out.
-  const std::size_t samples = 8 * std::clamp<std::size_t>((1U << 16U) / (pairs + 1), 32, 1U << 13U);
+  const std::size_t samples = 8 * std::clamp<std::size_t>(32 * kManyPairs / (sides / 2 + 1), 32, 1U << 13U);
   Integrals sum;
-  for (const PlacedPart& part : placed) add(sum, part.shape->volume, shared_means(part, placed, samples));
+  for (std::size_t i = 0; i < placed.size(); ++i) {
+    const std::vector<const PlacedPart*> neighbours = neighbours_of(i);
+    add(sum, placed[i].shape->volume,
+        neighbours.empty() ? exact_means(placed[i]) : shared_means(placed[i], i, {neighbours, i}, samples));
+  }
   return solid_mass(sum, origin);
 }
 
