@@ -49,7 +49,7 @@ BodyEditor::Entry& BodyEditor::entry(std::uint32_t id) {
 
 ModelBody BodyEditor::read(std::uint32_t id, bool& asleep) {
   entry(id);
-  flush();
+  send_changes();
   return engine().read_body(id, asleep);
 }
 
@@ -163,7 +163,21 @@ void BodyEditor::blast(const Blast& blast) {
 }
 
 void BodyEditor::flush() {
-  if (wider_) engine().admit(arrivals_, *wider_);
+  send_changes();
+  wake_neighbours();
+}
+
+// It passes over the contacts of all sleepers, so the read of one body leaves it for later.
+void BodyEditor::wake_neighbours() {
+  if (may_wake_neighbours_) engine().wake_neighbours();
+  may_wake_neighbours_ = false;
+}
+
+void BodyEditor::send_changes() {
+  if (wider_) {
+    wake_neighbours();
+    engine().admit(arrivals_, *wider_);
+  }
   arrivals_ = std::vector<ModelBody>();
   wider_.reset();
   if (edits_.empty()) return;
@@ -171,6 +185,7 @@ void BodyEditor::flush() {
     std::ranges::stable_sort(edits_, {}, &kernels::BodyEdit::id);
   }
   engine().edit(edits_, removes_a_plane_);
+  for (const kernels::BodyEdit& edit : edits_) may_wake_neighbours_ |= edit.kind >= kernels::EditKind::kPose;
   edits_.clear();
   removes_a_plane_ = false;
 }

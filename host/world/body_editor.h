@@ -51,6 +51,8 @@ class BodyEditor {
   [[nodiscard]] std::vector<std::uint32_t>& jumped() { return jumped_; }
 
  private:
+  void send_changes();
+  void wake_neighbours();
   void widen_for(std::vector<ModelBody> bodies);
   void flush_if_settings_change();
   void check_names(std::span<const Body> bodies);
@@ -71,6 +73,7 @@ class BodyEditor {
   std::optional<Fit> wider_;
   std::vector<kernels::BodyEdit> edits_;
   bool removes_a_plane_ = false;
+  bool may_wake_neighbours_ = false;
 };
 
 }  // namespace scree

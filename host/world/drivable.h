@@ -34,6 +34,8 @@ class Drivable : public Engine {
   virtual void admit(const std::vector<ModelBody>& bodies, const Fit& fit) = 0;
   // They are sorted by id, and their bodies exist.
   virtual void edit(const std::vector<kernels::BodyEdit>& edits, bool removes_a_plane) = 0;
+  // Wakes what slept on bodies that edits have moved, changed or removed. It must precede any other change or step.
+  virtual void wake_neighbours() = 0;
   // Those of one world go off in this order.
   virtual void blast(std::vector<kernels::Shock> shocks) = 0;
 

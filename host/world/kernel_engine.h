@@ -90,21 +90,21 @@ class KernelEngine final : public Drivable {
 
   void edit(const std::vector<kernels::BodyEdit>& edits, bool removes_a_plane) override {
     begin_change();
-    const auto any = [&](auto is_such) { return std::ranges::any_of(edits, is_such, &kernels::BodyEdit::kind); };
-    if (any([](kernels::EditKind kind) { return kind == kernels::EditKind::kForce; })) begin_loads();
+    if (std::ranges::count(edits, kernels::EditKind::kForce, &kernels::BodyEdit::kind) > 0) begin_loads();
     const kernels::Span<const kernels::BodyEdit> sent = send(edits, edits_);
     const kernels::Count count = count_.of(own_.device, edits.size());
-    own_.launch([&] {
-      const kernels::WorldView world = own_.world.view();
-      own_.device.for_each(count, kernels::EditBodies{world, sent});
-      if (!any([](kernels::EditKind kind) { return kind >= kernels::EditKind::kPose; })) return;
-      own_.device.for_each(count_of(world.counters, kernels::kDormantContacts, world.dormant.contacts.size()),
-                           kernels::WakeNeighbours{world});
-    });
+    own_.launch([&] { own_.device.for_each(count, kernels::EditBodies{own_.world.view(), sent}); });
     std::vector<Index>& counters = own_.counters;
     if (removes_a_plane || kernels::is_worth_dropping(counters[kernels::kGoneBodies], counters[kernels::kBodies])) {
       counters[kernels::kStaleRoster] = 1;
     }
+  }
+
+  void wake_neighbours() override {
+    if (own_.counters[kernels::kDormantContacts] == 0) return;
+    const kernels::WorldView world = own_.world.view();
+    const kernels::Count dormant = count_of(world.counters, kernels::kDormantContacts, world.dormant.contacts.size());
+    own_.launch([&] { own_.device.for_each(dormant, kernels::WakeNeighbours{world}); });
   }
 
   void blast(std::vector<kernels::Shock> shocks) override {

@@ -133,7 +133,19 @@ TEST_P(Kernels, ASleepingStackFallsHoweverItsSupportGoes) {
        [](World& world) {
          world.set_target(0, {{0, 0, -9}});
        }},
-      {BodyType::kKinematic, [](World& world) { world.set_type(0, BodyType::kDynamic); }}};
+      {BodyType::kKinematic, [](World& world) { world.set_type(0, BodyType::kDynamic); }},
+      // The read sends the removal alone, and the addition then drops the table's contacts.
+      {BodyType::kStatic,
+       [](World& world) {
+         world.remove_body(0);
+         EXPECT_EQ(world.body(3).velocity.z, 0);
+         world.add_body({.type = BodyType::kStatic, .position = {50, 0, 0}});
+       }},
+      {BodyType::kKinematic, [](World& world) {
+         const Path away{.type = PathType::kKeyframes, .keyframes = {{0, Vec3{50, 0, 0}}}};
+         world.set_path(0, away);
+         world.set_path(0, away);
+       }}};
   for (std::size_t way = 0; way < ways.size(); ++way) {
     World world = put_to_sleep(start(stack_on_table(ways[way].first)));
     ways[way].second(world);
