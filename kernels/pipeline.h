@@ -47,7 +47,8 @@ class Pipeline {
     capacity_ = capacity;
     world_.cache.contacts.grow(device_, capacity.contacts);
     world_.cache.points.grow(device_, capacity.points);
-    device_.reserve(std::max<std::size_t>(capacity.pairs, std::size_t{capacity.chunks} * kChunk));
+    device_.reserve(std::max<std::size_t>(std::max(capacity.pairs, capacity.slot_tree * layout.bodies),
+                                          std::size_t{capacity.chunks} * kChunk));
     if (layout.integrates_particles()) integrator_.size_for(device_, world_);
     broad_phase_.ask_for(scratch_, layout, capacity);
     narrow_phase_.ask_for(scratch_, layout, capacity);
@@ -93,7 +94,9 @@ class Pipeline {
   void solve_impulses(const SolverStep& solver, const ForceField& field) const;
   void commit(const WorldView& world) const;
 
-  [[nodiscard]] Gates gates() const { return {world_.emitters.span(), world_.sinks.span(), world_.flow_counts.span()}; }
+  [[nodiscard]] Gates gates() const {
+    return {world_.emitters.span(), world_.sinks.span(), world_.sink_tree.span(), world_.flow_counts.span()};
+  }
   [[nodiscard]] bool emits() const { return world_.emitters.size() > 0; }
   [[nodiscard]] bool has_scripts() const { return world_.scripts.tracks.size() > 0; }
   [[nodiscard]] Count pairs() const { return count_of(world_.counters.span(), kPairs, capacity_.pairs); }

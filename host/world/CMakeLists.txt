@@ -2,7 +2,7 @@
 add_library(scree_world OBJECT
   blast_schedule.cpp body_directory.cpp body_editor.cpp body_image.cpp device_image.cpp devices.cpp fit.cpp force_image.cpp gang_schedule.cpp growth.cpp joint_editor.cpp
   joint_image.cpp joint_schedule.cpp machine.cpp mechanism_plan.cpp memory_estimate.cpp mesh_tree.cpp path_editor.cpp readout.cpp roster.cpp
-  saving.cpp script.cpp script_table.cpp sensor_editor.cpp sensor_table.cpp shape_image.cpp starting.cpp state_hash.cpp stock.cpp
+  saving.cpp script.cpp script_table.cpp sensor_editor.cpp sensor_table.cpp shape_image.cpp sink_tree.cpp starting.cpp state_hash.cpp stock.cpp
   structure_plan.cpp summary.cpp world.cpp world_driving.cpp world_stepping.cpp)
 target_compile_definitions(scree_world PUBLIC SCREE_SIMD_WIDTH=${SCREE_SIMD_WIDTH})
 target_link_libraries(scree_world PUBLIC scree_checkpoint scree_model scree_reference fmt::fmt)

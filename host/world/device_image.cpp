@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "host/world/sink_tree.h"
+
 namespace scree {
 namespace {
 
@@ -83,6 +85,7 @@ DeviceImage make_device_image(const Model& model, BodyPacker& packer) {
   for (const ModelSink& sink : model.sinks) {
     image.sinks.push_back({make_region(sink.region, image.shapes), step_ending_at(sink.start, model.settings.dt)});
   }
+  image.sink_tree = make_sink_tree(image.sinks, image.terms);
   return image;
 }
 

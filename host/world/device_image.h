@@ -21,6 +21,7 @@ struct DeviceImage {
   std::vector<kernels::Index> planes;
   std::vector<kernels::EmitterGate> emitters;
   std::vector<kernels::SinkGate> sinks;
+  std::vector<kernels::SinkNode> sink_tree;
 };
 
 DeviceImage make_device_image(const Model& model, BodyPacker& packer);

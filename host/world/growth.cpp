@@ -62,6 +62,7 @@ void Growth::raise(kernels::Capacity& capacity, const std::vector<kernels::Index
       raise_capacity(*size, 2 * std::uint64_t{counters[counter]} + counters[kernels::kBodies] / 32 + 64);
   }
   raise_capacity(capacity.nudges, counters[kernels::kAnyDebt]);
+  if (counters[kernels::kSlotTreeBodies] != 0) capacity.slot_tree = 1;
 
   // A slot for each side of each contact, unless the strands spare most of them.
   if (strands_ == 0) capacity.slots = std::max(capacity.slots, 2 * capacity.contacts);

@@ -53,6 +53,7 @@ kernels::WorldBuffers<Device> upload(Device& device, const DeviceImage& image) {
   world.bodies = upload_roster(device, image.bodies, image.planes, {});
   world.emitters.assign(device, image.emitters);
   world.sinks.assign(device, image.sinks);
+  world.sink_tree.assign(device, image.sink_tree);
   world.flow_counts.assign(device, std::vector<kernels::Index>(image.emitters.size() + image.sinks.size()));
   device.watch(world.counters.data() + kernels::kHalt);
   return world;

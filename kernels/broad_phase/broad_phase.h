@@ -2,6 +2,7 @@
 
 #include "kernels/broad_phase/filing.h"
 #include "kernels/broad_phase/pairs.h"
+#include "kernels/broad_phase/slot_order.h"
 #include "kernels/device/scratch.h"
 
 namespace scree::kernels {
@@ -23,6 +24,9 @@ class BroadPhase {
                 pair_counts_, first_pair_);
     for (Span<float>& part : grid_.balls) scratch.ask(kSearch, layout.bodies + kWidestScan, part);
     scratch.ask(kSearch, PartnerStash::size_for(layout.bodies), stash_.partners);
+    grid_.tree.entry_bits = layout.id_bits;
+    scratch.ask(kSearch, capacity.slot_tree * (2U << layout.id_bits) / SlotTree::kFan, grid_.tree.nodes);
+    scratch.ask(kSearch, capacity.slot_tree * layout.bodies, keys_, by_place_, by_slot_);
     scratch.ask(kSearch, capacity.pairs, unsorted_pairs_);
     scratch.ask({Period::kSearch, Period::kCollide}, capacity.pairs, pairs_);
     scratch.ask({Period::kSearch, Period::kLink}, layout.bodies, grid_.probes);
@@ -41,9 +45,11 @@ class BroadPhase {
     together(device, Each{bodies, SweepBounds{world, grid_}}, Then{SizeLevels{world.counters, grid_}});
     together(device, Each{slots, ClearSlots{grid_.slot_size}},
              Each{count_of(world.counters, kPlanes, grid_.planes.size()), SweepPlanes{world, grid_}});
-    device.for_each(filed, CountSlots{grid_});
+    device.for_each(filed, CountSlots{world.counters, grid_});
     device.scan(grid_.slot_size, grid_.slot_start, slots);
-    device.for_each(filed, SortIntoSlots{world.counters, grid_});
+    if (keys_.size() > 0) build_slot_tree(device, world);
+    together(device, Each{filed, SortIntoSlots{world.counters, grid_}},
+             Then{RequireSlotTree{world.counters, static_cast<Index>(keys_.size())}});
     device.for_each(count_of(world.counters, kThreatEntries, bodies.most), FindThreats{{world, grid_, true}});
 
     fill_and_scan(device, cached, MarkCalmPairs{world, grid_.kinds, calm_marks_, calm_pairs_}, calm_marks_,
@@ -65,7 +71,24 @@ class BroadPhase {
   [[nodiscard]] const Grid& grid() const { return grid_; }
 
  private:
+  void build_slot_tree(Device& device, const WorldView& world) const {
+    const Count bodies = world.body_count(kSlotTreeBodies);
+    const Index id_bits = world.keys.id_bits;
+    const SlotOrder order{world, grid_, keys_, by_place_, by_slot_};
+    when(device, bodies.live, [&] {
+      device.for_each(bodies, KeyByPlace{order});
+      device.sort(keys_, by_place_, bodies, KeyByPlace::kLikenessBits + KeyByPlace::kPlaceBits + id_bits);
+      device.for_each(bodies, KeyBySlot{order});
+      device.sort(keys_, by_slot_, bodies, grid_.hash_bits + 1 + id_bits);
+      for (Index bits = SlotTree::kFanBits; bits <= id_bits; bits += SlotTree::kFanBits)
+        device.for_each(bodies, FillSlotNodes{order, bits});
+    });
+  }
+
   Grid grid_;
+  Span<std::uint64_t> keys_;  // these three are SlotOrder's
+  Span<std::uint64_t> by_place_;
+  Span<std::uint64_t> by_slot_;
   PartnerStash stash_;
   Span<Index> pair_counts_;
   Span<Index> first_pair_;

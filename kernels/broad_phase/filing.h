@@ -119,13 +119,16 @@ struct SizeLevels {
 
 // With a scan between them, this and SortIntoSlots are a counting sort by slot.
 struct CountSlots {
+  Counters counters;
   Grid grid;
 
   SCREE_HD void operator()(Index i) const {
     const GridEntry entry = grid.by_body[i];
     if (entry.body == kNoIndex) return;
     const Index slot = grid.slot_of(entry.world(), entry.level(), grid.levels[entry.level()].cell_of(entry.low));
-    grid.places.set(i, {slot, grid.slot_size.atomic_add(slot, 1)});
+    const Index rank = grid.slot_size.atomic_add(slot, 1);
+    grid.places.set(i, {slot, rank});
+    if (rank == kFullSlot) counters.atomic_max(kSlotTreeBodies, counters[kBodies]);
   }
 };
 

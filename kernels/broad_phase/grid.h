@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/broad_phase/probe.h"
+#include "kernels/broad_phase/slot_tree.h"
 #include "kernels/broad_phase/stirring.h"
 #include "kernels/device/scan_lane.h"
 
@@ -31,12 +32,6 @@ struct alignas(8) GridLevel {
   [[nodiscard]] SCREE_INLINE Cell cell_of(Vec3 p) const { return {coordinate(p.x), coordinate(p.y), coordinate(p.z)}; }
 };
 
-// A search reports a pair whose bodies have all three between them.
-inline constexpr Index kYieldingTag = 1;
-inline constexpr Index kRestlessTag = 2;
-inline constexpr Index kStirredTag = 4;
-inline constexpr Index kKindTags = kYieldingTag | kRestlessTag | kStirredTag;
-
 // Tells apart the rows of cells that one search may find in the same slots. It leaves room for kKindTags.
 SCREE_INLINE Index row_tag(Index world, Index level, int y, int z) {
   return (world << 14U) | (level << 9U) | ((static_cast<Index>(y) & 7U) << 6U) | ((static_cast<Index>(z) & 7U) << 3U);
@@ -62,6 +57,11 @@ struct alignas(16) GridEntry {
     return ((tag | other_tag) & kKindTags) == kKindTags;
   }
 };
+
+SCREE_INLINE SlotNode node_of(const WorldView& world, const GridEntry& entry) {
+  const Surface* surface = world.surfaces.readable(world.bodies.traits.readable(entry.body, 1)->surface, 1);
+  return {entry.low, surface->group, entry.high, surface->mask, entry.tag & kKindTags};
+}
 
 struct alignas(8) GridPlace {
   Index slot;
@@ -97,6 +97,7 @@ struct Grid {
   Span<Index> slot_start;
   Span<GridEntry> sorted;
   Span<float> balls[4];  // x, y, z and the radius of each sorted entry, apart so that lanes can read through them
+  SlotTree tree;
   Index hash_bits = 0;
 
   [[nodiscard]] SCREE_INLINE Index slot_count() const { return 1U << hash_bits; }

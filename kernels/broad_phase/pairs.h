@@ -44,6 +44,13 @@ struct PairSearch {
     return true;
   }
 
+  // Moves `first` past what the slot tree rules out, once for each leaf. Returns whether any of the run is left.
+  SCREE_INLINE bool skip_ahead(Index entry, Index& first, Index end) const {
+    if (world.counters[kSlotTreeBodies] == 0 || first % SlotTree::kFan >= Lanes<ScanLane>::kWidth) return true;
+    first = skip(entry, first, end);
+    return first < end;
+  }
+
   // visit(other body) for every pair that this sorted entry has to report.
   template <class Visit>
   SCREE_INLINE void partners(Index entry, Visit visit) const {
@@ -58,6 +65,7 @@ struct PairSearch {
     };
     const auto search_run = [&](Index first, Index end, Claim claim) {
       for (; first < end; first += Lanes<T>::kWidth) {
+        if (!skip_ahead(entry, first, end)) break;
         const auto load = [&](Index part) { return Lanes<T>::load_unaligned(grid.balls[part], first); };
         const Wide3<T> offset = Wide3<T>{load(0), load(1), load(2)} - centre;
         const T reach = load(3) + radius;
@@ -84,6 +92,11 @@ struct PairSearch {
   }
 
  private:
+  // Out of line, so that it costs the search of a pile no registers.
+  [[nodiscard]] SCREE_OUT_OF_LINE Index skip(Index entry, Index first, Index end) const {
+    return grid.tree.skip(node_of(world, grid.sorted[entry]), first, end);
+  }
+
   [[nodiscard]] SCREE_INLINE bool may_meet(Index a, Index b) const {
     if (world.ties.join(a, b) || world.links.are_welded(a, b)) return false;
     if (world.params.readable(0, 1)->filtered == 0) return true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/broad_phase/reach.h"
 #include "kernels/flow/trail.h"
 #include "kernels/sleep/waking.h"
 
@@ -10,6 +11,7 @@ namespace scree::kernels {
 struct Gates {
   Span<const EmitterGate> emitters;
   Span<const SinkGate> sinks;
+  Span<const SinkNode> sink_tree;
   Span<Index> counts;
 
   [[nodiscard]] SCREE_INLINE Index emitter_of(Index id) const {
@@ -17,6 +19,45 @@ struct Gates {
       const EmitterGate* emitter = emitters.readable(i, 1);
       return emitter->first_id + emitter->count <= id;
     });
+  }
+
+  // The first that holds the body's centre, or that it has crossed in this step; else kNoIndex.
+  [[nodiscard]] SCREE_INLINE Index sink_that_takes(const WorldView& world, Index body) const {
+    const Places own = world.terms_of(world.world_of(body)).sinks;
+    const Index end = own.end_within(sinks.size());
+    if (own.first >= end) return kNoIndex;
+    Index found = kNoIndex;
+    for (Index at = 2 * own.first;; ++at) {
+      at = next_leaf(world, body, at, 2 * end - 1, found);
+      if (at >= 2 * end - 1) break;
+      const Index index = sink_tree.readable(at, 1)->sink;
+      const SinkGate sink = sinks[index];
+      const std::uint64_t age = world.age_of(world.world_of(body));
+      const Vec3 centre = world.bodies.position[body].xyz();
+      const auto crosses = [&](Vec3 from, Vec3 to) { return sink.region.meets(centre + from, to - from); };
+      if (sink.region.holds(centre) || (age > sink.first_step && Trail::of(world, body).any_leg(crosses)))
+        found = index;
+    }
+    return found;
+  }
+
+ private:
+  // From `at` on, of a sink that is open, near the body's trail, and before `found`; else `end`.
+  [[nodiscard]] SCREE_OUT_OF_LINE Index next_leaf(const WorldView& world, Index body, Index at, Index end,
+                                                  Index found) const {
+    const std::uint64_t age = world.age_of(world.world_of(body));
+    const Vec3 centre = world.bodies.position[body].xyz();
+    const Trail trail = Trail::of(world, body);
+    const Aabb way = paths(trail.bend, trail.start);
+    const float margin = kSinkRounding * largest(way.high - way.low);
+    const Aabb swept{centre + (way.low - margin), centre + (way.high + margin)};
+    while (at < end) {
+      const SinkNode node = sink_tree[at];
+      const bool near = node.sink < found && node.first_step <= age && overlap(swept, {node.low, node.high});
+      if (near && node.end == at + 1) break;
+      at = near ? at + 1 : node.end;
+    }
+    return at;
   }
 };
 
@@ -54,23 +95,15 @@ struct PassGates {
       gates.counts.atomic_add(gates.emitter_of(bodies.id[body]), 1);
     }
     if (!traits.has(kDynamicBody | kAsleep)) return;
-    const Places own = world.terms_of(traits.world).sinks;
-    for (Index i = own.first; i < own.end_within(gates.sinks.size()); ++i) {
-      const SinkGate sink = gates.sinks[i];
-      const std::uint64_t age = world.age_of(traits.world);
-      if (age < sink.first_step) continue;
-      const Vec3 centre = bodies.position[body].xyz();
-      const auto crosses = [&](Vec3 from, Vec3 to) { return sink.region.meets(centre + from, to - from); };
-      if (!sink.region.holds(centre) && !(age > sink.first_step && Trail::of(world, body).any_leg(crosses))) continue;
-      if (traits.has(kAsleep)) {
-        disturb(world, body);
-        world.counters.atomic_add(kSleepers, kNoIndex);
-      }
-      bodies.traits.set(body, traits.changed(kGone, kActive | kAsleep));
-      gates.counts.atomic_add(gates.emitters.size() + i, 1);
-      world.counters.atomic_add(kGoneBodies, 1);
-      return;
+    const Index sink = gates.sink_that_takes(world, body);
+    if (sink == kNoIndex) return;
+    if (traits.has(kAsleep)) {
+      disturb(world, body);
+      world.counters.atomic_add(kSleepers, kNoIndex);
     }
+    bodies.traits.set(body, traits.changed(kGone, kActive | kAsleep));
+    gates.counts.atomic_add(gates.emitters.size() + sink, 1);
+    world.counters.atomic_add(kGoneBodies, 1);
   }
 };
 

@@ -76,4 +76,16 @@ struct alignas(16) SinkGate {
   std::uint64_t spare = 0;
 };
 
+inline constexpr float kSinkRounding = 1e-5F;  // of a length: more than the tests of a Region can be out by
+
+// Of a bounding tree over a world's sinks, in depth-first order. The tree of the sinks from i on begins at node 2i.
+struct alignas(16) SinkNode {
+  Vec3 low;
+  Index end;  // of its subtree
+  Vec3 high;
+  Index sink;                // the first of those below it
+  std::uint64_t first_step;  // the earliest of theirs
+  std::uint64_t spare = 0;
+};
+
 }  // namespace scree::kernels

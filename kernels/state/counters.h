@@ -52,6 +52,7 @@ enum Counter : Index {
   kGridBodies,
   kGridSlots,
   kGridEntries,
+  kSlotTreeBodies,  // all, if some slot is full
   kOccupiedLevels,  // a bit for each
   kStirredLevels,
   kCruisingLevels,
@@ -171,7 +172,8 @@ struct Capacity {
   Index link_contacts = 0;
   Index tracked_rows = 0;
   Index blow_rows = 0;
-  Index nudges = 0;  // 1 once kAnyDebt has been
+  Index nudges = 0;     // 1 once kAnyDebt has been
+  Index slot_tree = 0;  // 1 once some slot has been full
   // These are named after tallies.
   Index sensor_pairs = 0;
   Index sightings = 0;

@@ -179,6 +179,7 @@ struct WorldBuffers {
   SenseArrays<Array> senses;
   Array<EmitterGate> emitters;
   Array<SinkGate> sinks;
+  Array<SinkNode> sink_tree;
   Array<Index> flow_counts;  // of the emitters, then the sinks
 
   [[nodiscard]] WorldView view() const {

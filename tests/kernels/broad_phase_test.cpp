@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
+
 #include "host/reference/narrow_phase.h"
 #include "host/world/upload.h"
 #include "kernels/device/cpu/cpu_device.h"
@@ -45,7 +47,8 @@ class Search {
     std::size_t tests = std::size_t{world_.layout.planes} * counter(kernels::kGridEntries);
     for (Index i = 0; i < counter(kernels::kGridEntries); ++i) {
       search.runs(search.grid.sorted[i], [&](Index first, Index end, kernels::PairSearch::Claim /*claim*/) {
-        tests += end - first;
+        constexpr Index kWidth = kernels::Lanes<kernels::ScanLane>::kWidth;
+        for (; first < end && search.skip_ahead(i, first, end); first += kWidth) tests += std::min(end - first, kWidth);
         return true;
       });
     }
@@ -61,7 +64,7 @@ class Search {
  private:
   void record(Index pairs) {
     scratch_.release();
-    phase_.ask_for(scratch_, world_.layout, {.pairs = pairs});
+    phase_.ask_for(scratch_, world_.layout, {.pairs = pairs, .slot_tree = 1});
     scratch_.allocate(device_);
     world_.counters.span().set(kernels::kHalt, kernels::kRunning);
     device_.once(kernels::BeginStep{world_.counters.span()});
@@ -77,6 +80,9 @@ class Search {
     const kernels::BodyTraits of_a = world_.bodies.traits.span()[a];
     const kernels::BodyTraits of_b = world_.bodies.traits.span()[b];
     if (of_a.world != of_b.world || !(of_a.has(kernels::kDynamicBody) || of_b.has(kernels::kDynamicBody))) return false;
+    const kernels::Surface surface_a = world_.surfaces.span()[of_a.surface];
+    const kernels::Surface surface_b = world_.surfaces.span()[of_b.surface];
+    if ((surface_a.group & surface_b.mask) == 0 || (surface_b.group & surface_a.mask) == 0) return false;
     const GridEntry one = entry(a);
     const GridEntry other = entry(b);
     if (!one.is_stirred() && !other.is_stirred() && one.body != kernels::kNoIndex) return false;
@@ -226,6 +232,54 @@ TEST(BroadPhase, ABoulderAPlaneAndAStrayCostGrainsLittle) {
   EXPECT_LT(alone.pair_tests(), 50 * 10000);
   EXPECT_LT(together.pair_tests(), 3 * alone.pair_tests());
   EXPECT_LT(together.bytes(), 3 * alone.bytes());
+}
+
+// The bodies at (u, v) in a square of places 3 cm apart.
+using Throng = std::function<std::vector<Body>(Scene& scene, double u, double v, double place)>;
+
+void expect_little_work_for_each(const Throng& bodies_at) {
+  for (const int side : {24, 96}) {
+    Scene scene;
+    scene.settings.gravity = {};
+    for (int i = 0; i < side * side; ++i) {
+      const int row = i / side;
+      for (const Body& body : bodies_at(scene, 0.03 * (i % side), 0.03 * row, i)) scene.add(body);
+    }
+    const std::size_t bodies = scene.bodies.size();
+    scene.add(Body{.shape = scene.add(Shape::sphere(0.05))});
+    const Search search(image_of(scene));
+    EXPECT_LT(search.pair_tests(), 64 * bodies) << side;
+    if (side > 24) continue;
+    EXPECT_FALSE(search.pairs().empty());
+    EXPECT_EQ(search.pairs(), search.brute_force());
+  }
+}
+
+TEST(BroadPhase, RodsAlongEachAxisCostLittleHoweverTheyAreStaggered) {
+  test::Random random(5);
+  expect_little_work_for_each([&](Scene& scene, double u, double v, double /*place*/) {
+    for (const Vec3& half : {Vec3{2, 0.01, 0.01}, Vec3{0.01, 2, 0.01}, Vec3{0.01, 0.01, 2}}) {
+      if (scene.shapes.size() < 3) scene.add(Shape::box(half));
+    }
+    const double shift = random.uniform(0, 1);
+    return std::vector<Body>{{.shape = 0, .position = {shift, u, v}},
+                             {.shape = 1, .position = {3.1 + u, shift, v}},
+                             {.shape = 2, .position = {u, -3 + v, shift}}};
+  });
+}
+
+TEST(BroadPhase, PlatesInAStackCostLittle) {
+  expect_little_work_for_each([](Scene& scene, double u, double v, double place) {
+    if (scene.shapes.empty()) scene.add(Shape::box({20, 0.001, 20}));
+    return std::vector<Body>{{.position = {u, 0.003 * place, v}}};
+  });
+}
+
+TEST(BroadPhase, BodiesAtOnePointCostLittleIfTheyCannotMeet) {
+  expect_little_work_for_each([](Scene& scene, double /*u*/, double /*v*/, double /*place*/) {
+    if (scene.shapes.empty()) scene.add(Shape::sphere(0.05));
+    return std::vector<Body>{{.type = BodyType::kStatic, .group = 4}, {.mask = 0}, {.group = 2, .mask = 1}};
+  });
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <map>
 #include <numeric>
 
+#include "scree/worlds.h"
 #include "tests/physics/harness.h"
 
 namespace scree::test {
@@ -92,6 +93,45 @@ TEST_P(Kernels, AnEndlessStreamKeepsItsIdsItsCountsAndItsMemory) {
   EXPECT_EQ(world.summary().sleeping, 2);
   EXPECT_EQ(world.contacts().at(0).a, 20);
   EXPECT_LT(world.profile().memory_bytes, 2 * memory);
+}
+
+// The sinks overlap, and some open late. In a pack, the other world's lie in the same place.
+TEST_P(Kernels, OfManySinksTheFirstThatHoldsABodyTakesIt) {
+  Random random(6);
+  Scene scene = empty_scene({});
+  const std::array regions{scene.add(Shape::box({1, 0.5, 0.2})), scene.add(Shape::sphere(0.6)),
+                           scene.add(Shape::plane({0, 0, 1}))};
+  const std::uint32_t grain = scene.add(Shape::sphere(0.01));
+  for (std::size_t i = 0; i < 300; ++i) {
+    const bool is_plane = i % 50 == 49;
+    const dquat rotation = i % 100 == 49 ? dquat(1, 0, 0, 0) : random.rotation();
+    const dvec3 position = is_plane ? rotation * dvec3(0, 0, random.uniform(-4, -3)) : random.in_cube(-4, 4);
+    scene.sinks.push_back(
+        {.region = {regions.at(is_plane ? 2 : i % 2), vec(position), quat(rotation)}, .start = i % 7 == 0 ? 1.0 : 0.0});
+  }
+  const auto takes = [&](const Sink& sink, const dvec3& point) {
+    const auto [x, y, z, w] = sink.region.orientation;
+    const dvec3 local = conjugate(dquat(w, x, y, z)) * (point - from(sink.region.position));
+    if (sink.start > 0) return false;
+    if (sink.region.shape == regions[0]) return all(lessThanEqual(abs(local), dvec3(1, 0.5, 0.2)));
+    return sink.region.shape == regions[1] ? length(local) <= 0.6 : local.z <= 0;
+  };
+  std::vector<std::uint64_t> expected(scene.sinks.size());
+  for (int i = 0; i < 2000; ++i) {
+    const dvec3 point = random.in_cube(-4, 4);
+    scene.add(Body{.shape = grain, .position = vec(point), .mask = 0});
+    const auto first = std::ranges::find_if(scene.sinks, [&](const Sink& sink) { return takes(sink, point); });
+    if (first != scene.sinks.end()) ++expected[first - scene.sinks.begin()];
+  }
+  EXPECT_GT(std::ranges::count_if(expected, [](std::uint64_t count) { return count > 0; }), 150);
+
+  World world = start(scene);
+  world.step();
+  EXPECT_EQ(world.flows().removed, expected);
+  Worlds worlds(scene, 2, {.backend = GetParam()});
+  worlds.step();
+  EXPECT_EQ(worlds.flows(0).removed, expected);
+  EXPECT_EQ(worlds.flows(1).removed, expected);
 }
 
 // More bodies elsewhere change when the host adds and drops bodies.
