@@ -249,7 +249,7 @@ class World {
   std::unique_ptr<Impl> impl_;
 };
 
-/// The bytes that the cpu or cuda back end is likely to hold once the scene's bodies lie in a dense pile.
+/// The bytes that a run on cpu or cuda is likely to need, with the bodies in a dense pile if they can form one.
 /// It counts every body that an emitter will add, and none that a sink will take.
 std::size_t estimate_memory(const Scene& scene);
 

@@ -27,5 +27,28 @@ TEST(Growth, BodiesThatHardlyTouchDoNotGetTheBuffersOfAPile) {
   EXPECT_LT(as_it_lands, world.profile().memory_bytes * 2 / 3);
 }
 
+TEST(Growth, TheEstimateOfMemoryIsWithinAFactorOfTwoWhetherOrNotBodiesPileUp) {
+  const auto expect_near = [](const Scene& scene, std::uint64_t steps, const char* name) {
+    World world(scene, {.backend = Backend::kCpu, .threads = 1});
+    world.step(steps);
+    EXPECT_LT(estimate_memory(scene), 2 * world.profile().memory_bytes) << name;
+    EXPECT_GT(2 * estimate_memory(scene), world.profile().memory_bytes) << name;
+  };
+  expect_near(test::falling_pile(Shape::box({0.5, 0.4, 0.35}), 6, 12), 240, "a pile");
+  Scene rods;
+  rods.fills.push_back({.body = {.position = {0, 0, 2}},
+                        .shapes = {rods.add(Shape::box({0.01, 0.01, 2}))},
+                        .count = {50, 50, 1},
+                        .spacing = {0.03, 0.03, 0.03}});
+  expect_near(rods, 2, "falling");
+  rods.add(Body{.type = BodyType::kStatic, .shape = rods.add(Shape::plane({0, 0, 1}))});
+  expect_near(rods, 2, "standing");
+  rods.fills.front().count = {10, 10, 25};
+  rods.fills.front().body.mask = 0;
+  expect_near(rods, 2, "with no mask");
+  rods.fills.front().body = {.type = BodyType::kStatic};
+  expect_near(rods, 2, "static");
+}
+
 }  // namespace
 }  // namespace scree
