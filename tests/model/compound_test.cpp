@@ -44,15 +44,15 @@ TEST(Compound, TwoOverlappingSpheresMatchTheClosedForm) {
 
 // Cubes slide along x, so that each overlaps most of the others and together they fill a box.
 TEST(Compound, AThousandPartsThatOverlapMatchTheirUnion) {
-  std::vector<ShapePart> parts;
-  for (int i = 0; i <= 1000; ++i) parts.push_back({0, {0.002 * i - 1, 0, 0}});
+  std::vector<ShapePart> parts(1001);
+  for (int i = 0; i <= 1000; ++i) parts[i].position.x = 0.002 * i - 1;
   expect_same_mass(compound({Shape::box({1, 2, 3})}, parts), cook_shape(Shape::box({2, 2, 3})), 1e-2);
 }
 
 // Each is within reach of all the others, but overlaps only the next on either side.
 TEST(Compound, AThousandOverlappingSlatsMatchTheirUnion) {
-  std::vector<ShapePart> parts;
-  for (int i = 0; i < 1000; ++i) parts.push_back({0, {0.001 * i, 0, 0}});
+  std::vector<ShapePart> parts(1000);
+  for (int i = 0; i < 1000; ++i) parts[i].position.x = 0.001 * i;
   expect_same_mass(compound({Shape::box({0.00075, 2, 3})}, parts), cook_shape(Shape::box({0.50025, 2, 3})), 1e-2);
 }
 
