@@ -32,8 +32,7 @@ std::string describe_size(const Scene& scene, const FrameSchedule& schedule) {
   const auto frames = static_cast<double>(schedule.frame_count());
   return row("scene", scene.source) + describe_bodies(take_census(scene)) + describe_extras(scene) +
          row("shapes", count_text(scene.shapes.size())) + row("materials", count_text(scene.materials.size())) +
-         row("memory",
-             fmt::format("about {} as a dense pile", bytes_text(static_cast<double>(estimate_memory(scene))))) +
+         row("memory", fmt::format("about {}", bytes_text(static_cast<double>(estimate_memory(scene))))) +
          row("disk", fmt::format("{}: about {} with --out, {} with --csv",
                                  count_text(schedule.frame_count(), "frame", "frames"),
                                  bytes_text(frames * static_cast<double>(frame.dump)),

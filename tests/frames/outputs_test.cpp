@@ -97,7 +97,8 @@ TEST_F(Outputs, OutputsMayNotCollide) {
 TEST_F(Outputs, WhatCannotBeWrittenIsFoundFirst) {
   fs::create_symlink("loop", folder / "loop");
   expect_file_refused(folder / "missing/a", "its folder does not exist");
-  expect_file_refused(folder / "run", "is a folder");
+  fs::create_directory(folder / "other");
+  expect_file_refused(folder / "other", "is a folder");
   expect_file_refused(folder / "old.csv/a", "old.csv is a file, not a folder");
   expect_file_refused(folder / "loop", "symbolic links");
   expect_file_refused(folder / std::string(300, 'a'), "too long");

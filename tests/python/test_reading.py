@@ -156,11 +156,11 @@ def test_bad_checkpoint_files(pile, tmp_path):
 
 def test_saving_spares_another_checkpoint_and_the_commands_outputs(pile, command, tmp_path):
     file, dump = tmp_path / "saved.ckpt", tmp_path / "dump"
-    command("run", pile, "--steps=4", f"--out={dump}", f"--checkpoint={file}")
+    command(pile, "--steps=4", f"--out={dump}", f"--checkpoint={file}")
     with pytest.raises(scree.InputError, match="overwrite=True"):
         scree.World(pile).save(file)
     scree.World.load(file).save(file)
-    command("run", f"--resume={file}", "--steps=6", f"--out={dump}")
+    command(None, f"--resume={file}", "--steps=6", f"--out={dump}")
     assert len(scree.Dump(dump)) == 7
     scree.World(pile).save(file, overwrite=True)
     assert scree.World.load(file).steps_done == 0
