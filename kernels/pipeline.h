@@ -47,8 +47,8 @@ class Pipeline {
     capacity_ = capacity;
     world_.cache.contacts.grow(device_, capacity.contacts);
     world_.cache.points.grow(device_, capacity.points);
-    device_.reserve(std::max<std::size_t>(std::max(capacity.pairs, capacity.slot_tree * layout.bodies),
-                                          std::size_t{capacity.chunks} * kChunk));
+    device_.reserve(std::max<std::size_t>(
+        {capacity.pairs, std::size_t{capacity.slot_tree} * layout.bodies, std::size_t{capacity.chunks} * kChunk}));
     if (layout.integrates_particles()) integrator_.size_for(device_, world_);
     broad_phase_.ask_for(scratch_, layout, capacity);
     narrow_phase_.ask_for(scratch_, layout, capacity);

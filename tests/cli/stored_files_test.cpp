@@ -80,9 +80,10 @@ TEST_F(StoredFiles, NoOutputReplacesAnotherKind) {
   folder.write("sweep.json", R"({"scene": "meshed.json", "vary": {"settings.dt": [0.01]}})");
   succeed("batch sweep.json --out batch --dumps");
   for (const std::string flag : kFileFlags) {
+    const std::string run = "run scene.json --overwrite" + flag;
     for (const std::string name : {"pile/manifest.json", "pile/frames/000001.npz", "batch/batch.journal"})
-      expect_refused("run scene.json --overwrite" + flag + name, name + ": ");
-    if (flag != " --checkpoint ") expect_refused("run scene.json --overwrite" + flag + "saved", "holds a checkpoint");
+      expect_refused(run + name, name + ": ");
+    if (flag != " --checkpoint ") expect_refused(run + "saved", "holds a checkpoint");
   }
   expect_refused("run scene.json --overwrite --checkpoint floor.obj", "something other than a checkpoint");
   expect_refused("run scene.json --overwrite --out batch/runs/000000", "a dump that a batch made");
