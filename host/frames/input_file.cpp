@@ -24,6 +24,15 @@ std::string read_whole(const std::filesystem::path& path, std::uint64_t most_byt
   return bytes;
 }
 
+std::string first_bytes(const std::filesystem::path& path, std::size_t count) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return {};
+  std::string head(count, '\0');
+  std::ifstream stream(path, std::ios::binary);
+  head.resize(static_cast<std::size_t>(stream.read(head.data(), std::ssize(head)).gcount()));
+  return head;
+}
+
 std::uint32_t extend_crc(std::uint32_t crc, std::string_view bytes) {
   // The library restarts the sum when given a null pointer, which an empty array may have.
   if (bytes.empty()) return crc;

@@ -1,7 +1,6 @@
 #include "host/frames/manifest.h"
 
-#include <fstream>
-
+#include "host/frames/input_file.h"
 #include "host/frames/manifest_json.h"
 #include "host/model/names.h"
 
@@ -115,11 +114,7 @@ void append(std::string& text, const std::vector<Item>& items) {
 }
 
 bool head_has(const std::filesystem::path& file, std::string_view text) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(file, ignored)) return false;
-  std::string head(256, '\0');
-  std::ifstream(file).read(head.data(), static_cast<std::streamsize>(head.size()));
-  return head.find(text) != std::string::npos;
+  return first_bytes(file, 256).find(text) != std::string::npos;
 }
 
 }  // namespace

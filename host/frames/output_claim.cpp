@@ -8,11 +8,11 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
-#include <fstream>
 #include <system_error>
 #include <utility>
 
 #include "host/frames/dump_folder.h"
+#include "host/frames/input_file.h"
 #include "host/frames/manifest.h"
 #include "host/frames/output_file.h"
 #include "scree/error.h"
@@ -99,15 +99,7 @@ void spare_dumps(const fs::path& file) {
   }
 }
 
-// Empty unless it is a regular file.
-std::string first_bytes(const fs::path& file) {
-  std::error_code ignored;
-  if (file == kStandardOutput || !fs::is_regular_file(file, ignored)) return {};
-  std::string head(64, '\0');
-  std::ifstream stream(file, std::ios::binary);
-  head.resize(static_cast<std::size_t>(stream.read(head.data(), std::ssize(head)).gcount()));
-  return head;
-}
+std::string head_of(const fs::path& file) { return file == kStandardOutput ? "" : first_bytes(file, 64); }
 
 template <class Work>
 void refusing_on_errors(Work work) {
@@ -220,13 +212,13 @@ void check_folder_writable(const fs::path& folder) {
 }
 
 void spare_stored(const fs::path& file) {
-  const std::string head = first_bytes(file);
+  const std::string head = head_of(file);
   if (begins_as_checkpoint(head)) refuse(file, "holds a checkpoint");
   if (head.starts_with(kJournalTitle)) refuse(file, "holds the journal of a batch");
 }
 
 bool holds_checkpoint(const fs::path& file) {
-  const std::string head = first_bytes(file);
+  const std::string head = head_of(file);
   if (!head.empty() && !begins_as_checkpoint(head)) refuse(file, "holds something other than a checkpoint");
   return !head.empty();
 }

@@ -7,12 +7,6 @@
 // The rows of changes that one world and many have in common.
 namespace scree::python {
 
-inline std::vector<BodyVelocity> velocities_from(const Dict& table) {
-  std::vector<BodyVelocity> rows;
-  for (const Motion& row : from_table<Motion>(table)) rows.push_back({row.body, row.velocity, row.angular_velocity});
-  return rows;
-}
-
 inline std::vector<JointMotor> motors_from(const Dict& table) {
   std::vector<JointMotor> rows;
   for (const MotorChange& row : from_table<MotorChange>(table)) rows.push_back({row.joint, row.wanted()});

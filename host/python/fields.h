@@ -14,16 +14,6 @@ struct InWorld {
   Item item{};
 };
 
-struct Identity {
-  std::uint32_t id = 0;
-};
-
-struct Motion {
-  std::uint32_t body = 0;
-  Vec3 velocity{};
-  Vec3 angular_velocity{};
-};
-
 struct MotorChange {
   std::uint32_t joint = 0;
   bool has_motor = true;
@@ -34,11 +24,11 @@ struct MotorChange {
 
 #define SCREE_FIELD(name) visit(#name, item.name)
 
-void fields(auto& visit, Identity& item) { SCREE_FIELD(id); }
-
 void fields(auto& visit, Pose& item) { SCREE_FIELD(position), SCREE_FIELD(orientation); }
 
-void fields(auto& visit, Motion& item) { SCREE_FIELD(body), SCREE_FIELD(velocity), SCREE_FIELD(angular_velocity); }
+void fields(auto& visit, BodyVelocity& item) {
+  SCREE_FIELD(body), SCREE_FIELD(velocity), SCREE_FIELD(angular_velocity);
+}
 
 void fields(auto& visit, WorldOptions& item) {
   SCREE_FIELD(backend), SCREE_FIELD(threads), SCREE_FIELD(simd_width), SCREE_FIELD(initial_capacity);

@@ -142,8 +142,9 @@ void bind_bodies(WorldClass& binding) {
   });
   binding.def("set_poses",
               [](WorldHandle& self, const Dict& table) { self.use(&World::set_poses, from_table<BodyTarget>(table)); });
-  binding.def("set_velocities",
-              [](WorldHandle& self, const Dict& table) { self.use(&World::set_velocities, velocities_from(table)); });
+  binding.def("set_velocities", [](WorldHandle& self, const Dict& table) {
+    self.use(&World::set_velocities, from_table<BodyVelocity>(table));
+  });
   binding.def("apply_forces",
               [](WorldHandle& self, const Dict& table) { self.use(&World::apply_forces, from_table<Load>(table)); });
   binding.def("apply_impulses",

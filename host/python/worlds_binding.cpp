@@ -171,7 +171,7 @@ void bind_changes(WorldsClass& binding) {
     self.use(&Worlds::blast, world, from_dict<Blast>(blast));
   });
   binding.def("set_poses", in_bulk(&Worlds::set_poses));
-  binding.def("set_velocities", in_bulk(&Worlds::set_velocities, velocities_from));
+  binding.def("set_velocities", in_bulk(&Worlds::set_velocities));
   binding.def("set_motors", in_bulk(&Worlds::set_motors, motors_from));
   binding.def("remove_bodies", in_bulk(&Worlds::remove_bodies, ids_from));
 }

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <limits>
+#include <glm/gtc/packing.hpp>
 #include <optional>
 
 #include "host/scene/mesh_file/formats.h"
@@ -17,13 +17,7 @@ double read_as(Bytes& bytes) {
   return static_cast<double>(bytes.read<T>());
 }
 
-double read_half(Bytes& bytes) {
-  const unsigned bits = bytes.read<std::uint16_t>();
-  const auto exponent = static_cast<int>(bits >> 10U & 0x1FU);
-  if (exponent == 0x1F) return std::numeric_limits<double>::quiet_NaN();
-  const double size = std::ldexp((bits & 0x3FFU) + (exponent > 0 ? 0x400U : 0U), std::max(exponent, 1) - 25);
-  return bits >= 0x8000U ? -size : size;
-}
+double read_half(Bytes& bytes) { return glm::unpackHalf1x16(bytes.read<std::uint16_t>()); }
 
 ReadValue reader_for(std::string_view word, const TextLines& at) {
   const std::string type = lower_case(word);
