@@ -23,6 +23,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// A lock of this name on a file itself is seen through its hard links too.
+constexpr std::string_view kContents = "contents";
+
 [[noreturn]] void refuse(const fs::path& path, std::string_view cause) {
   throw InputError(fmt::format("{}: {}; choose another path", path.string(), cause));
 }
@@ -177,7 +180,9 @@ void OutputClaim::lock_what_exists() {
     }
     PathLock::Use use = paths_.checkpoint.empty() ? PathLock::Use::kOwn : PathLock::Use::kBorrow;
     if (std::ranges::count(paths_.reserved, path) > 0) use = PathLock::Use::kLend;
-    if (locks_.emplace_back(target, use).is_contested()) {
+    const bool is_open =
+        fs::is_regular_file(target) && PathLock(target / kContents, PathLock::Use::kOwn).is_contested();
+    if (locks_.emplace_back(target, use).is_contested() || is_open) {
       throw InputError(path.string() +
                        ": another run is writing there now; let it end, close its Recorder, or choose another path");
     }
@@ -200,6 +205,14 @@ void OutputClaim::make_folder() {
     fs::create_directories(destination(paths_.folder));
     lock_what_exists();
   });
+}
+
+void OutputClaim::lock_open_files() {
+  std::error_code ignored;
+  for (const fs::path& file : paths_.files) {
+    if (file != kStandardOutput && fs::is_regular_file(file, ignored))
+      locks_.emplace_back(file / kContents, PathLock::Use::kOwn);
+  }
 }
 
 void OutputClaim::require_folder() const {

@@ -38,6 +38,8 @@ class OutputClaim {
   void spare_inputs(const std::filesystem::path& folder) const;
   // Once nothing else can be refused.
   void make_folder();
+  // Once `files` are open, if they are written in place.
+  void lock_open_files();
   // Before each write by name. Throws RunError if the folder's path has come to mean another, which may be another
   // run's.
   void require_folder() const;

@@ -40,7 +40,7 @@ PathLock::PathLock(std::filesystem::path path, Use use) : path_(std::move(path))
   const std::scoped_lock turn(loans().mutex);
   if (use == Use::kLend) loans().paths.insert(path_);
   if (use == Use::kBorrow && loans().paths.contains(path_)) return;
-  folder_ = ::open(path_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  folder_ = ::open(path_.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
   lock_byte(folder_, path_, F_OFD_SETLK, F_RDLCK);
   is_contested_ = lock_byte(folder_, path_, F_OFD_GETLK, F_WRLCK) != F_UNLCK;
 }

@@ -14,7 +14,7 @@ class PathLock {
     kBorrow,  // which takes a lock only if none is lent
   };
 
-  // `path` is canonical. One that ends in "." stands for the folder.
+  // `path` is canonical. One that ends in "." stands for the folder. A regular file may take the folder's place.
   PathLock(std::filesystem::path path, Use use);
   PathLock(const PathLock&) = delete;
   PathLock& operator=(const PathLock&) = delete;

@@ -136,6 +136,7 @@ Recorder::Recorder(const Scene& scene, const WorldInfo& info, const RecorderOpti
   if (!options.csv.empty()) impl_->csv.emplace(options.csv, marks.csv);
   if (!options.series.empty()) impl_->series.emplace(options.series, scene, marks.series);
   if (!options.events.empty()) impl_->events.emplace(options.events, marks.events);
+  claim.lock_open_files();
   impl_->writer = std::jthread([impl = impl_.get()](const std::stop_token& stop) { impl->write_until(stop); });
 }
 

@@ -116,7 +116,9 @@ TEST_F(StoredFiles, EachOutputHasOneWriterUntilThatDies) {
   Process first(launch(all));
   first.wait_for_file(folder / "checkpoint");
   std::filesystem::create_symlink("csv", folder / "link");
-  for (const std::string output : {"--csv link", "--csv series", "--series stats", "--checkpoint checkpoint"}) {
+  std::filesystem::create_hard_link(folder / "csv", folder / "hard");
+  for (const std::string output :
+       {"--csv link", "--csv hard", "--stats hard", "--csv series", "--series stats", "--checkpoint checkpoint"}) {
     const Exit second = scree("run scene.json --overwrite --out new/run " + output);
     EXPECT_EQ(second.status, 2);
     EXPECT_THAT(second.err, HasSubstr("another run is writing"));
