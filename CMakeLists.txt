@@ -23,12 +23,13 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(kernels)
 
-foreach(part model scene reference world query worlds frames checkpoint framing export render batch cli)
+foreach(part base geometry scene generate reference sim sim/query io/frames io/checkpoint io/framing io/export io/render
+    api apps/common apps/batch apps/cli)
   add_subdirectory(host/${part})
 endforeach()
 add_library(scree::scree ALIAS scree)
 if(SCREE_PYTHON_MODULE)
-  add_subdirectory(host/python)
+  add_subdirectory(host/apps/python)
 endif()
 add_subdirectory(bench)
 include(cmake/install.cmake)

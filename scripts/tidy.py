@@ -26,7 +26,7 @@ BUILDS = ["build", "build-sanitize", "build-bench"]
 # Sources that a build may lack, and what each then lacks.
 OPTIONAL = {
     "tests/cuda_offline/": "CUDA",
-    "host/batch/mpi/": "MPI",
+    "host/apps/batch/mpi/": "MPI",
     "bench/jolt/": "Jolt",
     "bench/micro/": "Google Benchmark",
 }

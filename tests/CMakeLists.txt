@@ -35,10 +35,10 @@ function(scree_pytest name label file)
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900)
 endfunction()
 
-foreach(part model scene schema reference kernels world physics query frames checkpoint export render cli batch
-    cuda_offline install fuzz)
+foreach(part kernels geometry scene scene/schema generate reference sim sim/query physics io/frames io/checkpoint
+    io/export io/render apps/cli apps/batch cuda_offline install fuzz)
   add_subdirectory(${part})
 endforeach()
 if(SCREE_PYTHON_MODULE)
-  add_subdirectory(python)
+  add_subdirectory(apps/python)
 endif()

@@ -12,5 +12,5 @@ endif()
 # Of scree it takes the scene reader, the writers and the state hash, and no engine.
 scree_benchmark(jolt_peer
   SOURCES arguments.cpp bodies.cpp coverage.cpp joints.cpp jolt_world.cpp main.cpp
-    ${PROJECT_SOURCE_DIR}/host/world/state_hash.cpp
+    ${PROJECT_SOURCE_DIR}/host/sim/state_hash.cpp
   LIBRARIES scree_cli_parts scree_scene scree_frames Jolt::Jolt)

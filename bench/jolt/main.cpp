@@ -8,7 +8,7 @@
 
 #include "bench/jolt/arguments.h"
 #include "bench/jolt/jolt_world.h"
-#include "host/cli/console.h"
+#include "host/apps/common/console.h"
 #include "scree/error.h"
 #include "scree/frames.h"
 #include "scree/scene_file.h"

@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "host/cli/bench_scenes.h"
-#include "host/world/shape_image.h"
+#include "host/apps/cli/bench_scenes.h"
+#include "host/sim/staging/shape_image.h"
 #include "kernels/narrow_phase/box_box.h"
 #include "kernels/narrow_phase/box_clip.h"
 #include "kernels/narrow_phase/closed_forms.h"

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "host/cli/bench_scenes.h"
+#include "host/apps/cli/bench_scenes.h"
 #include "scree/world.h"
 
 namespace scree {

@@ -1,4 +1,4 @@
-#include "host/world/engine.h"
+#include "host/model/engine.h"
 
 #include <chrono>
 #include <limits>

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "host/model/field_error.h"
+#include "host/base/field_error.h"
 #include "scree/error.h"
 
 namespace scree::scene_file {

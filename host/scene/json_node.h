@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "host/base/suggest.h"
 #include "host/scene/json.h"
-#include "host/scene/suggest.h"
 #include "scree/error.h"
 #include "scree/scene.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "host/model/field_error.h"
+#include "host/base/field_error.h"
 #include "host/scene/json.h"
 #include "host/scene/syntax_error.h"
 #include "scree/error.h"

@@ -7,9 +7,9 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "host/model/field_error.h"
+#include "host/base/field_error.h"
+#include "host/base/suggest.h"
 #include "host/scene/json_node.h"
-#include "host/scene/suggest.h"
 #include "scree/error.h"
 
 namespace scree::scene_file {

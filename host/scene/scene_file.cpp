@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "host/model/field_error.h"
-#include "host/model/validate.h"
+#include "host/base/field_error.h"
+#include "host/base/scene_text.h"
 #include "host/scene/json_node.h"
 #include "host/scene/overrides.h"
 #include "host/scene/scene_reader.h"
-#include "host/scene/scene_text.h"
+#include "host/scene/validation/validate.h"
 #include "scree/error.h"
 
 namespace scree {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host/model/checker.h"
+#include "host/scene/validation/checker.h"
 #include "scree/scene_file.h"
 
 namespace scree::scene_file {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "host/model/field_error.h"
+#include "host/base/field_error.h"
 
 namespace scree::scene_file {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host/model/fingerprint.h"
+#include "host/base/fingerprint.h"
 #include "host/model/names.h"
 
 namespace scree::scene_file {

@@ -9,7 +9,7 @@ namespace scree::kernels {
 
 // A tree over bodies on a device, and batches of rays through it. No result depends on the tree's order.
 //
-// The launches are made at once, outside any recorded step, and the device must watch a flag that is 0. host/query/
+// The launches are made at once, outside any recorded step, and the device must watch a flag that is 0. host/sim/query/
 // compiles the members for CpuDevice and CudaDevice; another device needs queries_launches.h.
 template <class Device>
 class Queries {

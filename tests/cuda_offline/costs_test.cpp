@@ -8,7 +8,7 @@
 #include "tests/cuda_offline/runtime/emulator.h"
 #include "tests/cuda_offline/small_scenes.h"
 #include "tests/cuda_offline/switched.h"
-#include "tests/frames/file_testing.h"
+#include "tests/io/frames/file_testing.h"
 #include "tests/support/piles.h"
 
 namespace scree::test {

@@ -8,11 +8,11 @@
 
 #include "scree/devices.h"
 #include "scree/error.h"
-#include "tests/checkpoint/relay.h"
 #include "tests/cuda_offline/gpu_check/compare.h"
 #include "tests/cuda_offline/runtime/emulator.h"
 #include "tests/cuda_offline/small_scenes.h"
 #include "tests/cuda_offline/switched.h"
+#include "tests/io/checkpoint/relay.h"
 #include "tests/physics/worlds_workout.h"
 #include "tests/support/piles.h"
 

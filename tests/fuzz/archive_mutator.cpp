@@ -7,8 +7,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "host/frames/input_file.h"
-#include "host/frames/npy_array.h"
+#include "host/base/input_file.h"
+#include "host/base/npy_array.h"
 
 // The records are those of PKWARE's APPNOTE.TXT, section 4.3.
 namespace scree::fuzz {

@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "scree/world.h"
-#include "tests/frames/file_testing.h"
 #include "tests/fuzz/archive_mutator.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/small_scene.h"
+#include "tests/io/frames/file_testing.h"
 
 namespace scree::fuzz {
 namespace {
@@ -26,7 +26,7 @@ void read_checkpoint_input(std::string_view input) {
 
 std::vector<std::string> checkpoint_seeds() {
   std::vector<std::string> seeds;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path("tests/checkpoint"))) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path("tests/io/checkpoint"))) {
     const std::filesystem::path& path = entry.path();
     if (path.extension() == ".npz" && path.parent_path().filename() != "frames") seeds.push_back(source_file(path));
   }

@@ -3,10 +3,10 @@
 
 #include "scree/dump.h"
 #include "scree/scene_file.h"
-#include "tests/frames/file_testing.h"
 #include "tests/fuzz/archive_mutator.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/text_mutator.h"
+#include "tests/io/frames/file_testing.h"
 
 namespace scree::fuzz {
 namespace {
@@ -27,7 +27,7 @@ void read_dump_input(std::string_view input) {
 
 std::vector<std::string> dump_seeds() {
   const auto seed = [](const std::filesystem::path& dump, const char* frame) {
-    const std::filesystem::path folder = "tests/checkpoint/version_1" / dump;
+    const std::filesystem::path folder = "tests/io/checkpoint/version_1" / dump;
     return source_file(folder / "manifest.json") + '\0' + source_file(folder / "frames" / frame);
   };
   // A compound whose parts overlap is slow to weigh, so the fuzzer also gets one whose parts lie apart.

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "host/frames/input_file.h"
+#include "host/base/input_file.h"
 
 namespace scree::fuzz {
 

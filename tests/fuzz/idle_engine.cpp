@@ -2,9 +2,9 @@
 // state as ever, and the kernels, which are very slow to compile with a fuzzer's instruments, are left out.
 #include <stdexcept>
 
-#include "host/world/back_ends.h"
-#include "host/world/kernel_engine.h"
-#include "host/world/machine.h"
+#include "host/base/machine.h"
+#include "host/sim/engine/back_ends.h"
+#include "host/sim/engine/kernel_engine.h"
 #include "kernels/device/cpu/cpu_device.h"
 
 namespace scree::kernels {

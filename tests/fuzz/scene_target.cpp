@@ -1,15 +1,15 @@
 // An input is a scene, with an override after each "\n--set ". Or it is ".obj", ".stl" or ".ply", then such a file.
 #include <array>
 
+#include "host/base/scene_text.h"
 #include "host/model/model.h"
 #include "host/scene/json.h"
-#include "host/scene/scene_text.h"
 #include "scree/scene_file.h"
-#include "tests/frames/file_testing.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/small_scene.h"
 #include "tests/fuzz/target.h"
 #include "tests/fuzz/text_mutator.h"
+#include "tests/io/frames/file_testing.h"
 
 namespace scree::fuzz {
 namespace {
@@ -23,8 +23,8 @@ struct SceneFolder : file_testing::Folder {
   SceneFolder() {
     write("corner.obj", kCornerObj);
     std::filesystem::copy(source_path("scenes/meshes"), path() / "meshes");
-    write("earlier/manifest.json", source_file("tests/checkpoint/version_1/plain_dump/manifest.json"));
-    write("earlier/frames/000000.npz", source_file("tests/checkpoint/version_1/plain_dump/frames/000000.npz"));
+    write("earlier/manifest.json", source_file("tests/io/checkpoint/version_1/plain_dump/manifest.json"));
+    write("earlier/frames/000000.npz", source_file("tests/io/checkpoint/version_1/plain_dump/frames/000000.npz"));
   }
 };
 
@@ -109,9 +109,9 @@ std::vector<std::string> scene_seeds() {
       binary_stl_seed(),
       ply_seed("ascii", "0 0 0\n1 0 0\n0 1 0\n0 0 1\n3 0 1 2 0.5\n"),
       ply_seed("binary_big_endian", std::string("\0\0\0\1\0\0\0\1\0\0\0\1\3\0\0\0\0\0\0\0\1\0\0\0\2\0\0\0\0", 29)),
-      source_file("tests/schema/every_key.json"),
-      source_file("tests/checkpoint/version_1/scene.json"),
-      source_file("tests/checkpoint/version_1/joints.json")};
+      source_file("tests/scene/schema/every_key.json"),
+      source_file("tests/io/checkpoint/version_1/scene.json"),
+      source_file("tests/io/checkpoint/version_1/joints.json")};
   for (const auto& entry : std::filesystem::directory_iterator(source_path("scenes"))) {
     if (entry.path().extension() == ".json") seeds.push_back(source_file(entry.path()));
   }

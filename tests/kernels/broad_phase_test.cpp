@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "host/reference/narrow_phase.h"
-#include "host/world/upload.h"
+#include "host/sim/staging/upload.h"
 #include "kernels/device/cpu/cpu_device.h"
 #include "tests/support/random_shapes.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/reference/manifold.h"
-#include "host/world/shape_image.h"
+#include "host/sim/staging/shape_image.h"
 #include "kernels/narrow_phase/manifold.h"
 #include "tests/support/separating_axes.h"
 

@@ -16,6 +16,6 @@ scree_test(mechanism_large_test BUNDLED SOURCES cluster_test.cpp random_mechanis
   LIBRARIES physics_harness fmt::fmt LABEL large)
 scree_test(particle_test BUNDLED
   SOURCES integrator_test.cpp particle_test.cpp penalty_impact_test.cpp penalty_stability_test.cpp penalty_surface_test.cpp
-  LIBRARIES physics_harness scree_world)
+  LIBRARIES physics_harness scree_sim)
 scree_test(physics_large_test BUNDLED SOURCES pile_test.cpp pouring_test.cpp random_contact_test.cpp stack_test.cpp
   LIBRARIES physics_harness fmt::fmt LABEL large)

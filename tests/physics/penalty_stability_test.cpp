@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "host/world/back_ends.h"
+#include "host/sim/engine/back_ends.h"
 #include "tests/physics/particles.h"
 
 namespace scree::test {

@@ -1,6 +1,6 @@
 #include "scree/dump.h"
 #include "scree/frames.h"
-#include "tests/frames/file_testing.h"
+#include "tests/io/frames/file_testing.h"
 #include "tests/physics/driving.h"
 #include "tests/physics/workout.h"
 

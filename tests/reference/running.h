@@ -1,7 +1,7 @@
 #pragma once
 
+#include "host/model/engine.h"
 #include "host/reference/shape.h"
-#include "host/world/engine.h"
 
 namespace scree::reference {
 

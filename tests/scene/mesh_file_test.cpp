@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "host/model/model.h"
-#include "tests/model/point_sets.h"
+#include "tests/geometry/point_sets.h"
 #include "tests/scene/scene_refusal.h"
 
 namespace scree::test {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "scree/scene_file.h"
-#include "tests/model/refusal.h"
+#include "tests/geometry/refusal.h"
 
 namespace scree::test {
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "host/model/field_error.h"
+#include "host/base/field_error.h"
+#include "host/base/scene_text.h"
 #include "host/scene/mesh_file/formats.h"
 #include "host/scene/mesh_file/text_lines.h"
-#include "host/scene/scene_text.h"
 #include "scree/scene_file.h"
 
 namespace scree {

@@ -6,8 +6,8 @@
 #include <array>
 #include <charconv>
 
-#include "host/model/field_error.h"
-#include "host/scene/scene_text.h"
+#include "host/base/field_error.h"
+#include "host/base/scene_text.h"
 
 namespace scree::mesh_file {
 namespace {

@@ -1,11 +1,11 @@
 #include <gtest/gtest.h>
 
-#include "host/query/answers.h"
-#include "host/query/device_caster.h"
+#include "host/sim/query/answers.h"
+#include "host/sim/query/device_caster.h"
 #include "kernels/device/cpu/cpu_device.h"
 #include "kernels/query/queries_launches.h"
 #include "tests/cuda_offline/checked/checked_device.h"
-#include "tests/query/random_queries.h"
+#include "tests/sim/query/random_queries.h"
 
 extern template class scree::kernels::Queries<scree::kernels::CpuDevice>;
 

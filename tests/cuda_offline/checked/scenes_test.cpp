@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "host/world/back_ends.h"
-#include "host/world/kernel_engine.h"
+#include "host/sim/engine/back_ends.h"
+#include "host/sim/engine/kernel_engine.h"
 #include "kernels/clusters/launches.h"
 #include "kernels/device/kernel_name.h"
 #include "kernels/mechanisms/launches.h"

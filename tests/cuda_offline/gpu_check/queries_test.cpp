@@ -4,7 +4,7 @@
 #include "kernels/device/cpu/cpu_device.h"
 #include "kernels/device/cuda/cuda_device.h"
 #include "scree/devices.h"
-#include "tests/query/random_queries.h"
+#include "tests/sim/query/random_queries.h"
 
 namespace scree::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host/world/kernel_engine.h"
+#include "host/sim/engine/kernel_engine.h"
 
 namespace scree::side_by_side {
 

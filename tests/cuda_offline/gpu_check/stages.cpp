@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "host/world/back_ends.h"
-#include "host/world/machine.h"
+#include "host/base/machine.h"
+#include "host/sim/engine/back_ends.h"
 #include "kernels/device/cpu/cpu_device.h"
 #include "kernels/device/cuda/cuda_device.h"
 #include "tests/cuda_offline/gpu_check/compare.h"

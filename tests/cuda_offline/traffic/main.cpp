@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "host/world/kernel_engine.h"
+#include "host/sim/engine/kernel_engine.h"
 #include "kernels/clusters/launches.h"
 #include "kernels/mechanisms/launches.h"
 #include "kernels/sparse/launches.h"

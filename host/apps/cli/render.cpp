@@ -1,0 +1,159 @@
+#include "scree/render.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <memory>
+#include <numbers>
+
+#include "host/apps/cli/flags.h"
+#include "host/apps/cli/frame_progress.h"
+#include "host/apps/cli/signals.h"
+#include "host/apps/common/console.h"
+#include "host/apps/common/text.h"
+#include "scree/error.h"
+
+namespace scree::cli {
+namespace {
+
+constexpr const char* kRenderFooter = R"(It needs no display, and the run may still be going. An MP4 needs ffmpeg.
+The camera frames the moving bodies, and containers that would hide them are drawn as glass.
+
+Examples:
+  scree render out/pile --out pile.png
+  scree render out/pile --out start.png --frame 0 --view 30,60 --size 1920x1080 --samples 16
+  scree render out/pile --out pile.mp4 --color speed --frames 0:120
+  scree render out/pile --out close.png --camera 12,-12,6 --look-at 0,0,3 --fov 50)";
+
+constexpr double kRadiansInADegree = std::numbers::pi / 180;
+
+struct RenderArguments {
+  std::filesystem::path dump;
+  std::filesystem::path out;
+  std::optional<std::int64_t> frame;
+  std::optional<FrameRange> frames;
+  std::optional<double> fps;
+  RenderOptions options;
+};
+
+// There must be a finite number for each field of `form`, as in X,Y,Z.
+std::vector<double> to_numbers(const std::string& flag, const std::string& text, const std::string& form) {
+  std::vector<double> numbers;
+  for (const std::string& field : split_at(',', text)) numbers.push_back(to_number(field));
+  const bool finite = std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); });
+  if (!finite || numbers.size() != split_at(',', form).size()) refuse(flag, text, "numbers as " + form);
+  return numbers;
+}
+
+Vec3 to_point(const std::string& flag, const std::string& text) {
+  const std::vector<double> numbers = to_numbers(flag, text, "X,Y,Z");
+  return {numbers[0], numbers[1], numbers[2]};
+}
+
+Bearing to_bearing(const std::string& flag, const std::string& text) {
+  const std::vector<double> degrees = to_numbers(flag, text, "AZIMUTH,ELEVATION");
+  return {degrees[0] * kRadiansInADegree, degrees[1] * kRadiansInADegree};
+}
+
+double to_angle(const std::string& flag, const std::string& text) { return to_rate(flag, text) * kRadiansInADegree; }
+
+ColorBy to_coloring(const std::string& flag, const std::string& text) {
+  if (text == "material") return ColorBy::kMaterial;
+  if (text == "speed") return ColorBy::kSpeed;
+  if (text == "id") return ColorBy::kId;
+  refuse(flag, text, "material, speed or id");
+}
+
+void set_size(RenderOptions& options, const std::string& text) {
+  const std::vector<std::string> sides = split_at('x', text);
+  const auto fits = [](const std::string& side) { return is_whole_between(to_number(side), 1, kMaxPictureSide); };
+  if (sides.size() != 2 || !std::ranges::all_of(sides, fits)) {
+    refuse("--size", text, fmt::format("WIDTHxHEIGHT, each from 1 to {}", kMaxPictureSide));
+  }
+  options.width = static_cast<std::uint32_t>(to_number(sides[0]));
+  options.height = static_cast<std::uint32_t>(to_number(sides[1]));
+}
+
+bool is_video(const RenderArguments& arguments) {
+  std::string extension = arguments.out.extension().string();
+  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  if (extension != ".png" && extension != ".mp4") refuse("--out", arguments.out, "a name that ends in .png or .mp4");
+  if (extension == ".mp4" && arguments.frame) throw InputError("--frame is for a PNG; a video takes --frames");
+  if (extension == ".png" && (arguments.frames || arguments.fps)) {
+    throw InputError("--frames and --fps are for an MP4; a picture takes --frame");
+  }
+  return extension == ".mp4";
+}
+
+// In the words of the flags, so that a user can start from them.
+std::string setup_text(const RenderSetup& setup) {
+  const auto point = [](const Vec3& p) { return fmt::format("{:.6g},{:.6g},{:.6g}", p.x, p.y, p.z); };
+  std::string text = fmt::format("  --camera {} --look-at {}\n", point(setup.camera), point(setup.look_at));
+  if (setup.max_speed > 0)
+    text += fmt::format("  Blue is at rest, and red {} m/s or more.\n", figure_text(setup.max_speed));
+  if (!setup.glass.empty()) {
+    text += fmt::format("  {} drawn as glass; --solid turns that off.\n",
+                        count_text(setup.glass.size(), "container is", "containers are"));
+  }
+  return text;
+}
+
+void render_and_report(RenderArguments arguments) {
+  const Clock::time_point start = Clock::now();
+  const bool video = is_video(arguments);
+  const DumpReader dump(arguments.dump);
+  catch_stop_signals();
+  arguments.options.stop = [] { return stop_signal() != nullptr; };
+  RenderSetup setup;
+  std::string drawn;
+  if (video) {
+    const VideoFrames frames{arguments.frames.value_or(FrameRange{}), arguments.fps};
+    FrameProgress progress;
+    setup = render_mp4(dump, frames, arguments.out, arguments.options,
+                       [&](std::uint64_t done, std::uint64_t total) { progress.update(done, total); });
+    drawn = count_text(progress.done(), "frame", "frames");
+  } else {
+    setup = render_png(dump, arguments.frame.value_or(-1), arguments.out, arguments.options);
+    drawn = fmt::format("frame {}", dump.frame_number(arguments.frame.value_or(-1)));
+  }
+  print_note(fmt::format("Drew {} into {} in {}.\n{}", drawn, arguments.out.string(),
+                         duration_text(seconds_since(start)), setup_text(setup)));
+}
+
+}  // namespace
+
+void add_render_command(CLI::App& app) {
+  const auto arguments = std::make_shared<RenderArguments>();
+  RenderOptions& options = arguments->options;
+  CLI::App& command = *app.add_subcommand("render", "Draw a frame as PNG, or a run as MP4")->footer(kRenderFooter);
+  add_path(command, "DIR", arguments->dump, "The folder that `scree run --out` writes")->required();
+  add(command, "--out", "FILE", arguments->out, to_path, "The .png or .mp4 to write or replace")->required();
+  add(command, "--frame", "N", arguments->frame, count_between(-kFarthestFrame, kFarthestFrame),
+      "A picture's frame, from 0; -1, the default, is the latest");
+  add(command, "--frames", "RANGE", arguments->frames, to_frame_range,
+      "A video's frames: FIRST:LAST[:STEP], with both ends included; all by default");
+  add(command, "--fps", "F", arguments->fps, to_rate,
+      "Frames a second of video; by default it plays in simulated time");
+  add(command, "--color", "BY", options.color, to_coloring, "material (the default), speed or id");
+  add(command, "--max-speed", "V", options.max_speed, to_rate, "The m/s at the top of the scale of --color speed");
+  command
+      .add_option_function<std::string>(
+          "--size", [&options](const std::string& text) { set_size(options, text); },
+          fmt::format("Pixels, 1280x720 by default and up to {} a side", kMaxPictureSide))
+      ->type_name("WxH")
+      ->take_last();
+  add(command, "--samples", "N", options.samples, count_between<std::uint32_t>(1, kMaxPictureSamples),
+      "Rays a pixel; 4 by default");
+  add(command, "--view", "AZ,EL", options.view, to_bearing, "Degrees round from +x and above the horizon to look from");
+  add(command, "--camera", "X,Y,Z", options.camera, to_point, "The camera's place, instead of --view");
+  add(command, "--look-at", "X,Y,Z", options.look_at, to_point, "The point in the middle of the picture");
+  add(command, "--fov", "DEGREES", options.field_of_view, to_angle, "The vertical field of view; 30 by default");
+  add(command, "--sun", "AZ,EL", options.sun, to_bearing, "Where the sun stands; by default to the camera's left");
+  command.add_flag("--solid", options.solid, "Keep containers opaque, even where they hide their contents");
+  add_threads(command, options.threads);
+  command.callback([arguments] { render_and_report(*arguments); });
+}
+
+}  // namespace scree::cli

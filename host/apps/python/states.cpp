@@ -1,0 +1,64 @@
+#include "host/apps/python/states.h"
+
+#include <cstring>
+
+#include "host/apps/python/tables.h"
+
+namespace scree::python {
+namespace {
+
+template <class Number>
+nb::object dlpack_view(const DeviceState& state, Number* data, std::size_t width, const nb::capsule& owner) {
+  const std::array<std::size_t, 2> shape{state.rows, width};
+  return nb::cast(nb::ndarray<nb::array_api>(
+      data, width == 1 ? 1 : 2, shape.data(), owner, nullptr, nb::dtype<Number>(),
+      state.on_card ? nb::device::cuda::value : nb::device::cpu::value, state.on_card ? state.card : 0));
+}
+
+template <std::size_t N>
+void copy_rows(nb::handle given, std::size_t count, std::vector<std::array<float, N>>& rows) {
+  const auto array = nb::cast<nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>>(given);
+  if (array.shape(0) != count || array.shape(1) != N) throw std::invalid_argument("a state's arrays differ in shape");
+  rows.resize(count);
+  if (count > 0) std::memcpy(rows.data(), array.data(), array.nbytes());
+}
+
+}  // namespace
+
+Dict state_dict(State state) {
+  Dict dict;
+  dict["step"] = state.step;
+  dict["time"] = state.time;
+  dict["id"] = to_array(std::move(state.id));
+  dict["shape"] = to_array(std::move(state.shape));
+  dict["position"] = to_array(std::move(state.position));
+  dict["orientation"] = to_array(std::move(state.orientation));
+  dict["velocity"] = to_array(std::move(state.velocity));
+  dict["angular_velocity"] = to_array(std::move(state.angular_velocity));
+  dict["scale"] = to_array(std::move(state.scale));
+  return dict;
+}
+
+Dict device_state_dict(const DeviceState& state) {
+  const nb::capsule owner = keep(state.owner);
+  Dict dict;
+  dict["rows"] = state.rows;
+  dict["id"] = dlpack_view(state, state.id, 1, owner);
+  dict["position"] = dlpack_view(state, state.position, 3, owner);
+  dict["orientation"] = dlpack_view(state, state.orientation, 4, owner);
+  dict["velocity"] = dlpack_view(state, state.velocity, 3, owner);
+  dict["angular_velocity"] = dlpack_view(state, state.angular_velocity, 3, owner);
+  return dict;
+}
+
+std::uint64_t hash_of_state(const Dict& arrays) {
+  State state;
+  state.id.resize(nb::len(nb::object(arrays["id"])));
+  copy_rows(arrays["position"], state.size(), state.position);
+  copy_rows(arrays["orientation"], state.size(), state.orientation);
+  copy_rows(arrays["velocity"], state.size(), state.velocity);
+  copy_rows(arrays["angular_velocity"], state.size(), state.angular_velocity);
+  return state_hash(state);
+}
+
+}  // namespace scree::python

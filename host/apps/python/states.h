@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "host/apps/python/bindings.h"
+#include "scree/device_state.h"
+#include "scree/state.h"
+
+namespace scree::python {
+
+// Each hands its arrays over with no copy.
+Dict state_dict(State state);
+Dict device_state_dict(const DeviceState& state);
+
+// Of a dict that has a state's poses and velocities as float32 arrays.
+std::uint64_t hash_of_state(const Dict& arrays);
+
+}  // namespace scree::python

@@ -1,0 +1,196 @@
+#include <map>
+
+#include "host/apps/python/changes.h"
+#include "host/apps/python/event_log.h"
+#include "host/apps/python/gil.h"
+#include "host/apps/python/queries_binding.h"
+#include "host/apps/python/states.h"
+#include "scree/worlds.h"
+
+namespace scree::python {
+namespace {
+
+struct WorldsHandle : Guarded<Worlds> {
+  using Guarded::Guarded;
+
+  std::map<std::uint32_t, Events> earlier_events;  // by world; touched only within use()
+};
+
+using WorldsClass = nb::class_<WorldsHandle>;
+
+void keep_events(WorldsHandle& self, const Worlds& worlds) {
+  for (std::uint32_t world = 0; world < worlds.size(); ++world) {
+    const Events events = worlds.events(world);
+    if (events.contacts.empty() && events.sensors.empty() && events.joint_breaks.empty()) continue;
+    append_later(self.earlier_events[world], events);
+  }
+}
+
+// The lists of several worlds as one table.
+template <class Item>
+auto gathered(std::vector<Item> (Worlds::*read)(std::uint32_t) const) {
+  return [read](WorldsHandle& self, const Dict& chosen) {
+    std::vector<InWorld<Item>> rows;
+    self.use([&, numbers = ids_from(chosen)](Worlds& worlds) {
+      for (const std::uint32_t world : numbers) append_in_world(rows, world, (worlds.*read)(world));
+    });
+    return to_table(std::move(rows));
+  };
+}
+
+// The id that a name has in each of several worlds, or -1.
+auto found_by(std::optional<std::uint32_t> (Worlds::*find)(std::uint32_t, std::string_view) const) {
+  return [find](WorldsHandle& self, const Dict& chosen, std::string_view name) {
+    std::vector<std::int64_t> ids;
+    self.use([&, numbers = ids_from(chosen)](Worlds& worlds) {
+      for (const std::uint32_t world : numbers) {
+        const std::optional<std::uint32_t> id = (worlds.*find)(world, name);
+        ids.push_back(id ? std::int64_t{*id} : -1);
+      }
+    });
+    Dict table;
+    table["id"] = to_array(std::move(ids));
+    return table;
+  };
+}
+
+template <class Item>
+auto in_bulk(void (Worlds::*change)(std::span<const std::uint32_t>, std::span<const Item>),
+             std::vector<Item> (*read)(const Dict&)) {
+  return [change, read](WorldsHandle& self, const Dict& table) {
+    const std::vector<Item> items = read(table);
+    std::vector<std::uint32_t> worlds(items.size());
+    if (!worlds.empty()) fill_from(table["world"], worlds.front(), worlds.size(), sizeof(std::uint32_t));
+    self.use(change, worlds, items);
+  };
+}
+
+template <class Item>
+auto in_bulk(void (Worlds::*change)(std::span<const std::uint32_t>, std::span<const Item>)) {
+  return in_bulk(
+      change, +[](const Dict& table) { return from_table<Item>(table); });
+}
+
+template <class Description>
+auto described(void (Worlds::*change)(std::uint32_t, std::uint32_t, const Description&)) {
+  return [change](WorldsHandle& self, std::uint32_t world, std::uint32_t id, const Dict& description) {
+    self.use(change, world, id, from_dict<Description>(description));
+  };
+}
+
+void bind_running(WorldsClass& binding) {
+  binding.def("__init__", [](WorldsHandle* self, WorldList& list) {
+    new (self) WorldsHandle(without_gil([&] { return Worlds(std::move(list)); }));
+  });
+  binding.def("step", [](WorldsHandle& self, std::uint64_t count, bool goes_on) {
+    return to_dicts(self.use([&](Worlds& worlds) {
+      if (goes_on) keep_events(self, worlds);
+      if (!goes_on) self.earlier_events.clear();
+      return worlds.step(count);
+    }));
+  });
+  binding.def("stop", [](WorldsHandle& self, const Dict& chosen) { self.use(&Worlds::stop, ids_from(chosen)); });
+  binding.def("reset", [](WorldsHandle& self, const Dict& chosen) {
+    self.use([&, numbers = ids_from(chosen)](Worlds& worlds) {
+      worlds.reset(numbers);
+      for (const std::uint32_t world : numbers) self.earlier_events.erase(world);
+    });
+  });
+  binding.def("progress", [](WorldsHandle& self) {
+    std::vector<std::uint64_t> steps;
+    std::vector<std::uint8_t> stopped;
+    self.use([&](Worlds& worlds) {
+      for (std::uint32_t world = 0; world < worlds.size(); ++world) {
+        steps.push_back(worlds.steps_done(world));
+        stopped.push_back(worlds.is_stopped(world) ? 1 : 0);
+      }
+    });
+    Dict table;
+    table["steps_done"] = to_array(std::move(steps));
+    table["stopped"] = to_array(std::move(stopped));
+    return table;
+  });
+  binding.def("failures", [](WorldsHandle& self) {
+    std::vector<WorldFailure> failures;
+    self.use([&](Worlds& worlds) {
+      for (std::uint32_t world = 0; world < worlds.size(); ++world) {
+        if (auto failure = worlds.failure(world)) failures.push_back(std::move(*failure));
+      }
+    });
+    return to_dicts(failures);
+  });
+}
+
+void bind_readouts(WorldsClass& binding) {
+  binding.def("size", [](WorldsHandle& self) { return self.use(&Worlds::size); });
+  binding.def("packs", [](WorldsHandle& self) { return self.use(&Worlds::packs); });
+  binding.def("profile", [](WorldsHandle& self) { return to_dict(self.use(&Worlds::profile)); });
+  binding.def("info", [](WorldsHandle& self, std::uint32_t world) { return to_dict(self.use(&Worlds::info, world)); });
+  binding.def("summary",
+              [](WorldsHandle& self, std::uint32_t world) { return to_dict(self.use(&Worlds::summary, world)); });
+  binding.def("flows",
+              [](WorldsHandle& self, std::uint32_t world) { return to_dict(self.use(&Worlds::flows, world)); });
+  binding.def("state",
+              [](WorldsHandle& self, std::uint32_t world) { return state_dict(self.use(&Worlds::state, world)); });
+  binding.def("states", [](WorldsHandle& self) {
+    States states = self.use(&Worlds::states);
+    Dict dict = state_dict(std::move(states.bodies));
+    dict["starts"] = to_array(std::vector<std::int64_t>(states.starts.begin(), states.starts.end()));
+    return dict;
+  });
+  binding.def("device_state", [](WorldsHandle& self) { return device_state_dict(self.use(&Worlds::device_state)); });
+  binding.def("contacts", gathered(&Worlds::contacts));
+  binding.def("joint_states", gathered(&Worlds::joint_states));
+  binding.def("events", [](WorldsHandle& self, const Dict& chosen) {
+    EventTables tables;
+    self.use([&, numbers = ids_from(chosen)](Worlds& worlds) {
+      for (const std::uint32_t world : numbers) {
+        const auto earlier = self.earlier_events.find(world);
+        tables.add(world, earlier == self.earlier_events.end() ? Events{} : earlier->second, worlds.events(world));
+      }
+    });
+    return tables.take();
+  });
+  binding.def("bodies_in", [](WorldsHandle& self, std::uint32_t world, std::uint32_t sensor) {
+    return self.use(&Worlds::bodies_in, world, sensor);
+  });
+  binding.def("find_body", found_by(&Worlds::find_body));
+  binding.def("find_joint", found_by(&Worlds::find_joint));
+  binding.def("find_sensor", found_by(&Worlds::find_sensor));
+}
+
+void bind_changes(WorldsClass& binding) {
+  binding.def("apply_forces", in_bulk(&Worlds::apply_forces));
+  binding.def("apply_impulses", in_bulk(&Worlds::apply_impulses));
+  binding.def("set_targets", in_bulk(&Worlds::set_targets));
+  binding.def("set_path", described(&Worlds::set_path));
+  binding.def("set_spring_target", described(&Worlds::set_spring_target));
+  binding.def("set_joint", described(&Worlds::set_joint));
+  binding.def("move_sensor", described(&Worlds::move_sensor));
+  binding.def("blast", [](WorldsHandle& self, std::uint32_t world, const Dict& blast) {
+    self.use(&Worlds::blast, world, from_dict<Blast>(blast));
+  });
+  binding.def("set_poses", in_bulk(&Worlds::set_poses));
+  binding.def("set_velocities", in_bulk(&Worlds::set_velocities));
+  binding.def("set_motors", in_bulk(&Worlds::set_motors, motors_from));
+  binding.def("remove_bodies", in_bulk(&Worlds::remove_bodies, ids_from));
+}
+
+}  // namespace
+
+void bind_worlds(nb::module_& module) {
+  // It needs no lock, as it never leaves the constructor of the package's Worlds.
+  nb::class_<WorldList>(module, "WorldList")
+      .def("__init__",
+           [](WorldList* self, const Dict& options) { new (self) WorldList(from_dict<WorldOptions>(options)); })
+      .def("add", [](WorldList& self, const SceneHandle& given, std::uint32_t copies) {
+        return without_gil([&, scene = given.scene] { return self.add(*scene, copies); });
+      });
+  WorldsClass binding(module, "Worlds");
+  bind_running(binding);
+  bind_readouts(binding);
+  bind_changes(binding);
+  bind_queries(binding);
+}
+
+}  // namespace scree::python

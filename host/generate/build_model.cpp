@@ -1,0 +1,195 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "host/generate/stability.h"
+#include "host/generate/volume_fill.h"
+#include "host/model/model.h"
+#include "host/model/ranges.h"
+#include "host/model/vectors.h"
+#include "host/scene/validation/body_mix.h"
+#include "host/scene/validation/grid_fill.h"
+#include "host/scene/validation/validate.h"
+
+namespace scree {
+namespace model {
+namespace {
+
+void add_bodies(const Scene& scene, Placing placing, Model& model) {
+  // A spring may take its length from where its ends were placed.
+  const bool places_volumes = placing == Placing::kAlways || !scene.springs.empty();
+  std::size_t total = scene.bodies.size();
+  for (const Fill& fill : scene.fills) total += fill.size();
+  model.bodies.reserve(total);
+  for (const Body& body : scene.bodies) {
+    const Prototype prototype(scene, body, body.shape, model.shapes[body.shape]);
+    model.bodies.push_back(prototype.at({to_glm(body.position), unit(body.orientation), body.scale}));
+  }
+  for (std::size_t i = 0; i < scene.fills.size(); ++i) {
+    const Fill& fill = scene.fills[i];
+    const BodyMix mix(scene, fill, model.shapes);
+    if (fill.type == FillType::kGrid) {
+      add_grid(fill, mix, model);
+    } else if (places_volumes) {
+      add_volume(scene, i, mix, model);
+    } else {
+      for (std::uint32_t n = 0; n < fill.bodies; ++n) model.bodies.push_back(mix.centred(n));
+    }
+  }
+}
+
+// The scene's come before those of the weaves, but need the positions of the fills' bodies.
+void add_springs(const Scene& scene, Model& model) {
+  for (const Spring& spring : scene.springs) {
+    const glm::dvec3 end = spring.b ? model.bodies[*spring.b].centre : to_glm(spring.anchor);
+    model.springs.push_back({
+        .a = spring.a,
+        .b = spring.b.value_or(ModelSpring::kAnchored),
+        .anchor = spring.b ? glm::dvec3() : end,
+        .stiffness = spring.stiffness,
+        .damping = spring.damping,
+        .rest_length = spring.rest_length.value_or(glm::distance(model.bodies[spring.a].centre, end)),
+    });
+  }
+  std::size_t first_id = scene.bodies.size();
+  for (const Fill& fill : scene.fills) {
+    add_weave(fill, static_cast<std::uint32_t>(first_id), model);
+    first_id += fill.size();
+  }
+}
+
+void add_joints(const Scene& scene, Model& model) {
+  JointTable& table = model.joints;
+  const auto add = [&](const Joint& joint) {
+    const JoinedBody b = joint.b ? model.bodies[*joint.b].joined() : JoinedBody{};
+    table.joints.push_back(make_joint(table.next_id++, joint, model.bodies[joint.a].joined(), b));
+  };
+  std::ranges::for_each(scene.joints, add);
+  auto first_id = static_cast<std::uint32_t>(scene.bodies.size());
+  for (const Fill& fill : scene.fills) {
+    std::ranges::for_each(grid_joints(fill, first_id), add);
+    first_id += static_cast<std::uint32_t>(fill.size());
+  }
+}
+
+void add_paths(const Scene& scene, Model& model) {
+  model.paths = scene.paths;
+  for (const auto& [id, path] : scene.paths) {
+    if (path.type != PathType::kKeyframes || path.keyframes.front().time > 0) continue;
+    const Keyframe& first = path.keyframes.front();
+    ModelBody& body = model.bodies[id];
+    const glm::dvec3 centre = model.shapes[body.shape].centre * body.scale;
+    const glm::dvec3 origin = first.position ? to_glm(*first.position) : body.centre - body.orientation * centre;
+    if (first.orientation) body.orientation = unit(*first.orientation);
+    body.centre = origin + body.orientation * centre;
+  }
+}
+
+void add_flows(const Scene& scene, Model& model) {
+  auto next_id = static_cast<std::uint32_t>(model.bodies.size());
+  for (const Emitter& emitter : scene.emitters) {
+    const BodyMix mix(scene, emitter, model.shapes);
+    const double range = size_limits(emitter.sizes)[1] / size_limits(emitter.sizes)[0];
+    model.emitters.push_back({
+        .region = make_region(emitter.region),
+        .first_id = next_id,
+        .count = emitter.count,
+        .rate = emitter.rate,
+        .start = emitter.start,
+        .seed = emitter.seed,
+        .body = [mix](std::uint32_t n) { return mix.centred(n); },
+        .smallest = mix.smallest(),
+        .mass_range = range * range * range,
+    });
+    next_id += emitter.count;
+  }
+  for (const Sink& sink : scene.sinks) model.sinks.push_back({make_region(sink.region), sink.start});
+}
+
+// A loner need only bear itself.
+Pile pile_with(const Model& model, Pile pile) {
+  constexpr std::uint64_t kMostLoners = 8;
+  constexpr double kPileOverLoner = 100;
+  const auto width_of = [&](const ModelBody& body) { return model.shapes[body.shape].width * body.scale; };
+  std::vector<double> widths;
+  for (const ModelBody& body : model.bodies) {
+    if (body.has_mass()) widths.push_back(width_of(body));
+  }
+  pile.bodies += widths.size();
+  const std::uint64_t spare = std::max(std::min(pile.bodies / 1000, kMostLoners), pile.loners) - pile.loners;
+  if (spare < widths.size()) {
+    std::ranges::nth_element(widths, widths.begin() + static_cast<std::ptrdiff_t>(spare));
+    pile.width = std::min(widths[spare], pile.width);
+  }
+  const double widest_loner = pile.width / 2;
+  for (const double width : widths) {
+    pile.loners += width < widest_loner ? 1 : 0;
+    pile.width = std::min(width < widest_loner ? kPileOverLoner * width : width, pile.width);
+  }
+  for (const ModelEmitter& emitter : model.emitters) {
+    for (const ModelBody& body : emitter.smallest) pile.width = std::min(pile.width, width_of(body));
+  }
+  return pile;
+}
+
+// Overlap under a load grows with the square of the substep, so this holds it to a share of the width.
+std::uint32_t default_substeps(const ModelSettings& settings) {
+  const double fall = glm::length(settings.gravity) * settings.dt * settings.dt;
+  return static_cast<std::uint32_t>(std::clamp(std::ceil(60 * std::sqrt(fall / settings.pile.width)), 8.0, 64.0));
+}
+
+ModelSettings make_settings(const Settings& settings, const Model& model) {
+  return {
+      .dt = settings.dt,
+      .gravity = to_glm(settings.gravity),
+      .bounce_threshold = settings.bounce_threshold,
+      .max_pairs = settings.max_pairs.value_or(default_max_pairs(model.id_count())),
+      .max_pairs_given = settings.max_pairs.has_value(),
+      .sleep = settings.sleep,
+      .sleep_speed = settings.sleep_speed,
+      .continuous = settings.continuous,
+      .contact_model = settings.contact_model,
+      .integrator = settings.integrator,
+      .wind = to_glm(settings.wind),
+      .drag = settings.drag,
+      .quadratic_drag = settings.quadratic_drag,
+  };
+}
+
+}  // namespace
+}  // namespace model
+
+std::uint32_t choose_substeps(const Scene& scene, Model& model, const Pile& joined) {
+  ModelSettings& settings = model.settings;
+  settings.pile = model::pile_with(model, joined);
+  settings.substeps = scene.settings.substeps.value_or(model::default_substeps(settings));
+  return settings.substeps = model::stable_substeps(scene, model);
+}
+
+std::uint32_t default_max_pairs(std::uint64_t ids) {
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>((1U << 20U) + 128 * ids, model::kMaxPairs));
+}
+
+Model build_model(const Scene& scene, Placing placing) {
+  Model result;
+  result.shapes = model::validate(scene);
+  model::cook_meshes(scene, result.shapes);
+  result.materials = scene.materials;
+  result.materials.emplace_back();
+  result.attractors = scene.attractors;
+  result.blasts = scene.blasts;
+  result.sensors = scene.sensors;
+  result.contact_events = scene.contact_events;
+  model::add_bodies(scene, placing, result);
+  model::add_paths(scene, result);
+  model::add_springs(scene, result);
+  model::add_joints(scene, result);
+  model::add_flows(scene, result);
+  result.settings = model::make_settings(scene.settings, result);
+  choose_substeps(scene, result);
+  result.names.reserve(scene.bodies.size());
+  for (const Body& body : scene.bodies) result.names.push_back(body.name);
+  return result;
+}
+
+}  // namespace scree

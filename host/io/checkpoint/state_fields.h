@@ -1,0 +1,53 @@
+#pragma once
+
+#include "host/io/checkpoint/scene_fields.h"
+#include "host/sim/engine/saved_state.h"
+
+// What a checkpoint stores of the kernels' records. A change in the meaning of a field or a flag needs a new version of
+// the format, and a migration from the old one.
+namespace scree::checkpoint {
+
+template <>
+struct Fields<kernels::Vec3> {
+  static constexpr std::string_view kNames = "x, y, z";
+  static auto of(auto& vector) { return std::tie(vector[0], vector[1], vector[2]); }
+};
+
+SCREE_STORED_FIELDS(kernels::Float4, x, y, z, w);
+SCREE_STORED_FIELDS(kernels::Twist, linear, angular);
+SCREE_STORED_FIELDS(kernels::BodyTraits, shape, surface, world, flags);
+SCREE_STORED_FIELDS(kernels::Damping, linear, angular);
+SCREE_STORED_FIELDS(kernels::Rest, position, time, orientation, slow_time, rising_time, speed, cage);
+SCREE_STORED_FIELDS(BodyImage, position, orientation, velocity, traits, inverse_mass, damping, id, origin,
+                    origin_orientation, odometer, rest, island, disturbed, due, load, remainder, origin_remainder,
+                    carry);
+SCREE_STORED_FIELDS(kernels::ContactKey, a, b, parts);
+SCREE_STORED_FIELDS(kernels::PointRange, bits);
+SCREE_STORED_FIELDS(kernels::CachedContact, key, points, normal, debt, impulse, wear, step_impulse, gap_or_twist);
+SCREE_STORED_FIELDS(kernels::CachedPoint, arm, separation, impulse, step_load);
+SCREE_STORED_FIELDS(ContactImage, contacts, points);
+SCREE_STORED_FIELDS(JointSide, anchor, frame, dynamic);
+SCREE_STORED_FIELDS(ModelJoint, id, given, a, b, first_length);
+SCREE_STORED_FIELDS(JointTable, joints, next_id);
+SCREE_STORED_FIELDS(kernels::JointRecord, push, drive, twist, limit, force, effort, torque, velocity, position, turns,
+                    condition, spare, ended_at, keeps_pace, lead);
+SCREE_STORED_FIELDS(MarkedBody, id, mark);
+SCREE_STORED_FIELDS(JointMemory, records, marks);
+SCREE_STORED_FIELDS(Pile, width, bodies, loners);
+SCREE_STORED_FIELDS(Fit, least_width, least_radius, substeps, any_uneven, any_particles, least_mass, most_mass, pile);
+SCREE_STORED_FIELDS(kernels::ShapePose, position, orientation);
+SCREE_STORED_FIELDS(kernels::Leg, from, first, second, third, start, length, spare, second_spare);
+SCREE_STORED_FIELDS(kernels::Wave, amplitude, rate, phase, length, easing);
+SCREE_STORED_FIELDS(kernels::Chase, target_rate, lag, lag_rate, since, rate, spare, second_spare, third_spare);
+SCREE_STORED_FIELDS(kernels::Track, end, centre, id, start, period, first_leg, legs, first_wave, waves, chase, spare,
+                    second_spare);
+SCREE_STORED_FIELDS(Script, track, legs, waves, chase);
+SCREE_STORED_FIELDS(NumberedSensor, id, given);
+SCREE_STORED_FIELDS(Watches, sensors, next_id, contacts);
+SCREE_STORED_FIELDS(kernels::RelationKey, kind, first, second);
+SCREE_STORED_FIELDS(kernels::Relation, key, reports_stays, impulse, point, normal);
+SCREE_STORED_FIELDS(SavedState, step, bodies, last_step, dormant, prepared, flow_counts, islands_disturbed,
+                    new_sleepers, stale_roster, joint_table, joint_memory, added, fit, scripts, watches, relations,
+                    spare_time);
+
+}  // namespace scree::checkpoint

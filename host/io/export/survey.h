@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "host/io/export/space.h"
+#include "host/io/export/surface.h"
+#include "host/io/framing/subject.h"
+#include "scree/dump.h"
+
+namespace scree::exports {
+
+// How a body is drawn. Geometries are the manifest's shapes, followed by a patch for each body that is a plane.
+// Materials are the manifest's, followed by a grey for scenery that was given none, against which the bodies show.
+struct Look {
+  std::uint32_t geometry = 0;
+  std::uint32_t material = 0;
+  bool see_through = false;  // a wall, which would hide what it holds
+
+  friend bool operator<(const Look& a, const Look& b) {
+    return std::tie(a.geometry, a.material, a.see_through) < std::tie(b.geometry, b.material, b.see_through);
+  }
+};
+
+// A body with an object of its own in the export. The others are instances. Frames count from the first exported.
+struct Actor {
+  const BodyRange* range = nullptr;
+  std::uint32_t shape = 0;
+  Look look{};
+  std::size_t first_frame = 0;
+  std::size_t last_frame = 0;
+  Pose first_pose{};
+  Pose last_pose{};
+  bool moves = false;
+  bool always_there = false;
+
+  [[nodiscard]] bool is_scenery() const { return framing::is_scenery(range->body.type); }
+  [[nodiscard]] bool is_fixed() const { return always_there && !moves; }
+};
+
+// A frame's actor. One that is absent waits where it appears, or stays where it vanished.
+struct ActorPose {
+  Pose pose;
+  bool present = false;
+};
+
+enum class Casting : std::uint8_t {
+  kNotable,   // planes, and the first kMaxNotable bodies that are named, static or kinematic
+  kEveryBody  // up to one more than glTF takes
+};
+inline constexpr std::size_t kMaxNotable = 1000;
+
+// What one pass over the frames finds, which the writers need before their first byte.
+struct Survey {
+  const DumpReader* dump = nullptr;
+  std::vector<std::uint64_t> frames{};  // by the dump's numbers
+  std::vector<double> times{};
+  std::vector<std::uint64_t> hashes{};
+  double frame_rate = 0;  // of the frames that are exported
+  std::size_t most_bodies = 0;
+
+  std::map<std::uint32_t, Actor> actors{};  // by id
+  std::vector<Look> prototypes{};           // of every body but the actors that are scenery
+  std::unordered_map<std::uint64_t, std::uint32_t> prototype_numbers{};
+  std::vector<Box> shape_bounds{};  // empty for planes, and for shapes that no body has
+  std::vector<Surface> patches{};
+
+  glm::dvec3 up{0, 0, 1};
+  Box view{};  // what a camera should see
+
+  [[nodiscard]] const Manifest& manifest() const { return dump->manifest(); }
+  // The frame at a place in the export. Throws RunError if it is no longer the one that was surveyed.
+  void reread(std::size_t frame, State& state) const;
+  [[nodiscard]] const Actor* actor(std::uint32_t id) const;
+  [[nodiscard]] std::uint32_t material(const BodyRange& range) const;
+  [[nodiscard]] std::uint32_t prototype(const State& state, std::size_t row) const;
+  // Those that bodies have, in order.
+  [[nodiscard]] std::vector<std::uint32_t> geometries() const;
+  [[nodiscard]] Surface surface(std::uint32_t geometry, std::uint32_t segments) const;
+  // For round shapes: fewer where there are so many shapes that their triangles would weigh on the reader.
+  [[nodiscard]] std::uint32_t segments() const;
+};
+
+Survey survey_frames(const DumpReader& dump, std::vector<std::uint64_t> frames, double frame_rate, Casting casting);
+
+ActorPose pose_in(const State& state, std::size_t frame, std::uint32_t id, const Actor& actor);
+
+}  // namespace scree::exports

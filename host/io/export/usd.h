@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "host/io/export/survey.h"
+#include "host/io/export/usd_text.h"
+
+// The layers of a USD export: the stage, its shapes, a value clip for each frame, and the clips' manifest.
+namespace scree::exports {
+
+// What the stage and its clips must agree on.
+struct UsdPlan {
+  const Survey& survey;
+  std::vector<double> time_codes{};
+  std::map<std::uint32_t, std::string> actor_names{};  // by id
+
+  // Scenery is drawn by its own prim. Any other actor is drawn by the instancer, and its prim only follows it.
+  static std::string_view scope_of(const Actor& actor) { return actor.is_scenery() ? "Scenery" : "Markers"; }
+  static constexpr std::array<std::string_view, 2> kScopes{"Scenery", "Markers"};
+};
+
+// Each geometry is the root prim Shape_N.
+void write_usd_shapes(UsdText& text, const Survey& survey);
+void write_usd_clip(UsdText& text, const UsdPlan& plan, std::size_t frame, const State& state);
+void write_usd_clip_manifest(UsdText& text, const UsdPlan& plan);
+
+}  // namespace scree::exports

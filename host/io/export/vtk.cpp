@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <cmath>
+
+#include "host/io/export/formats.h"
+#include "host/io/export/labels.h"
+#include "host/io/export/planes.h"
+#include "host/io/export/vtp_writer.h"
+#include "scree_export_scripts.inc"
+
+// Fixed scenery is written once, in world space. Every other body is a point in each frame, drawn by a glyph.
+namespace scree::exports {
+namespace {
+
+using Rgba = std::array<std::uint8_t, 4>;
+using GlyphNumbers = std::map<std::uint32_t, std::int32_t>;  // by geometry
+
+bool is_backdrop(const Actor* actor) { return actor != nullptr && actor->is_scenery() && actor->is_fixed(); }
+
+Rgba rgba_of(const Survey& survey, const Look& look) {
+  const auto byte = [](double value) { return static_cast<std::uint8_t>(std::lround(255 * value)); };
+  const Color color = srgb_color(survey, look.material);
+  return {byte(color[0]), byte(color[1]), byte(color[2]), byte(look.see_through ? kWallOpacity : 1)};
+}
+
+GlyphNumbers number_glyphs(const Survey& survey) {
+  GlyphNumbers glyphs;
+  for (const Look& look : survey.prototypes) glyphs[look.geometry];
+  for (const auto& [id, actor] : survey.actors) {
+    if (!is_backdrop(&actor)) glyphs[actor.look.geometry];
+  }
+  std::int32_t next = 0;
+  for (auto& [geometry, number] : glyphs) number = next++;
+  return glyphs;
+}
+
+// A multiblock file that lists others by name.
+class BlockTable {
+ public:
+  void add(std::string_view label, std::string_view file) {
+    text_ += fmt::format("<DataSet index=\"{}\" name=\"{}\" file=\"{}\"/>\n", size_++, xml_text(label), file);
+  }
+  [[nodiscard]] std::string document() const { return vtk_document("vtkMultiBlockDataSet", text_); }
+
+ private:
+  std::string text_;
+  std::size_t size_ = 0;
+};
+
+void write_vtp(const ExportFolder& folder, std::string_view name, const VtpWriter& vtp) {
+  folder.write(name, [&vtp](OutputFile& file) { vtp.write(file); });
+}
+
+void write_glyphs(const Survey& survey, const GlyphNumbers& glyphs, const ExportFolder& folder) {
+  // ParaView draws every triangle of every body, however small on the screen.
+  constexpr std::size_t kManyBodies = 10'000;
+  const std::uint32_t segments = survey.most_bodies > kManyBodies ? 12 : survey.segments();
+  BlockTable table;
+  for (const auto& [geometry, number] : glyphs) {
+    const Surface surface = survey.surface(geometry, segments);
+    VtpWriter vtp(surface.vertices, surface.triangles);
+    vtp.add_normals(surface.normals);
+    write_vtp(folder, kVtkGlyphs.file(number), vtp);
+    table.add(geometry_label(survey, geometry), kVtkGlyphs.file(number));
+  }
+  folder.write(kVtkGlyphTable, table.document());
+}
+
+void write_backdrop(const Survey& survey, const ExportFolder& folder) {
+  const std::uint32_t segments = survey.segments();
+  BlockTable table;
+  for (const auto& [id, actor] : survey.actors) {
+    if (!is_backdrop(&actor)) continue;
+    Surface surface = survey.surface(actor.look.geometry, segments);
+    for (Float3& vertex : surface.vertices) vertex = narrowed(actor.first_pose.to_world(widened(vertex)));
+    for (Float3& normal : surface.normals) normal = narrowed(actor.first_pose.orientation * widened(normal));
+    VtpWriter vtp(surface.vertices, surface.triangles);
+    vtp.add_normals(surface.normals);
+    vtp.add_point_array("id", std::vector(surface.vertices.size(), id));
+    vtp.add_point_array("color", std::vector(surface.vertices.size(), rgba_of(survey, actor.look)));
+    write_vtp(folder, kVtkScenery.file(id), vtp);
+    table.add(actor_label(survey, id), kVtkScenery.file(id));
+  }
+  folder.write(kVtkSceneryTable, table.document());
+}
+
+VtpWriter body_points(const Survey& survey, const GlyphNumbers& glyphs, const State& state) {
+  std::vector<std::size_t> rows;
+  std::vector<std::int32_t> glyph;
+  std::vector<std::uint32_t> material;
+  std::vector<Rgba> color;
+  std::string names;
+  for (std::size_t row = 0; row < state.size(); ++row) {
+    const Actor* const actor = survey.actor(state.id[row]);
+    if (is_backdrop(actor)) continue;
+    const BodyRange& range = survey.manifest().range_of(state.id[row]);
+    const Body& body = range.body;
+    const Look look = actor != nullptr ? actor->look : Look{state.shape[row], survey.material(range)};
+    rows.push_back(row);
+    glyph.push_back(glyphs.at(look.geometry));
+    material.push_back(*body.material);
+    color.push_back(rgba_of(survey, look));
+    std::ranges::replace_copy(body.name, std::back_inserter(names), '\0', ' ');
+    names += '\0';
+  }
+  const auto column = [&rows](const auto& all, auto convert) {
+    std::vector<std::decay_t<decltype(convert(all[0]))>> values;
+    values.reserve(rows.size());
+    for (const std::size_t row : rows) values.push_back(convert(all[row]));
+    return values;
+  };
+  const std::identity same;
+  VtpWriter vtp(column(state.position, same), {});
+  vtp.set_time(state.time);
+  vtp.add_point_array("id", column(state.id, same));
+  vtp.add_point_array("shape", column(state.shape, same));
+  vtp.add_point_array("glyph", glyph);
+  vtp.add_point_array("material", material);
+  vtp.add_point_array("color", color);
+  vtp.add_point_array("orientation", column(state.orientation, wxyz));
+  vtp.add_point_array("scale", column(state.scale, [](float scale) { return Float3{scale, scale, scale}; }));
+  vtp.add_point_array("velocity", column(state.velocity, same));
+  vtp.add_point_array("angular_velocity", column(state.angular_velocity, same));
+  vtp.add_point_strings("name", names);
+  return vtp;
+}
+
+}  // namespace
+
+void write_vtk(const Survey& survey, ExportFolder& folder) {
+  const GlyphNumbers glyphs = number_glyphs(survey);
+  Json description = describe(survey, ExportFormat::kVtk);
+  description["glyphs"] = glyphs.size();
+  description["scenery"] =
+      std::ranges::count_if(survey.actors, [](const auto& entry) { return is_backdrop(&entry.second); });
+  folder.begin(json_text(description));
+
+  write_glyphs(survey, glyphs, folder);
+  write_backdrop(survey, folder);
+  folder.for_each_frame(survey, [&](std::size_t frame, const State& state) {
+    write_vtp(folder, kVtkBodies.file(survey.frames[frame]), body_points(survey, glyphs, state));
+  });
+  std::string steps;
+  for (std::size_t i = 0; i < survey.frames.size(); ++i) {
+    steps +=
+        fmt::format("<DataSet timestep=\"{}\" file=\"{}\"/>\n", survey.times[i], kVtkBodies.file(survey.frames[i]));
+  }
+  folder.write(kVtkCollection, vtk_document("Collection", steps));
+  folder.write(kVtkScript, scripts::paraview_scene);
+}
+
+}  // namespace scree::exports

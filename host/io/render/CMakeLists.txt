@@ -1,0 +1,14 @@
+find_package(PNG REQUIRED)
+
+# All that casts rays. It is entered through studio.h, once the processor is known to have its SIMD width.
+add_library(scree_studio OBJECT
+  catalogue.cpp containers.cpp film.cpp layer.cpp lens.cpp lighting.cpp palette.cpp studio.cpp subject.cpp)
+target_link_libraries(scree_studio PUBLIC scree_framing scree_generate scree_cpu_queries)
+target_compile_options(scree_studio PRIVATE ${SCREE_SIMD_FLAGS})
+
+add_library(scree_render OBJECT encoder.cpp files.cpp renderer.cpp)
+target_link_libraries(scree_render PUBLIC scree_sim scree_frames fmt::fmt PNG::PNG)
+scree_compile_as_one(scree_studio scree_render)
+
+# The public API is one target.
+target_link_libraries(scree PRIVATE scree_studio scree_render)

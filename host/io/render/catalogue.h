@@ -1,0 +1,57 @@
+#pragma once
+
+#include "host/io/framing/subject.h"
+#include "host/sim/staging/shape_image.h"
+#include "kernels/query/tree_bounds.h"
+#include "scree/dump.h"
+
+// Pictures are made upright: in the world's space, turned so that z points against gravity.
+namespace scree::render {
+
+using framing::Box;
+using kernels::Index;
+
+// One row of a state, upright.
+struct Figure {
+  glm::dvec3 centre;  // of mass
+  glm::dquat orientation;
+  float scale;
+  Index shape;
+  Index material;
+  ShapeType type;
+  bool is_scenery;
+
+  [[nodiscard]] kernels::Leaf leaf(const glm::dvec3& origin) const {
+    return {to_float4(centre - origin, scale), to_float4(orientation), 0, shape, 0, 0};
+  }
+};
+
+// A run's shapes as the kernels take them, and the way from a state's rows to bodies of those shapes.
+class Catalogue {
+ public:
+  explicit Catalogue(Manifest manifest);
+  Catalogue(const Catalogue&) = delete;
+  Catalogue& operator=(const Catalogue&) = delete;
+
+  [[nodiscard]] const Manifest& manifest() const { return manifest_; }
+  [[nodiscard]] const kernels::Shapes& shapes() const { return shapes_; }
+  [[nodiscard]] const glm::dquat& to_upright() const { return to_upright_; }
+
+  [[nodiscard]] Index material_of(const Body& body) const {
+    return body.material.value_or(size_of(manifest_.materials) - 1);
+  }
+  [[nodiscard]] Figure figure(const State& state, std::size_t row) const;
+  // Not for a plane.
+  [[nodiscard]] Box extent_of(const Figure& figure) const;
+  // The normal of a plane that is level enough to be a floor or a slope. Others are walls, which are never drawn.
+  [[nodiscard]] std::optional<glm::dvec3> ground_normal(const Figure& plane) const;
+
+ private:
+  Manifest manifest_;
+  glm::dquat to_upright_{1, 0, 0, 0};
+  std::vector<glm::dvec3> centres_;  // of mass, in each shape's own frame
+  ShapeImage image_;
+  kernels::Shapes shapes_;
+};
+
+}  // namespace scree::render

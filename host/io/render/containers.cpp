@@ -1,0 +1,58 @@
+#include "host/io/render/containers.h"
+
+#include <algorithm>
+#include <set>
+
+namespace scree::render {
+namespace {
+
+constexpr std::size_t kLooksAFrame = 4000;
+constexpr double kHiddenShare = 0.02;
+constexpr float kSteepestHill = 0.3F;  // the rise of its normal
+
+// Round things are obstacles, and a heightfield is ground.
+bool may_contain(const Figure& figure) {
+  return figure.is_scenery && (figure.type == ShapeType::kBox || figure.type == ShapeType::kHull ||
+                               figure.type == ShapeType::kMesh || figure.type == ShapeType::kCompound);
+}
+
+}  // namespace
+
+void Containers::add(const State& state) {
+  std::vector<std::uint32_t> wall_ids;
+  std::vector<glm::vec3> contents;
+  walls_.clear(camera_);
+  for (std::size_t row = 0; row < state.size(); ++row) {
+    const Figure figure = catalogue_->figure(state, row);
+    if (!figure.is_scenery) contents.emplace_back(figure.centre - camera_);
+    if (!may_contain(figure)) continue;
+    walls_.add(figure, glm::vec3(0));
+    wall_ids.push_back(state.id[row]);
+  }
+  walls_.build();
+  const std::size_t looks = std::min(contents.size(), kLooksAFrame);
+  for (std::size_t look = 0; look < looks; ++look) look_towards(contents[look * contents.size() / looks], wall_ids);
+}
+
+void Containers::look_towards(const glm::vec3& body, const std::vector<std::uint32_t>& wall_ids) {
+  ++looks_;
+  const Layer::Crossings overhead = walls_.crossings({body, kernels::kHuge, {0, 0, 1}});
+  std::set<Index> in_the_way;
+  for (const kernels::RayHit& hit :
+       walls_.crossings({glm::vec3(0), glm::length(body), kernels::direction_or(body, {0, 0, 1})})) {
+    // What faces the sky, and is neither over the body nor around the camera, is a hill or a step.
+    const bool covers = std::ranges::count(overhead, hit.body, &kernels::RayHit::body) > 0;
+    if (hit.normal.z < kSteepestHill || covers || hit.distance == 0) in_the_way.insert(hit.body);
+  }
+  for (const Index wall : in_the_way) ++blocked_looks_[wall_ids[wall]];
+}
+
+std::vector<std::uint32_t> Containers::ids() const {
+  std::vector<std::uint32_t> ids;
+  for (const auto& [id, blocked] : blocked_looks_) {
+    if (static_cast<double>(blocked) >= kHiddenShare * static_cast<double>(looks_)) ids.push_back(id);
+  }
+  return ids;
+}
+
+}  // namespace scree::render

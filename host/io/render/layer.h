@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+
+#include "host/io/render/catalogue.h"
+#include "kernels/device/cpu/cpu_device.h"
+#include "kernels/query/queries.h"
+
+namespace scree::render {
+
+// Planes have a group of their own, since they cast no shadow: a slope that has no end would shade everything.
+inline constexpr Index kBoundedGroup = 1;
+inline constexpr Index kPlaneGroup = 2;
+
+// What shading needs of a body.
+struct Paint {
+  glm::vec3 albedo{0};
+  bool is_scenery = false;
+  kernels::ShapeKind kind{};
+};
+
+// Some of a frame's bodies, for rays to be cast at. A hit's body is its number in the order of add().
+class Layer {
+ public:
+  Layer(const Catalogue& catalogue, Index threads);
+
+  // Positions will be kept from this origin, so that precision does not depend on where the scene is.
+  void clear(const glm::dvec3& origin);
+  void add(const Figure& figure, const glm::vec3& albedo);
+  void build();
+
+  [[nodiscard]] bool empty() const { return paints_.empty(); }
+  [[nodiscard]] kernels::Tree tree() const { return queries_.tree(); }
+  [[nodiscard]] const Paint& paint(Index body) const { return paints_[body]; }
+
+  // The nearest surfaces along a ray, in order: one for a convex body, and each wall of a mesh.
+  struct Crossings {
+    std::array<kernels::RayHit, 8> hits;
+    std::size_t count = 0;
+
+    [[nodiscard]] const kernels::RayHit* begin() const { return hits.data(); }
+    [[nodiscard]] const kernels::RayHit* end() const { return hits.data() + count; }
+  };
+  [[nodiscard]] Crossings crossings(kernels::Ray ray) const;
+
+ private:
+  const Catalogue* catalogue_;
+  Index never_halted_ = 0;
+  kernels::CpuDevice device_;
+  kernels::Queries<kernels::CpuDevice> queries_{device_};
+  glm::dvec3 origin_{0};
+  std::vector<kernels::Float4> position_;
+  std::vector<kernels::Float4> orientation_;
+  std::vector<kernels::BodyTraits> traits_;
+  std::vector<Index> planes_;
+  std::vector<Paint> paints_;
+};
+
+// A ray that starts just off the surface that another has hit, on the side to which it goes.
+kernels::Ray ray_from(const kernels::Ray& ray, const kernels::RayHit& hit, const Paint& paint, glm::vec3 direction);
+
+}  // namespace scree::render

@@ -1,0 +1,63 @@
+#include "host/io/render/subject.h"
+
+#include "host/model/vectors.h"
+
+namespace scree::render {
+namespace {
+
+framing::Roles roles_in(const State& state, const Catalogue& catalogue) {
+  framing::Roles roles{.gravity = {0, 0, -glm::length(model::to_glm(catalogue.manifest().gravity))}};
+  for (std::size_t row = 0; row < state.size(); ++row) {
+    const Figure figure = catalogue.figure(state, row);
+    if (figure.type == ShapeType::kPlane) {
+      if (const auto normal = catalogue.ground_normal(figure)) roles.grounds.push_back({figure.centre, *normal});
+    } else if (figure.is_scenery) {
+      roles.scenery.push_back(catalogue.extent_of(figure));
+    } else {
+      const auto& [x, y, z] = state.velocity[row];
+      roles.moving.push_back({catalogue.extent_of(figure), catalogue.to_upright() * glm::dvec3(x, y, z)});
+    }
+  }
+  return roles;
+}
+
+}  // namespace
+
+void Subject::add(const State& state) {
+  const framing::Subject found = framing::subject_of(roles_in(state, *catalogue_));
+  if (found.interest > interest_ || found.box.empty()) return;
+  if (found.interest < interest_) outline_ = {};
+  interest_ = found.interest;
+  trace(state, found.box, outline_);
+}
+
+// The bodies in the box, and not its corners, are what must fit the picture. So must its foot, which may be the ground.
+void Subject::trace(const State& state, const Box& box, Outline& outline) const {
+  const glm::dvec3 foot(box.centre().x, box.centre().y, box.low.z);
+  outline.add({foot, foot}, sides_);
+  for (std::size_t row = 0; row < state.size(); ++row) {
+    const Figure figure = catalogue_->figure(state, row);
+    if (figure.type == ShapeType::kPlane) continue;
+    const Box extent = catalogue_->extent_of(figure);
+    if (!box.holds(extent)) continue;
+    const kernels::Shape shape = catalogue_->shapes().table[figure.shape];
+    if (shape.kind != kernels::ShapeKind::kMesh) {
+      outline.add(extent, sides_);
+      continue;
+    }
+    for (Index i = 0; i < shape.vertex_count; ++i) {
+      const glm::dvec3 vertex = catalogue_->shapes().vertices[shape.first_vertex + i].xyz() * figure.scale;
+      const glm::dvec3 point = figure.centre + figure.orientation * vertex;
+      outline.add({point, point}, sides_);
+    }
+  }
+}
+
+Outline Subject::outline() const {
+  if (outline_.box.diagonal() > 0) return outline_;
+  Outline nothing;
+  nothing.add({{-1, -1, 0}, {1, 1, 1}}, sides_);
+  return nothing;
+}
+
+}  // namespace scree::render

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include "host/base/field_error.h"
+#include "host/model/model.h"
+#include "host/model/ranges.h"
+#include "host/model/vectors.h"
+
+// What the parts of validation share.
+namespace scree::model {
+
+inline std::string describe(const Range& range) {
+  return fmt::format("{:g} to {:g}{}", range.least, range.most, range.unit);
+}
+
+inline bool holds(const Range& range, const glm::dvec3& v) {
+  return range.holds(v.x) && range.holds(v.y) && range.holds(v.z);
+}
+
+inline bool holds(const Range& range, const Vec3& v) { return holds(range, to_glm(v)); }
+inline bool holds(const Range& range, double value) { return range.holds(value); }
+
+// Checks the fields of one entry of a scene.
+struct Checker {
+  const Scene& scene;
+  Place place;
+
+  [[noreturn]] void fail(std::string_view field, std::string_view problem) const {
+    throw FieldError(scene, place, field, problem);
+  }
+
+  void check(std::string_view field, double value, const Range& range) const {
+    if (!range.holds(value)) fail(field, fmt::format("{} is out of range; it must be from {}", value, describe(range)));
+  }
+
+  void check(std::string_view field, const Vec3& value, const Range& range) const {
+    const glm::dvec3 v = to_glm(value);
+    if (holds(range, v)) return;
+    for (int axis = 0; axis < 3; ++axis) check(fmt::format("{}[{}]", field, axis), v[axis], range);
+  }
+
+  template <class T>
+  void check(std::string_view field, const std::optional<T>& value, const Range& range) const {
+    if (value) check(field, *value, range);
+  }
+
+  // Spells out an element's path only if it is wrong, since a list may be long.
+  template <class T>
+  void check(std::string_view field, const std::vector<T>& values, const Range& range) const {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (!holds(range, values[i])) check(fmt::format("{}[{}]", field, i), values[i], range);
+    }
+  }
+
+  void check_orientation(std::string_view field, const Quat& q) const {
+    check(field, Vec3{q.x, q.y, q.z}, kDirection);
+    if (!kDirection.holds(q.w)) check(fmt::format("{}[3]", field), q.w, kDirection);
+    if (q == Quat{0, 0, 0, 0}) fail(field, "a quaternion [x, y, z, w] must not be zero; no rotation is [0, 0, 0, 1]");
+  }
+
+  void check_count(std::string_view field, std::optional<std::uint32_t> count, std::uint32_t most) const {
+    if (count && (*count < 1 || *count > most)) {
+      fail(field, fmt::format("{} is out of range; it must be from 1 to {}", *count, most));
+    }
+  }
+
+  void check_index(std::string_view field, std::uint32_t index, std::size_t size, std::string_view table) const {
+    if (index >= size) fail(field, fmt::format("index {} is out of range; the scene has {} {}", index, size, table));
+  }
+};
+
+// Checks an argument of a call with the rules and the words of a scene's checks. name() is asked only for an error.
+template <class Name, class Checks>
+void check_argument(const Scene& scene, Name name, Checks checks, Part part = Part::kSettings) {
+  try {
+    checks(Checker{scene, {part}});
+  } catch (const FieldError& error) {
+    throw InputError(error.message_at(name()));
+  }
+}
+
+// The scene's shapes, cooked but for meshes and heightfields, which get only their type and bounding radius.
+std::vector<ModelShape> check_shapes(const Scene& scene);
+
+// All of a body but its name and shape, which a generator does not read.
+void check_body(const Checker& at, const Body& body);
+
+// A body with one of its shapes, at one of its scales.
+void check_body_with_shape(const Checker& at, const Body& body, std::uint32_t shape, double scale,
+                           const std::vector<ModelShape>& shapes);
+
+void check_suits_contact_model(const Checker& at, std::string_view field, bool has_mass, const Shape& shape);
+
+void check_fill(const Checker& at, const Fill& fill, const std::vector<ModelShape>& shapes);
+void check_emitter(const Checker& at, const Emitter& emitter, const std::vector<ModelShape>& shapes);
+void check_sink(const Checker& at, const Sink& sink);
+
+// A listed body, or what a fill's bodies share. Null if there is none at the start.
+const Body* body_at_start(const Scene& scene, std::uint32_t id);
+
+// Attractors, springs, and whether the integrator suits the scene.
+void check_particle_forces(const Scene& scene);
+
+}  // namespace scree::model

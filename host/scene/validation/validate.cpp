@@ -1,0 +1,107 @@
+#include "host/scene/validation/validate.h"
+
+#include <unordered_map>
+
+#include "host/scene/validation/checker.h"
+#include "host/scene/validation/validate_drive.h"
+#include "host/scene/validation/validate_joints.h"
+
+namespace scree::model {
+namespace {
+
+void check_settings(const Checker& at, const Settings& settings) {
+  at.check("dt", settings.dt, kTimeStep);
+  at.check("gravity", settings.gravity, kGravity);
+  at.check_count("substeps", settings.substeps, kMaxSubsteps);
+  at.check("bounce_threshold", settings.bounce_threshold, kSpeed);
+  at.check("linear_damping", settings.linear_damping, kDamping);
+  at.check("angular_damping", settings.angular_damping, kDamping);
+  at.check_count("max_pairs", settings.max_pairs, kMaxPairs);
+  at.check("sleep_speed", settings.sleep_speed, kSpeed);
+  at.check("wind", settings.wind, kWind);
+  at.check("drag", settings.drag, kDashpot);
+  at.check("quadratic_drag", settings.quadratic_drag, kQuadraticDrag);
+  if (settings.contact_model > ContactModel::kHertz) at.fail("contact_model", "it is not a value of ContactModel");
+  if (settings.integrator > Integrator::kImplicitEuler) at.fail("integrator", "it is not a value of Integrator");
+}
+
+void check_material(const Checker& at, const Material& material) {
+  at.check("density", material.density, kDensity);
+  at.check("friction", material.friction, kFriction);
+  at.check("restitution", material.restitution, kRestitution);
+  at.check("rolling_resistance", material.rolling_resistance, kResistance);
+  at.check("spinning_resistance", material.spinning_resistance, kResistance);
+  at.check("cohesion", material.cohesion, kCohesion);
+  at.check("stiffness", material.stiffness, kContactStiffness);
+  at.check("damping", material.damping, kDashpot);
+  at.check("youngs_modulus", material.youngs_modulus, kYoungsModulus);
+  at.check("poisson_ratio", material.poisson_ratio, kPoissonRatio);
+  if (material.color)
+    at.check("color", Vec3{(*material.color)[0], (*material.color)[1], (*material.color)[2]}, kChannel);
+}
+
+void check_body_count(const Scene& scene) {
+  if (scene.bodies.size() > kMaxBodies) {
+    throw FieldError(scene, {Part::kBody, kMaxBodies}, "", fmt::format("the limit is {} bodies", kMaxBodies));
+  }
+  // In doubles, because the product of three counts can overflow 64 bits.
+  auto total = static_cast<double>(scene.bodies.size());
+  for (std::size_t i = 0; i < scene.fills.size(); ++i) {
+    const auto& count = scene.fills[i].count;
+    const bool is_grid = scene.fills[i].type == FillType::kGrid;
+    total += is_grid ? static_cast<double>(count[0]) * count[1] * count[2] : scene.fills[i].bodies;
+    if (total <= static_cast<double>(kMaxBodies)) continue;
+    throw FieldError(scene, {Part::kFill, i}, "count",
+                     fmt::format("this brings the scene to {} bodies; the limit is {}", total, kMaxBodies));
+  }
+  for (std::size_t i = 0; i < scene.emitters.size(); ++i) {
+    total += scene.emitters[i].count;
+    if (total <= kMaxIds) continue;
+    throw FieldError(scene, {Part::kEmitter, i}, "count",
+                     fmt::format("this brings the scene to {} ids; the limit is {}", total, kMaxIds));
+  }
+}
+
+template <class Entry>
+void check_names_differ(const Scene& scene, const std::vector<Entry>& entries, Part part, std::string_view key) {
+  std::unordered_map<std::string_view, std::size_t> indices;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const std::string& name = entries[i].name;
+    if (name.empty()) continue;
+    const auto [first, is_new] = indices.emplace(name, i);
+    if (is_new) continue;
+    throw FieldError(scene, {part, i}, "name",
+                     fmt::format("{} is already the name of {}[{}]; rename one", in_quotes(name), key, first->second));
+  }
+}
+
+}  // namespace
+
+std::vector<ModelShape> validate(const Scene& scene) {
+  check_body_count(scene);
+  check_settings({scene, {Part::kSettings}}, scene.settings);
+  for (std::size_t i = 0; i < scene.materials.size(); ++i) {
+    check_material({scene, {Part::kMaterial, i}}, scene.materials[i]);
+  }
+  std::vector<ModelShape> shapes = check_shapes(scene);
+  for (std::size_t i = 0; i < scene.bodies.size(); ++i) {
+    const Checker at{scene, {Part::kBody, i}};
+    check_body(at, scene.bodies[i]);
+    check_body_with_shape(at, scene.bodies[i], scene.bodies[i].shape, scene.bodies[i].scale, shapes);
+  }
+  for (std::size_t i = 0; i < scene.fills.size(); ++i) check_fill({scene, {Part::kFill, i}}, scene.fills[i], shapes);
+  for (std::size_t i = 0; i < scene.emitters.size(); ++i)
+    check_emitter({scene, {Part::kEmitter, i}}, scene.emitters[i], shapes);
+  for (std::size_t i = 0; i < scene.sinks.size(); ++i) check_sink({scene, {Part::kSink, i}}, scene.sinks[i]);
+  check_names_differ(scene, scene.bodies, Part::kBody, "bodies");
+  check_names_differ(scene, scene.emitters, Part::kEmitter, "emitters");
+  check_names_differ(scene, scene.sinks, Part::kSink, "sinks");
+  check_names_differ(scene, scene.joints, Part::kJoint, "joints");
+  check_names_differ(scene, scene.sensors, Part::kSensor, "sensors");
+  check_drive(scene, shapes);
+  check_particle_forces(scene);
+  check_joints(scene);
+  return shapes;
+}
+
+}  // namespace scree::model

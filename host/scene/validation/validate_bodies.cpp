@@ -1,0 +1,121 @@
+#include "host/geometry/solid.h"
+#include "host/model/names.h"
+#include "host/scene/validation/checker.h"
+#include "host/scene/validation/prototype.h"
+
+namespace scree::model {
+namespace {
+
+void check_locked(const Checker& at, std::string_view field, const Vec3& velocity, std::string_view lock,
+                  const std::array<bool, 3>& locked) {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (!locked[axis] || to_glm(velocity)[static_cast<int>(axis)] == 0) continue;
+    at.fail(fmt::format("{}[{}]", field, axis),
+            fmt::format(R"("{}" holds the {} axis; make this 0, or free the axis)", lock, "xyz"[axis]));
+  }
+}
+
+bool is_sphere_or_clump(const Scene& scene, const Shape& shape) {
+  const auto is_sphere = [&](const ShapePart& part) { return scene.shapes[part.shape].type == ShapeType::kSphere; };
+  return shape.type == ShapeType::kSphere ||
+         (shape.type == ShapeType::kCompound && std::all_of(shape.parts.begin(), shape.parts.end(), is_sphere));
+}
+
+void check_scaled_size(const Checker& at, const ModelShape& shape, double scale) {
+  const bool too_thin = scale < 1 && shape.width > 0 && shape.width * scale < kSize.least;
+  const bool too_large = scale > 1 && shape.bounding_radius * scale > kSize.most;
+  if (!too_thin && !too_large) return;
+  at.fail("scale",
+          fmt::format("a scale of {:g} takes the shape's size outside {}; bring it nearer 1", scale, describe(kSize)));
+}
+
+void check_mass(const Checker& at, const ModelBody& body) {
+  const double mass = body.mass;
+  const glm::dvec3 inertia = body.inertia;
+  if (!kMass.holds(mass)) {
+    at.fail("mass", fmt::format("the shape and density give {:.3g} kg, outside {}; change them, or give a mass", mass,
+                                describe(kMass)));
+  }
+  if (body.type == BodyType::kDynamic && !holds(kInertia, inertia)) {
+    at.fail("inertia", fmt::format("the shape and mass give [{:.3g}, {:.3g}, {:.3g}], outside {}; change them, or give "
+                                   "an inertia",
+                                   inertia.x, inertia.y, inertia.z, describe(kInertia)));
+  }
+}
+
+}  // namespace
+
+void check_suits_contact_model(const Checker& at, std::string_view field, bool has_mass, const Shape& shape) {
+  const ContactModel model = at.scene.settings.contact_model;
+  if (model == ContactModel::kImpulse) return;
+  const ShapeType type = shape.type;
+  const bool is_wall = !has_volume(type) || type == ShapeType::kSphere || type == ShapeType::kBox;
+  if (has_mass ? is_sphere_or_clump(at.scene, shape) : is_wall) return;
+  const std::string_view allowed =
+      has_mass ? "moves only particles, spheres and compounds of spheres"
+               : "takes only planes, meshes, heightfields, spheres and boxes as static or kinematic bodies";
+  at.fail(field, fmt::format(R"(the contact_model "{}" {}, and not this {}; change the shape, or use "impulse")",
+                             name_in(kContactModels, model), allowed, name_in(kShapeTypes, type)));
+}
+
+const Body* body_at_start(const Scene& scene, std::uint32_t id) {
+  if (id < scene.bodies.size()) return &scene.bodies[id];
+  std::uint64_t count = scene.bodies.size();
+  for (const Fill& fill : scene.fills) {
+    count += fill.size();
+    if (id < count) return &fill.body;
+  }
+  return nullptr;
+}
+
+void check_body(const Checker& at, const Body& body) {
+  if (body.type > BodyType::kParticle) at.fail("type", "it is not a value of BodyType");
+  if (body.material) at.check_index("material", *body.material, at.scene.materials.size(), "materials");
+  at.check("position", body.position, kPosition);
+  at.check_orientation("orientation", body.orientation);
+  at.check("velocity", body.velocity, kVelocity);
+  at.check("angular_velocity", body.angular_velocity, kAngularVelocity);
+  at.check("mass", body.mass, kMass);
+  at.check("inertia", body.inertia, kInertia);
+  at.check("linear_damping", body.linear_damping, kDamping);
+  at.check("angular_damping", body.angular_damping, kDamping);
+  at.check("scale", body.scale, kScale);
+  at.check("surface_velocity", body.surface_velocity, kVelocity);
+  check_locked(at, "velocity", body.velocity, "lock_position", body.lock_position);
+  check_locked(at, "angular_velocity", body.angular_velocity, "lock_rotation", body.lock_rotation);
+  if (body.type == BodyType::kParticle) {
+    constexpr std::string_view kCannotTurn = R"(a particle never turns; remove this, or make the body "dynamic")";
+    if (body.angular_velocity != Vec3{}) at.fail("angular_velocity", kCannotTurn);
+    if (body.inertia) at.fail("inertia", kCannotTurn);
+  }
+  if (body.type != BodyType::kStatic) return;
+  constexpr std::string_view kCannotMove = R"(a static body cannot move; remove this, or make the body "kinematic")";
+  if (body.velocity != Vec3{}) at.fail("velocity", kCannotMove);
+  if (body.angular_velocity != Vec3{}) at.fail("angular_velocity", kCannotMove);
+}
+
+void check_body_with_shape(const Checker& at, const Body& body, std::uint32_t shape, double scale,
+                           const std::vector<ModelShape>& shapes) {
+  const bool listed = at.place.part == Part::kBody;
+  const std::string_view shape_key = listed ? "shape" : "shapes";
+  at.check_index(shape_key, shape, shapes.size(), "shapes");
+  const ShapeType type = at.scene.shapes[shape].type;
+  if (body.type == BodyType::kParticle && type != ShapeType::kSphere) {
+    at.fail(shape_key,
+            fmt::format(R"(a particle must be a sphere, not a {}; change the shape, or make the body "dynamic")",
+                        name_in(kShapeTypes, type)));
+  }
+  if (body.type == BodyType::kDynamic && !has_volume(type)) {
+    const std::string_view remedy =
+        at.place.part == Part::kEmitter ? "emit another shape" : R"(set this to "static" or "kinematic")";
+    at.fail(listed ? "type" : "body_type",
+            fmt::format("a {} cannot be dynamic, which is the default; {}{}", name_in(kShapeTypes, type), remedy,
+                        type == ShapeType::kMesh ? R"(, or use a "hull" or a "compound")" : ""));
+  }
+  check_scaled_size(at, shapes[shape], scale);
+  const ModelBody made = Prototype(at.scene, body, shape, shapes[shape]).at({.scale = scale});
+  check_suits_contact_model(at, shape_key, made.has_mass(), at.scene.shapes[shape]);
+  if (made.has_mass()) check_mass(at, made);
+}
+
+}  // namespace scree::model

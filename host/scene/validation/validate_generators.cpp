@@ -1,0 +1,147 @@
+#include <algorithm>
+
+#include "host/geometry/mesh.h"
+#include "host/geometry/solid.h"
+#include "host/model/names.h"
+#include "host/scene/validation/body_mix.h"
+#include "host/scene/validation/checker.h"
+
+namespace scree::model {
+namespace {
+
+// None at all means equal ones.
+void check_weights(const Checker& at, std::string_view field, const std::vector<double>& weights, std::size_t choices,
+                   std::string_view kind) {
+  if (weights.empty()) return;
+  if (weights.size() != choices) {
+    at.fail(field, fmt::format("there are {} weights for {} {}; give one for each", weights.size(), choices, kind));
+  }
+  at.check(field, weights, kWeight);
+  if (*std::max_element(weights.begin(), weights.end()) == 0) at.fail(field, "all are 0; make at least one positive");
+}
+
+void check_sizes(const Checker& at, const Sizes& sizes) {
+  if (sizes.law > SizeLaw::kTable) at.fail("sizes.law", "it is not a value of SizeLaw");
+  if (sizes.law == SizeLaw::kFixed) return;
+  if (sizes.law == SizeLaw::kTable) {
+    if (sizes.scales.empty()) at.fail("sizes.scales", "a table needs at least one scale");
+    at.check("sizes.scales", sizes.scales, kScale);
+    check_weights(at, "sizes.weights", sizes.weights, sizes.scales.size(), "scales");
+    return;
+  }
+  at.check("sizes.min", sizes.min, kScale);
+  at.check("sizes.max", sizes.max, {sizes.min, kScale.most, ""});
+  if (sizes.law == SizeLaw::kUniform) return;
+  at.check("sizes.median", sizes.median, {sizes.min, sizes.max, R"(, its "min" and "max")"});
+  at.check("sizes.sigma", sizes.sigma, kSigma);
+}
+
+template <class Generator>
+void check_mix(const Checker& at, const Generator& generator, const std::vector<ModelShape>& shapes) {
+  check_body(at, generator.body);
+  if (generator.shapes.empty()) {
+    at.fail("shapes",
+            fmt::format("{} needs at least one shape", at.place.part == Part::kFill ? "a fill" : "an emitter"));
+  }
+  check_weights(at, "weights", generator.weights, generator.shapes.size(), "shapes");
+  check_sizes(at, generator.sizes);
+  for (const double size : size_limits(generator.sizes)) {
+    for (const std::uint32_t shape : generator.shapes) {
+      check_body_with_shape(at, generator.body, shape, generator.body.scale * size, shapes);
+    }
+  }
+}
+
+// Every region may be a box, a cylinder or a sphere, and some one more type.
+void check_region(const Checker& at, const Region& region, std::optional<ShapeType> also) {
+  at.check_index("region.shape", region.shape, at.scene.shapes.size(), "shapes");
+  const ShapeType type = at.scene.shapes[region.shape].type;
+  if (type != ShapeType::kBox && type != ShapeType::kCylinder && type != ShapeType::kSphere && type != also) {
+    at.fail("region.shape",
+            fmt::format("this region cannot be a {}; use a box, a cylinder{}", name_in(kShapeTypes, type),
+                        also ? fmt::format(", a sphere or a {}", name_in(kShapeTypes, *also)) : " or a sphere"));
+  }
+  at.check("region.position", region.position, kPosition);
+  at.check_orientation("region.orientation", region.orientation);
+}
+
+void check_grid(const Checker& at, const Fill& fill) {
+  at.check("spacing", fill.spacing, kDistance);
+  at.check("jitter", fill.jitter, kDistance);
+  const glm::dvec3 cells = glm::max(glm::dvec3(fill.count[0], fill.count[1], fill.count[2]) - 1.0, 0.0);
+  const glm::dvec3 first = to_glm(fill.body.position);
+  const glm::dvec3 last = first + cells * to_glm(fill.spacing);
+  if (!holds(kPosition, first - to_glm(fill.jitter)) || !holds(kPosition, last + to_glm(fill.jitter))) {
+    at.fail("", fmt::format("the grid reaches outside {}; lower its count, spacing or jitter", describe(kPosition)));
+  }
+}
+
+void check_pinned(const Checker& at, const Fill& fill) {
+  for (std::size_t i = 0; i < fill.pinned.size(); ++i) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      if (fill.pinned[i][axis] < fill.count[axis]) continue;
+      at.fail(fmt::format("pinned[{}][{}]", i, axis),
+              fmt::format("there is no point {}; the grid has {} along {}, counted from 0", fill.pinned[i][axis],
+                          fill.count[axis], "xyz"[axis]));
+    }
+  }
+}
+
+void check_weave(const Checker& at, const Weave& weave, BodyType type) {
+  if (type != BodyType::kParticle) at.fail("weave", R"(springs join only particles; set "body_type" to "particle")");
+  at.check("weave.stiffness", weave.stiffness, kStiffness);
+  at.check("weave.shear", weave.shear, kStiffness);
+  at.check("weave.bend", weave.bend, kStiffness);
+  at.check("weave.damping", weave.damping, kDashpot);
+}
+
+void check_volume(const Checker& at, const Fill& fill) {
+  check_region(at, fill.region, ShapeType::kMesh);
+  for (const std::uint32_t shape : fill.shapes) {
+    if (const ShapeType type = at.scene.shapes[shape].type; !has_volume(type)) {
+      at.fail("shapes",
+              fmt::format(R"(a {} has no volume to pack; use another shape, or a "grid")", name_in(kShapeTypes, type)));
+    }
+  }
+  const Shape& region = at.scene.shapes[fill.region.shape];
+  if (region.type != ShapeType::kMesh) return;
+  if (const auto edge = unpaired_edge(region)) {
+    const auto [a, b] = *edge;
+    at.fail("region.shape",
+            fmt::format(
+                "the mesh is not closed, so it has no inside: an odd number of triangles meet at the "
+                "edge from [{:g}, {:g}, {:g}] to [{:g}, {:g}, {:g}]; cap its holes, or fill a box that it cuts through",
+                a.x, a.y, a.z, b.x, b.y, b.z));
+  }
+}
+
+}  // namespace
+
+void check_fill(const Checker& at, const Fill& fill, const std::vector<ModelShape>& shapes) {
+  if (fill.type > FillType::kVolume) at.fail("type", "it is not a value of FillType");
+  check_mix(at, fill, shapes);
+  if (fill.type == FillType::kVolume) {
+    check_volume(at, fill);
+    return;
+  }
+  check_grid(at, fill);
+  check_pinned(at, fill);
+  if (fill.weave) check_weave(at, *fill.weave, fill.body.type);
+}
+
+void check_emitter(const Checker& at, const Emitter& emitter, const std::vector<ModelShape>& shapes) {
+  if (emitter.body.type == BodyType::kStatic || emitter.body.type == BodyType::kKinematic) {
+    at.fail("body_type", R"(such bodies would never clear the region; use "dynamic" or "particle")");
+  }
+  check_mix(at, emitter, shapes);
+  check_region(at, emitter.region, std::nullopt);
+  at.check("rate", emitter.rate, kRate);
+  at.check("start", emitter.start, kTime);
+}
+
+void check_sink(const Checker& at, const Sink& sink) {
+  check_region(at, sink.region, ShapeType::kPlane);
+  at.check("start", sink.start, kTime);
+}
+
+}  // namespace scree::model

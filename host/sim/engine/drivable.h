@@ -1,0 +1,60 @@
+#pragma once
+
+#include "host/model/engine.h"
+#include "host/sim/engine/script_table.h"
+#include "host/sim/engine/sensor_table.h"
+#include "host/sim/staging/fit.h"
+#include "kernels/drive/body_edit.h"
+#include "kernels/drive/restarts.h"
+#include "kernels/state/dense_rows.h"
+
+namespace scree {
+
+// What a back end offers for changing a world between steps. It trusts what it is given. A change gives up the phases
+// of a step that has not been committed, and one that runs out of memory may be made again.
+class Drivable : public Engine {
+ public:
+  [[nodiscard]] Drivable* drivable() final { return this; }
+
+  // Brings the step to the end of a phase before the commit.
+  virtual Stop run_phases(StepPhase last) = 0;
+  // Scripted bodies then have the velocities of the last step again.
+  virtual void give_up_phases() = 0;
+  [[nodiscard]] virtual std::vector<std::pair<std::uint32_t, std::uint32_t>> pending_pairs() const = 0;
+
+  // The ids and the traits of all, with those that do not exist.
+  [[nodiscard]] virtual BodyImage identities() const = 0;
+  // With its mass and motion, but none of its options. It must exist.
+  [[nodiscard]] virtual ModelBody read_body(std::uint32_t id, bool& asleep) const = 0;
+  [[nodiscard]] virtual const std::vector<kernels::Surface>& surfaces() const = 0;
+  [[nodiscard]] virtual const Fit& fit() const = 0;
+  [[nodiscard]] virtual std::uint32_t max_pairs() const = 0;
+
+  // The bodies take the next ids. The fit is widened by this one, with or without bodies.
+  virtual void admit(const std::vector<ModelBody>& bodies, const Fit& fit) = 0;
+  // They are sorted by id, and their bodies exist.
+  virtual void edit(const std::vector<kernels::BodyEdit>& edits, bool removes_a_plane) = 0;
+  // Wakes what slept on bodies that edits have moved, changed or removed. It must precede any other change or step.
+  virtual void wake_neighbours() = 0;
+  // Those of one world go off in this order.
+  virtual void blast(std::vector<kernels::Shock> shocks) = 0;
+
+  // These two are for a merged model. FateKeeper describes them.
+  virtual void apply(const std::vector<kernels::Fate>& fates) = 0;
+  [[nodiscard]] virtual std::vector<WorldFault> faults(const Stop& stop) const = 0;
+
+  // RowExporter describes these.
+  virtual std::vector<std::uint32_t> count_rows(const std::vector<kernels::RowRun>& runs) = 0;
+  virtual DeviceState allocate_rows(std::size_t rows) = 0;
+  virtual void copy_rows(const std::vector<kernels::RowRun>& runs, const DeviceState& to) = 0;
+  virtual void upload_rows(const State& state, std::size_t first_row, const DeviceState& to) = 0;
+
+  // Changes to these reach the device with the next step.
+  [[nodiscard]] virtual ScriptTable& scripts() = 0;
+  [[nodiscard]] virtual SensorTable& sensors() = 0;
+  [[nodiscard]] virtual std::vector<kernels::Relation> relations() const = 0;
+  // In no fixed order. The caller empties the list.
+  [[nodiscard]] virtual std::vector<kernels::EventRecord>& event_records() = 0;
+};
+
+}  // namespace scree

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "host/sim/engine/growth.h"
+#include "host/sim/engine/sensor_table.h"
+#include "kernels/events/sensors.h"
+
+namespace scree {
+
+// Keeps a device's sensors in step with the host's table, and takes events off it.
+template <class Device>
+class EventKeeper {
+ public:
+  EventKeeper(Device& device, kernels::WorldBuffers<Device>& world, const Model& model)
+      : device_(device), senses_(world.senses), table_(model) {}
+
+  [[nodiscard]] SensorTable& table() { return table_; }
+  [[nodiscard]] const SensorTable& table() const { return table_; }
+  [[nodiscard]] bool is_active() const { return senses_.tallies.size() > 0; }
+
+  void send_changes() {
+    if (!table_.has_changed()) return;
+    const SenseImage image = table_.image();
+    write_growing(device_, senses_.sensors, image.sensors);
+    write_growing(device_, senses_.tree, image.tree);
+    write_growing(device_, senses_.first_node, image.first_node);
+    if (!is_active()) write_growing(device_, senses_.tallies, tallies_);
+    write_growing(device_, senses_.tallies, image.tallies);
+    table_.note_sent();
+  }
+
+  // After each run of launches.
+  void collect() {
+    if (!is_active()) return;
+    tallies_ = senses_.tallies.read(device_, kernels::kTallyCount);
+    if (tallies_[kernels::kEvents] == 0) return;
+    const std::vector<kernels::EventRecord> logged = senses_.log.read(device_, tallies_[kernels::kEvents]);
+    records_.insert(records_.end(), logged.begin(), logged.end());
+    tallies_[kernels::kEvents] = 0;
+    senses_.tallies.write(device_, tallies_.data(), kernels::kFirstOwnTally);
+  }
+
+  void raise(kernels::Capacity& capacity) const {
+    constexpr kernels::Index kMost = kernels::ProposeSensed::kMostPairs;
+    if (tallies_[kernels::kSensorPairs] >= kMost) {
+      throw RunError("over 2^30 pairs of a sensor and a body lie near each other; use fewer sensors, or their masks");
+    }
+    raise_capacity(capacity.sensor_pairs, tallies_[kernels::kSensorPairs]);
+    raise_capacity(capacity.sightings, tallies_[kernels::kSightings]);
+    raise_capacity(capacity.relations, tallies_[kernels::kNextRelations]);
+    raise_capacity(capacity.events, tallies_[kernels::kNextEvents]);
+  }
+
+  [[nodiscard]] std::vector<kernels::Relation> relations() const {
+    return senses_.relations.read(device_, tallies_[kernels::kRelations]);
+  }
+
+  // With no event.
+  template <class IsForgotten>
+  void forget(IsForgotten is_forgotten) {
+    std::vector<kernels::Relation> kept = relations();
+    if (std::erase_if(kept, [&](const kernels::Relation& relation) { return is_forgotten(relation.key); }) == 0) return;
+    senses_.relations.write(device_, kept.data(), kept.size());
+    tallies_[kernels::kRelations] = size_of(kept);
+    senses_.tallies.write(device_, &tallies_[kernels::kRelations], 1, kernels::kRelations);
+  }
+
+  void restore(const Watches& watches, const std::vector<kernels::Relation>& relations) {
+    if (!is_active() && watches.next_id == 0 && !watches.contacts && relations.empty()) return;
+    table_.change() = watches;
+    write_growing(device_, senses_.relations, relations);
+    tallies_[kernels::kRelations] = size_of(relations);
+    write_growing(device_, senses_.tallies, tallies_);
+  }
+
+  [[nodiscard]] std::vector<kernels::EventRecord>& records() { return records_; }
+
+ private:
+  Device& device_;
+  kernels::SenseArrays<kernels::WorldBuffers<Device>::template Array>& senses_;
+  SensorTable table_;
+  std::vector<kernels::Index> tallies_ = std::vector<kernels::Index>(kernels::kTallyCount);  // as last read
+  std::vector<kernels::EventRecord> records_;
+};
+
+}  // namespace scree

@@ -1,0 +1,177 @@
+#include "host/sim/engine/readout.h"
+
+#include <algorithm>
+#include <span>
+
+namespace scree {
+namespace {
+
+Vec3 to_api(const glm::dvec3& v) { return {v.x, v.y, v.z}; }
+std::array<float, 3> to_array(const glm::vec3& v) { return {v.x, v.y, v.z}; }
+
+// It may have woken since, for a step that is not yet committed.
+bool slept_last_step(const kernels::BodyTraits& body) {
+  return body.has(kernels::kAsleep | kernels::kJustWoken) && !body.has(kernels::kJustAsleep);
+}
+
+// A contact's impulse over the step, shared among its points: friction goes with the load, and cohesion's pull evenly.
+class ImpulseShares {
+ public:
+  ImpulseShares(const kernels::CachedContact& contact, std::span<const kernels::CachedPoint> points)
+      : normal_(contact.normal), impulse_(contact.step_impulse), points_(points) {
+    for (const kernels::CachedPoint& point : points) load_ += point.step_load;
+    for (const kernels::CachedPoint& point : points) centre_ += glm::dvec3(point.arm) * share(point);
+    for (const kernels::CachedPoint& point : points) {
+      spread_ += share(point) * glm::dot(lever(point), lever(point));
+    }
+    twist_ = (points.size() > 1 ? contact.gap_or_twist : 0) + glm::dot(lever(points.front()), impulse_);
+  }
+
+  [[nodiscard]] glm::dvec3 of(const kernels::CachedPoint& point) const {
+    const double along = glm::dot(impulse_, normal_);
+    const glm::dvec3 turning = spread_ > 0 ? lever(point) * (twist_ / spread_) : glm::dvec3(0);
+    return normal_ * (point.step_load + (along - load_) / static_cast<double>(points_.size())) +
+           (impulse_ - normal_ * along + turning) * share(point);
+  }
+
+ private:
+  [[nodiscard]] double share(const kernels::CachedPoint& point) const {
+    return load_ > 0 ? point.step_load / load_ : 1 / static_cast<double>(points_.size());
+  }
+  // The direction in which a force at the point turns the contact about its centre, times its arm.
+  [[nodiscard]] glm::dvec3 lever(const kernels::CachedPoint& point) const {
+    return glm::cross(normal_, glm::dvec3(point.arm) - centre_);
+  }
+
+  glm::dvec3 normal_;
+  glm::dvec3 impulse_;
+  std::span<const kernels::CachedPoint> points_;
+  double load_ = 0;
+  glm::dvec3 centre_{0};
+  double spread_ = 0;
+  double twist_ = 0;
+};
+
+}  // namespace
+
+std::vector<BodyMass> masses_of(const BodyImage& bodies) {
+  std::vector<BodyMass> masses;
+  masses.reserve(bodies.id.size());
+  for (std::size_t i = 0; i < bodies.id.size(); ++i) {
+    const kernels::BodyTraits& traits = bodies.traits[i];
+    if (!traits.has(kernels::kDynamicBody | kernels::kAsleep)) continue;
+    const kernels::Float4 inverse = bodies.inverse_mass[i];
+    const bool particle = traits.has(kernels::kParticle);
+    masses.push_back({bodies.id[i], 1 / inverse.w, particle ? glm::vec3(0) : 1.0F / inverse.xyz(),
+                      traits.has(kernels::kOwnAxes), particle});
+  }
+  return masses;
+}
+
+ModelBody unpack_body(const BodyImage& bodies, const std::vector<kernels::Surface>& surfaces) {
+  const kernels::BodyTraits& traits = bodies.traits.front();
+  const kernels::Float4 inverse = bodies.inverse_mass.front();
+  return {.type = type_of(traits),
+          .shape = traits.shape,
+          .material = surfaces[traits.surface].material,
+          .centre = bodies.position.front().xyz(),
+          .orientation = glm::dquat(bodies.orientation.front().quat()),
+          .velocity = bodies.velocity.front().linear.xyz(),
+          .angular_velocity = bodies.velocity.front().angular.xyz(),
+          .mass = inverse.w > 0 ? 1.0 / inverse.w : 0,
+          .inertia = inverse.x > 0 ? 1.0 / glm::dvec3(inverse.xyz()) : glm::dvec3(0),
+          .scale = bodies.position.front().w};
+}
+
+Readout::Readout(const Model& model) : dt_(model.settings.dt) {
+  for (const ModelShape& shape : model.shapes) {
+    centres_.push_back(shape.centre);
+    radii_.push_back(shape.bounding_radius);
+  }
+}
+
+Motion::Bytes Motion::as_bytes() const {
+  return {std::as_bytes(id), std::as_bytes(traits), std::as_bytes(position), std::as_bytes(orientation),
+          std::as_bytes(velocity)};
+}
+
+Motion Motion::of_bytes(const Bytes& arrays) {
+  Motion motion;
+  auto next = arrays.begin();
+  const auto take = [&]<class T>(std::span<T>& array) {
+    array = {reinterpret_cast<T*>(next->data()), next->size() / sizeof(T)};
+    ++next;
+  };
+  take(motion.id);
+  take(motion.traits);
+  take(motion.position);
+  take(motion.orientation);
+  take(motion.velocity);
+  return motion;
+}
+
+void Readout::fill_bodies(const Motion& bodies, State& state) const {
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(bodies.traits, &kernels::BodyTraits::exists));
+  const auto resize = [count](auto&... arrays) { (arrays.resize(count), ...); };
+  resize(state.id, state.shape, state.scale, state.position, state.orientation, state.velocity, state.angular_velocity);
+  for (std::size_t from = 0, to = 0; to < count; ++from) {
+    if (!bodies.traits[from].exists()) continue;
+    const kernels::Float4 position = bodies.position[from];
+    const kernels::Float4 turn = bodies.orientation[from];
+    const glm::dvec3 centre = centres_[bodies.traits[from].shape] * double{position.w};
+    const bool centred = centre == glm::dvec3(0);
+    state.id[to] = bodies.id[from];
+    state.shape[to] = bodies.traits[from].shape;
+    state.scale[to] = position.w;
+    state.position[to] =
+        to_array(centred ? position.xyz() : glm::vec3(glm::dvec3(position.xyz()) - glm::dquat(turn.quat()) * centre));
+    state.orientation[to] = {turn.x, turn.y, turn.z, turn.w};
+    state.velocity[to] = to_array(bodies.velocity[from].linear.xyz());
+    state.angular_velocity[to] = to_array(bodies.velocity[from].angular.xyz());
+    ++to;
+  }
+}
+
+std::vector<ContactPoint> Readout::contact_points(const BodyImage& bodies, const ContactImage& last_step,
+                                                  const ContactImage& dormant) const {
+  std::vector<ContactPoint> result;
+  std::size_t points = 0;
+  for (const ContactImage* image : {&last_step, &dormant}) {
+    for (const kernels::CachedContact& contact : image->contacts) points += std::max(contact.points.count(), 1U);
+  }
+  result.reserve(points);
+  auto awake = last_step.contacts.begin();
+  for (const kernels::CachedContact& contact : dormant.contacts) {
+    if (!slept_last_step(bodies.traits[contact.key.a]) && !slept_last_step(bodies.traits[contact.key.b])) continue;
+    for (; awake != last_step.contacts.end() && awake->key < contact.key; ++awake)
+      add_points(bodies, *awake, last_step, result);
+    add_points(bodies, contact, dormant, result);
+  }
+  for (; awake != last_step.contacts.end(); ++awake) add_points(bodies, *awake, last_step, result);
+  return result;
+}
+
+void Readout::add_points(const BodyImage& bodies, const kernels::CachedContact& contact, const ContactImage& source,
+                         std::vector<ContactPoint>& result) const {
+  const auto [a, b, parts] = contact.key;
+  if (parts == kernels::ContactKey::kVoid) return;
+  const glm::dvec3 normal(contact.normal);
+  const double way = a < b ? 1 : -1;
+  const kernels::CachedPoint between_spheres{normal * (radii_[bodies.traits[a].shape] * bodies.origin[a].w),
+                                             contact.gap_or_twist};
+  const std::span points = contact.points.count() == 0
+                               ? std::span(&between_spheres, 1)
+                               : std::span(source.points).subspan(contact.points.first(), contact.points.count());
+  const ImpulseShares shares(contact, points);
+  for (const kernels::CachedPoint& point : points) {
+    const glm::dvec3 on_a = glm::dvec3(bodies.origin[a].xyz()) + glm::dvec3(point.arm);
+    result.push_back({.a = bodies.id[std::min(a, b)],
+                      .b = bodies.id[std::max(a, b)],
+                      .position = to_api(on_a + normal * (0.5 * point.separation)),
+                      .normal = to_api(normal * way),
+                      .separation = point.separation,
+                      .force = to_api(shares.of(point) * (way / dt_))});
+  }
+}
+
+}  // namespace scree

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <span>
+
+#include "host/model/engine.h"
+#include "host/sim/staging/body_image.h"
+#include "kernels/state/contact_cache.h"
+#include "scree/state.h"
+
+namespace scree {
+
+struct ContactImage {
+  std::vector<kernels::CachedContact> contacts;
+  std::vector<kernels::CachedPoint> points;
+};
+
+// The arrays of the bodies from which a State is made.
+struct Motion {
+  using Bytes = std::vector<std::span<const std::byte>>;
+
+  std::span<const kernels::Index> id;
+  std::span<const kernels::BodyTraits> traits;
+  std::span<const kernels::Float4> position;
+  std::span<const kernels::Float4> orientation;
+  std::span<const kernels::Twist> velocity;
+
+  [[nodiscard]] Bytes as_bytes() const;
+  static Motion of_bytes(const Bytes& arrays);
+};
+
+// From the bodies' ids, traits and inverse masses.
+std::vector<BodyMass> masses_of(const BodyImage& bodies);
+
+// Of the first body, from its traits, pose, velocity and inverse mass.
+ModelBody unpack_body(const BodyImage& bodies, const std::vector<kernels::Surface>& surfaces);
+
+// Turns arrays read from a device into what the API gives.
+class Readout {
+ public:
+  explicit Readout(const Model& model);
+
+  void fill_bodies(const Motion& bodies, State& state) const;
+  // From the bodies' ids, traits and origins.
+  [[nodiscard]] std::vector<ContactPoint> contact_points(const BodyImage& bodies, const ContactImage& last_step,
+                                                         const ContactImage& dormant) const;
+
+ private:
+  void add_points(const BodyImage& bodies, const kernels::CachedContact& contact, const ContactImage& source,
+                  std::vector<ContactPoint>& result) const;
+
+  // By shape.
+  std::vector<glm::dvec3> centres_;
+  std::vector<double> radii_;
+  double dt_;
+};
+
+}  // namespace scree

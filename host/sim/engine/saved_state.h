@@ -1,0 +1,32 @@
+#pragma once
+
+#include "host/sim/engine/sensor_table.h"
+#include "host/sim/joints/joint_image.h"
+#include "host/sim/staging/fit.h"
+#include "host/sim/staging/script.h"
+
+namespace scree {
+
+// All that steps and calls have changed in a world. With the model, it decides every later bit.
+struct SavedState {
+  std::uint64_t step = 0;
+  BodyImage bodies{};
+  ContactImage last_step;
+  ContactImage dormant;
+  std::vector<kernels::Index> prepared;  // by emitter: the bodies made so far, which is its place in its random stream
+  std::vector<kernels::Index> flow_counts;  // of the emitters, then the sinks
+  // Chores that the last step left.
+  bool islands_disturbed = false;
+  bool new_sleepers = false;
+  bool stale_roster = false;
+  JointTable joint_table{};
+  JointMemory joint_memory{};
+  std::vector<BodyRange> added{};
+  std::optional<Fit> fit{};  // without it, that of the scene
+  std::vector<Script> scripts{};
+  Watches watches{};
+  std::vector<kernels::Relation> relations{};
+  double spare_time = 0;  // s, that advance() has left over
+};
+
+}  // namespace scree

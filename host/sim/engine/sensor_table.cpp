@@ -1,0 +1,103 @@
+#include "host/sim/engine/sensor_table.h"
+
+#include <bit>
+
+#include "host/geometry/box_tree.h"
+#include "host/model/vectors.h"
+
+namespace scree {
+namespace {
+
+glm::dvec3 half_extents_of(const ModelShape& shape, const std::vector<ModelShape>& shapes) {
+  if (shape.type == ShapeType::kBox) return shape.half_extents;
+  const double caps = shape.type == ShapeType::kCylinder ? 0 : shape.radius;
+  glm::dvec3 half(shape.radius, shape.radius, shape.half_height + caps);
+  if (shape.type == ShapeType::kHull) {
+    for (const glm::dvec3& vertex : shape.vertices) half = glm::max(half, glm::abs(vertex));
+  }
+  for (const ModelPart& part : shape.parts)
+    half = glm::max(half, glm::abs(part.centre) + shapes[part.shape].bounding_radius);
+  return half;
+}
+
+void add_tree(const std::vector<model::Bounds>& boxes, IdRun sensors, SenseImage& image) {
+  const model::BoxTree tree({boxes.begin() + sensors.first, boxes.begin() + sensors.end()});
+  const kernels::Index root = size_of(image.tree);
+  for (const model::BoxTree::Node& node : tree.nodes()) {
+    const bool is_leaf = root + node.end == image.tree.size() + 1;
+    const kernels::Index link = is_leaf ? sensors.first + tree.box_of(node) : root + node.end;
+    image.tree.push_back({node.box.low, link, node.box.high, is_leaf ? 1U : 0U});
+  }
+  image.first_node.push_back(size_of(image.tree));
+}
+
+Vec3 to_vec3(const kernels::Float4& v) { return {v.x, v.y, v.z}; }
+
+}  // namespace
+
+SensorTable::SensorTable(const Model& model)
+    : watches_{.contacts = model.contact_events}, changed_(!model.sensors.empty() || model.contact_events) {
+  for (const ModelShape& shape : model.shapes) extents_.push_back({shape.centre, half_extents_of(shape, model.shapes)});
+  for (const ModelWorld& world : model.worlds) of_worlds_.push_back(world.sensors);
+  for (const Sensor& sensor : model.sensors) watches_.sensors.push_back({watches_.next_id++, sensor});
+}
+
+SenseImage SensorTable::image() const {
+  using kernels::SensorSpec;
+  constexpr double kMargin = 1e-5;  // wider than what counts as a touch
+  SenseImage image;
+  std::vector<model::Bounds> boxes;
+  for (const auto& [id, sensor] : watches_.sensors) {
+    const Extent& extent = extents_[sensor.shape];
+    const glm::dquat orientation = model::unit(sensor.orientation);
+    const glm::dmat3 axes = glm::mat3_cast(orientation) * sensor.scale;
+    const glm::dvec3 centre = model::to_glm(sensor.position) + axes * extent.centre;
+    glm::dvec3 half = glm::dmat3(abs(axes[0]), abs(axes[1]), abs(axes[2])) * extent.half;
+    half += kMargin * (length(half) + 0.1 * length(centre));
+    boxes.push_back({centre - half, centre + half});
+    image.sensors.push_back(
+        {to_float4(centre, sensor.scale), to_float4(orientation), id, sensor.shape, sensor.mask,
+         (sensor.sees_static ? SensorSpec::kSeesStatic : 0) | (sensor.reports_stays ? SensorSpec::kReportsStays : 0)});
+  }
+  image.first_node = {0};
+  if (of_worlds_.empty()) add_tree(boxes, {0, size_of(boxes)}, image);
+  for (const IdRun sensors : of_worlds_) add_tree(boxes, sensors, image);
+  const ContactFilter filter = watches_.contacts.value_or(ContactFilter{.mask = 0});
+  image.tallies = {size_of(image.tree), filter.mask,
+                   std::bit_cast<kernels::Index>(static_cast<float>(filter.min_impulse))};
+  return image;
+}
+
+std::vector<std::uint32_t> sensed_by(std::uint32_t sensor, const std::vector<kernels::Relation>& relations) {
+  const auto before = [sensor](const kernels::Relation& relation) {
+    return relation.key < kernels::RelationKey{kernels::kSensed, sensor, 0};
+  };
+  std::vector<std::uint32_t> bodies;
+  for (auto next = std::ranges::partition_point(relations, before);
+       next != relations.end() && next->key.first == sensor; ++next) {
+    bodies.push_back(next->key.second);
+  }
+  return bodies;
+}
+
+Events to_events(std::vector<kernels::EventRecord> records) {
+  static_assert(static_cast<kernels::Index>(SensorChange::kExit) == kernels::kEnded);
+  std::ranges::sort(records, [](const kernels::EventRecord& x, const kernels::EventRecord& y) {
+    return x.step != y.step ? x.step < y.step : x.relation.key < y.relation.key;
+  });
+  Events events;
+  for (const kernels::EventRecord& record : records) {
+    const kernels::Relation& relation = record.relation;
+    const auto [kind, first, second] = relation.key;
+    if (kind == kernels::kSensed) {
+      events.sensors.push_back({record.step, static_cast<SensorChange>(record.change), first, second});
+    } else {
+      events.contacts.push_back({record.step,
+                                 record.change == kernels::kBegan ? ContactChange::kBegin : ContactChange::kEnd, first,
+                                 second, to_vec3(relation.impulse), to_vec3(relation.point), to_vec3(relation.normal)});
+    }
+  }
+  return events;
+}
+
+}  // namespace scree

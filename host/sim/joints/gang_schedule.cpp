@@ -1,0 +1,121 @@
+#include "host/sim/joints/gang_schedule.h"
+
+#include <map>
+
+#include "host/sim/joints/mechanism_plan.h"
+#include "kernels/mechanisms/linkage.h"
+
+namespace scree {
+namespace {
+
+// What like mechanisms have in common. Their members are numbered as their joints come to them, the links first.
+struct Topology {
+  kernels::Index links = 0;
+  std::vector<std::array<kernels::Index, 2>> ends;
+  std::vector<kernels::JointKind> kinds;
+
+  auto operator<=>(const Topology&) const = default;
+};
+
+struct Specimen {
+  MechanismJoints joints;
+  std::vector<kernels::Index> members;
+};
+
+// `numbers` is by member, and is kNoIndex before and after.
+Topology topology_of(Specimen& specimen, const std::vector<bool>& is_moved,
+                     const kernels::JointArrays<HostArray>& arrays, std::vector<kernels::Index>& numbers) {
+  Topology topology;
+  for (const bool links : {true, false}) {
+    topology.links = size_of(specimen.members);
+    for (const kernels::Index joint : specimen.joints) {
+      for (const kernels::Index member : {arrays.ends[joint].member_a, arrays.ends[joint].member_b}) {
+        if (is_moved[member] != links || numbers[member] != kernels::kNoIndex) continue;
+        numbers[member] = size_of(specimen.members);
+        specimen.members.push_back(member);
+      }
+    }
+  }
+  for (const kernels::Index joint : specimen.joints) {
+    topology.ends.push_back({numbers[arrays.ends[joint].member_a], numbers[arrays.ends[joint].member_b]});
+    topology.kinds.push_back(arrays.specs[joint].kind);
+  }
+  for (const kernels::Index member : specimen.members) numbers[member] = kernels::kNoIndex;
+  return topology;
+}
+
+// Less is spent on what is all glue, as a cluster is rigid too.
+std::size_t affordable_products(const Topology& topology) {
+  const std::size_t joints = topology.ends.size();
+  const bool is_glue = std::ranges::count(topology.kinds, kernels::JointKind::kFixed) == std::ssize(topology.kinds);
+  return std::max<std::size_t>(is_glue ? 4000 : 150'000, 4 * joints);
+}
+
+void add_plan(const Topology& topology, kernels::Index members, const Elimination& elimination,
+              kernels::JointArrays<HostArray>& arrays) {
+  const bool is_fixed = members > topology.links;
+  kernels::MechanismPlan plan = add_elimination(elimination, arrays);
+  plan.members = members;
+  plan.joints = size_of(topology.ends);
+  plan.first_joint = size_of(arrays.plan_joints);
+  plan.has_loops = topology.ends.size() + (is_fixed ? 0 : 1) > topology.links ? 1 : 0;
+  arrays.plans.push_back(plan);
+  const auto place_of = [&](kernels::Index i) { return i < plan.links ? elimination.place_of_link[i] : i; };
+  for (const auto& [a, b] : topology.ends) {
+    const bool joins_links = a < plan.links && b < plan.links;
+    arrays.plan_joints.push_back(
+        {place_of(a), place_of(b), joins_links ? elimination.block_of(place_of(a), place_of(b)) : kernels::kNoIndex});
+  }
+}
+
+void add_members(const Specimen& specimen, const Elimination& elimination, kernels::JointArrays<HostArray>& arrays) {
+  const kernels::Index first = size_of(arrays.body_of_link);
+  arrays.body_of_link.resize(first + specimen.members.size());
+  for (kernels::Index i = 0; i < specimen.members.size(); ++i) {
+    const bool is_link = i < elimination.place_of_link.size();
+    const kernels::Index place = first + (is_link ? elimination.place_of_link[i] : i);
+    const kernels::Index body = arrays.body_of_member[specimen.members[i]];
+    arrays.body_of_link[place] = body;
+    if (is_link && body != kernels::kNoIndex) arrays.link_of_body[body] = place;
+  }
+  arrays.joint_of_gang.insert(arrays.joint_of_gang.end(), specimen.joints.begin(), specimen.joints.end());
+}
+
+}  // namespace
+
+std::vector<MechanismJoints> form_gangs(const std::vector<MechanismJoints>& mechanisms,
+                                        const std::vector<bool>& is_moved, kernels::Index lanes, std::size_t bodies,
+                                        kernels::JointArrays<HostArray>& arrays, kernels::JointLayout& layout) {
+  std::map<Topology, std::vector<Specimen>> alike;
+  std::vector<kernels::Index> numbers(is_moved.size(), kernels::kNoIndex);
+  for (const MechanismJoints& joints : mechanisms) {
+    Specimen specimen{joints, {}};
+    Topology topology = topology_of(specimen, is_moved, arrays, numbers);
+    alike[std::move(topology)].push_back(std::move(specimen));
+  }
+
+  std::vector<MechanismJoints> others;
+  for (const auto& [topology, specimens] : alike) {
+    const std::optional<Elimination> elimination =
+        topology.links > 0 ? plan_elimination(topology.links, topology.ends, affordable_products(topology))
+                           : std::nullopt;
+    if (!elimination) {
+      for (const Specimen& specimen : specimens) others.push_back(specimen.joints);
+      continue;
+    }
+    arrays.link_of_body.resize(bodies, kernels::kNoIndex);
+    add_plan(topology, size_of(specimens.front().members), *elimination, arrays);
+    for (std::size_t done = 0; done < specimens.size();) {
+      const kernels::Index size = specimens.size() - done >= lanes ? lanes : 1;
+      arrays.gangs.push_back(
+          {layout.room, size_of(arrays.plans) - 1, size, size_of(arrays.body_of_link), size_of(arrays.joint_of_gang)});
+      layout.room += size * kernels::room_for(arrays.plans.back());
+      for (kernels::Index lane = 0; lane < size; ++lane) add_members(specimens[done++], *elimination, arrays);
+    }
+  }
+  arrays.link_masses.resize(arrays.body_of_link.size());
+  layout.gang_joints = size_of(arrays.joint_of_gang);
+  return others;
+}
+
+}  // namespace scree

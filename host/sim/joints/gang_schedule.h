@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "host/sim/staging/narrowing.h"
+#include "kernels/state/joints.h"
+
+namespace scree {
+
+// The joints of a mechanism, rising.
+using MechanismJoints = std::span<const kernels::Index>;
+
+// Plans the mechanisms that can be solved directly, and puts like ones into gangs of `lanes`. Returns the others.
+// `is_moved` is by member, and the arrays must have their specs, ends and members.
+std::vector<MechanismJoints> form_gangs(const std::vector<MechanismJoints>& mechanisms,
+                                        const std::vector<bool>& is_moved, kernels::Index lanes, std::size_t bodies,
+                                        kernels::JointArrays<HostArray>& arrays, kernels::JointLayout& layout);
+
+}  // namespace scree

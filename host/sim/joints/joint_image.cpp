@@ -1,0 +1,172 @@
+#include "host/sim/joints/joint_image.h"
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+#include "host/model/vectors.h"
+#include "kernels/joints/joint_pose.h"
+
+namespace scree {
+namespace {
+
+using kernels::Index;
+using kernels::JointKind;
+
+static_assert(kernels::kBroken == static_cast<Index>(JointStatus::kBroken));
+static_assert(kernels::kOrphaned == static_cast<Index>(JointStatus::kOrphaned));
+
+JointKind kind_of(const ModelJoint& joint) {
+  const JointSettings& settings = joint.given.settings;
+  switch (joint.given.type) {
+    case JointType::kBall:
+      return settings.limits || settings.swing ? JointKind::kLimitedBall : JointKind::kBall;
+    case JointType::kHinge:
+      return JointKind::kHinge;
+    case JointType::kSlider:
+      return JointKind::kSlider;
+    case JointType::kFixed:
+      return JointKind::kFixed;
+    default:
+      return joint.is_rod() ? JointKind::kRod : JointKind::kTether;
+  }
+}
+
+float or_huge(const std::optional<double>& value) { return value ? static_cast<float>(*value) : kernels::kHuge; }
+
+void set_drive(const Motor& motor, kernels::JointSpec& spec) {
+  spec.most_effort = or_huge(motor.max_effort);
+  if (motor.mode == MotorMode::kVelocity) {
+    spec.holds_velocity = 1;
+    spec.target = static_cast<float>(motor.velocity);
+    spec.never_rests = motor.velocity != 0 ? 1 : 0;
+  } else if (motor.mode == MotorMode::kEffort) {
+    spec.feed = static_cast<float>(motor.effort);
+    spec.never_rests = motor.effort != 0 ? 1 : 0;
+  } else {
+    spec.feed = static_cast<float>(motor.effort + motor.damping * motor.velocity);
+    spec.stiffness = static_cast<float>(motor.stiffness);
+    spec.target = static_cast<float>(motor.position);
+    spec.damping = static_cast<float>(motor.damping);
+    spec.never_rests = motor.velocity != 0 ? 1 : 0;
+  }
+}
+
+std::vector<std::uint32_t> member_ids_of(const std::vector<ModelJoint>& joints, const JointMemory& memory) {
+  std::vector<std::uint32_t> ids;
+  for (const ModelJoint& joint : joints) ids.insert(ids.end(), {joint.given.a, joint.given.b.value_or(joint.given.a)});
+  for (const MarkedBody& body : memory.marks) ids.push_back(body.id);
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  return ids;
+}
+
+// Each is filed under both of its bodies. One that has ended keeps its places, for a reset.
+void add_ties(const std::vector<Index>& tied, std::size_t bodies, kernels::JointArrays<HostArray>& arrays) {
+  const auto body_of = [&](Index member) { return arrays.body_of_member[member]; };
+  arrays.first_tie.resize(bodies + 1);
+  for (const Index joint : tied) {
+    ++arrays.first_tie[body_of(arrays.ends[joint].member_a) + 1];
+    ++arrays.first_tie[body_of(arrays.ends[joint].member_b) + 1];
+  }
+  std::partial_sum(arrays.first_tie.begin(), arrays.first_tie.end(), arrays.first_tie.begin());
+  std::vector<Index> next = arrays.first_tie;
+  arrays.ties.resize(2 * tied.size());
+  for (const Index joint : tied) {
+    kernels::JointEnds& ends = arrays.ends[joint];
+    ends.tie_a = next[body_of(ends.member_a)]++;
+    ends.tie_b = next[body_of(ends.member_b)]++;
+    const bool holds = arrays.records[joint].condition == kernels::kHolding;
+    arrays.ties[ends.tie_a] = holds ? body_of(ends.member_b) : kernels::kNoIndex;
+    arrays.ties[ends.tie_b] = holds ? body_of(ends.member_a) : kernels::kNoIndex;
+  }
+}
+
+}  // namespace
+
+Index JointPlaces::member_of(std::uint32_t id) const {
+  return static_cast<Index>(std::ranges::lower_bound(member_ids, id) - member_ids.begin() + 1);
+}
+
+JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMemory& memory,
+                            const std::vector<Index>& body_ids, JointLanes lanes) {
+  JointImage image;
+  if (joints.empty() && memory.marks.empty()) return image;
+  kernels::JointArrays<HostArray>& arrays = image.arrays;
+  JointPlaces& places = image.places;
+  places.member_ids = member_ids_of(joints, memory);
+  arrays.body_of_member = {kernels::kNoIndex};
+  for (const std::uint32_t id : places.member_ids) arrays.body_of_member.push_back(index_of_id(body_ids, id));
+  arrays.marks.resize(arrays.body_of_member.size());
+  for (const MarkedBody& body : memory.marks) {
+    Index& mark = arrays.marks[places.member_of(body.id)];
+    mark = std::max(mark, body.mark);
+  }
+
+  std::vector<bool> is_moved(arrays.marks.size());
+  std::vector<Index> tied;
+  arrays.records = memory.records;
+  arrays.readings.resize(joints.size());
+  for (const ModelJoint& joint : joints) {
+    const Index a = places.member_of(joint.given.a);
+    const Index b = joint.given.b ? places.member_of(*joint.given.b) : 0;
+    if (joint.a.dynamic) is_moved[a] = true;
+    if (joint.b.dynamic && b != 0) is_moved[b] = true;
+    const Index place = size_of(arrays.specs);
+    const bool has_both =
+        arrays.body_of_member[a] != kernels::kNoIndex && arrays.body_of_member[b] != kernels::kNoIndex;
+    if (has_both && !joint.given.settings.collide) tied.push_back(place);
+    arrays.specs.push_back(make_joint_spec(joint));
+    arrays.ends.push_back({a, b, kernels::kNoIndex, kernels::kNoIndex});
+  }
+  if (!tied.empty()) add_ties(tied, body_ids.size(), arrays);
+  image.layout = schedule_joints(is_moved, lanes, body_ids.size(), arrays);
+  arrays.sizes = {size_of(arrays.specs),
+                  size_of(arrays.marks),
+                  size_of(arrays.marks) + size_of(arrays.specs),
+                  size_of(arrays.gangs),
+                  size_of(arrays.joint_of_gang),
+                  size_of(arrays.joint_of_seat),
+                  size_of(arrays.body_of_proxy),
+                  size_of(arrays.structures),
+                  std::max(size_of(arrays.aggregates), 1U) - 1,
+                  std::max(size_of(arrays.nodes), 1U) - 1};
+  arrays.sizes.insert(arrays.sizes.end(), image.layout.colours.begin(), image.layout.colours.end());
+  return image;
+}
+
+kernels::JointSpec make_joint_spec(const ModelJoint& joint) {
+  const JointSettings& settings = joint.given.settings;
+  kernels::JointSpec spec{};
+  spec.kind = kind_of(joint);
+  spec.anchor_a = model::to_glm(joint.a.anchor);
+  spec.anchor_b = model::to_glm(joint.b.anchor);
+  spec.frame_a = to_float4(model::unit(joint.a.frame));
+  spec.frame_b = to_float4(model::unit(joint.b.frame));
+  spec.length = joint.given.type == JointType::kBall ? or_huge(settings.swing) : static_cast<float>(joint.length());
+  spec.lower = settings.limits ? static_cast<float>(settings.limits->lower) : -kernels::kHuge;
+  spec.upper = settings.limits ? static_cast<float>(settings.limits->upper) : kernels::kHuge;
+  spec.break_force = or_huge(settings.break_force);
+  spec.break_torque = or_huge(settings.break_torque);
+  spec.first_length = static_cast<float>(joint.first_length);
+  if (const std::optional<Motor> drive = drive_of(joint)) set_drive(*drive, spec);
+  return spec;
+}
+
+kernels::JointRecord first_record(const ModelJoint& joint) {
+  return {.position = static_cast<float>(joint.first_length)};
+}
+
+JointState to_joint_state(const ModelJoint& joint, kernels::JointRecord record, kernels::Reading<float> now) {
+  kernels::track_position(kind_of(joint), now.position, record.position, record.turns, record.lead);
+  return {.id = joint.id,
+          .status = static_cast<JointStatus>(record.condition),
+          .ended_at = record.ended_at,
+          .position = record.position + 2 * std::numbers::pi * record.turns,
+          .velocity = now.velocity,
+          .force = {record.force.x, record.force.y, record.force.z},
+          .torque = {record.torque.x, record.torque.y, record.torque.z},
+          .effort = record.effort};
+}
+
+}  // namespace scree

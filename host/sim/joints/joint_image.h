@@ -1,0 +1,40 @@
+#pragma once
+
+#include "host/model/joint.h"
+#include "host/sim/joints/joint_schedule.h"
+
+namespace scree {
+
+struct MarkedBody {
+  std::uint32_t id = 0;
+  kernels::Index mark = kernels::kUnmarked;
+};
+
+// What steps have changed of a table's joints.
+struct JointMemory {
+  std::vector<kernels::JointRecord> records;  // in the table's order
+  std::vector<MarkedBody> marks;
+};
+
+// How a table's members lie on a device. Its joints keep their order.
+struct JointPlaces {
+  std::vector<std::uint32_t> member_ids;  // rising, from member 1 on
+
+  [[nodiscard]] kernels::Index member_of(std::uint32_t id) const;
+};
+
+struct JointImage {
+  kernels::JointArrays<HostArray> arrays;
+  kernels::JointLayout layout;
+  JointPlaces places;
+};
+
+// `body_ids` are those of the world's arrays. It is empty if there are no joints and no marks.
+JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMemory& memory,
+                            const std::vector<kernels::Index>& body_ids, JointLanes lanes);
+
+kernels::JointSpec make_joint_spec(const ModelJoint& joint);
+kernels::JointRecord first_record(const ModelJoint& joint);
+JointState to_joint_state(const ModelJoint& joint, kernels::JointRecord record, kernels::Reading<float> now);
+
+}  // namespace scree

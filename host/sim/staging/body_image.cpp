@@ -1,0 +1,129 @@
+#include "host/sim/staging/body_image.h"
+
+#include <algorithm>
+
+namespace scree {
+namespace {
+
+using kernels::Index;
+
+Index flags_of(const ModelBody& body) {
+  Index flags = kernels::kFreshBody;
+  if (body.has_mass()) flags |= kernels::kActive;
+  if (body.velocity != glm::dvec3(0) || body.angular_velocity != glm::dvec3(0)) flags |= kernels::kMovingBody;
+  if (body.surface_velocity != glm::dvec3(0)) flags |= kernels::kConveyor | kernels::kSleepless;
+  if (body.type == BodyType::kParticle) flags |= kernels::kParticle;
+  if (body.type == BodyType::kKinematic) flags |= kernels::kKinematicBody;
+  if (is_uneven(body)) flags |= kernels::kUneven;
+  if (body.inertia_given) flags |= kernels::kOwnAxes;
+  for (Index axis = 0; axis < 3; ++axis) {
+    if (body.lock_position.at(axis)) flags |= kernels::kLockedAlong << axis;
+    if (body.lock_rotation.at(axis)) flags |= kernels::kLockedAbout << axis;
+  }
+  return flags;
+}
+
+// GCC 12 folds a vector's way through float and back into nothing, so this goes by way of memory.
+glm::vec3 remainder_of(const glm::dvec3& position) {
+  glm::vec3 remainder;
+  for (int axis = 0; axis < 3; ++axis) {
+    const volatile auto kept = static_cast<float>(position[axis]);
+    remainder[axis] = static_cast<float>(position[axis] - kept);
+  }
+  return remainder;
+}
+
+}  // namespace
+
+bool is_uneven(const ModelBody& body) {
+  if (body.type != BodyType::kDynamic) return false;
+  const glm::vec3 inverse(1.0 / body.inertia);
+  return inverse != glm::vec3(inverse.x);
+}
+
+BodyType type_of(const kernels::BodyTraits& traits) {
+  if (traits.has(kernels::kParticle)) return BodyType::kParticle;
+  if (traits.has(kernels::kDynamicBody | kernels::kAsleep)) return BodyType::kDynamic;
+  return traits.has(kernels::kKinematicBody) ? BodyType::kKinematic : BodyType::kStatic;
+}
+
+// Springs, attractors and wind can move a particle that nothing touches.
+bool particles_may_sleep(const Model& model) {
+  return model.springs.empty() && model.attractors.empty() && model.settings.wind == glm::dvec3(0);
+}
+
+BodyPacker::BodyPacker(const Model& model)
+    : materials_(model.materials),
+      particles_may_sleep_(particles_may_sleep(model)),
+      sleep_(model.settings.sleep),
+      has_penalty_(model.settings.contact_model != ContactModel::kImpulse),
+      any_emitters_(!model.emitters.empty()),
+      any_corners_(std::ranges::any_of(model.shapes, [](const ModelShape& shape) {
+        return shape.type != ShapeType::kSphere && shape.type != ShapeType::kPlane;
+      })) {
+  for (const ModelShape& shape : model.shapes) is_plane_.push_back(shape.type == ShapeType::kPlane);
+  for (const ModelEmitter& emitter : model.emitters) {
+    for (const ModelBody& body : emitter.smallest) surface_of(body);
+  }
+}
+
+Index BodyPacker::surface_of(const ModelBody& body) {
+  const glm::dvec3& belt = body.surface_velocity;
+  const auto [entry, is_new] =
+      known_surfaces_.try_emplace({body.material, body.group, body.mask, belt.x, belt.y, belt.z}, size_of(surfaces_));
+  if (!is_new) return entry->second;
+  const Material& material = materials_[body.material];
+  surfaces_.push_back({.friction = static_cast<float>(material.friction),
+                       .restitution = static_cast<float>(material.restitution),
+                       .group = body.group,
+                       .mask = body.mask,
+                       .belt = belt,
+                       .cohesion = static_cast<float>(material.cohesion),
+                       .rolling_resistance = static_cast<float>(material.rolling_resistance),
+                       .spinning_resistance = static_cast<float>(material.spinning_resistance),
+                       .material = body.material});
+  return entry->second;
+}
+
+void BodyPacker::add(const ModelBody& body, std::uint32_t id, BodyImage& image) {
+  const bool particle = body.type == BodyType::kParticle;
+  Index flags = flags_of(body);
+  if (particle && !particles_may_sleep_) flags |= kernels::kSleepless;
+  append(body, id, {body.shape, surface_of(body), body.world, flags}, image);
+}
+
+void BodyPacker::add_spare(std::uint32_t id, BodyImage& image) const {
+  append({}, id, {0, 0, 0, kernels::kWaiting}, image);
+  if (any_emitters_) image.due.back() = UINT64_MAX;
+}
+
+void BodyPacker::append(const ModelBody& body, std::uint32_t id, kernels::BodyTraits traits, BodyImage& image) const {
+  const glm::dvec3 inverse_inertia = body.inertia.x > 0 ? 1.0 / body.inertia : glm::dvec3(0);
+  image.position.push_back(to_float4(body.centre, body.scale));
+  image.orientation.push_back(to_float4(body.orientation));
+  image.velocity.push_back({to_float4(body.velocity), to_float4(body.angular_velocity)});
+  image.traits.push_back(traits);
+  image.inverse_mass.push_back(to_float4(inverse_inertia, body.mass > 0 ? 1 / body.mass : 0));
+  image.damping.push_back({static_cast<float>(body.linear_damping), static_cast<float>(body.angular_damping)});
+  image.id.push_back(id);
+  image.origin.push_back(image.position.back());
+  image.remainder.push_back(remainder_of(body.centre));
+  if (any_corners_) image.origin_orientation.push_back(image.orientation.back());
+  if (any_corners_) image.origin_remainder.push_back(image.remainder.back());
+  if (has_penalty_) image.carry.emplace_back();
+  image.odometer.push_back(0);
+  if (any_emitters_) image.due.push_back(0);
+  if (any_loads_) image.load.emplace_back();
+  if (!sleep_) return;
+  image.rest.push_back({body.centre, 0, image.orientation.back()});
+  image.island.push_back(0);
+  image.disturbed.push_back(0);
+}
+
+void BodyPacker::add_waiting(const ModelBody& body, std::uint32_t id, std::uint64_t due, BodyImage& image) {
+  add(body, id, image);
+  image.traits.back() = image.traits.back().changed(kernels::kWaiting, kernels::kActive);
+  image.due.back() = due;
+}
+
+}  // namespace scree

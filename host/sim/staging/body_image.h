@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+
+#include "host/model/model.h"
+#include "host/sim/staging/narrowing.h"
+#include "kernels/state/bodies.h"
+
+namespace scree {
+
+using BodyImage = kernels::BodyArrays<HostArray>;
+
+// Whether its principal moments differ, as floats.
+bool is_uneven(const ModelBody& body);
+
+BodyType type_of(const kernels::BodyTraits& traits);
+
+bool particles_may_sleep(const Model& model);
+
+// Turns the model's bodies into the kernels'. It outlives the model, for the bodies that come later.
+class BodyPacker {
+ public:
+  explicit BodyPacker(const Model& model);
+
+  void add(const ModelBody& body, std::uint32_t id, BodyImage& image);
+  void add_waiting(const ModelBody& body, std::uint32_t id, std::uint64_t due, BodyImage& image);
+  // A place for a body that may be added later. There must be a surface.
+  void add_spare(std::uint32_t id, BodyImage& image) const;
+  kernels::Index surface_of(const ModelBody& body);
+  [[nodiscard]] bool is_plane(kernels::Index shape) const { return is_plane_[shape]; }
+  [[nodiscard]] kernels::Index default_material() const { return size_of(materials_) - 1; }
+  // From now on the bodies have this array too.
+  void begin_loads() { any_loads_ = true; }
+
+  // Those of the bodies so far, and of all that the emitters will make.
+  [[nodiscard]] const std::vector<kernels::Surface>& surfaces() const { return surfaces_; }
+
+ private:
+  using SurfaceKey = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t, double, double, double>;
+
+  void append(const ModelBody& body, std::uint32_t id, kernels::BodyTraits traits, BodyImage& image) const;
+
+  std::vector<Material> materials_;
+  std::vector<bool> is_plane_;  // by shape
+  bool particles_may_sleep_;
+  // Which of the optional arrays the world has.
+  bool sleep_;
+  bool has_penalty_;
+  bool any_emitters_;
+  bool any_corners_;
+  bool any_loads_ = false;
+  std::map<SurfaceKey, kernels::Index> known_surfaces_;
+  std::vector<kernels::Surface> surfaces_;
+};
+
+}  // namespace scree

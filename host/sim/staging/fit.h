@@ -1,0 +1,40 @@
+#pragma once
+
+#include "host/model/model.h"
+#include "host/sim/engine/readout.h"
+#include "kernels/state/params.h"
+#include "kernels/state/terms.h"
+
+namespace scree {
+
+// What the solver's settings take from a world's bodies. A body that is added or made dynamic can only widen it.
+struct Fit {
+  double least_width = 1e6;  // m, of any body with mass
+  double least_radius = 1e6;
+  std::uint32_t substeps = 0;
+  bool any_uneven = false;
+  bool any_particles = false;
+  double least_mass = 1e30;
+  double most_mass = 0;
+  Pile pile{};
+
+  // With the bodies that its emitters will add.
+  static Fit of(const Model& model);
+  void include(const Fit& other);
+
+  friend bool operator==(const Fit&, const Fit&) = default;
+};
+
+kernels::StepParams make_params(const ModelSettings& settings, const Fit& fit,
+                                const std::vector<kernels::Surface>& surfaces);
+
+// Those of a world that has all the planes, sinks and attractors.
+kernels::WorldTerms make_terms(const ModelSettings& settings, const Fit& fit);
+
+// Sets what follows from these. Returns whether that has changed anything.
+bool fit_layout(kernels::Layout& layout, const Fit& fit, const std::vector<kernels::Surface>& surfaces);
+
+// Contacts that were made under one layout, for use under another.
+ContactImage refitted(ContactImage image, const kernels::Layout& from, const kernels::Layout& to);
+
+}  // namespace scree

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "host/model/model.h"
+#include "host/sim/staging/narrowing.h"
+#include "kernels/state/forces.h"
+#include "kernels/state/params.h"
+
+namespace scree {
+
+using ForceImage = kernels::ForceArrays<HostArray>;
+
+bool has_force_field(const Model& model);
+
+// It also sets what the layout says of particles, their forces and the contact model.
+ForceImage make_force_image(const Model& model, kernels::Layout& layout);
+
+}  // namespace scree

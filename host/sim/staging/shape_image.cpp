@@ -1,0 +1,113 @@
+#include "host/sim/staging/shape_image.h"
+
+#include <algorithm>
+
+#include "kernels/device/scan_lane.h"
+
+namespace scree {
+namespace {
+
+using kernels::ShapeKind;
+
+kernels::Shape core_of(const ModelShape& shape) {
+  const auto make = [&](ShapeKind kind, const glm::dvec3& size, double rounding) {
+    kernels::Shape made{};
+    made.size = size;
+    made.kind = kind;
+    made.rounding = static_cast<float>(rounding);
+    made.bounding_radius = static_cast<float>(shape.bounding_radius);
+    made.width = static_cast<float>(shape.width);
+    made.scale = 1;
+    return made;
+  };
+  switch (shape.type) {
+    case ShapeType::kSphere:
+      return make(ShapeKind::kSphere, {0, 0, 0}, shape.radius);
+    case ShapeType::kCapsule:
+      return make(shape.half_height > 0 ? ShapeKind::kCapsule : ShapeKind::kSphere, {0, 0, shape.half_height},
+                  shape.radius);
+    case ShapeType::kBox:
+      return make(ShapeKind::kBox, shape.half_extents, 0);
+    case ShapeType::kCylinder:
+      return make(ShapeKind::kCylinder, {shape.radius, shape.radius, shape.half_height}, 0);
+    case ShapeType::kHull:
+      return make(ShapeKind::kHull, {0, 0, 0}, 0);
+    case ShapeType::kCompound:
+      return make(ShapeKind::kCompound, {0, 0, 0}, 0);
+    case ShapeType::kMesh:
+    case ShapeType::kHeightfield:
+      return make(ShapeKind::kMesh, {0, 0, 0}, 0);
+    case ShapeType::kPlane:
+      break;
+  }
+  return make(ShapeKind::kPlane, shape.normal, 0);
+}
+
+// Pads the elements to whole tiles, and adds the new ones to their scan table.
+void add_tiles(std::vector<kernels::Float4>& elements, std::vector<float>& table) {
+  constexpr std::size_t kTile = kernels::kWidestScan;
+  while (elements.size() % kTile != 0) elements.push_back(elements.back());
+  for (std::size_t first = table.size() / 4; first < elements.size(); first += kTile) {
+    for (const auto part : {&kernels::Float4::x, &kernels::Float4::y, &kernels::Float4::z, &kernels::Float4::w}) {
+      for (std::size_t i = first; i < first + kTile; ++i) table.push_back(elements[i].*part);
+    }
+  }
+}
+
+void add_hull(const ModelShape& shape, kernels::Shape& made, ShapeImage& image) {
+  made.first_element = size_of(image.face_planes);
+  made.element_count = size_of(shape.faces);
+  for (const HullFace& face : shape.faces) {
+    image.face_corners.push_back({size_of(image.corners), size_of(face.corners)});
+    double offset = 0;
+    for (const std::uint32_t corner : face.corners) {
+      image.corners.push_back(to_float4(shape.vertices[corner]));
+      offset = std::max(offset, glm::dot(face.normal, shape.vertices[corner]));
+    }
+    image.face_planes.push_back(to_float4(face.normal, offset));
+  }
+  add_tiles(image.vertices, image.vertex_tiles);
+  add_tiles(image.face_planes, image.face_tiles);
+  image.face_corners.resize(image.face_planes.size());
+}
+
+void add_compound(const ModelShape& shape, kernels::Shape& made, ShapeImage& image) {
+  made.first_element = size_of(image.parts);
+  made.element_count = size_of(shape.parts);
+  for (const ModelPart& part : shape.parts)
+    image.parts.push_back({part.centre, part.shape, to_float4(part.orientation)});
+}
+
+void add_mesh(const ModelShape& shape, kernels::Shape& made, ShapeImage& image) {
+  made.first_element = size_of(image.nodes);
+  add_mesh_tree(shape.triangles, made.first_vertex, image);
+  made.element_count = size_of(image.nodes) - made.first_element;
+  for (const glm::dvec3& vertex : shape.vertices) made.size = kernels::max(made.size, kernels::abs(glm::vec3(vertex)));
+}
+
+}  // namespace
+
+ShapeImage make_shape_image(const std::vector<ModelShape>& shapes) {
+  ShapeImage image;
+  for (const ModelShape& shape : shapes) {
+    image.table.push_back(core_of(shape));
+    image.principal_axes.push_back(to_float4(shape.principal_axes));
+  }
+  image.principal_axes.push_back({0, 0, 0, 1});
+  // Hulls come first, so that no mesh's vertices are in the scan table.
+  for (const bool hulls : {true, false}) {
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      kernels::Shape& made = image.table[i];
+      if ((made.kind == ShapeKind::kHull) != hulls) continue;
+      made.first_vertex = size_of(image.vertices);
+      made.vertex_count = size_of(shapes[i].vertices);
+      for (const glm::dvec3& vertex : shapes[i].vertices) image.vertices.push_back(to_float4(vertex));
+      if (made.kind == ShapeKind::kHull) add_hull(shapes[i], made, image);
+      if (made.kind == ShapeKind::kCompound) add_compound(shapes[i], made, image);
+      if (made.kind == ShapeKind::kMesh) add_mesh(shapes[i], made, image);
+    }
+  }
+  return image;
+}
+
+}  // namespace scree

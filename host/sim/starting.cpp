@@ -1,0 +1,97 @@
+#include "host/sim/starting.h"
+
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include "host/base/in_blocks.h"
+#include "host/base/machine.h"
+#include "host/sim/engine/back_ends.h"
+
+namespace scree {
+namespace {
+
+constexpr std::uint32_t kMaxInitialCapacity = 1U << 30U;
+
+// A step's launches cost a card about what 250 boxes cost a CPU. A scene in which nothing can move is there to be
+// queried or added to, so its size says nothing.
+bool is_too_small_for_a_card(const Model& model) {
+  constexpr double kLeastWork = 250;
+  const auto work_of = [&](const ModelBody& body) {
+    if (!body.has_mass()) return 0.0;
+    return model.shapes[body.shape].type == ShapeType::kSphere ? 0.4 : 1.0;
+  };
+  auto work = static_cast<double>(model.joints.joints.size());
+  for (const ModelBody& body : model.bodies) work += work_of(body);
+  for (const ModelEmitter& emitter : model.emitters) work += emitter.count;
+  return work > 0 && work < kLeastWork;
+}
+
+}  // namespace
+
+void validate(const WorldOptions& options) {
+  if (options.threads > kMaxThreads) {
+    throw InputError(fmt::format("{} threads are too many; the most is {}", options.threads, kMaxThreads));
+  }
+  const std::uint32_t width = options.simd_width;
+  if (width > 1 && width != 4 && width != kBuiltSimdWidth) {
+    throw InputError(
+        fmt::format("this build has no SIMD width {}; use 0, 1, 4{}", width, kBuiltSimdWidth == 8 ? " or 8" : ""));
+  }
+  if (options.initial_capacity > kMaxInitialCapacity) {
+    throw InputError(fmt::format("an initial capacity of {} is too large; the most is {}", options.initial_capacity,
+                                 kMaxInitialCapacity));
+  }
+}
+
+WorldInfo choose_back_end(const WorldOptions& options, const Model* model) {
+  if (options.backend == Backend::kReference) return {.backend = Backend::kReference, .device = processor_name()};
+  std::string fallback_reason;
+  if (options.backend == Backend::kAuto && model != nullptr && is_too_small_for_a_card(*model) &&
+      describe_cpu().usable) {
+    fallback_reason = "the scene is too small to gain from a GPU";
+  } else if (options.backend != Backend::kCpu) {
+    const DeviceInfo cuda = describe_cuda();
+    if (cuda.usable) return {.backend = Backend::kCuda, .device = cuda.name};
+    if (options.backend == Backend::kCuda) throw RunError("the cuda back end cannot run: " + cuda.detail);
+    fallback_reason = cuda.detail;
+  }
+  const DeviceInfo cpu = describe_cpu();
+  if (!cpu.usable) throw RunError("the cpu back end cannot run: " + cpu.detail);
+  return {.backend = Backend::kCpu,
+          .device = cpu.name,
+          .fallback_reason = fallback_reason,
+          .threads = options.threads > 0 ? options.threads : usable_cores(),
+          .simd_width = options.simd_width > 0 ? options.simd_width : kBuiltSimdWidth};
+}
+
+WorldInfo info_for(const Model& model, WorldInfo back_end) {
+  WorldInfo info = std::move(back_end);
+  info.substeps = model.settings.substeps;
+  info.bodies = model.bodies.size();
+  for (const ModelBody& body : model.bodies) {
+    info.particles += body.type == BodyType::kParticle ? 1 : 0;
+    info.dynamic_bodies += body.type == BodyType::kDynamic ? 1 : 0;
+    info.static_bodies += body.type == BodyType::kStatic ? 1 : 0;
+    info.kinematic_bodies += body.type == BodyType::kKinematic ? 1 : 0;
+  }
+  return info;
+}
+
+std::unique_ptr<Engine> make_engine(const Model& model, const WorldOptions& options, const WorldInfo& info) {
+  if (info.backend == Backend::kReference) return make_reference_engine(model);
+  if (info.backend == Backend::kCuda) return make_cuda_engine(model, options);
+  return make_cpu_engine(model, options.initial_capacity, info.threads, info.simd_width);
+}
+
+Model build_on_threads(const Scene& scene, Placing placing, const WorldOptions& options) {
+  model::block_threads = options.threads > 0 ? options.threads : usable_cores();
+  return build_model(scene, placing);
+}
+
+void give_back_freed_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
+}  // namespace scree

@@ -1,0 +1,95 @@
+#include "host/sim/summary.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "host/model/vectors.h"
+
+namespace scree {
+namespace {
+
+glm::dvec3 to_vector(const std::array<float, 3>& v) { return {v[0], v[1], v[2]}; }
+
+}  // namespace
+
+EnergyMeter::EnergyMeter(const Model& model)
+    : gravity_(model.settings.gravity), attractors_(model.attractors), springs_(model.springs) {
+  for (const ModelShape& shape : model.shapes) frames_.push_back({shape.centre, shape.principal_axes});
+}
+
+// J/kg, zero far away.
+double EnergyMeter::attraction(const glm::dvec3& position) const {
+  double energy = 0;
+  for (const Attractor& attractor : attractors_) {
+    const glm::dvec3 offset = model::to_glm(attractor.position) - position;
+    const double squared = glm::dot(offset, offset) + attractor.softening * attractor.softening;
+    if (squared > 0) energy -= attractor.strength / std::sqrt(squared);
+  }
+  return energy;
+}
+
+double EnergyMeter::spring_energy(const State& state) const {
+  const auto position_of = [&](std::uint32_t id) -> std::optional<glm::dvec3> {
+    const auto found = std::ranges::lower_bound(state.id, id);
+    if (found == state.id.end() || *found != id) return {};
+    return to_vector(state.position[static_cast<std::size_t>(found - state.id.begin())]);
+  };
+  double energy = 0;
+  for (const ModelSpring& spring : springs_) {
+    const std::optional<glm::dvec3> a = position_of(spring.a);
+    const std::optional<glm::dvec3> b = spring.b == ModelSpring::kAnchored ? spring.anchor : position_of(spring.b);
+    if (!a || !b) continue;
+    const double stretch = glm::distance(*a, *b) - spring.rest_length;
+    energy += 0.5 * spring.stiffness * stretch * stretch;
+  }
+  return energy;
+}
+
+void EnergyMeter::add_energies(const State& state, const std::vector<BodyMass>& masses, Summary& summary) const {
+  summary.potential_energy += spring_energy(state);
+  std::size_t i = 0;
+  for (const BodyMass& body : masses) {
+    while (i < state.size() && state.id[i] < body.id) ++i;
+    if (i == state.size() || state.id[i] != body.id) continue;
+    const Frame& frame = frames_[state.shape[i]];
+    const std::array<float, 4>& q = state.orientation[i];
+    const glm::dquat orientation(q[3], q[0], q[1], q[2]);
+    const glm::dquat axes = body.along_shape_axes ? orientation : orientation * frame.principal_axes;
+    const glm::dvec3 spin = glm::conjugate(axes) * to_vector(state.angular_velocity[i]);
+    const glm::dvec3 velocity = to_vector(state.velocity[i]);
+    summary.kinetic_energy +=
+        0.5 * (body.mass * glm::dot(velocity, velocity) + glm::dot(glm::dvec3(body.moments) * spin, spin));
+    if (body.particle) summary.potential_energy += body.mass * attraction(to_vector(state.position[i]));
+    summary.potential_energy -= body.mass * glm::dot(gravity_, to_vector(state.position[i]) +
+                                                                   orientation * frame.centre * double{state.scale[i]});
+  }
+}
+
+void ContactTally::add(std::span<const ContactPoint> points) {
+  for (const ContactPoint& point : points) {
+    if (point.a != pair_.a || point.b != pair_.b) {
+      close_pair();
+      pair_ = {.a = point.a, .b = point.b};
+    }
+    pair_.overlap = std::max(pair_.overlap, -point.separation);
+    pair_.pushing = pair_.pushing || point.force != Vec3{};
+  }
+}
+
+void ContactTally::close_pair() {
+  contacts_ += pair_.overlap > 0 || pair_.pushing ? 1 : 0;
+  overlapping_ += pair_.overlap > 0 ? 1 : 0;
+  total_overlap_ += pair_.overlap;
+  max_overlap_ = std::max(max_overlap_, pair_.overlap);
+  pair_ = {};
+}
+
+void ContactTally::finish(Summary& summary) {
+  close_pair();
+  summary.contacts = contacts_;
+  summary.max_overlap = max_overlap_;
+  summary.mean_overlap = overlapping_ > 0 ? total_overlap_ / static_cast<double>(overlapping_) : 0;
+}
+
+}  // namespace scree
