@@ -5,11 +5,11 @@
 
 #include "host/apps/cli/bench_scenes.h"
 #include "host/sim/staging/shape_image.h"
-#include "kernels/narrow_phase/box_box.h"
-#include "kernels/narrow_phase/box_clip.h"
-#include "kernels/narrow_phase/closed_forms.h"
-#include "kernels/narrow_phase/convex.h"
-#include "kernels/narrow_phase/manifold.h"
+#include "kernels/collide/box_box.h"
+#include "kernels/collide/box_clip.h"
+#include "kernels/collide/closed_forms.h"
+#include "kernels/collide/convex.h"
+#include "kernels/collide/manifold.h"
 
 namespace scree::kernels {
 namespace {

@@ -4,7 +4,7 @@
 #include <limits>
 #include <random>
 
-#include "kernels/device/cpu/cpu_device.h"
+#include "kernels/core/device/cpu/cpu_device.h"
 
 namespace scree::kernels {
 namespace {

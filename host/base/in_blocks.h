@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "kernels/device/cpu/threads.h"
+#include "kernels/core/device/cpu/threads.h"
 
 namespace scree::model {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <glm/glm.hpp>
 
-#include "kernels/math/random.h"
+#include "kernels/core/math/random.h"
 
 namespace scree::model {
 

@@ -11,7 +11,6 @@
 namespace scree {
 
 class Drivable;
-struct SavedState;
 namespace kernels {
 struct WorldView;
 }
@@ -68,9 +67,6 @@ class Engine {
   [[nodiscard]] virtual std::vector<JointState> joint_states() = 0;
   // Nothing if no such body exists now.
   [[nodiscard]] virtual std::optional<BodyNow> body_now(std::uint32_t id) const = 0;
-  virtual void save(SavedState& /*state*/) { refuse_checkpoints(); }
-  // Before the first step. Throws InputError if the state does not fit the model.
-  virtual void restore(const SavedState& /*state*/) { refuse_checkpoints(); }
   [[nodiscard]] virtual std::uint64_t steps_done() const = 0;
   // Fills all of a state's arrays.
   virtual void read_motion(State& state) const = 0;
@@ -96,11 +92,6 @@ class Engine {
   [[nodiscard]] virtual int card() const { return 0; }
   // It changes whenever a body's pose, shape, type, group or existence may have. Shapes are only ever appended.
   [[nodiscard]] virtual std::uint64_t revision() const { return 0; }
-
- private:
-  [[noreturn]] static void refuse_checkpoints() {
-    throw InputError("the reference back end has no checkpoints; use cpu or cuda");
-  }
 };
 
 std::unique_ptr<Engine> make_reference_engine(const Model& model);

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <vector>
 
 namespace scree {
 
@@ -29,22 +27,6 @@ struct ModelWorld {
   double pile_width = 0;  // these two as its Fit has them
   double least_radius = 0;
   std::uint32_t max_pairs = 0;
-
-  // From the merged model's ids to the scene's own, and back.
-  [[nodiscard]] std::uint32_t own_id(std::uint32_t id) const {
-    return bodies.holds(id) ? id - bodies.first : id - emitted.first + bodies.count;
-  }
-  [[nodiscard]] std::uint32_t merged_id(std::uint32_t own) const {
-    return own < bodies.count ? bodies.first + own : emitted.first + (own - bodies.count);
-  }
-  [[nodiscard]] bool has_own_id(std::uint32_t own) const { return own < bodies.count + emitted.count; }
 };
-
-inline std::uint32_t world_with_id(const std::vector<ModelWorld>& worlds, std::uint32_t id) {
-  const auto run = id < worlds.front().emitted.first ? &ModelWorld::bodies : &ModelWorld::emitted;
-  const auto found =
-      std::ranges::partition_point(worlds, [&](const ModelWorld& one) { return (one.*run).end() <= id; });
-  return static_cast<std::uint32_t>(found - worlds.begin());
-}
 
 }  // namespace scree

@@ -1,26 +1,27 @@
 # All but the two engines that run the kernels.
 add_library(scree_sim OBJECT
-  devices.cpp memory_estimate.cpp merger.cpp pack.cpp pack_reader.cpp source.cpp starting.cpp state_hash.cpp summary.cpp
-  editing/body_directory.cpp editing/body_editor.cpp editing/joint_editor.cpp editing/path_editor.cpp
-  editing/sensor_editor.cpp editing/stock.cpp engine/blast_schedule.cpp engine/growth.cpp engine/readout.cpp
-  engine/roster.cpp engine/saving.cpp engine/script_table.cpp engine/sensor_table.cpp joints/gang_schedule.cpp
-  joints/joint_image.cpp joints/joint_schedule.cpp joints/mechanism_plan.cpp joints/structure_plan.cpp
-  staging/body_image.cpp staging/device_image.cpp staging/fit.cpp staging/force_image.cpp staging/mesh_tree.cpp
-  staging/script.cpp staging/shape_image.cpp staging/sink_tree.cpp)
+  devices.cpp id_map.cpp memory_estimate.cpp merger.cpp pack.cpp pack_list.cpp pack_saving.cpp packed_world.cpp
+  packed_world_changes.cpp packed_world_saving.cpp simulation.cpp simulation_changes.cpp source.cpp starting.cpp
+  state_hash.cpp summary.cpp editing/body_directory.cpp editing/body_editor.cpp editing/joint_editor.cpp
+  editing/path_editor.cpp editing/stock.cpp engine/blast_schedule.cpp engine/emitter_stock.cpp engine/growth.cpp
+  engine/readout.cpp engine/script_table.cpp engine/sensor_table.cpp joints/gang_schedule.cpp joints/joint_image.cpp
+  joints/joint_schedule.cpp joints/mechanism_plan.cpp joints/structure_plan.cpp staging/body_image.cpp
+  staging/device_image.cpp staging/fit.cpp staging/force_image.cpp staging/mesh_tree.cpp staging/script.cpp
+  staging/shape_image.cpp staging/sink_tree.cpp)
 target_compile_definitions(scree_sim PUBLIC SCREE_SIMD_WIDTH=${SCREE_SIMD_WIDTH})
-target_link_libraries(scree_sim PUBLIC scree_checkpoint scree_generate scree_reference fmt::fmt)
+target_link_libraries(scree_sim PUBLIC scree_generate scree_reference fmt::fmt)
 scree_compile_as_one(scree_sim)
 
-add_library(scree_cpu_engine OBJECT ../world/cpu_step.cpp ../world/cpu_mechanisms.cpp ../world/cpu_clusters.cpp ../world/cpu_sparse.cpp engine/cpu_engine.cpp)
+add_library(scree_cpu_engine OBJECT engine/cpu_engine.cpp)
 target_link_libraries(scree_cpu_engine PUBLIC scree_sim scree_cpu_device)
 target_compile_options(scree_cpu_engine PRIVATE ${SCREE_SIMD_FLAGS})
 
 add_library(scree STATIC)
-target_link_libraries(scree PUBLIC scree_scene scree_generate PRIVATE scree_sim scree_cpu_engine)
+target_link_libraries(scree PUBLIC scree_scene scree_generate PRIVATE scree_sim scree_cpu_engine scree_cpu_kernels)
 if(SCREE_CUDA)
-  add_library(scree_cuda_engine OBJECT ../world/cuda_step.cu ../world/cuda_mechanisms.cu ../world/cuda_clusters.cu ../world/cuda_sparse.cu engine/cuda_engine.cu)
+  add_library(scree_cuda_engine OBJECT engine/cuda_engine.cu)
   target_link_libraries(scree_cuda_engine PUBLIC scree_sim scree_cuda_device)
-  target_link_libraries(scree PRIVATE scree_cuda_engine)
+  target_link_libraries(scree PRIVATE scree_cuda_engine scree_cuda_kernels)
 else()
   target_sources(scree PRIVATE engine/without_cuda.cpp)
 endif()

@@ -1,6 +1,7 @@
 #include "host/sim/merger.h"
 
 #include <fmt/core.h>
+#include <numeric>
 
 #include "host/base/fingerprint.h"
 #include "host/model/ranges.h"
@@ -46,6 +47,22 @@ std::optional<std::string> pack_key(const Model& model) {
   return key;
 }
 
+Merged Merged::alone(const Scene& scene, Model model, const WorldInfo& back_end) {
+  const auto identity = [](std::size_t size) {
+    std::vector<std::uint32_t> indices(size);
+    std::iota(indices.begin(), indices.end(), 0);
+    return indices;
+  };
+  Merged merged;
+  merged.tenants = {{std::make_shared<const Source>(scene, model, back_end),
+                     std::make_shared<const Tables>(Tables{identity(model.shapes.size()), identity(model.materials.size())})}};
+  merged.own_shape = identity(model.shapes.size());
+  merged.scene.settings = scene.settings;
+  for (const Shape& shape : scene.shapes) merged.scene.shapes.push_back({.type = shape.type});
+  merged.model = std::move(model);
+  return merged;
+}
+
 std::uint32_t Merger::room_for(const Model& model) const {
   const Model& all = merged_.model;
   std::uint64_t room = kernels::kMostPackedWorlds - size();
@@ -68,12 +85,12 @@ void Merger::add(const Scene& scene, const Model& model, const std::shared_ptr<c
     merged_.model.contact_events = model.contact_events;
   }
   const auto tables = std::make_shared<const Tables>(add_tables(scene, model));
-  const Fit fit = Fit::of(model);
+  const Fit& fit = source->fit;
   if (size() == 0) merged_.model.bodies.reserve(model.bodies.size() * copies);
   for (std::uint32_t copy = 0; copy < copies; ++copy) {
     add_world(model, tables,
               {.pile_width = fit.pile.width, .least_radius = fit.least_radius, .max_pairs = model.settings.max_pairs});
-    merged_.sources.push_back(source);
+    merged_.tenants.push_back({source, tables});
   }
 }
 
@@ -85,14 +102,14 @@ Merged Merger::finish() && {
   return std::move(merged_);
 }
 
-ModelBody Merger::Tables::moved(ModelBody body, std::uint32_t world) const {
+ModelBody Tables::moved(ModelBody body, std::uint32_t world) const {
   body.shape = shapes[body.shape];
   body.material = materials[body.material];
   body.world = world;
   return body;
 }
 
-Merger::Tables Merger::add_tables(const Scene& scene, const Model& model) {
+Tables Merger::add_tables(const Scene& scene, const Model& model) {
   Tables tables{std::vector<std::uint32_t>(model.shapes.size()), {}};
   // A compound's parts may come after it.
   for (const bool compounds : {false, true}) {
@@ -167,7 +184,6 @@ void Merger::add_links(const Model& model, std::uint32_t first_body) {
   for (const ModelJoint& own : model.joints.joints) {
     ModelJoint& joint = all.joints.joints.emplace_back(own);
     joint.id = all.joints.next_id++;
-    joint.given.name.clear();
     joint.given.a += first_body;
     if (own.given.b) joint.given.b = *own.given.b + first_body;
   }

@@ -10,12 +10,28 @@ namespace scree {
 // one that must have its own.
 std::optional<std::string> pack_key(const Model& model);
 
+// From a scene's indices to those of its pack.
+struct Tables {
+  std::vector<std::uint32_t> shapes;
+  std::vector<std::uint32_t> materials;
+
+  [[nodiscard]] ModelBody moved(ModelBody body, std::uint32_t world) const;
+};
+
 // Several scenes as one model.
 struct Merged {
+  struct Tenant {
+    std::shared_ptr<const Source> source;
+    std::shared_ptr<const Tables> tables;
+  };
+
   Scene scene;  // the settings, and of the shapes only their types
   Model model;
-  std::vector<std::uint32_t> own_shape;                // by shape: its index in the scenes that use it
-  std::vector<std::shared_ptr<const Source>> sources;  // by world
+  std::vector<std::uint32_t> own_shape;  // by shape: its index in the scenes that use it
+  std::vector<Tenant> tenants;           // by world
+
+  // One world that keeps its ids and indices, and cannot be reset.
+  static Merged alone(const Scene& scene, Model model, const WorldInfo& back_end);
 };
 
 // Merges models that have one key. Equal shapes and materials are kept once.
@@ -24,18 +40,10 @@ class Merger {
   // How many copies would still keep it within the limits of one world. An empty one has room for at least one.
   [[nodiscard]] std::uint32_t room_for(const Model& model) const;
   void add(const Scene& scene, const Model& model, const std::shared_ptr<const Source>& source, std::uint32_t copies);
-  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(merged_.sources.size()); }
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(merged_.tenants.size()); }
   Merged finish() &&;
 
  private:
-  // From a scene's indices to the merged model's.
-  struct Tables {
-    std::vector<std::uint32_t> shapes;
-    std::vector<std::uint32_t> materials;
-
-    [[nodiscard]] ModelBody moved(ModelBody body, std::uint32_t world) const;
-  };
-
   Tables add_tables(const Scene& scene, const Model& model);
   void add_shape(const Scene& scene, const Model& model, std::uint32_t index, Tables& tables);
   void add_world(const Model& model, const std::shared_ptr<const Tables>& tables, ModelWorld world);

@@ -1,212 +1,196 @@
 #include "host/sim/pack.h"
 
-#include "host/scene/validation/validate_joints.h"
-#include "host/sim/engine/blast_schedule.h"
+#include <algorithm>
+
 #include "host/sim/failure_text.h"
 #include "host/sim/starting.h"
 
 namespace scree {
 
-Pack::Pack(Merged merged, std::vector<std::uint32_t> numbers, const WorldOptions& options)
-    : numbers_(std::move(numbers)),
-      ids_(merged.model.worlds),
-      back_end_(merged.sources.front()->info),
-      stock_(merged.scene, merged.model),
-      engine_(make_engine(merged.model, options, back_end_)),
-      joints_(std::move(merged.model.joints), merged.model.settings.contact_model),
-      bodies_(*engine_, stock_, merged.model),
-      reader_(engine(), std::move(merged.own_shape)),
-      first_scripts_(engine().scripts().saved()),
-      remains_(ids_.size()),
-      running_(size_of(ids_)),
-      is_retuned_(ids_.size()) {
-  for (std::size_t world = 0; world < ids_.size(); ++world) members_.push_back({ids_[world], merged.sources[world]});
-  bodies_.describe_by([this](std::uint32_t id) {
-    const Member& member = members_[world_with_id(ids_, id)];
-    return member.source->describe(member.ids.own_id(id));
+std::vector<JointState> breaks_among(std::vector<JointState> joints, std::uint64_t after_step) {
+  std::erase_if(joints, [&](const JointState& joint) {
+    return joint.status != JointStatus::kBroken || joint.ended_at <= after_step;
   });
+  std::ranges::stable_sort(joints, {}, &JointState::ended_at);
+  return joints;
 }
 
-std::uint64_t Pack::steps_done(std::uint32_t world) const {
-  return remains_[world] ? remains_[world]->state.step : engine_->steps_done() - members_[world].first_step;
+namespace {
+
+std::vector<ModelWorld> shares_of(const Model& model) {
+  if (!model.worlds.empty()) return model.worlds;
+  return {{.bodies = {0, size_of(model.bodies)},
+           .emitted = {size_of(model.bodies), model.id_count() - size_of(model.bodies)},
+           .emitters = {0, size_of(model.emitters)},
+           .sinks = {0, size_of(model.sinks)},
+           .joints = {0, model.joints.next_id},
+           .sensors = {0, size_of(model.sensors)}}};
 }
 
-void Pack::step(std::uint64_t count, std::vector<WorldFailure>& failures) {
-  steps_before_call_ = engine_->steps_done();
+template <class T>
+void append_to(std::vector<T>& list, const std::vector<T>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+Pack::Pack(Merged merged, const WorldOptions& options)
+    : is_lone(merged.model.worlds.empty()),
+      back_end(merged.tenants.front().source->info),
+      stock(merged.scene, merged.model),
+      own_shape(std::move(merged.own_shape)),
+      engine(make_engine(merged.model, options, back_end)),
+      joints(merged.model.joints.joints),
+      bodies(*engine, stock,
+             [this](std::uint32_t id) {
+               const PackedWorld& world = worlds[ids[kOfBody].world_of(id).value_or(0)];
+               return world.describe(world.own_id(kOfBody, id));
+             }),
+      ids{IdMap(merged.tenants.size()), IdMap(merged.tenants.size()), IdMap(merged.tenants.size())},
+      running_(merged.tenants.size()) {
+  worlds.reserve(merged.tenants.size());
+  for (const ModelWorld& share : shares_of(merged.model)) {
+    const std::uint32_t place = size_of(worlds);
+    worlds.emplace_back(*this, place, merged.tenants[place], share);
+    ids[kOfBody].add(place, share.bodies.count);
+    ids[kOfJoint].add(place, share.joints.count);
+    ids[kOfSensor].add(place, share.sensors.count);
+  }
+  for (const PackedWorld& world : worlds) ids[kOfBody].add(world.place, world.ranges.emitted.count);
+  if (!is_lone) first_scripts_ = drivable().scripts().saved();
+}
+
+Engine& Pack::settled() {
+  bodies.flush();
+  return *engine;
+}
+
+Engine& Pack::jointed() {
+  joints.flush(settled());
+  return *engine;
+}
+
+void Pack::begin_call() {
   events_.clear();
-  engine().event_records().clear();
-  bodies_.jumped().clear();
-  while (running_ > 0 && engine_->steps_done() - steps_before_call_ < count) {
-    const Stop halt = settled().step(count - (engine_->steps_done() - steps_before_call_));
-    if (halt.cause == Stop::Cause::kNone) return;
-    std::vector<WorldFailure> found;
-    std::vector<std::uint32_t> worlds;
-    for (const WorldFault& fault : engine().faults(halt)) {
-      found.push_back(explain(fault));
-      worlds.push_back(fault.world);
+  step_of_breaks_ = engine->steps_done();
+  if (Drivable* own = engine->drivable()) own->event_records().clear();
+}
+
+std::vector<Pack::Failure> Pack::step(std::uint64_t count) {
+  const std::uint64_t start = engine->steps_done();
+  if (count > 0) bodies.jumped().clear();
+  std::vector<Failure> failures;
+  while (running_ > 0 && engine->steps_done() - start < count) {
+    const Stop halt = jointed().step(count - (engine->steps_done() - start));
+    if (halt.cause == Stop::Cause::kNone) break;
+    if (is_lone) return {{0, explain({0, halt})}};
+
+    std::vector<std::uint32_t> places;
+    for (const WorldFault& fault : drivable().faults(halt)) {
+      failures.push_back({fault.world, explain(fault)});
+      places.push_back(fault.world);
     }
-    if (worlds.empty()) {
+    if (places.empty())
       throw RunError("over 2^30 pairs of bodies are within reach of each other in all the worlds; use fewer at once");
-    }
-    stop(worlds);
-    for (std::size_t i = 0; i < worlds.size(); ++i) remains_[worlds[i]]->failure = found[i];
-    failures.insert(failures.end(), found.begin(), found.end());
+    stop(places);
   }
+  return failures;
 }
 
-// No body of a crowd is named, since which one is found would depend on the other worlds.
+// In a shared pack no body of a crowd is named, since which one is found would depend on the other worlds.
 WorldFailure Pack::explain(const WorldFault& fault) const {
-  const Member& member = members_[fault.world];
-  const std::uint64_t step = steps_done(fault.world) + 1;
+  const PackedWorld& world = worlds[fault.world];
+  const std::uint64_t step = world.steps_done() + 1;
   if (fault.stop.cause == Stop::Cause::kTooManyPairs) {
-    return {numbers_[fault.world], step, std::nullopt, explain_crowd(step, member.ids.max_pairs, "")};
+    const bool names_one = is_lone && fault.stop.body < world.id_count(kOfBody);
+    return {0, step, std::nullopt, explain_crowd(step, world.max_pairs(), names_one ? world.describe(fault.stop.body) : "")};
   }
-  const std::uint32_t body = member.ids.own_id(fault.stop.body);
-  return {numbers_[fault.world], step, body, explain_non_finite(step, member.source->describe(body))};
+  const std::uint32_t body = world.own_id(kOfBody, fault.stop.body);
+  return {0, step, body, explain_non_finite(step, world.describe(body))};
 }
 
-void Pack::stop(std::span<const std::uint32_t> worlds) {
+void Pack::stop(std::span<const std::uint32_t> places) {
   std::map<std::uint32_t, std::unique_ptr<Remains>> kept;
-  for (const std::uint32_t world : worlds) {
-    if (!remains_[world]) kept[world] = std::make_unique<Remains>(read_remains(world));
+  for (const std::uint32_t place : places) {
+    if (!worlds[place].remains) kept[place] = std::make_unique<Remains>(worlds[place].read_remains());
   }
   if (kept.empty()) return;
-  apply(worlds, kernels::Fate::kStops);
-  for (auto& [world, remains] : kept) {
-    engine().scripts().erase(members_[world].ids.bodies);
-    remains_[world] = std::move(remains);
+  apply(places, kernels::Fate::kStops);
+  for (auto& [place, remains] : kept) {
+    end_paths(place);
+    worlds[place].remains = std::move(remains);
     --running_;
   }
 }
 
-Pack::Remains Pack::read_remains(std::uint32_t world) {
-  const Member& member = members_[world];
-  Remains remains{state(world), reader_.contacts(member), {}, reader_.flows(member), reader_.joint_states(member), {}};
-  remains.summary = reader_.summary(member, remains.state, remains.contacts);
-  for (std::uint32_t sensor = 0; sensor < member.ids.sensors.count; ++sensor) {
-    remains.sensed.push_back(reader_.bodies_in(member, sensor));
-  }
-  return remains;
-}
-
-void Pack::reset(std::span<const std::uint32_t> worlds) {
+void Pack::reset(std::span<const std::uint32_t> places) {
   sort_out_events();
-  for (const std::uint32_t world : worlds) restore_settings(world);
-  apply(worlds, kernels::Fate::kRestarts);
-  for (const std::uint32_t world : worlds) {
-    members_[world].first_step = engine_->steps_done();
-    restore_scripts(members_[world]);
-    events_.erase(world);
-    running_ += remains_[world] ? 1 : 0;
-    remains_[world].reset();
-  }
-}
-
-void Pack::restore_settings(std::uint32_t world) {
-  if (!is_retuned_[world]) return;
-  const Source& source = *members_[world].source;
-  for (std::uint32_t id = 0; id < source.joints.size(); ++id) set_joint(world, id, source.joints[id].settings);
-  for (std::uint32_t id = 0; id < source.sensor_poses.size(); ++id) move_sensor(world, id, source.sensor_poses[id]);
-  is_retuned_[world] = false;
-}
-
-void Pack::restore_scripts(const Member& member) {
-  const IdRun ids = member.ids.bodies;
-  engine().scripts().erase(ids);
+  for (const std::uint32_t place : places) worlds[place].restore_joints_and_sensors();
+  apply(places, kernels::Fate::kRestarts);
   const auto id_of = [](const Script& script) { return script.track.id; };
-  for (auto next = std::ranges::lower_bound(first_scripts_, ids.first, {}, id_of);
-       next != first_scripts_.end() && ids.holds(next->track.id); ++next) {
-    Script script = *next;
-    script.track.start = member.first_step << kernels::kTickBits;
-    engine().scripts().set(std::move(script));
+  for (const std::uint32_t place : places) {
+    PackedWorld& world = worlds[place];
+    end_paths(place);
+    events_.erase(place);
+    running_ += world.remains ? 1 : 0;
+    world.start_again();
+    for (auto next = std::ranges::lower_bound(first_scripts_, world.ranges.bodies.first, {}, id_of);
+         next != first_scripts_.end() && world.ranges.bodies.holds(next->track.id); ++next) {
+      Script script = *next;
+      script.track.start = world.first_step << kernels::kTickBits;
+      drivable().scripts().set(std::move(script));
+    }
   }
 }
 
-void Pack::apply(std::span<const std::uint32_t> worlds, kernels::Fate fate) {
-  std::vector<kernels::Fate> fates(size(), kernels::Fate::kGoesOn);
-  for (const std::uint32_t world : worlds) fates[world] = fate;
-  settled().apply(fates);
-  bodies_.forget_bodies();
+void Pack::apply(std::span<const std::uint32_t> places, kernels::Fate fate) {
+  std::vector<kernels::Fate> fates(worlds.size(), kernels::Fate::kGoesOn);
+  for (const std::uint32_t place : places) fates[place] = fate;
+  jointed();
+  drivable().apply(fates);
+  drivable().forget_relations([&](std::uint32_t body) {
+    const std::optional<std::uint32_t> place = ids[kOfBody].world_of(body);
+    return !place || fates[*place] != kernels::Fate::kGoesOn;
+  });
+  bodies.forget_bodies();
 }
 
-Drivable& Pack::settled() {
-  bodies().flush();
-  joints_.flush(*engine_);
-  return engine();
-}
-
-PackReader& Pack::reader() {
-  settled();
-  return reader_;
-}
-
-State Pack::state(std::uint32_t world) {
-  State state;
-  state.step = steps_done(world);
-  state.time = static_cast<double>(state.step) * stock_.settings().dt;
-  reader().append_state(members_[world], state);
-  return state;
+void Pack::end_paths(std::uint32_t place) const {
+  for (const IdMap::Run run : ids[kOfBody].runs(place)) drivable().scripts().erase(IdRun{run.first, run.count});
 }
 
 void Pack::sort_out_events() {
-  for (kernels::EventRecord record : engine().event_records()) {
+  if (engine->drivable() == nullptr) return;
+  std::map<std::uint32_t, std::vector<kernels::EventRecord>> by_world;
+  for (kernels::EventRecord record : drivable().event_records()) {
     kernels::RelationKey& key = record.relation.key;
-    const std::uint32_t world = world_with_id(ids_, key.second);
-    const ModelWorld& ids = ids_[world];
-    key.first = key.kind == kernels::kSensed ? key.first - ids.sensors.first : ids.own_id(key.first);
-    key.second = ids.own_id(key.second);
-    record.step -= members_[world].first_step;
-    events_[world].push_back(record);
+    const PackedWorld& world = worlds[ids[kOfBody].world_of(key.second).value_or(0)];
+    key.first = world.own_id(key.kind == kernels::kSensed ? kOfSensor : kOfBody, key.first);
+    key.second = world.own_id(kOfBody, key.second);
+    record.step -= world.first_step;
+    by_world[world.place].push_back(record);
   }
-  engine().event_records().clear();
+  drivable().event_records().clear();
+  for (auto& [place, records] : by_world) {
+    const Events later = to_events(std::move(records));
+    append_to(events_[place].contacts, later.contacts);
+    append_to(events_[place].sensors, later.sensors);
+  }
 }
 
-Events Pack::events(std::uint32_t world) {
+void Pack::gather_breaks() {
+  if (step_of_breaks_ == engine->steps_done()) return;
+  for (const JointState& joint : breaks_among(engine->joint_states(), step_of_breaks_)) {
+    if (const std::optional<std::uint32_t> place = ids[kOfJoint].world_of(joint.id))
+      events_[*place].joint_breaks.push_back(worlds[*place].own(joint));
+  }
+  step_of_breaks_ = engine->steps_done();
+}
+
+Events& Pack::events(std::uint32_t place) {
   sort_out_events();
-  const Member& member = members_[world];
-  const auto found = events_.find(world);
-  Events events = found != events_.end() ? to_events(found->second) : Events{};
-  if (member.ids.joints.count == 0) return events;
-  events.joint_breaks = breaks_among(remains_[world] ? remains_[world]->joints : reader().joint_states(member),
-                                     std::max(steps_before_call_, member.first_step) - member.first_step);
-  return events;
-}
-
-BodyEditor& Pack::bodies() {
-  if (!waiting_blasts_.empty()) {
-    bodies_.flush();
-    engine().blast(waiting_blasts_);
-    waiting_blasts_.clear();
-  }
-  return bodies_;
-}
-
-PathEditor& Pack::paths() {
-  bodies();
-  return paths_;
-}
-
-void Pack::blast(std::uint32_t world, const Blast& blast) { waiting_blasts_.push_back(make_shock(blast, world)); }
-
-const JointSettings& Pack::joint_settings(std::uint32_t world, std::uint32_t id) const {
-  return joints_.given(ids_[world].joints.first + id).settings;
-}
-
-void Pack::check_joint(std::uint32_t world, std::uint32_t id, const JointSettings& settings) const {
-  Joint changed = members_[world].source->joints[id];
-  changed.settings = settings;
-  model::check_joint({stock_.scene(), {model::Part::kJoint, id}}, changed);
-}
-
-void Pack::set_joint(std::uint32_t world, std::uint32_t id, const JointSettings& settings) {
-  check_joint(world, id, settings);
-  joints_.set(ids_[world].joints.first + id, settings);
-  is_retuned_[world] = true;
-}
-
-void Pack::move_sensor(std::uint32_t world, std::uint32_t id, const Pose& pose) {
-  sensors_.move(ids_[world].sensors.first + id, pose);
-  is_retuned_[world] = true;
+  gather_breaks();
+  return events_[place];
 }
 
 }  // namespace scree

@@ -1,97 +1,102 @@
 #pragma once
 
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
 #include "host/sim/editing/joint_editor.h"
 #include "host/sim/editing/path_editor.h"
-#include "host/sim/editing/sensor_editor.h"
-#include "host/sim/merger.h"
-#include "host/sim/pack_reader.h"
+#include "host/sim/id_map.h"
+#include "host/sim/packed_world.h"
 #include "host/sim/query_link.h"
-#include "scree/worlds.h"
 
 namespace scree {
 
-// Worlds that share an engine. Here a world is its place among them, and the editors take the merged model's ids.
+// Worlds that share an engine, and its launches. The editors take the pack's ids.
 class Pack {
  public:
-  // All that can be read of a world, as it was when it stopped.
-  struct Remains {
-    State state;
-    std::vector<ContactPoint> contacts;
-    Summary summary;
-    Flows flows;
-    std::vector<JointState> joints;
-    std::vector<std::vector<std::uint32_t>> sensed;  // by sensor
-    std::optional<WorldFailure> failure{};
+  // Each kind of thing is read once for all the worlds, until the engine changes.
+  struct Readings {
+    std::optional<State> motion{};
+    std::optional<std::vector<ContactPoint>> contacts{};
+    std::optional<std::vector<BodyMass>> masses{};
+    std::optional<std::vector<std::uint32_t>> sleepers{};
+    std::optional<Flows> flows{};
+    std::optional<std::vector<JointState>> joints{};
+    std::optional<std::vector<kernels::Relation>> relations{};
   };
 
-  // `numbers` are the worlds' among all the packs'.
-  Pack(Merged merged, std::vector<std::uint32_t> numbers, const WorldOptions& options);
+  // Where a world could not go on.
+  struct Failure {
+    std::uint32_t place;
+    WorldFailure what;
+  };
+
+  Pack(Merged merged, const WorldOptions& options);
   Pack(const Pack&) = delete;
   Pack& operator=(const Pack&) = delete;
 
-  [[nodiscard]] std::uint32_t size() const { return size_of(members_); }
-  [[nodiscard]] std::uint32_t number_of(std::uint32_t world) const { return numbers_[world]; }
-  [[nodiscard]] const Member& member(std::uint32_t world) const { return members_[world]; }
-  // Null while it runs.
-  [[nodiscard]] const Remains* remains(std::uint32_t world) const { return remains_[world].get(); }
-  [[nodiscard]] std::uint64_t steps_done(std::uint32_t world) const;
-  [[nodiscard]] Profile profile() const { return engine_->profile(); }
+  // See Merged::alone. Its world is never stopped: after a failure it may be changed, and stepped again.
+  bool is_lone;
+  WorldInfo back_end;
+  Stock stock;
+  std::vector<std::uint32_t> own_shape;
+  std::unique_ptr<Engine> engine;
+  JointEditor joints;
+  BodyEditor bodies;
+  PathEditor paths{bodies, stock};
+  QueryLink queries{engine.get(), &back_end, [this] { bodies.flush(); }};
+  std::array<IdMap, kKinds> ids;
+  std::vector<PackedWorld> worlds;
 
-  // Adds those that fail to the list.
-  void step(std::uint64_t count, std::vector<WorldFailure>& failures);
-  void stop(std::span<const std::uint32_t> worlds);
-  void reset(std::span<const std::uint32_t> worlds);
+  // Throws InputError on the reference back end.
+  [[nodiscard]] Drivable& drivable() const { return bodies.engine(); }
+  // The engine, once it has every change to the bodies; and to the joints too.
+  Engine& settled();
+  Engine& jointed();
 
-  // These two first give the engine every change.
-  PackReader& reader();
-  Drivable& settled();
-  // Of one that runs.
-  State state(std::uint32_t world);
-  Events events(std::uint32_t world);
-  [[nodiscard]] QueryLink& query_link() { return queries_; }
+  template <class T, class Read>
+  const T& cached(std::optional<T> Readings::*which, Read read) {
+    const std::uint64_t revision = settled().revision();
+    if (std::exchange(revision_, revision) != revision) readings_ = {};
+    std::optional<T>& reading = readings_.*which;
+    return reading ? *reading : reading.emplace(std::invoke(read, *engine));
+  }
 
-  [[nodiscard]] const Stock& stock() const { return stock_; }
-  // For changes. Blasts that came before them go off first.
-  BodyEditor& bodies();
-  PathEditor& paths();
-  // It has been checked.
-  void blast(std::uint32_t world, const Blast& blast);
-  // These four take the world's own ids, which it must have.
-  [[nodiscard]] const JointSettings& joint_settings(std::uint32_t world, std::uint32_t id) const;
-  void check_joint(std::uint32_t world, std::uint32_t id, const JointSettings& settings) const;
-  void set_joint(std::uint32_t world, std::uint32_t id, const JointSettings& settings);
-  void move_sensor(std::uint32_t world, std::uint32_t id, const Pose& pose);
+  // Forgets the events so far.
+  void begin_call();
+  std::vector<Failure> step(std::uint64_t count);
+  [[nodiscard]] WorldFailure explain(const WorldFault& fault) const;
+  void stop(std::span<const std::uint32_t> places);
+  void reset(std::span<const std::uint32_t> places);
+
+  // Since begin_call(), or its last reset.
+  Events& events(std::uint32_t place);
+  // Before a joint that broke can be removed.
+  void gather_breaks();
+
+  // pack_saving.cpp: each world's state, by its own ids and steps.
+  std::vector<SavedState> save();
+  // Before the first step. A world that has none stays as it is. Throws InputError if one is damaged.
+  void restore(std::vector<std::optional<SavedState>> states);
 
  private:
-  [[nodiscard]] Drivable& engine() const { return bodies_.engine(); }
-  [[nodiscard]] WorldFailure explain(const WorldFault& fault) const;
-  Remains read_remains(std::uint32_t world);
-  void restore_scripts(const Member& member);
-  void restore_settings(std::uint32_t world);
-  void apply(std::span<const std::uint32_t> worlds, kernels::Fate fate);
+  void apply(std::span<const std::uint32_t> places, kernels::Fate fate);
+  void end_paths(std::uint32_t place) const;
   void sort_out_events();
+  std::vector<SavedState> split();
 
-  std::vector<std::uint32_t> numbers_;
-  std::vector<ModelWorld> ids_;
-  std::vector<Member> members_;
-  WorldInfo back_end_;
-  Stock stock_;
-  std::unique_ptr<Engine> engine_;
-  JointEditor joints_;
-  BodyEditor bodies_;
-  PathEditor paths_{bodies_, stock_};
-  SensorEditor sensors_{bodies_, stock_};
-  QueryLink queries_{engine_.get(), &back_end_, [this] { settled(); }};
-  PackReader reader_;
   std::vector<Script> first_scripts_;  // by rising id
-
-  std::vector<std::unique_ptr<Remains>> remains_;
-  std::uint32_t running_;
-  std::vector<bool> is_retuned_;  // its joints or sensors may differ from its scene's
-  std::vector<kernels::Shock> waiting_blasts_;
-  // Of the last call of step().
-  std::uint64_t steps_before_call_ = 0;
-  std::unordered_map<std::uint32_t, std::vector<kernels::EventRecord>> events_;  // by world
+  std::size_t running_;
+  Readings readings_;
+  std::uint64_t revision_ = 0;
+  std::map<std::uint32_t, Events> events_;  // by world
+  std::uint64_t step_of_breaks_ = 0;        // up to which they have been gathered
 };
+
+// Those that broke in a later step than this one, by step and then by id.
+std::vector<JointState> breaks_among(std::vector<JointState> joints, std::uint64_t after_step);
 
 }  // namespace scree

@@ -80,7 +80,10 @@ WorldInfo info_for(const Model& model, WorldInfo back_end) {
 std::unique_ptr<Engine> make_engine(const Model& model, const WorldOptions& options, const WorldInfo& info) {
   if (info.backend == Backend::kReference) return make_reference_engine(model);
   if (info.backend == Backend::kCuda) return make_cuda_engine(model, options);
-  return make_cpu_engine(model, options.initial_capacity, info.threads, info.simd_width);
+  WorldOptions chosen = options;
+  chosen.threads = info.threads;
+  chosen.simd_width = info.simd_width;
+  return make_cpu_engine(model, chosen);
 }
 
 Model build_on_threads(const Scene& scene, Placing placing, const WorldOptions& options) {

@@ -40,6 +40,7 @@ struct WorldOptions {
   /// The elements that each growing buffer starts with; 0 takes a guess from the scene.
   std::uint32_t initial_capacity = 0;
   bool cuda_graphs = true;  ///< Off launches each kernel by itself, for debuggers.
+  bool shuffle = false;     ///< Puts the bodies in a random order in memory before each step, for tests.
 };
 
 /// What was chosen when a world was made. The counts are those at the start; added bodies may raise `substeps`.

@@ -48,7 +48,7 @@ add_library(scree_emulator OBJECT
 target_link_libraries(scree_emulator PUBLIC scree_ptx)
 target_compile_options(scree_emulator PRIVATE -O1)
 scree_compile_as_one(scree_emulator)
-set(library_source ${PROJECT_SOURCE_DIR}/kernels/device/cuda/library.cu)
+set(library_source ${PROJECT_SOURCE_DIR}/kernels/core/device/cuda/library.cu)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${library_source})
 file(STRINGS ${library_source} library_includes REGEX "^#include <cub/")
 foreach(line ${library_includes})

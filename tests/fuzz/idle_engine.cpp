@@ -5,7 +5,7 @@
 #include "host/base/machine.h"
 #include "host/sim/engine/back_ends.h"
 #include "host/sim/engine/kernel_engine.h"
-#include "kernels/device/cpu/cpu_device.h"
+#include "kernels/core/device/cpu/cpu_device.h"
 
 namespace scree::kernels {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/broad_phase/broad_phase.h"
+#include "kernels/space/broad_phase.h"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 
 #include "host/reference/narrow_phase.h"
 #include "host/sim/staging/upload.h"
-#include "kernels/device/cpu/cpu_device.h"
+#include "kernels/core/device/cpu/cpu_device.h"
 #include "tests/support/random_shapes.h"
 
 namespace scree {

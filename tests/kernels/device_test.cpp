@@ -3,7 +3,7 @@
 #include <numeric>
 #include <random>
 
-#include "kernels/device/cpu/cpu_device.h"
+#include "kernels/core/device/cpu/cpu_device.h"
 #include "scree/error.h"
 #include "tests/support/partition.h"
 

@@ -3,8 +3,8 @@
 #include <numbers>
 #include <random>
 
-#include "kernels/narrow_phase/approach.h"
-#include "kernels/narrow_phase/closed_forms.h"
+#include "kernels/collide/approach.h"
+#include "kernels/collide/closed_forms.h"
 #include "tests/kernels/pair_bench.h"
 #include "tests/support/random_shapes.h"
 

@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "kernels/device/cpu/simd.h"
-#include "kernels/solver/free_rotation.h"
+#include "kernels/core/device/cpu/simd.h"
+#include "kernels/core/math/free_rotation.h"
 #include "tests/support/random_shapes.h"
 
 namespace scree::kernels {

@@ -1,6 +1,6 @@
 #include "tests/kernels/pair_bench.h"
 
-#include "kernels/narrow_phase/collide.h"
+#include "kernels/collide/collide.h"
 
 namespace scree::test {
 namespace {

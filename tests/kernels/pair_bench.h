@@ -2,7 +2,7 @@
 
 #include "host/reference/manifold.h"
 #include "host/sim/staging/shape_image.h"
-#include "kernels/narrow_phase/manifold.h"
+#include "kernels/collide/manifold.h"
 #include "tests/support/separating_axes.h"
 
 namespace scree::test {

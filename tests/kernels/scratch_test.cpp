@@ -1,10 +1,10 @@
-#include "kernels/device/scratch.h"
+#include "kernels/core/device/scratch.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "kernels/device/cpu/cpu_device.h"
+#include "kernels/core/device/cpu/cpu_device.h"
 
 namespace scree::kernels {
 namespace {
@@ -15,9 +15,9 @@ TEST(Scratch, ArraysOfDifferentPeriodsShareMemory) {
   Span<float> early;
   Span<float> late;
   Span<float> throughout;
-  scratch.ask({Period::kSearch, Period::kCollide}, 1024, early);
-  scratch.ask({Period::kLink}, 512, late);
-  scratch.ask({Period::kSearch, Period::kSettle}, 256, throughout);
+  scratch.ask({Stage::kBroadPhase, Stage::kNarrowPhase}, 1024, early);
+  scratch.ask({Stage::kPrepare}, 512, late);
+  scratch.ask({Stage::kBroadPhase, Stage::kCommit}, 256, throughout);
   scratch.allocate(device);
   EXPECT_EQ(late.size(), 512);
   EXPECT_EQ(device.bytes_held(), (1024 + 256) * sizeof(float));

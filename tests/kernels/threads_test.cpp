@@ -1,4 +1,4 @@
-#include "kernels/device/cpu/threads.h"
+#include "kernels/core/device/cpu/threads.h"
 
 #include <gmock/gmock.h>
 #include <pthread.h>

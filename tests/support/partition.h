@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/device/device.h"
+#include "kernels/core/device/device.h"
 
 namespace scree::test {
 

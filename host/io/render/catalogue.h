@@ -2,7 +2,7 @@
 
 #include "host/io/framing/subject.h"
 #include "host/sim/staging/shape_image.h"
-#include "kernels/query/tree_bounds.h"
+#include "kernels/collide/query/tree_bounds.h"
 #include "scree/dump.h"
 
 // Pictures are made upright: in the world's space, turned so that z points against gravity.

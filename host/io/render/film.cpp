@@ -8,7 +8,7 @@
 #include <numbers>
 
 #include "host/io/render/studio.h"
-#include "kernels/device/cpu/threads.h"
+#include "kernels/core/device/cpu/threads.h"
 #include "scree/error.h"
 
 namespace scree::render {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "host/base/machine.h"
-#include "kernels/query/cast.h"
+#include "kernels/collide/query/cast.h"
 
 namespace scree::render {
 namespace {

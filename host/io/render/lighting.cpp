@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/query/cast.h"
+#include "kernels/collide/query/cast.h"
 
 namespace scree::render {
 namespace {

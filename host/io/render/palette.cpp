@@ -5,7 +5,7 @@
 #include <cmath>
 #include <glm/gtc/color_space.hpp>
 
-#include "kernels/math/random.h"
+#include "kernels/core/math/random.h"
 
 namespace scree::render {
 namespace {

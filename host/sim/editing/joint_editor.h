@@ -1,47 +1,43 @@
 #pragma once
 
-#include <string>
+#include <map>
 #include <unordered_map>
+#include <vector>
 
 #include "host/model/engine.h"
 
 namespace scree {
 
-// Those that broke in a later step than this one, by step and then by id.
-std::vector<JointState> breaks_among(std::vector<JointState> joints, std::uint64_t after_step);
-
-// A world's table of joints. It checks each change, and keeps them for the engine to take all at once.
+// A pack's table of joints. It keeps each change for the engine to take all at once.
 class JointEditor {
  public:
-  JointEditor(JointTable table, ContactModel contact_model);
+  explicit JointEditor(std::vector<ModelJoint> joints) : joints_(std::move(joints)), removed_(joints_.size()) {}
 
-  // For a table from a file. Throws InputError.
-  void check() const;
+  [[nodiscard]] std::size_t size() const { return joints_.size() + arrivals_.size(); }
+  // Null if there is none. It holds until the next change.
+  [[nodiscard]] const ModelJoint* find(std::uint32_t id) const;
 
-  std::uint32_t add(const Joint& joint, const Engine& engine);
+  // Its id must not be in use, or have been since the last flush.
+  void add(const ModelJoint& joint);
   void remove(std::uint32_t id);
-  // Throws what set() would.
-  void check(std::uint32_t id, const JointSettings& settings) const;
   void set(std::uint32_t id, const JointSettings& settings);
   // For a body that has changed its type.
   void retype(std::uint32_t body, bool dynamic);
-  [[nodiscard]] const Joint& given(std::uint32_t id) const { return table_.joints[place_of(id)].given; }
-  [[nodiscard]] std::optional<std::uint32_t> find(std::string_view name) const;
 
-  // Brings the engine up to date.
-  const JointTable& flush(Engine& engine);
+  // Brings the engine up to date, and returns the joints by rising id.
+  const std::vector<ModelJoint>& flush(Engine& engine);
 
  private:
   [[nodiscard]] std::size_t place_of(std::uint32_t id) const;
   void follow_types();
   static void note_bodies(const Joint& joint, std::vector<std::uint32_t>& ids);
 
-  JointTable table_;
-  std::vector<bool> removed_;  // by place, until the next flush
-  Scene context_;              // for errors and checks: it has only the contact model
-  std::unordered_map<std::string, std::uint32_t> ids_by_name_;
+  std::vector<ModelJoint> joints_;
+  // Until the next flush.
+  std::vector<bool> removed_;  // by place
+  std::map<std::uint32_t, ModelJoint> arrivals_;
   JointEdits edits_;
-  std::unordered_map<std::uint32_t, bool> retyped_;  // until the next flush
+  std::unordered_map<std::uint32_t, bool> retyped_;
 };
 
 }  // namespace scree

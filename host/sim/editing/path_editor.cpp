@@ -5,11 +5,6 @@
 
 namespace scree {
 
-void PathEditor::set_targets(std::span<const BodyTarget> targets) {
-  for (std::size_t i = 0; i < targets.size(); ++i) check(targets[i], i);
-  for (const BodyTarget& target : targets) set_target(target);
-}
-
 void PathEditor::check(const BodyTarget& target, std::size_t index) {
   kinematic(target.body);
   stock_.check("targets", index, [&](const model::Checker& at) { model::check_pose(at, target.pose); });

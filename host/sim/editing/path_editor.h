@@ -9,8 +9,6 @@ class PathEditor {
  public:
   PathEditor(BodyEditor& bodies, const Stock& stock) : bodies_(bodies), stock_(stock) {}
 
-  void set_targets(std::span<const BodyTarget> targets);
-  // The two halves of that, for one.
   void check(const BodyTarget& target, std::size_t index);
   void set_target(const BodyTarget& target);
   void set_path(std::uint32_t id, const Path& path);

@@ -32,12 +32,12 @@ ModelBody Stock::make_body(const Body& body, std::size_t index) const {
       .at({model::to_glm(body.position), model::unit(body.orientation), body.scale});
 }
 
-Fit Stock::fit_of(std::vector<ModelBody> bodies, const Pile& joined, const std::vector<kernels::Surface>& surfaces) {
+Fit Stock::fit_of(std::vector<ModelBody> bodies, const Pile& joined, const std::set<std::uint32_t>& materials) const {
   model_.bodies = std::move(bodies);
   // Under a penalty model, the stiffest material that a body may meet counts too.
   if (model_.settings.contact_model != ContactModel::kImpulse) {
-    for (const kernels::Surface& surface : surfaces) {
-      model_.bodies.push_back({.type = BodyType::kStatic, .material = surface.material});
+    for (const std::uint32_t material : materials) {
+      model_.bodies.push_back({.type = BodyType::kStatic, .material = material});
     }
   }
   choose_substeps(scene_, model_, joined);

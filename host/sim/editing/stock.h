@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include "host/scene/validation/checker.h"
 #include "host/sim/staging/fit.h"
 
@@ -29,12 +30,12 @@ class Stock {
 
   // Throws InputError, which names it as bodies[index].
   [[nodiscard]] ModelBody make_body(const Body& body, std::size_t index) const;
-  // What these bodies need in a world that has these surfaces. Throws InputError if the scene's substeps are too few.
-  Fit fit_of(std::vector<ModelBody> bodies, const Pile& joined, const std::vector<kernels::Surface>& surfaces);
+  // What these bodies need in a world that has these materials. Throws InputError if the scene's substeps are too few.
+  [[nodiscard]] Fit fit_of(std::vector<ModelBody> bodies, const Pile& joined, const std::set<std::uint32_t>& materials) const;
 
  private:
   Scene scene_;
-  Model model_;
+  mutable Model model_;  // fit_of() lends it bodies
 };
 
 }  // namespace scree

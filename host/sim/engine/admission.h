@@ -1,47 +1,33 @@
 #pragma once
 
-#include "host/model/ranges.h"
+#include <vector>
+
 #include "host/sim/engine/stepper.h"
 
 namespace scree {
 
-// Brings new bodies into a lone world, and keeps the solver's settings fitted to them. If memory runs out, a call may
-// be made again.
+// Brings new bodies in, and keeps the solver's settings fitted to them. If memory runs out, a call may be made again.
 template <class Device>
 class Admission {
  public:
   using Index = kernels::Index;
 
-  Admission(Stepper<Device>& stepper, const Model& model)
-      : own_(stepper), settings_(model.settings), fit_(Fit::of(model)) {}
+  Admission(Stepper<Device>& stepper, const Model& model) : own_(stepper), settings_(model.settings) {}
 
-  [[nodiscard]] const Fit& fit() const { return fit_; }
-  [[nodiscard]] std::uint32_t max_pairs() const { return settings_.max_pairs; }
-
-  // They are written into spare places, which costs nothing for the bodies that are there.
-  void admit(const std::vector<ModelBody>& bodies, const Fit& wider) {
-    RosterKeeper& roster = own_.roster;
-    const Index count = size_of(bodies);
+  void admit(const std::vector<ModelBody>& bodies, Index first_id, const Fit& wider) {
     BodyImage image;
-    for (Index i = 0; i < count; ++i) roster.packer().add(bodies[i], roster.next_id() + i, image);
-    refit(wider, roster.next_id() + count);
-    if (count > roster.spares()) {
-      const Index stock = std::max(own_.world.layout.bodies / 32, 16U);
-      own_.renew_roster(std::min(count + stock, model::kMaxIds - roster.next_id()));
-    }
-    const Index first = own_.world.layout.bodies - roster.spares();
-    add_planes(image, first);
-    kernels::each_body_array(
-        [&](auto& buffer, const auto& values) { buffer.write(own_.device, values.data(), values.size(), first); },
-        own_.world.bodies, image);
-    roster.set_spares(roster.next_id() + count, roster.spares() - count);
+    for (Index i = 0; i < bodies.size(); ++i) own_.packer.add(bodies[i], first_id + i, image);
+    refit(wider);
+    if (own_.counters[kernels::kBodies] + bodies.size() > kMaxBodies) own_.compact_if_due(size_of(bodies));
+    if (own_.ids_used <= first_id) own_.append(image);
+    if (!bodies.empty()) list_planes(image, own_.counters[kernels::kBodies] - size_of(bodies));
   }
 
-  // For the surfaces that the packer now has, and for this many ids.
-  void refit(const Fit& wider, Index ids) {
+  // For the surfaces that the packer now has.
+  void refit(const Fit& wider) {
     kernels::WorldBuffers<Device>& world = own_.world;
-    const std::vector<kernels::Surface>& surfaces = own_.roster.packer().surfaces();
-    Fit fit = fit_;
+    const std::vector<kernels::Surface>& surfaces = own_.packer.surfaces();
+    Fit fit = own_.fit;
     fit.include(wider);
     kernels::Layout layout = world.layout;
     if (surfaces.size() > world.surfaces.size()) {
@@ -50,15 +36,38 @@ class Admission {
       world.surfaces.write(own_.device, surfaces.data(), surfaces.size());
     }
     if (fit_layout(layout, fit, surfaces)) change_layout(layout);
-    fit_ = fit;
-    if (!settings_.max_pairs_given) settings_.max_pairs = default_max_pairs(ids);
-    const kernels::StepParams params = make_params(settings_, fit_, surfaces);
-    const kernels::WorldTerms terms = make_terms(settings_, fit_);
-    world.params.write(own_.device, &params, 1);
-    world.terms.write(own_.device, &terms, 1);
+    own_.fit = fit;
+    send_params();
+  }
+
+  void fit_world(Index world, const Fit& fit, std::uint32_t max_pairs) {
+    if (own_.terms.size() == 1) {
+      settings_.max_pairs = max_pairs;
+      send_params();
+    }
+    const kernels::WorldTerms fitted = make_terms(settings_, fit);
+    kernels::WorldTerms& terms = own_.terms[world];
+    terms.calm_travel = fitted.calm_travel;
+    terms.most_margin = fitted.most_margin;
+    terms.max_pairs = max_pairs;
+    own_.terms_changed = true;
+  }
+
+  // For rows that lie from this slot on.
+  void list_planes(const BodyImage& rows, Index first) {
+    std::vector<std::pair<Index, Index>> planes;
+    for (Index i = 0; i < rows.traits.size(); ++i) {
+      if (own_.packer.is_plane(rows.traits[i].shape)) planes.emplace_back(rows.traits[i].world, first + i);
+    }
+    if (!planes.empty()) own_.list_planes(std::move(planes));
   }
 
  private:
+  void send_params() {
+    const kernels::StepParams params = make_params(settings_, own_.fit, own_.packer.surfaces());
+    own_.world.params.write(own_.device, &params, 1);
+  }
+
   void change_layout(const kernels::Layout& layout) {
     kernels::WorldBuffers<Device>& world = own_.world;
     own_.lay_out_again();
@@ -76,22 +85,8 @@ class Admission {
     world.layout = layout;
   }
 
-  void add_planes(const BodyImage& image, Index first) {
-    kernels::WorldBuffers<Device>& world = own_.world;
-    std::vector<Index> planes;
-    for (Index i = 0; i < image.traits.size(); ++i) {
-      if (own_.roster.packer().is_plane(image.traits[i].shape)) planes.push_back(first + i);
-    }
-    if (planes.empty()) return;
-    own_.lay_out_again();
-    world.bodies.planes.grow(own_.device, world.layout.planes + planes.size());
-    world.bodies.planes.write(own_.device, planes.data(), planes.size(), world.layout.planes);
-    own_.counters[kernels::kPlanes] = world.layout.planes += size_of(planes);
-  }
-
   Stepper<Device>& own_;
   ModelSettings settings_;
-  Fit fit_;
 };
 
 }  // namespace scree

@@ -36,6 +36,12 @@ std::vector<kernels::Shock> BlastSchedule::due(std::uint64_t steps_done) const {
   return due;
 }
 
+void BlastSchedule::restore(const std::vector<std::uint64_t>& first_steps, std::uint64_t steps_done) {
+  coming_.clear();
+  for (const auto& [step, shock] : from_the_start_) coming_.emplace(first_steps[shock.world] + step, shock);
+  drop_due(steps_done);
+}
+
 void BlastSchedule::follow(const std::vector<kernels::Fate>& fates, std::uint64_t steps_done) {
   std::erase_if(coming_, [&](const auto& entry) { return fates[entry.second.world] != kernels::Fate::kGoesOn; });
   for (const auto& [step, shock] : from_the_start_) {

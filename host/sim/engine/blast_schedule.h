@@ -3,8 +3,8 @@
 #include <map>
 
 #include "host/model/model.h"
-#include "kernels/drive/body_edit.h"
-#include "kernels/drive/restarts.h"
+#include "kernels/lifecycle/edits/body_edit.h"
+#include "kernels/lifecycle/edits/restarts.h"
 
 namespace scree {
 
@@ -19,6 +19,8 @@ class BlastSchedule {
   [[nodiscard]] std::uint64_t next_step(std::uint64_t latest) const;
   [[nodiscard]] std::vector<kernels::Shock> due(std::uint64_t steps_done) const;
   void drop_due(std::uint64_t steps_done) { coming_.erase(coming_.begin(), coming_.upper_bound(steps_done)); }
+  // For worlds that began at these steps.
+  void restore(const std::vector<std::uint64_t>& first_steps, std::uint64_t steps_done);
   // By world.
   void follow(const std::vector<kernels::Fate>& fates, std::uint64_t steps_done);
 

@@ -2,7 +2,7 @@
 
 #include "host/sim/engine/back_ends.h"
 #include "host/sim/engine/kernel_engine.h"
-#include "kernels/device/cuda/launch.cuh"
+#include "kernels/core/device/cuda/launch.cuh"
 
 namespace scree {
 namespace {
@@ -41,7 +41,7 @@ DeviceInfo describe_cuda() {
 }
 
 std::unique_ptr<Engine> make_cuda_engine(const Model& model, const WorldOptions& options) {
-  return std::make_unique<KernelEngine<kernels::CudaDevice>>(model, options.initial_capacity,
+  return std::make_unique<KernelEngine<kernels::CudaDevice>>(model, options,
                                                              kernels::CudaOptions{.use_graphs = options.cuda_graphs});
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "host/model/engine.h"
+#include "host/sim/engine/saved_state.h"
 #include "host/sim/engine/script_table.h"
 #include "host/sim/engine/sensor_table.h"
 #include "host/sim/staging/fit.h"
-#include "kernels/drive/body_edit.h"
-#include "kernels/drive/restarts.h"
-#include "kernels/state/dense_rows.h"
+#include "kernels/lifecycle/edits/body_edit.h"
+#include "kernels/lifecycle/edits/restarts.h"
+#include "kernels/collide/query/dense_rows.h"
 
 namespace scree {
 
@@ -26,12 +27,24 @@ class Drivable : public Engine {
   [[nodiscard]] virtual BodyImage identities() const = 0;
   // With its mass and motion, but none of its options. It must exist.
   [[nodiscard]] virtual ModelBody read_body(std::uint32_t id, bool& asleep) const = 0;
-  [[nodiscard]] virtual const std::vector<kernels::Surface>& surfaces() const = 0;
   [[nodiscard]] virtual const Fit& fit() const = 0;
-  [[nodiscard]] virtual std::uint32_t max_pairs() const = 0;
+  // Whether the other bodies would keep their bits, if these came and widened the fit.
+  [[nodiscard]] virtual bool steps_alike_with(const std::vector<ModelBody>& bodies, const Fit& fit) const = 0;
+  [[nodiscard]] virtual BodyImage blank_row() const = 0;
+  // Whether each contact has one more record, for the surfaces that there now are.
+  [[nodiscard]] virtual bool has_surface_effects() const = 0;
+  // Makes one if need be.
+  virtual kernels::Index surface_of(const ModelBody& body) = 0;
 
-  // The bodies take the next ids. The fit is widened by this one, with or without bodies.
-  virtual void admit(const std::vector<ModelBody>& bodies, const Fit& fit) = 0;
+  // All that is on the device, with none of what the editors keep.
+  [[nodiscard]] virtual SavedState save() = 0;
+  // Before the first step. The worlds began at these steps.
+  virtual void restore(const SavedState& state, const std::vector<std::uint64_t>& first_steps) = 0;
+
+  // Their ids are consecutive, and above all others. The fit is widened by this one, with or without bodies.
+  virtual void admit(const std::vector<ModelBody>& bodies, std::uint32_t first_id, const Fit& fit) = 0;
+  // What one world has to itself.
+  virtual void fit_world(std::uint32_t world, const Fit& fit, std::uint32_t max_pairs) = 0;
   // They are sorted by id, and their bodies exist.
   virtual void edit(const std::vector<kernels::BodyEdit>& edits, bool removes_a_plane) = 0;
   // Wakes what slept on bodies that edits have moved, changed or removed. It must precede any other change or step.
@@ -53,6 +66,8 @@ class Drivable : public Engine {
   [[nodiscard]] virtual ScriptTable& scripts() = 0;
   [[nodiscard]] virtual SensorTable& sensors() = 0;
   [[nodiscard]] virtual std::vector<kernels::Relation> relations() const = 0;
+  // With no event.
+  virtual void forget_relations(const std::function<bool(std::uint32_t body)>& is_forgotten) = 0;
   // In no fixed order. The caller empties the list.
   [[nodiscard]] virtual std::vector<kernels::EventRecord>& event_records() = 0;
 };

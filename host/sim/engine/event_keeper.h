@@ -2,7 +2,7 @@
 
 #include "host/sim/engine/growth.h"
 #include "host/sim/engine/sensor_table.h"
-#include "kernels/events/sensors.h"
+#include "kernels/lifecycle/events/sensors.h"
 
 namespace scree {
 
@@ -65,7 +65,7 @@ class EventKeeper {
   }
 
   void restore(const Watches& watches, const std::vector<kernels::Relation>& relations) {
-    if (!is_active() && watches.next_id == 0 && !watches.contacts && relations.empty()) return;
+    if (!is_active() && watches.sensors.empty() && table_.watches().sensors.empty() && !watches.contacts && !table_.watches().contacts && relations.empty()) return;
     table_.change() = watches;
     write_growing(device_, senses_.relations, relations);
     tallies_[kernels::kRelations] = size_of(relations);

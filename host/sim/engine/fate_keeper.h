@@ -1,12 +1,12 @@
 #pragma once
 
 #include "host/sim/engine/stepper.h"
-#include "kernels/drive/restarts.h"
+#include "kernels/lifecycle/edits/restarts.h"
 
 namespace scree {
 
-// Stops and restarts some of the worlds that share a device, and finds those that failed a step. Their paths, sensors
-// and joints' settings are the caller's to put back.
+// Stops and restarts some of the worlds that share a device, and finds those that failed a step. Their paths, sensors,
+// touches and joints' settings are the caller's to put back.
 template <class Device>
 class FateKeeper {
  public:
@@ -29,25 +29,23 @@ class FateKeeper {
     const bool any_restart = std::ranges::count(fates, Fate::kRestarts) > 0;
     fates_.write(own_.device, fates.data(), fates.size());
     // A step that the last worlds failed in was left unfinished.
-    if (any_restart) own_.counters[kernels::kRedos] = 0;
+    if (any_restart) own_.forget_tries();
     own_.launch([&] { record(any_restart); });
     if (any_restart) restart_clocks(fates);
     if (own_.world.flow_counts.size() > 0) set_gates(fates);
-    own_.events.forget(
-        [&](const kernels::RelationKey& key) { return fates[world_with_id(worlds_, key.second)] != Fate::kGoesOn; });
   }
 
   // After a step that stopped. It is empty if no one world is to blame.
   [[nodiscard]] std::vector<WorldFault> faults(const Stop& stop) const {
-    if (worlds_.size() == 1) return {{0, stop}};
+    if (worlds_.size() <= 1) return {{0, stop}};
     const std::vector<Index> counts = own_.reader().all(own_.world.world_counts);
     std::vector<WorldFault> faults;
     for (Index world = 0; world < worlds_.size(); ++world) {
       const auto count = [&](kernels::WorldCount which) { return counts[world * kernels::kWorldCounts + which]; };
-      if (std::max(count(kernels::kWorldPairs), count(kernels::kWorldPieces)) > worlds_[world].max_pairs) {
+      if (std::max(count(kernels::kWorldPairs), count(kernels::kWorldPieces)) > own_.terms[world].max_pairs) {
         faults.push_back({world, {Stop::Cause::kTooManyPairs}});
       } else if (count(kernels::kWorldFault) != 0) {
-        faults.push_back({world, {Stop::Cause::kNonFinite, own_.reader().id_of(~count(kernels::kWorldFault))}});
+        faults.push_back({world, {Stop::Cause::kNonFinite, ~count(kernels::kWorldFault)}});
       }
     }
     return faults;
@@ -61,7 +59,7 @@ class FateKeeper {
     const kernels::WorldView world = own_.world.view();
     kernels::StartArrays<kernels::ConstSpan> starts;
     kernels::each_start_array([](auto& span, const auto& buffer) { span = buffer.span(); }, starts, starts_);
-    own_.device.for_each(world.body_count(), kernels::RestartBodies{world, fates_.span(), starts, any_restart});
+    own_.device.for_each(world.body_count(), kernels::RestartBodies{world, fates_.span(), starts});
     own_.device.for_each(count_of(world.counters, kernels::kCachedContacts, world.cache.contacts.size()),
                          kernels::VoidContacts{world, fates_.span()});
     const kernels::Joints joints = own_.world.joint_view();
@@ -72,28 +70,26 @@ class FateKeeper {
   }
 
   void restart_clocks(const std::vector<Fate>& fates) {
-    std::vector<kernels::WorldTerms> terms = own_.reader().all(own_.world.terms);
     for (std::size_t world = 0; world < fates.size(); ++world) {
-      if (fates[world] == Fate::kRestarts) terms[world].first_step = own_.steps_done;
+      if (fates[world] == Fate::kRestarts) own_.terms[world].first_step = own_.steps_done;
     }
-    own_.world.terms.write(own_.device, terms.data(), terms.size());
+    own_.terms_changed = true;
   }
 
   // An emitter that has prepared all its bodies is never stocked again.
   void set_gates(const std::vector<Fate>& fates) {
-    std::vector<kernels::EmitterGate> gates = own_.reader().all(own_.world.emitters);
+    const std::vector<kernels::EmitterGate> gates = own_.reader().all(own_.world.emitters);
     std::vector<Index> counts = own_.reader().all(own_.world.flow_counts);
     for (std::size_t world = 0; world < fates.size(); ++world) {
       const ModelWorld& ranges = worlds_[world];
       for (Index i = ranges.emitters.first; i < ranges.emitters.end(); ++i) {
-        if (fates[world] != Fate::kGoesOn) gates[i].prepared = fates[world] == Fate::kStops ? gates[i].count : 0;
+        if (fates[world] != Fate::kGoesOn) own_.stock.prepared[i] = fates[world] == Fate::kStops ? gates[i].count : 0;
       }
       if (fates[world] != Fate::kRestarts) continue;
       for (Index i = ranges.emitters.first; i < ranges.emitters.end(); ++i) counts[i] = 0;
       for (Index i = ranges.sinks.first; i < ranges.sinks.end(); ++i) counts[gates.size() + i] = 0;
-      if (ranges.emitters.count > 0) own_.counters[kernels::kStaleRoster] = 1;
+      if (ranges.emitters.count > 0) own_.must_compact = true;  // before their ids are used again
     }
-    own_.world.emitters.write(own_.device, gates.data(), gates.size());
     own_.world.flow_counts.write(own_.device, counts.data(), counts.size());
   }
 

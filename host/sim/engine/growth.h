@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/model/model.h"
-#include "kernels/state/counters.h"
+#include "kernels/core/state/counters.h"
 #include "scree/error.h"
 
 // How buffers grow.

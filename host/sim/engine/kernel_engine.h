@@ -5,9 +5,9 @@
 #include "host/sim/engine/drivable.h"
 #include "host/sim/engine/fate_keeper.h"
 #include "host/sim/engine/row_exporter.h"
-#include "host/sim/engine/saving.h"
-#include "kernels/drive/edits.h"
-#include "kernels/query/launch_count.h"
+#include "kernels/lifecycle/edits/edits.h"
+#include "kernels/core/device/launch_count.h"
+#include "host/sim/engine/restoring.h"
 
 namespace scree {
 
@@ -16,8 +16,8 @@ template <class Device>
 class KernelEngine final : public Drivable {
  public:
   template <class... DeviceArguments>
-  KernelEngine(const Model& model, std::uint32_t initial_capacity, DeviceArguments&&... arguments)
-      : own_(model, initial_capacity, std::forward<DeviceArguments>(arguments)...),
+  KernelEngine(const Model& model, const WorldOptions& options, DeviceArguments&&... arguments)
+      : own_(model, options, std::forward<DeviceArguments>(arguments)...),
         admission_(own_, model),
         fates_(own_, model),
         rows_(own_, model),
@@ -38,54 +38,82 @@ class KernelEngine final : public Drivable {
     return {};
   }
 
-  Stop run_phases(StepPhase last) override { return own_.run_phases(static_cast<Index>(last) + 1); }
+  Stop run_phases(StepPhase last) override {
+    using enum kernels::Stage;
+    return own_.run_stages(std::array{kDrive, kBroadPhase, kNarrowPhase, kSolve}.at(static_cast<std::size_t>(last)));
+  }
   void give_up_phases() override { own_.come_to_rest(); }
 
   [[nodiscard]] std::vector<std::pair<std::uint32_t, std::uint32_t>> pending_pairs() const override {
-    return own_.reader().pairs_in(own_.pipeline.collisions());
+    return own_.reader().pairs_in(own_.pipeline.step().found);
   }
 
-  void release_scratch() override {
-    own_.pipeline.release_scratch();
-    own_.lay_out_again();
-  }
+  void release_scratch() override { own_.release_scratch(); }
 
-  void save(SavedState& state) override {
+  SavedState save() override {
     own_.come_to_rest();
-    state = save_state(own_.device, own_.world, own_.counters);
-    state.joint_memory = own_.joints.memory();
-    state.fit = admission_.fit();
-    state.scripts = own_.scripts.saved();
-    state.watches = own_.events.table().watches();
-    state.relations = own_.events.relations();
+    own_.set_sleepers_aside();
+    const WorldReader<Device> reader = own_.reader();
+    return {.step = own_.steps_done,
+            .bodies = reader.whole_table(),
+            .last_step = reader.ranked(reader.last_contacts()),
+            .dormant = reader.ranked(reader.dormant_contacts()),
+            .prepared = own_.stock.prepared,
+            .flow_counts = reader.all(own_.world.flow_counts),
+            .islands_disturbed = own_.counters[kernels::kWakeBodies] != 0,
+            .joint_memory = own_.joints.memory(),
+            .scripts = own_.scripts.saved(),
+            .watches = own_.events.table().watches(),
+            .relations = own_.events.relations()};
   }
 
-  void restore(const SavedState& state) override {
+  void restore(const SavedState& state, const std::vector<std::uint64_t>& first_steps) override {
     ++revision_;
-    release_scratch();
-    const Index next_id = restore_surfaces(state, own_.roster);
-    admission_.refit(state.fit.value_or(Fit{}), next_id);
-    restore_state(own_.device, own_.world, own_.counters, state, own_.roster, next_id);
-    own_.joints.install(state.joint_table.joints, state.joint_memory);
-    own_.scripts = ScriptTable(state.scripts);
-    own_.events.restore(state.watches, state.relations);
-    own_.steps_done = state.step;
-    blasts_.drop_due(state.step);
-    // A step counts on having had room for the contacts that it starts from.
-    own_.wanted.pairs = std::max(own_.wanted.pairs, own_.counters[kernels::kCachedContacts]);
-    own_.wanted.contacts = std::max(own_.wanted.contacts, own_.counters[kernels::kCachedContacts]);
+    own_.release_scratch();
+    admission_.refit(state.fit.value_or(Fit{}));
+    for (std::size_t i = 0; i < first_steps.size(); ++i) own_.terms[i].first_step = first_steps[i];
+    restore_state(own_, state);
+    admission_.list_planes(state.bodies, 0);
+    blasts_.restore(first_steps, state.step);
   }
 
   void update_joints(const std::vector<ModelJoint>& joints, const JointEdits& edits) override {
     own_.come_to_rest();
     if (!edits.restructured) return own_.joints.retune(joints, edits);
+    ++revision_;
     own_.lay_out_again();
     own_.joints.replace(joints, edits);
   }
 
-  void admit(const std::vector<ModelBody>& bodies, const Fit& fit) override {
+  [[nodiscard]] bool steps_alike_with(const std::vector<ModelBody>& bodies, const Fit& fit) const override {
+    std::vector<kernels::Surface> added;
+    added.reserve(bodies.size());
+    for (const ModelBody& body : bodies) added.push_back(own_.packer.make_surface(body));
+    Fit wider = own_.fit;
+    wider.include(fit);
+    kernels::Layout layout = own_.world.layout;
+    fit_layout(layout, wider, added);
+    return rounding_of(layout) == rounding_of(own_.world.layout);
+  }
+
+  [[nodiscard]] BodyImage blank_row() const override { return own_.packer.blank(); }
+
+  [[nodiscard]] bool has_surface_effects() const override {
+    kernels::Layout layout = own_.world.layout;
+    fit_layout(layout, own_.fit, own_.packer.surfaces());
+    return layout.any_surface_effects;
+  }
+
+  Index surface_of(const ModelBody& body) override { return own_.packer.surface_of(body); }
+
+  void admit(const std::vector<ModelBody>& bodies, std::uint32_t first_id, const Fit& fit) override {
     begin_change();
-    admission_.admit(bodies, fit);
+    admission_.admit(bodies, first_id, fit);
+  }
+
+  void fit_world(std::uint32_t world, const Fit& fit, std::uint32_t max_pairs) override {
+    own_.come_to_rest();
+    admission_.fit_world(world, fit, max_pairs);
   }
 
   void edit(const std::vector<kernels::BodyEdit>& edits, bool removes_a_plane) override {
@@ -94,10 +122,7 @@ class KernelEngine final : public Drivable {
     const kernels::Span<const kernels::BodyEdit> sent = send(edits, edits_);
     const kernels::Count count = count_.of(own_.device, edits.size());
     own_.launch([&] { own_.device.for_each(count, kernels::EditBodies{own_.world.view(), sent}); });
-    std::vector<Index>& counters = own_.counters;
-    if (removes_a_plane || kernels::is_worth_dropping(counters[kernels::kGoneBodies], counters[kernels::kBodies])) {
-      counters[kernels::kStaleRoster] = 1;
-    }
+    own_.must_compact = own_.must_compact || removes_a_plane;
   }
 
   void wake_neighbours() override {
@@ -134,7 +159,7 @@ class KernelEngine final : public Drivable {
   [[nodiscard]] std::optional<BodyNow> body_now(std::uint32_t id) const override {
     const BodyImage image = own_.reader().one_body(id);
     if (image.traits.empty()) return std::nullopt;
-    ModelBody body = unpack_body(image, surfaces());
+    ModelBody body = unpack_body(image, own_.packer.surfaces());
     body.orientation = glm::normalize(body.orientation);
     return BodyNow{body.type, body.joined()};
   }
@@ -142,12 +167,16 @@ class KernelEngine final : public Drivable {
   [[nodiscard]] ModelBody read_body(std::uint32_t id, bool& asleep) const override {
     const BodyImage image = own_.reader().one_body(id);
     asleep = image.traits.front().has(kernels::kAsleep);
-    return unpack_body(image, surfaces());
+    return unpack_body(image, own_.packer.surfaces());
   }
 
   void read_motion(State& state) const override {
-    const BodyImage bodies = own_.reader().motion();
-    readout_->fill_bodies({bodies.id, bodies.traits, bodies.position, bodies.orientation, bodies.velocity}, state);
+    const auto& bodies = own_.world.bodies;
+    const Index count = own_.reader().count();
+    readout_->fill_bodies({bodies.id.read(own_.device, count), bodies.traits.read(own_.device, count),
+                           bodies.position.read(own_.device, count), bodies.orientation.read(own_.device, count),
+                           bodies.velocity.read(own_.device, count), own_.reader().in_use(bodies.by_rank)},
+                          state);
   }
 
   [[nodiscard]] std::function<void()> begin_read_motion(State& state) override {
@@ -161,15 +190,15 @@ class KernelEngine final : public Drivable {
 
   [[nodiscard]] std::vector<BodyMass> masses() const override {
     BodyImage bodies = identities();
-    bodies.inverse_mass = own_.reader().all(own_.world.bodies.inverse_mass);
+    bodies.inverse_mass = own_.reader().by_rank()(own_.world.bodies.inverse_mass);
     return masses_of(bodies);
   }
 
   [[nodiscard]] std::vector<ContactPoint> contacts() const override {
     const WorldReader<Device> reader = own_.reader();
     BodyImage bodies = identities();
-    bodies.origin = reader.all(own_.world.bodies.origin);
-    return readout_->contact_points(bodies, reader.last_contacts(), reader.dormant_contacts());
+    bodies.origin = reader.by_rank()(own_.world.bodies.origin);
+    return readout_->contact_points(bodies, reader.ranked(reader.last_contacts()), reader.ranked(reader.dormant_contacts()));
   }
 
   [[nodiscard]] Flows flows() const override {
@@ -198,27 +227,32 @@ class KernelEngine final : public Drivable {
   }
 
   [[nodiscard]] std::vector<JointState> joint_states() override {
-    own_.place_joints();
     return own_.joints.states([this](auto launches) { own_.launch(launches); });
   }
   [[nodiscard]] std::uint64_t steps_done() const override { return own_.steps_done; }
   [[nodiscard]] std::size_t sleepers() const override { return own_.counters[kernels::kSleepers]; }
   [[nodiscard]] BodyImage identities() const override { return own_.reader().identities(); }
-  [[nodiscard]] const std::vector<kernels::Surface>& surfaces() const override {
-    return own_.roster.packer().surfaces();
-  }
-  [[nodiscard]] const Fit& fit() const override { return admission_.fit(); }
-  [[nodiscard]] std::uint32_t max_pairs() const override { return admission_.max_pairs(); }
+  [[nodiscard]] const Fit& fit() const override { return own_.fit; }
   [[nodiscard]] ScriptTable& scripts() override { return own_.scripts; }
   [[nodiscard]] SensorTable& sensors() override { return own_.events.table(); }
   [[nodiscard]] std::vector<kernels::Relation> relations() const override { return own_.events.relations(); }
   [[nodiscard]] std::vector<kernels::EventRecord>& event_records() override { return own_.events.records(); }
-  void expose(kernels::WorldView& view) const override { view = own_.world.view(); }
+  void forget_relations(const std::function<bool(std::uint32_t)>& is_forgotten) override {
+    own_.events.forget([&](const kernels::RelationKey& key) { return is_forgotten(key.second); });
+  }
+
+  void expose(kernels::WorldView& view) const override {
+    view = own_.world.view();
+    const std::size_t count = own_.reader().count();
+    kernels::each_body_array([count](auto& column) { column = {column.data(), std::min(column.size(), count)}; }, view.bodies);
+  }
+
   [[nodiscard]] int card() const override {
     if constexpr (requires { own_.device.card(); }) return own_.device.card();
     return 0;
   }
-  [[nodiscard]] std::uint64_t revision() const override { return revision_; }
+  // A sort counts for many, as it spoils the order of any tree over the slots.
+  [[nodiscard]] std::uint64_t revision() const override { return revision_ + 64 * own_.sorts; }
 
   [[nodiscard]] Device& device() { return own_.device; }
   [[nodiscard]] kernels::Pipeline<Device>& pipeline() { return own_.pipeline; }
@@ -235,7 +269,7 @@ class KernelEngine final : public Drivable {
   void begin_loads() {
     if (own_.world.bodies.load.size() > 0) return;
     write_growing(own_.device, own_.world.bodies.load, std::vector<kernels::Twist>(own_.world.layout.bodies));
-    own_.roster.packer().begin_loads();
+    own_.packer.begin_loads();
   }
 
   void set_off_blasts() {

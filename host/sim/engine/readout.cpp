@@ -54,6 +54,18 @@ class ImpulseShares {
 
 }  // namespace
 
+// The sort moves keys, which are a quarter of the bytes.
+void sort_contacts(std::vector<kernels::CachedContact>& contacts) {
+  std::vector<std::pair<std::uint64_t, std::size_t>> order;
+  order.reserve(contacts.size());
+  for (const kernels::CachedContact& contact : contacts) order.emplace_back(contact.key.bodies(), order.size());
+  std::ranges::sort(order);
+  std::vector<kernels::CachedContact> sorted;
+  sorted.reserve(contacts.size());
+  for (const auto& [key, place] : order) sorted.push_back(contacts[place]);
+  contacts = std::move(sorted);
+}
+
 std::vector<BodyMass> masses_of(const BodyImage& bodies) {
   std::vector<BodyMass> masses;
   masses.reserve(bodies.id.size());
@@ -92,7 +104,7 @@ Readout::Readout(const Model& model) : dt_(model.settings.dt) {
 
 Motion::Bytes Motion::as_bytes() const {
   return {std::as_bytes(id), std::as_bytes(traits), std::as_bytes(position), std::as_bytes(orientation),
-          std::as_bytes(velocity)};
+          std::as_bytes(velocity), std::as_bytes(by_rank)};
 }
 
 Motion Motion::of_bytes(const Bytes& arrays) {
@@ -107,6 +119,7 @@ Motion Motion::of_bytes(const Bytes& arrays) {
   take(motion.position);
   take(motion.orientation);
   take(motion.velocity);
+  take(motion.by_rank);
   return motion;
 }
 
@@ -114,7 +127,8 @@ void Readout::fill_bodies(const Motion& bodies, State& state) const {
   const auto count = static_cast<std::size_t>(std::ranges::count_if(bodies.traits, &kernels::BodyTraits::exists));
   const auto resize = [count](auto&... arrays) { (arrays.resize(count), ...); };
   resize(state.id, state.shape, state.scale, state.position, state.orientation, state.velocity, state.angular_velocity);
-  for (std::size_t from = 0, to = 0; to < count; ++from) {
+  for (std::size_t rank = 0, to = 0; to < count; ++rank) {
+    const std::size_t from = bodies.by_rank.empty() ? rank : bodies.by_rank[rank];
     if (!bodies.traits[from].exists()) continue;
     const kernels::Float4 position = bodies.position[from];
     const kernels::Float4 turn = bodies.orientation[from];

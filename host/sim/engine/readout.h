@@ -4,7 +4,7 @@
 
 #include "host/model/engine.h"
 #include "host/sim/staging/body_image.h"
-#include "kernels/state/contact_cache.h"
+#include "kernels/core/state/contact_cache.h"
 #include "scree/state.h"
 
 namespace scree {
@@ -13,6 +13,9 @@ struct ContactImage {
   std::vector<kernels::CachedContact> contacts;
   std::vector<kernels::CachedPoint> points;
 };
+
+// By their bodies. Those of one pair keep their order.
+void sort_contacts(std::vector<kernels::CachedContact>& contacts);
 
 // The arrays of the bodies from which a State is made.
 struct Motion {
@@ -23,6 +26,7 @@ struct Motion {
   std::span<const kernels::Float4> position;
   std::span<const kernels::Float4> orientation;
   std::span<const kernels::Twist> velocity;
+  std::span<const kernels::Index> by_rank;  // see BodyOrder
 
   [[nodiscard]] Bytes as_bytes() const;
   static Motion of_bytes(const Bytes& arrays);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "host/sim/engine/stepper.h"
-#include "kernels/query/launch_count.h"
-#include "kernels/state/dense_rows.h"
+#include "kernels/core/device/launch_count.h"
+#include "kernels/collide/query/dense_rows.h"
 #include "scree/device_state.h"
 
 namespace scree {
@@ -27,13 +27,13 @@ class RowExporter {
     const kernels::Count each_run = count_.of(device, runs.size());
     const kernels::WorldView world = own_.world.view();
     own_.launch([&] {
-      device.for_each(world.body_count(), kernels::MarkExisting{world.bodies.traits, marks_.span()});
+      device.for_each(world.body_count(), kernels::MarkExisting{world, marks_.span()});
       device.scan(marks_.span(), before_.span(), world.body_count());
       device.for_each(each_run,
-                      kernels::CountBeforeRuns{world.bodies.id, before_.span(), runs_.span(), before_run_.span()});
+                      kernels::CountBeforeRuns{world, before_.span(), runs_.span(), before_run_.span()});
     });
     std::vector<Index> counts = own_.reader().all(before_run_);
-    counts.push_back(before_.read_one(device, bodies));
+    counts.push_back(before_.read_one(device, own_.reader().count()));
     for (std::size_t run = 0; run < runs.size(); ++run) counts[run] = counts[run + 1] - counts[run];
     counts.pop_back();
     return counts;
@@ -68,7 +68,7 @@ class RowExporter {
                                   {to.velocity, 3 * to.rows},
                                   {to.angular_velocity, 3 * to.rows}};
     own_.launch([&] {
-      own_.device.for_each(world.body_count(), kernels::CopyRows{world.bodies, centres_.span(), before_.span(),
+      own_.device.for_each(world.body_count(), kernels::CopyRows{world.bodies, world.order, centres_.span(), before_.span(),
                                                                  runs_.span(), before_run_.span(), rows});
     });
   }

@@ -4,10 +4,12 @@
 #include "host/sim/joints/joint_image.h"
 #include "host/sim/staging/fit.h"
 #include "host/sim/staging/script.h"
+#include "scree/worlds.h"
 
 namespace scree {
 
-// All that steps and calls have changed in a world. With the model, it decides every later bit.
+// All that steps and calls have changed in a world. With the model, it decides every later bit. The bodies lie
+// by rising id, and contacts and islands name them by their rows.
 struct SavedState {
   std::uint64_t step = 0;
   BodyImage bodies{};
@@ -18,7 +20,6 @@ struct SavedState {
   // Chores that the last step left.
   bool islands_disturbed = false;
   bool new_sleepers = false;
-  bool stale_roster = false;
   JointTable joint_table{};
   JointMemory joint_memory{};
   std::vector<BodyRange> added{};
@@ -27,6 +28,23 @@ struct SavedState {
   Watches watches{};
   std::vector<kernels::Relation> relations{};
   double spare_time = 0;  // s, that advance() has left over
+};
+
+// All that can be read of a world, as it was when it stopped.
+struct Remains {
+  State state;
+  std::vector<ContactPoint> contacts;
+  Summary summary;
+  Flows flows;
+  std::vector<JointState> joints;
+  std::vector<std::vector<std::uint32_t>> sensed;  // by sensor
+  std::optional<WorldFailure> failure{};
+};
+
+struct SavedWorld {
+  std::uint32_t scene = 0;  // among those that were saved with it
+  SavedState state{};
+  std::optional<Remains> remains{};
 };
 
 }  // namespace scree

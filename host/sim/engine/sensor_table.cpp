@@ -20,12 +20,15 @@ glm::dvec3 half_extents_of(const ModelShape& shape, const std::vector<ModelShape
   return half;
 }
 
-void add_tree(const std::vector<model::Bounds>& boxes, IdRun sensors, SenseImage& image) {
-  const model::BoxTree tree({boxes.begin() + sensors.first, boxes.begin() + sensors.end()});
+void add_tree(const std::vector<model::Bounds>& boxes, const std::vector<kernels::Index>& sensors, SenseImage& image) {
+  std::vector<model::Bounds> own;
+  own.reserve(sensors.size());
+  for (const kernels::Index sensor : sensors) own.push_back(boxes[sensor]);
+  const model::BoxTree tree(own);
   const kernels::Index root = size_of(image.tree);
   for (const model::BoxTree::Node& node : tree.nodes()) {
     const bool is_leaf = root + node.end == image.tree.size() + 1;
-    const kernels::Index link = is_leaf ? sensors.first + tree.box_of(node) : root + node.end;
+    const kernels::Index link = is_leaf ? sensors[tree.box_of(node)] : root + node.end;
     image.tree.push_back({node.box.low, link, node.box.high, is_leaf ? 1U : 0U});
   }
   image.first_node.push_back(size_of(image.tree));
@@ -36,10 +39,29 @@ Vec3 to_vec3(const kernels::Float4& v) { return {v.x, v.y, v.z}; }
 }  // namespace
 
 SensorTable::SensorTable(const Model& model)
-    : watches_{.contacts = model.contact_events}, changed_(!model.sensors.empty() || model.contact_events) {
+    : worlds_(std::max<std::size_t>(model.worlds.size(), 1)), watches_{.contacts = model.contact_events}, changed_(!model.sensors.empty() || model.contact_events) {
   for (const ModelShape& shape : model.shapes) extents_.push_back({shape.centre, half_extents_of(shape, model.shapes)});
-  for (const ModelWorld& world : model.worlds) of_worlds_.push_back(world.sensors);
-  for (const Sensor& sensor : model.sensors) watches_.sensors.push_back({watches_.next_id++, sensor});
+  std::uint32_t world = 0;
+  for (const Sensor& sensor : model.sensors) {
+    while (world < model.worlds.size() && !model.worlds[world].sensors.holds(watches_.next_id)) ++world;
+    watches_.sensors.push_back({watches_.next_id++, sensor, world});
+  }
+}
+
+const Sensor* SensorTable::find(std::uint32_t id) const {
+  const auto found = std::ranges::lower_bound(watches_.sensors, id, {}, &NumberedSensor::id);
+  return found != watches_.sensors.end() && found->id == id ? &found->given : nullptr;
+}
+
+void SensorTable::set(const NumberedSensor& sensor) {
+  std::vector<NumberedSensor>& sensors = change().sensors;
+  const auto found = std::ranges::lower_bound(sensors, sensor.id, {}, &NumberedSensor::id);
+  (found != sensors.end() && found->id == sensor.id ? *found : *sensors.emplace(found)) = sensor;
+}
+
+void SensorTable::erase(std::uint32_t id) {
+  const auto found = std::ranges::equal_range(watches_.sensors, id, {}, &NumberedSensor::id);
+  if (!found.empty()) change().sensors.erase(found.begin(), found.end());
 }
 
 SenseImage SensorTable::image() const {
@@ -47,7 +69,9 @@ SenseImage SensorTable::image() const {
   constexpr double kMargin = 1e-5;  // wider than what counts as a touch
   SenseImage image;
   std::vector<model::Bounds> boxes;
-  for (const auto& [id, sensor] : watches_.sensors) {
+  std::vector<std::vector<kernels::Index>> by_world(worlds_);
+  for (const auto& [id, sensor, world] : watches_.sensors) {
+    by_world[world].push_back(size_of(boxes));
     const Extent& extent = extents_[sensor.shape];
     const glm::dquat orientation = model::unit(sensor.orientation);
     const glm::dmat3 axes = glm::mat3_cast(orientation) * sensor.scale;
@@ -60,8 +84,7 @@ SenseImage SensorTable::image() const {
          (sensor.sees_static ? SensorSpec::kSeesStatic : 0) | (sensor.reports_stays ? SensorSpec::kReportsStays : 0)});
   }
   image.first_node = {0};
-  if (of_worlds_.empty()) add_tree(boxes, {0, size_of(boxes)}, image);
-  for (const IdRun sensors : of_worlds_) add_tree(boxes, sensors, image);
+  for (const std::vector<kernels::Index>& sensors : by_world) add_tree(boxes, sensors, image);
   const ContactFilter filter = watches_.contacts.value_or(ContactFilter{.mask = 0});
   image.tallies = {size_of(image.tree), filter.mask,
                    std::bit_cast<kernels::Index>(static_cast<float>(filter.min_impulse))};

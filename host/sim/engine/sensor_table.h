@@ -2,13 +2,14 @@
 
 #include "host/model/model.h"
 #include "host/sim/staging/narrowing.h"
-#include "kernels/state/senses.h"
+#include "kernels/core/state/senses.h"
 
 namespace scree {
 
 struct NumberedSensor {
   std::uint32_t id = 0;
   Sensor given{};
+  std::uint32_t world = 0;
 };
 
 // What a world watches for.
@@ -32,6 +33,12 @@ class SensorTable {
     return watches_;
   }
 
+  // Null if there is none.
+  [[nodiscard]] const Sensor* find(std::uint32_t id) const;
+  // In the place of any that has its id.
+  void set(const NumberedSensor& sensor);
+  void erase(std::uint32_t id);
+
   [[nodiscard]] bool has_changed() const { return changed_; }
   [[nodiscard]] SenseImage image() const;
   void note_sent() { changed_ = false; }
@@ -43,7 +50,7 @@ class SensorTable {
   };
 
   std::vector<Extent> extents_;   // by shape
-  std::vector<IdRun> of_worlds_;  // of a merged model, to which none is ever added
+  std::size_t worlds_;
   Watches watches_;
   bool changed_;
 };

@@ -3,12 +3,14 @@
 #include <utility>
 
 #include "host/sim/engine/event_keeper.h"
-#include "host/sim/engine/roster.h"
+#include "host/sim/engine/emitter_stock.h"
 #include "host/sim/engine/script_table.h"
 #include "host/sim/engine/world_reader.h"
 #include "host/sim/joints/joint_keeper.h"
-#include "kernels/pipeline.h"
-#include "kernels/sleep/dormant_contacts.h"
+#include "kernels/lifecycle/sleep/dormant_contacts.h"
+#include "host/sim/staging/upload.h"
+#include "kernels/lifecycle/table/body_table.h"
+#include "kernels/step.h"
 
 namespace scree {
 
@@ -19,62 +21,80 @@ class Stepper {
  public:
   using Index = kernels::Index;
 
+  using Stage = kernels::Stage;
+
   template <class... DeviceArguments>
-  Stepper(const Model& model, std::uint32_t initial_capacity, DeviceArguments&&... arguments)
+  Stepper(const Model& model, const WorldOptions& options, DeviceArguments&&... arguments)
       : device(std::forward<DeviceArguments>(arguments)...),
-        roster(model),
-        world(upload(device, make_device_image(model, roster.packer()))),
+        packer(model),
+        world(upload(device, make_device_image(model, packer))),
+        counters(world.counters.read(device, kernels::kCounterCount)),
+        terms(reader().all(world.terms)),
         pipeline(device, world),
-        joints(device, world),
+        table(device, world, counters),
+        stock(model, reader().all(world.emitters)),
+        joints(device, world, counters),
         events(device, world, model),
         scripts(model),
-        counters(world.counters.read(device, kernels::kCounterCount)),
-        wanted(first_capacity(initial_capacity, world.layout.bodies)),
-        growth_(model, Device::kTile, pipeline.strands(), initial_capacity == 0) {
+        fit(Fit::of(model)),
+        ids_used(size_of(model.bodies)),
+        wanted(first_capacity(options.initial_capacity, world.layout.bodies)),
+        growth_(model, Device::kTile, pipeline.step().strands(), options.initial_capacity == 0),
+        kept_ids_(model.worlds.empty() ? 0 : size_of(model.bodies)),
+        shuffles_(options.shuffle) {
     joints.replace(model.joints.joints, {});
-    get_ready();
+    get_ready(0);
   }
 
   Device device;
-  RosterKeeper roster;
+  BodyPacker packer;
   kernels::WorldBuffers<Device> world;
+  std::vector<Index> counters;             // as the last launches left them
+  std::vector<kernels::WorldTerms> terms;  // changes reach the device with the next step
   kernels::Pipeline<Device> pipeline;
+  kernels::BodyTable<Device> table;
+  EmitterStock stock;
   JointKeeper<Device> joints;
   EventKeeper<Device> events;
   ScriptTable scripts;
-  std::vector<Index> counters;  // as the last launches left them
+  Fit fit;  // of all the worlds together
+  Index ids_used;  // no row has an id from here on
+  bool terms_changed = false;
+  bool must_compact = false;  // before the next step, however few bodies are gone
   kernels::Capacity wanted;
   std::uint64_t steps_done = 0;
   std::uint64_t epa_fallbacks = 0;
   std::uint64_t steps_redone = 0;
   std::uint64_t allocations = 0;  // of the scratch
   std::uint64_t halts = 0;
+  std::uint64_t sorts = 0;
 
   [[nodiscard]] WorldReader<Device> reader() const { return {device, world, counters}; }
 
   Stop run_until(std::uint64_t last) {
     while (steps_done < last) {
-      get_ready();
-      const auto steps = static_cast<Index>(std::min<std::uint64_t>(last - steps_done, batch_));
-      const Index first = std::exchange(phases_done_, 0);
-      launch([&] { first > 0 ? pipeline.record_step(first) : device.run(steps, [this] { pipeline.record_step(); }); });
+      const auto most = static_cast<Index>(std::min<std::uint64_t>(last - steps_done, shuffles_ ? 1 : batch_));
+      const Index steps = stock.longest_batch(most, counters[kernels::kBodies]);
+      get_ready(steps);
+      const Stage first = std::exchange(next_stage_, Stage::kDrive);
+      launch([&] { first > Stage::kDrive ? pipeline.record(first) : device.run(steps, [this] { pipeline.record(); }); });
       if (const Stop stop = answer_halt(); stop.cause != Stop::Cause::kNone) return stop;
     }
     return {};
   }
 
   // They are launched one by one, outside the recorded step. A halt begins them again.
-  Stop run_phases(Index end) {
-    get_ready();
-    while (phases_done_ < end) {
-      const Index first = std::exchange(phases_done_, 0);
-      launch([&] { pipeline.record_step(first, end); });
+  Stop run_stages(Stage last) {
+    get_ready(1);
+    while (next_stage_ <= last) {
+      const Stage first = std::exchange(next_stage_, Stage::kDrive);
+      launch([&] { pipeline.record(first, last); });
       if (counters[kernels::kHalt] == kernels::kRunning) {
-        phases_done_ = end;
+        next_stage_ = after(last);
       } else if (const Stop stop = answer_halt(); stop.cause != Stop::Cause::kNone) {
         return stop;
       } else {
-        get_ready();
+        get_ready(1);
       }
     }
     return {};
@@ -97,7 +117,7 @@ class Stepper {
 
   // Before any change: the last step is then quite finished, and the next has not begun.
   void come_to_rest() {
-    if (phases_done_ > 0) give_up_step();
+    if (next_stage_ > Stage::kDrive) give_up_step();
     find_owed_events();
     counters[kernels::kHalt] = kernels::kRunning;
   }
@@ -107,22 +127,70 @@ class Stepper {
     if (counters[kernels::kNewSleepers] != 0) kernels::set_aside_new_sleepers(device, world, counters);
   }
 
-  void renew_roster(Index least_spares = 0) {
-    set_sleepers_aside();
-    // An island is named after one of its bodies, which may be about to go.
-    if (counters[kernels::kWakeBodies] != 0) {
-      launch([this] { pipeline.wake_disturbed_islands(); });
-      counters[kernels::kWakeBodies] = 0;
+  // Behind the others, which costs nothing for the bodies that are there. Their ids must rise.
+  void append(const BodyImage& rows) {
+    if (rows.id.empty()) return;
+    const Index first = counters[kernels::kBodies];
+    const Index end = first + size_of(rows.id);
+    if (end > world.layout.bodies) {
+      const Index spare = std::max(end / 8, std::min(end, 4096U)) + 16;
+      lay_out_again();
+      table.grow(pipeline.body_data(), std::max(end, std::min<Index>(end + spare, kMaxBodies)));
     }
-    lay_out_again();
-    joints_are_misplaced_ = true;
-    roster.renew(device, world, counters, least_spares);
+    kernels::each_body_array([&](auto& column, const auto& values) { column.write(device, values.data(), values.size(), first); },
+                             world.bodies, rows);
+    table.append(end, rows.id.front() >= ids_used);
+    ids_used = std::max(ids_used, rows.id.back() + 1);
   }
 
-  // Before any launch over joints.
-  void place_joints() {
-    if (joints_are_misplaced_) joints.follow_bodies();
-    joints_are_misplaced_ = false;
+  // Drops the bodies that are gone, if that is worth its cost or `room` more rows would not fit.
+  void compact_if_due(Index room = 0) {
+    const Index gone = counters[kernels::kGoneBodies];
+    const Index bodies = counters[kernels::kBodies];
+    if (!must_compact && gone < std::max(bodies / 4, 16U) && (gone == 0 || bodies + room <= kMaxBodies)) return;
+    set_sleepers_aside();
+    table.compact(pipeline.body_data(), kept_ids_);
+    must_compact = false;
+    list_planes({});
+  }
+
+  // Adds these, each a world and a slot, and takes out those that have been dropped.
+  void list_planes(std::vector<std::pair<Index, Index>> planes) {
+    const std::vector<Index> old = world.planes.read(device, counters[kernels::kPlanes]);
+    if (planes.empty() && std::ranges::count(old, Index{kernels::kNoIndex}) == 0) return;
+    for (Index own = 0; own < terms.size(); ++own) {
+      for (Index i = terms[own].planes.first; i < terms[own].planes.end; ++i) {
+        if (old[i] != kernels::kNoIndex) planes.emplace_back(own, old[i]);
+      }
+    }
+    std::ranges::sort(planes);
+    std::vector<Index> slots;
+    slots.reserve(planes.size());
+    for (const auto& [own, slot] : planes) slots.push_back(slot);
+    kernels::Buffer<Index, Device> list;
+    list.assign(device, slots);
+    lay_out_again();
+    world.planes = std::move(list);
+    counters[kernels::kPlanes] = world.layout.planes = size_of(slots);
+    Index next = 0;
+    for (Index own = 0; own < terms.size(); ++own) {
+      terms[own].planes.first = next;
+      while (next < planes.size() && planes[next].first == own) ++next;
+      terms[own].planes.end = next;
+    }
+    terms_changed = true;
+  }
+
+  // A failed step must leave no trace. In a pack, the other worlds go on from its tries.
+  void forget_tries() {
+    if (std::exchange(counters[kernels::kRedos], 0) == 0) return;
+    const std::vector<kernels::Float4> none(world.layout.bodies);
+    world.bodies.detour.write(device, none.data(), none.size());
+  }
+
+  void release_scratch() {
+    pipeline.release_scratch();
+    lay_out_again();
   }
 
   // After a change of the layout, or of any size that the scratch follows.
@@ -143,8 +211,8 @@ class Stepper {
     give_up_step();
     if (halt >= kernels::kTooManyPairs && world.layout.worlds == 1) forget_tries();
     if (halt == kernels::kTooManyPairs)
-      return {Stop::Cause::kTooManyPairs, reader().id_of(counters[kernels::kCrowdedBody])};
-    if (halt == kernels::kNonFinite) return {Stop::Cause::kNonFinite, reader().id_of(~counters[kernels::kFaultyBody])};
+      return {Stop::Cause::kTooManyPairs, counters[kernels::kCrowdedBody]};
+    if (halt == kernels::kNonFinite) return {Stop::Cause::kNonFinite, ~counters[kernels::kFaultyBody]};
     if (halt == kernels::kNeedsRoom) {
       growth_.raise(wanted, counters);
       lay_out_again();
@@ -153,15 +221,8 @@ class Stepper {
   }
 
   void give_up_step() {
-    phases_done_ = 0;
-    if (world.scripts.tracks.size() > 0) launch([this] { pipeline.end_aims(false); });
-  }
-
-  // A failed step must leave no trace. In a pack, the other worlds go on from these.
-  void forget_tries() {
-    if (std::exchange(counters[kernels::kRedos], 0) == 0) return;
-    const std::vector<kernels::Float4> none(world.layout.bodies);
-    world.bodies.detour.write(device, none.data(), none.size());
+    next_stage_ = Stage::kDrive;
+    if (world.scripts.tracks.size() > 0) launch([this] { pipeline.give_up_step(); });
   }
 
   void find_owed_events() {
@@ -176,15 +237,44 @@ class Stepper {
 
   // Does what the last batch and the caller asked for. Each chore may fail for want of memory, and is then done on the
   // next call.
-  void get_ready() {
+  void get_ready(Index steps) {
     if (!events.is_active() && events.table().has_changed()) lay_out_again();
-    if (phases_done_ == 0 || !has_room_ || scripts.has_changed()) come_to_rest();
+    if (next_stage_ == Stage::kDrive || !has_room_ || scripts.has_changed()) come_to_rest();
     set_sleepers_aside();
-    if (counters[kernels::kStaleRoster] != 0) renew_roster();
-    place_joints();
+    if (next_stage_ == Stage::kDrive && steps > 0) {
+      compact_if_due();
+      restock(steps);
+      sort_if_due();
+    }
+    if (terms_changed) world.terms.write(device, terms.data(), terms.size());
+    terms_changed = false;
     events.send_changes();
     send_scripts();
     make_room();
+  }
+
+  void restock(Index steps) {
+    if (!stock.may_run_out(terms, steps_done + steps)) return;
+    const auto room = static_cast<Index>(kMaxBodies - counters[kernels::kBodies]);
+    EmitterStock::Delivery made = stock.make(terms, steps_done, steps, reader().all(world.flow_counts), room, packer);
+    append(made.rows);
+    stock.prepared = std::move(made.prepared);
+  }
+
+  // A small table lies in the cache however it is ordered.
+  void sort_if_due() {
+    constexpr Index kLeastSorted = 4 * kernels::BodyTable<Device>::kBlock;
+    constexpr std::uint64_t kStepsBetweenChecks = 128;
+    if (shuffles_) {
+      table.shuffle(pipeline.body_data(), sorts++);
+    } else if (counters[kernels::kBodies] >= kLeastSorted && steps_done >= next_check_) {
+      next_check_ = steps_done + kStepsBetweenChecks;
+      const auto spacing = static_cast<float>(1.5 * fit.pile.width);
+      if (!table.is_scattered(spacing)) return;
+      release_scratch();  // or the sort would raise the peak of memory
+      table.sort_by_place(pipeline.body_data(), spacing);
+      ++sorts;
+    }
   }
 
   void send_scripts() {
@@ -203,10 +293,12 @@ class Stepper {
   }
 
   Growth growth_;
-  bool joints_are_misplaced_ = false;
+  Index kept_ids_;  // the bodies below it are never dropped, as a reset brings them back
+  bool shuffles_;
+  std::uint64_t next_check_ = 0;  // of the table's order
   bool has_room_ = false;
   bool owes_events_ = false;
-  Index phases_done_ = 0;  // of the next step, whose scratch holds their results
+  Stage next_stage_ = Stage::kDrive;  // the scratch holds the results of those before it
   Index batch_ = 1;
 };
 

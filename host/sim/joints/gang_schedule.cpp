@@ -3,7 +3,7 @@
 #include <map>
 
 #include "host/sim/joints/mechanism_plan.h"
-#include "kernels/mechanisms/linkage.h"
+#include "kernels/systems/joints/mechanisms/linkage.h"
 
 namespace scree {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <numbers>
-#include <numeric>
+#include <utility>
 
 #include "host/model/vectors.h"
-#include "kernels/joints/joint_pose.h"
+#include "kernels/systems/joints/joint_pose.h"
 
 namespace scree {
 namespace {
@@ -64,18 +64,22 @@ std::vector<std::uint32_t> member_ids_of(const std::vector<ModelJoint>& joints, 
 // Each is filed under both of its bodies. One that has ended keeps its places, for a reset.
 void add_ties(const std::vector<Index>& tied, std::size_t bodies, kernels::JointArrays<HostArray>& arrays) {
   const auto body_of = [&](Index member) { return arrays.body_of_member[member]; };
-  arrays.first_tie.resize(bodies + 1);
+  std::vector<kernels::Places>& of_body = arrays.ties_of_body;
+  of_body.resize(bodies, {0, 0});
   for (const Index joint : tied) {
-    ++arrays.first_tie[body_of(arrays.ends[joint].member_a) + 1];
-    ++arrays.first_tie[body_of(arrays.ends[joint].member_b) + 1];
+    ++of_body[body_of(arrays.ends[joint].member_a)].end;
+    ++of_body[body_of(arrays.ends[joint].member_b)].end;
   }
-  std::partial_sum(arrays.first_tie.begin(), arrays.first_tie.end(), arrays.first_tie.begin());
-  std::vector<Index> next = arrays.first_tie;
+  Index total = 0;
+  for (kernels::Places& own : of_body) {
+    own.first = total;
+    total += std::exchange(own.end, total);
+  }
   arrays.ties.resize(2 * tied.size());
   for (const Index joint : tied) {
     kernels::JointEnds& ends = arrays.ends[joint];
-    ends.tie_a = next[body_of(ends.member_a)]++;
-    ends.tie_b = next[body_of(ends.member_b)]++;
+    ends.tie_a = of_body[body_of(ends.member_a)].end++;
+    ends.tie_b = of_body[body_of(ends.member_b)].end++;
     const bool holds = arrays.records[joint].condition == kernels::kHolding;
     arrays.ties[ends.tie_a] = holds ? body_of(ends.member_b) : kernels::kNoIndex;
     arrays.ties[ends.tie_b] = holds ? body_of(ends.member_a) : kernels::kNoIndex;
@@ -89,14 +93,14 @@ Index JointPlaces::member_of(std::uint32_t id) const {
 }
 
 JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMemory& memory,
-                            const std::vector<Index>& body_ids, JointLanes lanes) {
+                            const SlotIndex& slots, Index rows, JointLanes lanes) {
   JointImage image;
   if (joints.empty() && memory.marks.empty()) return image;
   kernels::JointArrays<HostArray>& arrays = image.arrays;
   JointPlaces& places = image.places;
   places.member_ids = member_ids_of(joints, memory);
   arrays.body_of_member = {kernels::kNoIndex};
-  for (const std::uint32_t id : places.member_ids) arrays.body_of_member.push_back(index_of_id(body_ids, id));
+  for (const std::uint32_t id : places.member_ids) arrays.body_of_member.push_back(slots.find(id));
   arrays.marks.resize(arrays.body_of_member.size());
   for (const MarkedBody& body : memory.marks) {
     Index& mark = arrays.marks[places.member_of(body.id)];
@@ -119,8 +123,8 @@ JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMe
     arrays.specs.push_back(make_joint_spec(joint));
     arrays.ends.push_back({a, b, kernels::kNoIndex, kernels::kNoIndex});
   }
-  if (!tied.empty()) add_ties(tied, body_ids.size(), arrays);
-  image.layout = schedule_joints(is_moved, lanes, body_ids.size(), arrays);
+  if (!tied.empty()) add_ties(tied, rows, arrays);
+  image.layout = schedule_joints(is_moved, lanes, rows, arrays);
   arrays.sizes = {size_of(arrays.specs),
                   size_of(arrays.marks),
                   size_of(arrays.marks) + size_of(arrays.specs),

@@ -29,9 +29,9 @@ struct JointImage {
   JointPlaces places;
 };
 
-// `body_ids` are those of the world's arrays. It is empty if there are no joints and no marks.
+// For a body table with room for `rows`. It is empty if there are no joints and no marks.
 JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMemory& memory,
-                            const std::vector<kernels::Index>& body_ids, JointLanes lanes);
+                            const SlotIndex& slots, kernels::Index rows, JointLanes lanes);
 
 kernels::JointSpec make_joint_spec(const ModelJoint& joint);
 kernels::JointRecord first_record(const ModelJoint& joint);

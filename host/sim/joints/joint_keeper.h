@@ -1,24 +1,26 @@
 #pragma once
 
 #include "host/model/engine.h"
+#include "host/sim/engine/world_reader.h"
 #include "host/sim/joints/joint_image.h"
-#include "kernels/joints/gauge.h"
+#include "kernels/systems/joints/gauge.h"
 
 namespace scree {
 
-// Keeps a device's joints in step with the host's table, and with the bodies' places. If memory runs out in any of
+// Keeps a device's joints in step with the host's table. If memory runs out in any of
 // these, nothing has changed.
 template <class Device>
 class JointKeeper {
  public:
-  JointKeeper(Device& device, kernels::WorldBuffers<Device>& world) : device_(device), world_(world) {}
+  JointKeeper(Device& device, kernels::WorldBuffers<Device>& world, const std::vector<kernels::Index>& counters)
+      : device_(device), world_(world), reader_{device, world, counters} {}
 
   void install(std::vector<ModelJoint> joints, const JointMemory& memory) {
     const bool any = !joints.empty() || !memory.marks.empty();
     JointLanes lanes{Device::kTile, 1};
     if constexpr (requires { device_.lanes_of_doubles(); }) lanes.doubles = device_.lanes_of_doubles();
     JointImage image =
-        make_joint_image(joints, memory, world_.bodies.id.read(device_, any ? world_.layout.bodies : 0), lanes);
+        make_joint_image(joints, memory, any ? reader_.slots() : SlotIndex{}, world_.layout.bodies, lanes);
     kernels::JointArrays<kernels::WorldBuffers<Device>::template Array> arrays;
     if (any)
       kernels::each_joint_array([&](auto& buffer, const auto& values) { buffer.assign(device_, values); }, arrays,
@@ -27,11 +29,6 @@ class JointKeeper {
     world_.joint_layout = std::move(image.layout);
     joints_ = std::move(joints);
     places_ = std::move(image.places);
-  }
-
-  // After the bodies have changed places.
-  void follow_bodies() {
-    if (!places_.member_ids.empty()) install(joints_, memory());
   }
 
   // A joint that was there before keeps its record.
@@ -103,6 +100,7 @@ class JointKeeper {
 
   Device& device_;
   kernels::WorldBuffers<Device>& world_;
+  WorldReader<Device> reader_;
   std::vector<ModelJoint> joints_;
   JointPlaces places_;
 };

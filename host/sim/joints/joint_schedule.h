@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "host/sim/staging/narrowing.h"
-#include "kernels/state/joints.h"
+#include "kernels/core/state/joints.h"
 
 namespace scree {
 

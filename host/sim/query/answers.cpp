@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "host/model/vectors.h"
-#include "kernels/device/cpu/threads.h"
+#include "kernels/core/device/cpu/threads.h"
 
 namespace scree::query {
 namespace {

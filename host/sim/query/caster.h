@@ -6,7 +6,7 @@
 
 #include "host/sim/query_link.h"
 #include "host/sim/staging/shape_image.h"
-#include "kernels/query/ray.h"
+#include "kernels/collide/query/ray.h"
 
 // What the public queries need of a device.
 namespace scree {

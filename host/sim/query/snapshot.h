@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "host/model/engine.h"
-#include "kernels/query/queries.h"
-#include "kernels/state/world.h"
+#include "kernels/collide/query/queries.h"
+#include "kernels/core/state/world.h"
 
 namespace scree {
 

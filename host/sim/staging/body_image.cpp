@@ -71,18 +71,21 @@ Index BodyPacker::surface_of(const ModelBody& body) {
   const glm::dvec3& belt = body.surface_velocity;
   const auto [entry, is_new] =
       known_surfaces_.try_emplace({body.material, body.group, body.mask, belt.x, belt.y, belt.z}, size_of(surfaces_));
-  if (!is_new) return entry->second;
+  if (is_new) surfaces_.push_back(make_surface(body));
+  return entry->second;
+}
+
+kernels::Surface BodyPacker::make_surface(const ModelBody& body) const {
   const Material& material = materials_[body.material];
-  surfaces_.push_back({.friction = static_cast<float>(material.friction),
+  return {.friction = static_cast<float>(material.friction),
                        .restitution = static_cast<float>(material.restitution),
                        .group = body.group,
                        .mask = body.mask,
-                       .belt = belt,
+                       .belt = body.surface_velocity,
                        .cohesion = static_cast<float>(material.cohesion),
                        .rolling_resistance = static_cast<float>(material.rolling_resistance),
                        .spinning_resistance = static_cast<float>(material.spinning_resistance),
-                       .material = body.material});
-  return entry->second;
+                       .material = body.material};
 }
 
 void BodyPacker::add(const ModelBody& body, std::uint32_t id, BodyImage& image) {
@@ -92,9 +95,10 @@ void BodyPacker::add(const ModelBody& body, std::uint32_t id, BodyImage& image) 
   append(body, id, {body.shape, surface_of(body), body.world, flags}, image);
 }
 
-void BodyPacker::add_spare(std::uint32_t id, BodyImage& image) const {
-  append({}, id, {0, 0, 0, kernels::kWaiting}, image);
-  if (any_emitters_) image.due.back() = UINT64_MAX;
+BodyImage BodyPacker::blank() const {
+  BodyImage image;
+  append({}, 0, {0, 0, 0, kernels::kGone}, image);
+  return image;
 }
 
 void BodyPacker::append(const ModelBody& body, std::uint32_t id, kernels::BodyTraits traits, BodyImage& image) const {

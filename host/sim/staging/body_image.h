@@ -4,7 +4,7 @@
 
 #include "host/model/model.h"
 #include "host/sim/staging/narrowing.h"
-#include "kernels/state/bodies.h"
+#include "kernels/core/state/bodies.h"
 
 namespace scree {
 
@@ -24,11 +24,11 @@ class BodyPacker {
 
   void add(const ModelBody& body, std::uint32_t id, BodyImage& image);
   void add_waiting(const ModelBody& body, std::uint32_t id, std::uint64_t due, BodyImage& image);
-  // A place for a body that may be added later. There must be a surface.
-  void add_spare(std::uint32_t id, BodyImage& image) const;
+  // One unused row, which shows the columns that the world has.
+  [[nodiscard]] BodyImage blank() const;
   kernels::Index surface_of(const ModelBody& body);
   [[nodiscard]] bool is_plane(kernels::Index shape) const { return is_plane_[shape]; }
-  [[nodiscard]] kernels::Index default_material() const { return size_of(materials_) - 1; }
+  [[nodiscard]] kernels::Surface make_surface(const ModelBody& body) const;
   // From now on the bodies have this array too.
   void begin_loads() { any_loads_ = true; }
 

@@ -14,16 +14,19 @@ using kernels::Index;
 kernels::Layout make_layout(const Model& model, const DeviceImage& image) {
   kernels::Layout layout{.planes = size_of(image.planes),
                          .worlds = size_of(image.terms),
-                         .emitters = size_of(model.emitters),
                          .sleep = model.settings.sleep,
                          .continuous = model.settings.continuous};
-  set_body_count(layout, size_of(model.bodies));
+  layout.make_room_for(size_of(model.bodies));
   for (const kernels::Shape& shape : image.shapes.table) layout.shape_kinds |= 1U << static_cast<Index>(shape.kind);
   return layout;
 }
 
 std::vector<kernels::WorldTerms> terms_of_worlds(const Model& model, const DeviceImage& image) {
-  if (model.worlds.empty()) return {make_terms(model.settings, image.fit)};
+  if (model.worlds.empty()) {
+    kernels::WorldTerms terms = make_terms(model.settings, image.fit);
+    terms.planes = {0, size_of(image.planes)};
+    return {terms};
+  }
   const auto planes_before = [&](Index id) {
     return static_cast<Index>(std::ranges::lower_bound(image.planes, id) - image.planes.begin());
   };
@@ -47,17 +50,11 @@ kernels::Region make_region(const ModelRegion& region, const ShapeImage& shapes)
 // Room on trial for twice the rate lets an emitter make up for the places that it found taken.
 kernels::EmitterGate make_gate(const ModelEmitter& emitter, double dt, const ShapeImage& shapes) {
   const double window = std::min(std::ceil(2 * emitter.rate * dt) + 1, static_cast<double>(emitter.count));
-  return {make_region(emitter.region, shapes), emitter.seed, emitter.first_id, emitter.count, 0,
+  return {make_region(emitter.region, shapes), emitter.seed, emitter.first_id, emitter.count,
           static_cast<Index>(window)};
 }
 
 }  // namespace
-
-void set_body_count(kernels::Layout& layout, Index bodies) {
-  layout.bodies = bodies;
-  layout.id_bits = static_cast<Index>(std::bit_width(std::max(bodies, 2U) - 1));
-  layout.hash_bits = std::max(layout.id_bits + 1, 4U);
-}
 
 std::uint64_t step_ending_at(double time, double dt) {
   constexpr double kRounding = 1e-6;  // of a step
@@ -72,6 +69,8 @@ DeviceImage make_device_image(const Model& model, BodyPacker& packer) {
     packer.add(model.bodies[id], id, image.bodies);
     if (model.shapes[model.bodies[id].shape].type == ShapeType::kPlane) image.planes.push_back(id);
   }
+  image.count = size_of(model.bodies);
+  if (model.bodies.empty()) image.bodies = packer.blank();
   image.surfaces = packer.surfaces();
   image.fit = Fit::of(model);
   image.params = make_params(model.settings, image.fit, image.surfaces);

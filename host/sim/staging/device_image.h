@@ -4,7 +4,7 @@
 #include "host/sim/staging/fit.h"
 #include "host/sim/staging/force_image.h"
 #include "host/sim/staging/shape_image.h"
-#include "kernels/state/world.h"
+#include "kernels/core/state/world.h"
 
 namespace scree {
 
@@ -15,7 +15,8 @@ struct DeviceImage {
   kernels::StepParams params{};
   std::vector<kernels::WorldTerms> terms;
   ShapeImage shapes;
-  BodyImage bodies;
+  BodyImage bodies;  // at least one row
+  kernels::Index count = 0;  // of those in use
   ForceImage forces;
   std::vector<kernels::Surface> surfaces;
   std::vector<kernels::Index> planes;
@@ -30,9 +31,6 @@ inline DeviceImage make_device_image(const Model& model) {
   BodyPacker packer(model);
   return make_device_image(model, packer);
 }
-
-// Sets what follows from the number of bodies.
-void set_body_count(kernels::Layout& layout, kernels::Index bodies);
 
 // The number of the first step that ends at or after this time. Steps count from 1.
 std::uint64_t step_ending_at(double time, double dt);

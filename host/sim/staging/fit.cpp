@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "kernels/broad_phase/stirring.h"
-#include "kernels/solver/tuning.h"
+#include "kernels/space/stirring.h"
+#include "kernels/core/state/tuning.h"
 
 namespace scree {
 namespace {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <tuple>
+
 #include "host/model/model.h"
 #include "host/sim/engine/readout.h"
-#include "kernels/state/params.h"
-#include "kernels/state/terms.h"
+#include "kernels/core/state/params.h"
+#include "kernels/core/state/terms.h"
 
 namespace scree {
 
@@ -33,6 +35,11 @@ kernels::WorldTerms make_terms(const ModelSettings& settings, const Fit& fit);
 
 // Sets what follows from these. Returns whether that has changed anything.
 bool fit_layout(kernels::Layout& layout, const Fit& fit, const std::vector<kernels::Surface>& surfaces);
+
+// What a fit changes of the way in which every body's numbers round.
+inline auto rounding_of(const kernels::Layout& layout) {
+  return std::tuple(layout.substeps, layout.any_surface_effects, layout.any_particle_forces);
+}
 
 // Contacts that were made under one layout, for use under another.
 ContactImage refitted(ContactImage image, const kernels::Layout& from, const kernels::Layout& to);

@@ -2,8 +2,8 @@
 
 #include "host/model/model.h"
 #include "host/sim/staging/narrowing.h"
-#include "kernels/state/forces.h"
-#include "kernels/state/params.h"
+#include "kernels/core/state/forces.h"
+#include "kernels/core/state/params.h"
 
 namespace scree {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "kernels/math/vector.h"
+#include "kernels/core/math/vector.h"
 
 // From the model's types to the kernels'.
 namespace scree {
@@ -21,11 +21,18 @@ kernels::Index size_of(const std::vector<T>& items) {
   return static_cast<kernels::Index>(items.size());
 }
 
-// In a world's rising ids, or kNoIndex.
-inline kernels::Index index_of_id(const std::vector<kernels::Index>& ids, kernels::Index id) {
-  const auto found = std::lower_bound(ids.begin(), ids.end(), id);
-  return found != ids.end() && *found == id ? static_cast<kernels::Index>(found - ids.begin())
-                                            : kernels::Index{kernels::kNoIndex};
-}
+// The slots of a table's ids.
+struct SlotIndex {
+  std::vector<kernels::Index> ids;      // rising
+  std::vector<kernels::Index> by_rank{};  // empty if each slot is its rank
+
+  // kNoIndex if there is no such id.
+  [[nodiscard]] kernels::Index find(kernels::Index id) const {
+    const auto found = std::lower_bound(ids.begin(), ids.end(), id);
+    if (found == ids.end() || *found != id) return kernels::kNoIndex;
+    const auto rank = static_cast<kernels::Index>(found - ids.begin());
+    return by_rank.empty() ? rank : by_rank[rank];
+  }
+};
 
 }  // namespace scree

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/model/model.h"
-#include "kernels/drive/path.h"
+#include "kernels/lifecycle/paths/path.h"
 
 // From a Path to the kernels' records.
 namespace scree {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/device/scan_lane.h"
+#include "kernels/core/device/scan_lane.h"
 
 namespace scree {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "host/model/model.h"
 #include "host/sim/staging/narrowing.h"
-#include "kernels/shapes/shape.h"
+#include "kernels/core/shapes/shape.h"
 
 namespace scree {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "kernels/flow/regions.h"
-#include "kernels/state/terms.h"
+#include "kernels/core/state/regions.h"
+#include "kernels/core/state/terms.h"
 
 namespace scree {
 

@@ -4,41 +4,27 @@
 
 namespace scree {
 
-inline void count_bodies(const kernels::Layout& layout, kernels::Index tile, std::vector<kernels::Index>& counters) {
-  counters[kernels::kBodies] = layout.bodies;
-  counters[kernels::kPaddedBodies] = kernels::round_up(layout.bodies, tile);
-  counters[kernels::kPlanes] = layout.planes;
-  counters[kernels::kWorlds] = layout.worlds;
-  counters[kernels::kEmitters] = layout.emitters;
-  counters[kernels::kKnots] = layout.knots;
-  counters[kernels::kKnotChunks] = kernels::round_up(layout.knots, layout.knot_chunk) / layout.knot_chunk;
-}
-
-// `cache` holds the last step's contacts.
+// Replaces the whole table with rows that lie in the order of their ids.
 template <class Device>
-typename kernels::WorldBuffers<Device>::Roster upload_roster(Device& device, const BodyImage& bodies,
-                                                             const std::vector<kernels::Index>& planes,
-                                                             const std::vector<kernels::CachedContact>& cache) {
-  const std::size_t count = bodies.id.size();
-  std::vector<kernels::Index> first_contact(count + 1);
-  for (const kernels::CachedContact& contact : cache) ++first_contact[std::min(contact.key.a, contact.key.b) + 1];
-  for (std::size_t i = 0; i < count; ++i) first_contact[i + 1] += first_contact[i];
-
-  typename kernels::WorldBuffers<Device>::Roster roster;
-  kernels::each_body_array([&](auto& buffer, const auto& values) { buffer.assign(device, values); }, roster, bodies);
-  roster.planes.assign(device, planes);
-  roster.first_contact.assign(device, first_contact);
-  roster.detour.assign(device, std::vector<kernels::Float4>(count));
-  roster.held_back.reset(device, count);
-  roster.notes.reset(device, count);
-  return roster;
+void upload_bodies(Device& device, const BodyImage& rows, kernels::WorldBuffers<Device>& world) {
+  const std::size_t count = rows.id.size();
+  auto& bodies = world.bodies = {};
+  kernels::each_body_array([&](auto& buffer, const auto& values) { buffer.assign(device, values); }, bodies, rows);
+  bodies.first_contact.assign(device, std::vector<kernels::Index>(count));
+  bodies.detour.assign(device, std::vector<kernels::Float4>(count));
+  reset_all(device, count, bodies.held_back, bodies.notes);
+  world.layout.make_room_for(size_of(rows.id));
 }
 
 template <class Device>
 kernels::WorldBuffers<Device> upload(Device& device, const DeviceImage& image) {
   std::vector<kernels::Index> counters(kernels::kCounterCount);
-  count_bodies(image.layout, Device::kTile, counters);
-  counters[kernels::kStaleRoster] = image.emitters.empty() ? 0 : 1;
+  const kernels::Layout& layout = image.layout;
+  kernels::count_bodies(image.count, Device::kTile, counters);
+  counters[kernels::kPlanes] = layout.planes;
+  counters[kernels::kWorlds] = layout.worlds;
+  counters[kernels::kKnots] = layout.knots;
+  counters[kernels::kKnotChunks] = kernels::round_up(layout.knots, layout.knot_chunk) / layout.knot_chunk;
 
   kernels::WorldBuffers<Device> world;
   world.layout = image.layout;
@@ -50,7 +36,8 @@ kernels::WorldBuffers<Device> upload(Device& device, const DeviceImage& image) {
   const auto assign = [&](auto& buffer, const auto& values) { buffer.assign(device, values); };
   kernels::each_shape_array(assign, world.shapes, image.shapes);
   kernels::each_force_array(assign, world.forces, image.forces);
-  world.bodies = upload_roster(device, image.bodies, image.planes, {});
+  upload_bodies(device, image.bodies, world);
+  world.planes.assign(device, image.planes);
   world.emitters.assign(device, image.emitters);
   world.sinks.assign(device, image.sinks);
   world.sink_tree.assign(device, image.sink_tree);

@@ -6,7 +6,7 @@
 #include <random>
 #include <typeindex>
 
-#include "kernels/device/fusion.h"
+#include "kernels/core/device/fusion.h"
 #include "tests/cuda_offline/checked/monitor.h"
 
 #ifndef SCREE_CHECKED
@@ -19,7 +19,7 @@ using kernels::Count;
 using kernels::Index;
 using kernels::Span;
 
-// A device that takes every liberty which kernels/device/device.h allows, and throws Violation when a kernel races,
+// A device that takes every liberty which kernels/core/device/device.h allows, and throws Violation when a kernel races,
 // goes out of bounds or reads what was never written.
 class CheckedDevice {
  public:

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/device/span.h"
+#include "kernels/core/device/span.h"
 
 namespace scree::checked {
 

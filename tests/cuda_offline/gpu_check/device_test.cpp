@@ -6,7 +6,7 @@
 #include <optional>
 #include <random>
 
-#include "kernels/device/cuda/cuda_device.h"
+#include "kernels/core/device/cuda/cuda_device.h"
 #include "scree/devices.h"
 #include "scree/error.h"
 #include "scree/scene_file.h"

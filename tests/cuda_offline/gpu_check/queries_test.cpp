@@ -1,8 +1,8 @@
 // The query kernels on a GPU, or under emulation.
 #include <gtest/gtest.h>
 
-#include "kernels/device/cpu/cpu_device.h"
-#include "kernels/device/cuda/cuda_device.h"
+#include "kernels/core/device/cpu/cpu_device.h"
+#include "kernels/core/device/cuda/cuda_device.h"
 #include "scree/devices.h"
 #include "tests/sim/query/random_queries.h"
 

@@ -2,8 +2,8 @@
 
 #include "host/base/machine.h"
 #include "host/sim/engine/back_ends.h"
-#include "kernels/device/cpu/cpu_device.h"
-#include "kernels/device/cuda/cuda_device.h"
+#include "kernels/core/device/cpu/cpu_device.h"
+#include "kernels/core/device/cuda/cuda_device.h"
 #include "tests/cuda_offline/gpu_check/compare.h"
 #include "tests/cuda_offline/gpu_check/stage_results.h"
 

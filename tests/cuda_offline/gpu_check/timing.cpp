@@ -6,7 +6,7 @@
 #include <chrono>
 #include <filesystem>
 
-#include "kernels/device/cuda/cuda_stream.h"
+#include "kernels/core/device/cuda/cuda_stream.h"
 #include "scree/worlds.h"
 
 // Not every toolkit has its header.

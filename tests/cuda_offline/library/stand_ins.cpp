@@ -1,7 +1,7 @@
 #include "tests/cuda_offline/library/stand_ins.h"
 
 // The shipped file, whose includes of CUB lead to the stand-ins here.
-#include "kernels/device/cuda/library.cu"  // NOLINT(bugprone-suspicious-include)
+#include "kernels/core/device/cuda/library.cu"  // NOLINT(bugprone-suspicious-include)
 
 namespace scree::emulator {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/device/cuda/launch.cuh"
+#include "kernels/core/device/cuda/launch.cuh"
 #include "tests/cuda_offline/planted/kernels.h"
 
 namespace scree::kernels {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/device/span.h"
-#include "kernels/math/vector.h"
+#include "kernels/core/device/span.h"
+#include "kernels/core/math/vector.h"
 
 // Kernels in which the tests plant faults. They go through the shipped CudaDevice.
 namespace scree::planted {

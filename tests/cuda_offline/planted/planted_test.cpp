@@ -4,7 +4,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "kernels/device/cuda/cuda_device.h"
+#include "kernels/core/device/cuda/cuda_device.h"
 #include "scree/error.h"
 #include "tests/cuda_offline/lint/lint.h"
 #include "tests/cuda_offline/planted/kernels.h"

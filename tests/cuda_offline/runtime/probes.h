@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "kernels/device/portable.h"
+#include "kernels/core/device/portable.h"
 
 // Small kernels with which the stand-in is itself tested.
 namespace scree::emulator {

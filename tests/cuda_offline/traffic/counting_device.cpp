@@ -4,7 +4,7 @@
 #include <numeric>
 #include <unordered_set>
 
-#include "kernels/device/kernel_name.h"
+#include "kernels/core/device/kernel_name.h"
 #include "tests/support/partition.h"
 
 namespace scree::traffic {

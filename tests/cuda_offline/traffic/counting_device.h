@@ -4,7 +4,7 @@
 #include <memory>
 #include <typeinfo>
 
-#include "kernels/device/device.h"
+#include "kernels/core/device/device.h"
 #include "tests/cuda_offline/traffic/calls.h"
 
 #ifndef SCREE_CHECKED

@@ -3,9 +3,9 @@
 #include <CLI/CLI.hpp>
 
 #include "host/sim/engine/kernel_engine.h"
-#include "kernels/clusters/launches.h"
-#include "kernels/mechanisms/launches.h"
-#include "kernels/sparse/launches.h"
+#include "kernels/systems/joints/clusters/cluster_solver.cpp"
+#include "kernels/systems/joints/mechanisms/mechanism_solver.cpp"
+#include "kernels/systems/contacts/sparse/sparse_solver.cpp"
 #include "kernels/step.h"
 #include "scree/scene_file.h"
 #include "tests/cuda_offline/traffic/counting_device.h"

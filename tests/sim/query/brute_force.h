@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "kernels/query/ray.h"
+#include "kernels/collide/query/ray.h"
 #include "scree/scene.h"
 
 namespace scree::test {

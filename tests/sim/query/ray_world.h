@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "host/sim/staging/upload.h"
-#include "kernels/query/queries.h"
+#include "kernels/collide/query/queries.h"
 #include "tests/support/random_shapes.h"
 
 namespace scree::test {

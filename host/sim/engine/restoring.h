@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "host/sim/engine/saved_state.h"
+#include "host/sim/engine/stepper.h"
+
+namespace scree {
+
+// Puts a sound state on the device of a world that has not stepped, and is fitted to it. Its planes are left to list.
+template <class Device>
+void restore_state(Stepper<Device>& own, const SavedState& state) {
+  using kernels::Index;
+  Device& device = own.device;
+  kernels::WorldBuffers<Device>& world = own.world;
+  std::vector<Index>& counters = own.counters;
+  const BodyImage& rows = state.bodies;
+
+  if (!rows.load.empty()) own.packer.begin_loads();
+  if (rows.id.empty()) upload_bodies(device, own.packer.blank(), world);
+  if (!rows.id.empty()) upload_bodies(device, rows, world);
+  counters[kernels::kWakeBodies] = state.islands_disturbed ? 1 : 0;
+  kernels::count_bodies(size_of(rows.id), Device::kTile, counters);
+  own.ids_used = rows.id.empty() ? 0 : rows.id.back() + 1;
+
+  world.planes = {};
+  counters[kernels::kPlanes] = world.layout.planes = 0;
+  for (kernels::WorldTerms& terms : own.terms) terms.planes = {0, 0};
+  own.terms_changed = true;
+
+  const SlotIndex slots{rows.id};
+  std::vector<Index> knots(world.layout.knots);
+  for (Index knot = 0; knot < knots.size(); ++knot) knots[knot] = slots.find(world.layout.first_knot_id + knot);
+  world.forces.body_of_knot.write(device, knots.data(), knots.size());
+
+  const auto install = [&](kernels::ContactListBuffers<Device>& list, const ContactImage& image, Index contacts, Index points) {
+    list.contacts.assign(device, image.contacts);
+    list.points.assign(device, image.points);
+    counters[contacts] = size_of(image.contacts);
+    counters[points] = size_of(image.points);
+  };
+  install(world.cache, state.last_step, kernels::kCachedContacts, kernels::kCachedPoints);
+  install(world.dormant, state.dormant, kernels::kDormantContacts, kernels::kDormantPoints);
+  std::vector<Index> first_contact(rows.id.size());
+  for (Index i = counters[kernels::kCachedContacts]; i-- > 0;) {
+    const kernels::ContactKey key = state.last_step.contacts[i].key;
+    first_contact[std::min(key.a, key.b)] = i;
+  }
+  world.bodies.first_contact.write(device, first_contact.data(), first_contact.size());
+  // A step counts on having had room for the contacts that it starts from.
+  own.wanted.pairs = std::max(own.wanted.pairs, counters[kernels::kCachedContacts]);
+  own.wanted.contacts = std::max(own.wanted.contacts, counters[kernels::kCachedContacts]);
+
+  own.stock.prepared = state.prepared;
+  world.flow_counts.write(device, state.flow_counts.data(), state.flow_counts.size());
+  own.joints.install(state.joint_table.joints, state.joint_memory);
+  own.scripts = ScriptTable(state.scripts);
+  own.events.restore(state.watches, state.relations);
+
+  const auto bodies_with = [&](Index flag) {
+    return static_cast<Index>(std::ranges::count_if(rows.traits, [flag](const kernels::BodyTraits& body) { return body.has(flag); }));
+  };
+  own.steps_done = state.step;
+  counters[kernels::kStepLow] = static_cast<Index>(state.step);
+  counters[kernels::kStepHigh] = static_cast<Index>(state.step >> 32U);
+  counters[kernels::kSleepers] = bodies_with(kernels::kAsleep);
+  counters[kernels::kGoneBodies] = bodies_with(kernels::kGone);
+  counters[kernels::kAnyLoad] = rows.load.empty() ? 0 : 1;
+  counters[kernels::kNewSleepers] = state.new_sleepers ? 1 : 0;
+}
+
+}  // namespace scree

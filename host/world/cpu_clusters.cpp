@@ -1,5 +1,0 @@
-// The clusters' kernels, apart from the step's because both are slow to compile.
-#include "kernels/clusters/launches.h"
-#include "kernels/device/cpu/cpu_device.h"
-
-template class scree::kernels::ClusterSolver<scree::kernels::CpuDevice>;

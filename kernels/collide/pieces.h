@@ -1,0 +1,163 @@
+#pragma once
+
+#include "kernels/space/pairs.h"
+#include "kernels/core/device/scratch.h"
+#include "kernels/collide/kept.h"
+
+// Turns each pair with a compound or a mesh into the pairs of convex pieces that are within reach, in a fixed order.
+namespace scree::kernels {
+
+// Calls visit(pieces) until it returns false.
+struct PieceSearch {
+  WorldView world;
+  Probes probes;
+  Span<const LastMove> moves;
+
+  template <class Visit>
+  SCREE_INLINE void run(std::uint64_t key, Visit visit) const {
+    const Sides sides = sides_of(world, probes, key);
+    if (!has_parts(probes.readable(sides.a, 1)->kind) && !has_parts(probes.readable(sides.b, 1)->kind)) {
+      visit(Pieces{});
+      return;
+    }
+    if (moves.size() > 0 && probes.readable(sides.b, 1)->kind == ShapeKind::kMesh) {
+      const ContactKey patches{sides.a, sides.b, 0};
+      const Index first = world.find_old_contact(patches);
+      if (wear_if_kept(world, probes, moves, sides, first) >= 0) {
+        for (Index i = 0; world.if_it_has(patches, first + i) != kNoIndex && visit(Pieces{kNoIndex, kKeptPatch + i});)
+          ++i;
+        return;
+      }
+    }
+    const PlacedPair whole = place_bodies(world, sides);
+    const bool compound = whole.a.shape.kind == ShapeKind::kCompound;
+    for (Index i = 0; i < (compound ? whole.a.shape.element_count : 1); ++i) {
+      const Collider piece = compound ? place_part(whole.a, i) : whole.a;
+      const auto with_b = [&](Index b) { return visit(Pieces{compound ? i : kNoIndex, b}); };
+      const bool mesh = whole.b.shape.kind == ShapeKind::kMesh;
+      if (!(mesh ? search_mesh(piece, whole.b, whole.reach, with_b)
+                 : search_solid(piece, whole.b, whole.reach, with_b)))
+        return;
+    }
+  }
+
+ private:
+  static SCREE_INLINE bool balls_reach(const Collider& a, const Collider& b, const PairReach& reach) {
+    const Vec3 offset = b.position - a.position;
+    const Vec3 normal = b.shape.kind == ShapeKind::kPlane ? -b.plane_normal() : direction_or(offset, Vec3(1, 0, 0));
+    return dot(offset, normal) - (a.shape.bounding_radius + b.shape.bounding_radius) <= reach.along(normal);
+  }
+
+  template <class Visit>
+  static SCREE_INLINE bool search_solid(const Collider& piece, const Collider& b, const PairReach& reach, Visit visit) {
+    if (!balls_reach(piece, b, reach)) return true;
+    if (b.shape.kind != ShapeKind::kCompound) return visit(kNoIndex);
+    for (Index j = 0; j < b.shape.element_count; ++j) {
+      if (balls_reach(piece, place_part(b, j), reach) && !visit(j)) return false;
+    }
+    return true;
+  }
+
+  template <class Visit>
+  static SCREE_INLINE bool search_mesh(const Collider& piece, const Collider& mesh, const PairReach& reach,
+                                       Visit visit) {
+    const Vec3 centre = mesh.to_local(piece.position - mesh.position);
+    const Aabb tight =
+        bounds_about_centre({piece.shapes, piece.shape, transpose(mesh.rotation) * piece.rotation, centre});
+    const Aabb own = paths(mesh.to_local(reach.a.travel), mesh.to_local(reach.a.detour));
+    const Aabb other = paths(-mesh.to_local(reach.b.travel), Vec3(0));
+    const float rounding = 1e-6F * largest(abs(centre));
+    const float slack = reach.slack() + rounding;
+    const float scale = mesh.shape.scale;
+    const Aabb box{(centre + (tight.low + own.low + other.low - slack)) / scale,
+                   (centre + (tight.high + own.high + other.high + slack)) / scale};
+    return visit_facets(*mesh.shapes, mesh.shape, box, [&](Index facet, const Mat3& corners) {
+      const Vec3 normal = triangle_normal(corners);
+      const float height = dot(corners[0] * scale - centre, normal);
+      const float gap = abs(height) - piece.shape.bounding_radius - rounding;
+      return gap > reach.along(mesh.rotation * normal * sign(height)) || visit(facet);
+    });
+  }
+};
+
+struct CountPieces {
+  PieceSearch search;
+  Span<const std::uint64_t> body_pairs;
+  Span<Index> counts;
+
+  SCREE_HD void operator()(Index pair) const {
+    PairTally<kPiecesSeen, kWorldPieces> tally{search.world.keys.low(body_pairs[pair])};
+    search.run(body_pairs[pair], [&](Pieces /*pieces*/) { return tally.add_one(search.world); });
+    counts.set(pair, tally.finish(search.world));
+  }
+};
+
+struct PlanPieces {
+  WorldView world;
+  Probes probes;
+  Span<const std::uint64_t> body_pairs;
+  Span<const Index> counts;
+  Span<const Index> first_piece;
+  Index capacity;
+
+  SCREE_HD void operator()() const {
+    const Index pairs = world.counters[kPairs];
+    world.counters.set(kBodyPairs, pairs);
+    require_pairs(world, first_piece[pairs], capacity, [&] {
+      Index largest = 0;
+      for (Index pair = 1; pair < pairs; ++pair) largest = counts[pair] > counts[largest] ? pair : largest;
+      return world.bodies.id[sides_of(world, probes, body_pairs[largest]).a];
+    });
+  }
+};
+
+struct FillPieces {
+  PieceSearch search;
+  Span<const std::uint64_t> body_pairs;
+  Span<const Index> first_piece;
+  Span<std::uint64_t> pairs;
+  Span<Pieces> pieces;
+
+  SCREE_HD void operator()(Index pair) const {
+    Index next = first_piece[pair];
+    const Index end = first_piece[pair + 1];
+    if (next == end) return;
+    search.run(body_pairs[pair], [&](Pieces found) {
+      pairs.set(next, body_pairs[pair]);
+      pieces.set(next, found);
+      return ++next < end;
+    });
+  }
+};
+
+template <class Device>
+class PiecePairs {
+ public:
+  void ask_for(Scratch<Device>& scratch, Index pairs) {
+    scratch.ask({Stage::kNarrowPhase}, pairs + 1, counts_, first_piece_);
+    scratch.ask({Stage::kNarrowPhase}, pairs, pairs_);
+    scratch.ask({Stage::kNarrowPhase, Stage::kCommit}, pairs, pieces_);
+  }
+
+  // From here on, kPairs counts the pairs that this returns.
+  Span<const std::uint64_t> record(Device& device, const PieceSearch& search,
+                                   Span<const std::uint64_t> body_pairs) const {
+    const WorldView& world = search.world;
+    const Count count = count_of(world.counters, kPairs, body_pairs.size());
+    fill_and_scan(device, count, CountPieces{search, body_pairs, counts_}, counts_, first_piece_,
+                  PlanPieces{world, search.probes, body_pairs, counts_, first_piece_, count.most});
+    device.for_each(count_of(world.counters, kBodyPairs, count.most),
+                    FillPieces{search, body_pairs, first_piece_, pairs_, pieces_});
+    return pairs_;
+  }
+
+  [[nodiscard]] Span<const Pieces> pieces() const { return pieces_; }
+
+ private:
+  Span<Index> counts_;
+  Span<Index> first_piece_;
+  Span<std::uint64_t> pairs_;
+  Span<Pieces> pieces_;
+};
+
+}  // namespace scree::kernels

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/core/device/launch_count.h"
+#include "kernels/collide/query/tree_bounds.h"
+
+namespace scree::kernels {
+
+// A tree over bodies on a device, and batches of rays through it. No result depends on the tree's order.
+//
+// The launches are made at once, outside any recorded step, and the device must watch a flag that is 0. host/sim/query/
+// compiles the members for CpuDevice and CudaDevice; another device needs queries_launches.h.
+template <class Device>
+class Queries {
+ public:
+  explicit Queries(Device& device) : device_(&device) {}
+
+  // The tree copies what it needs of the bodies, which may then change. The shapes must stay where they are.
+  void build(const TreeInput& input);
+  // Keeps the order of the last build if the bodies are as many. That is much quicker, but queries slow down as the
+  // bodies mix.
+  void refit(const TreeInput& input);
+
+  [[nodiscard]] Tree tree() const {
+    return {nodes_.span(), first_node_.span(), leaves_.span(), planes_.span(), shapes_, levels_, reaches_.span()};
+  }
+
+  // The spans are on the device, and as long as each other.
+  void cast(Span<const Ray> rays, Span<RayHit> hits);
+  void test(Span<const Ray> rays, Span<Index> blocked);
+
+ private:
+  template <class T>
+  using Array = Buffer<T, Device>;
+
+  void resize(Index bodies);
+  void sort_along(Index axis, const TreeInput& input);
+  void put_in_order(const TreeInput& input);
+  void fill(const TreeInput& input);
+  Count count_of(std::size_t elements) { return count_.of(*device_, elements); }
+
+  Device* device_;
+  Shapes shapes_{};
+  Index bodies_ = 0;
+  Index levels_ = 0;
+  std::vector<Index> level_starts_;  // and then the number of nodes
+  Array<Index> first_node_;
+  Array<float> nodes_;
+  Array<Leaf> leaves_;
+  Array<Plane> planes_;
+  Array<Index> reaches_;
+  LaunchCount<Device> count_;
+  Array<Index> lists_;  // after a build, the first is the order of the leaves
+  Array<Index> spare_lists_;
+  Array<Index> sums_;
+  Array<Index> sides_;
+  Array<Index> axes_;
+};
+
+}  // namespace scree::kernels

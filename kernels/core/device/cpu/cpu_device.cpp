@@ -1,0 +1,98 @@
+#include "kernels/core/device/cpu/cpu_device.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <atomic>
+#include <cstdlib>
+
+#include "scree/error.h"
+
+namespace scree::kernels {
+namespace {
+
+constexpr std::size_t kCacheLine = 64;
+constexpr std::size_t kHugePage = std::size_t{1} << 21U;
+constexpr std::size_t kLargeBlock = 2 * kHugePage;  // it then starts on one
+// Below this many elements each, waking threads costs more than it saves.
+constexpr Index kElementsAThread = 256;
+
+void free_host_block(void* memory, std::size_t bytes) {
+  // malloc would keep a block of up to 32 MB resident, and a buffer that grows never fits into it again.
+  if (bytes >= kLargeBlock) madvise(memory, bytes / kHugePage * kHugePage, MADV_DONTNEED);
+  std::free(memory);
+}
+
+}  // namespace
+
+CpuDevice::Memory CpuDevice::allocate(std::size_t bytes) {
+  const bool large = bytes >= kLargeBlock;
+  void* memory = nullptr;
+  if (bytes_held_ + bytes > memory_limit_ || posix_memalign(&memory, large ? kHugePage : kCacheLine, bytes) != 0) {
+    throw RunError(
+        fmt::format("out of memory: {} MB more are needed beside the {} MB in use; use fewer bodies or a "
+                    "machine with more memory",
+                    (bytes >> 20U) + 1, bytes_held_ >> 20U));
+  }
+  if (large) madvise(memory, bytes, MADV_HUGEPAGE);  // gathers miss the TLB less; a refusal does no harm
+  return counted(memory, bytes, bytes_held_, [bytes](void* block) { free_host_block(block, bytes); });
+}
+
+// All or one, since each has its strand.
+Index CpuDevice::threads_for(Index elements, Index elements_a_thread) const {
+  return elements >= 2 * elements_a_thread ? threads_ : 1;
+}
+
+// Each thread starts on its own share, whose data it mostly has from the last launch, and then helps the others.
+void CpuDevice::share_unevenly(Index elements, bool are_heavy, Job job) const {
+  const Index threads = threads_for(elements, are_heavy ? 2 : kElementsAThread);
+  if (threads == 1) return job(0, elements);
+  constexpr Index kChunksAShare = 32;
+  struct alignas(kCacheLine) Cursor {
+    std::atomic<Index> taken{0};
+  };
+  std::vector<Cursor> cursors(strands());
+  const std::uint64_t chunk = elements / (kChunksAShare * strands()) + 1;
+  on_threads(threads, [&](Index own) {
+    for (Index i = 0; i < strands(); ++i) {
+      const Index share = (own + i) % strands();
+      while (cursors[share].taken.load(std::memory_order_relaxed) < kChunksAShare) {
+        const Index k = cursors[share].taken.fetch_add(1, std::memory_order_relaxed);
+        if (k >= kChunksAShare) break;
+        const std::uint64_t first = std::min<std::uint64_t>((share * kChunksAShare + k) * chunk, elements);
+        job(static_cast<Index>(first), static_cast<Index>(std::min<std::uint64_t>(first + chunk, elements)));
+      }
+    }
+  });
+}
+
+// A thread gets the same rows in every pass, and with them mostly the same bodies, so both stay in its cache.
+void CpuDevice::share_evenly(Count count, Job job) const {
+  const Index elements = live(count);
+  const Index threads = threads_for(elements, kElementsAThread);
+  if (threads == 1) return job(0, elements);
+  const std::uint64_t tiles = elements / kTile;
+  on_threads(threads, [&](Index strand) {
+    if (count.runs == 0) {
+      job(static_cast<Index>(tiles * strand / strands()) * kTile,
+          static_cast<Index>(tiles * (strand + 1) / strands()) * kTile);
+    }
+    for (Index run = strand * count.runs; run < (strand + 1) * count.runs; ++run) {
+      job(count.starts[run], count.starts[run + count.runs]);
+    }
+  });
+}
+
+void CpuDevice::begin_stage(Stage stage) {
+  end_stages();
+  stage_ = static_cast<std::size_t>(stage);
+}
+
+void CpuDevice::end_stages() {
+  const Clock::time_point now = Clock::now();
+  if (stage_ < kStageCount) stage_seconds_[stage_] += std::chrono::duration<double>(now - stage_start_).count();
+  stage_ = kStageCount;
+  stage_start_ = now;
+}
+
+}  // namespace scree::kernels

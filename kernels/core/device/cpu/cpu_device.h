@@ -1,0 +1,131 @@
+#pragma once
+
+#include <chrono>
+#include <cstring>
+#include <memory>
+
+#include "kernels/core/device/cpu/simd_doubles.h"
+#include "kernels/core/device/cpu/threads.h"
+#include "kernels/core/device/device.h"
+
+namespace scree::kernels {
+
+// Runs kernels on threads and SIMD lanes. device.h describes the calls.
+class CpuDevice {
+ public:
+  static constexpr Index kTile = 8;
+  static constexpr bool kHasStrands = true;
+
+  using Memory = CountedMemory;
+
+  // Linux grants more memory than it has and kills the process that touches it, so we keep to a limit ourselves.
+  CpuDevice(Index threads, Index simd_width, std::size_t memory_limit)
+      : threads_(threads), simd_width_(simd_width), memory_limit_(memory_limit) {}
+  CpuDevice(const CpuDevice&) = delete;
+  CpuDevice& operator=(const CpuDevice&) = delete;
+
+  [[nodiscard]] Index strands() const { return threads_; }
+
+  [[nodiscard]] Index lanes_of_doubles() const { return simd_width_ > 1 ? Lanes<SimdDoubles>::kWidth : 1; }
+
+  static bool overlays_scratch() { return true; }
+  Memory allocate(std::size_t bytes);
+  [[nodiscard]] std::size_t bytes_held() const { return bytes_held_; }
+  static void copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+  static void upload(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
+  static void download(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
+
+  void watch(const Index* halt) { halt_ = halt; }
+
+  template <class Kernel>
+  void once(const Kernel& kernel) const {
+    if (*halt_ == 0) kernel();
+  }
+
+  template <class Kernel>
+  static void always(const Kernel& kernel) {
+    kernel();
+  }
+
+  template <class Kernel>
+  void for_each(Count count, const Kernel& kernel) const {
+    constexpr bool kIsHeavy = requires { Kernel::kIsHeavy; };
+    share_unevenly(live(count), kIsHeavy, [&kernel](Index first, Index last) { run_each(kernel, first, last); });
+  }
+
+  template <class Kernel>
+  void for_each_lane(Count count, const Kernel& kernel) const {
+    if (simd_width_ == kWidestSimd) {
+      share_lanes<Simd<kWidestSimd>>(count, kernel);
+    } else if (simd_width_ == 4) {
+      share_lanes<Simd<4>>(count, kernel);
+    } else {
+      share_lanes<float>(count, kernel);
+    }
+  }
+
+  static void reserve(std::size_t /*items*/) {}
+  void partition(const Partition& arrays, Count count) const;
+  void scan(Span<Index> in, Span<Index> out, Count count) const;
+  void sort(Span<std::uint64_t> keys, Span<std::uint64_t> sorted, Count count, Index bits) const;
+  void sort_indices(Span<Index> keys, Span<Index> sorted, Span<Index> order, Count count, Index bits) const;
+
+  void begin_stage(Stage stage);
+  void end_stages();
+  [[nodiscard]] std::array<double, kStageCount> stage_seconds() const { return stage_seconds_; }
+
+  template <class Record>
+  static void run(Index steps, const Record& record) {
+    for (Index step = 0; step < steps; ++step) record();
+  }
+  static void forget_recording() {}
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  using Job = JobRef<Index, Index>;  // the first element, and the end
+
+  template <class T, class Kernel>
+  void share_lanes(Count count, const Kernel& kernel) const {
+    share_evenly(count, [&kernel](Index first, Index last) {
+      if constexpr (requires { Kernel::kHasBins; }) {
+        kernel.each_bin(first, last, [](const auto& part, Index from, Index to) { run_lanes<T>(part, from, to); });
+      } else {
+        run_lanes<T>(kernel, first, last);
+      }
+    });
+  }
+
+  template <class Kernel>
+  static void run_each(const Kernel& kernel, Index first, Index last) {
+    const Kernel own = kernel;  // so that its stores cannot alias its spans
+    for (Index i = first; i < last; ++i) own(i);
+  }
+
+  // As one function with a copy of the kernel, so that its spans stay in registers.
+  template <class T, class Kernel>
+  SCREE_FLAT static void run_lanes(const Kernel& kernel, Index first, Index last) {
+    const Kernel own = kernel;
+    for (Index i = first; i < last; i += Lanes<T>::kWidth) own.template run<T>(i);
+  }
+
+  [[nodiscard]] Index live(Count count) const { return *halt_ == 0 && count.most > 0 ? *count.live : 0; }
+  [[nodiscard]] Index threads_for(Index elements, Index elements_a_thread) const;
+  void share_unevenly(Index elements, bool are_heavy, Job job) const;
+  void share_evenly(Count count, Job job) const;
+
+  Index threads_;
+  Index simd_width_;
+  std::size_t memory_limit_;
+  std::size_t bytes_held_ = 0;
+  const Index* halt_ = nullptr;
+  std::array<double, kStageCount> stage_seconds_{};
+  std::size_t stage_ = kStageCount;
+  Clock::time_point stage_start_{};
+};
+
+template <>
+struct DoublesOn<CpuDevice> {
+  using Type = SimdDoubles;
+};
+
+}  // namespace scree::kernels

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "kernels/core/shapes/shape.h"
+
+namespace scree::kernels {
+
+// What is fixed over a step. Kernels read it from device memory, so a recorded step sees changes.
+struct StepParams {
+  Vec3 gravity;            // m/s²
+  float dt;                // s
+  float substep;           // s
+  float substep_rate;      // 1/s
+  float recovery_rate;     // 1/s, of overlap
+  float softness;          // a contact's give, as a share of its response
+  float fall;              // m: how far gravity moves a resting body in a step
+  float bounce_threshold;  // m/s: slower impacts never bounce
+  float finest_cell;       // m: bounds up to this size share the grid's first level
+  float least_width;       // m, of any body that has mass
+  float sleep_speed;       // m/s; if negative, each body has its own
+  Index max_pairs;         // of all the worlds together
+  Index continuous;        // 0 or 1
+  Index filtered;          // 1 if groups and masks keep some bodies apart
+  Vec3 wind;               // m/s
+  float drag;              // N·s/m
+  float quadratic_drag;    // N·s²/m²
+};
+
+inline constexpr float kBurdenRatio = 15;  // of two masses
+
+// These two have the values of the scene's ContactModel and Integrator.
+enum class ContactLaw : std::uint8_t { kImpulse, kLinear, kHertz };
+enum class Scheme : std::uint8_t { kSemiImplicitEuler, kExplicitEuler, kVelocityVerlet, kRk4, kImplicitEuler };
+
+// Parameters of the launches themselves. When one changes, the step is recorded again.
+struct Layout {
+  Index bodies = 0;  // that the table has room for
+  Index planes = 0;
+  Index worlds = 1;
+  Index substeps = 1;
+  Index hash_bits = 4;  // at least 4
+  Index id_bits = 1;
+  Index shape_kinds = 0;  // a bit for each
+  bool any_restitution = false;
+  bool any_burden = false;  // some body is far heavier than another
+  bool any_surface_effects = false;
+  bool any_uneven = false;
+  bool sleep = false;
+  bool has_force_field = false;      // drag, attractors or springs
+  bool any_particle_forces = false;  // and particles to feel it
+  ContactLaw contact_law = ContactLaw::kImpulse;
+  Scheme scheme = Scheme::kSemiImplicitEuler;
+  Index first_knot_id = 0;
+  Index knots = 0;                // see ForceArrays
+  Index knot_chunk = 1;           // the knots that a dot product sums at a time
+  Index implicit_iterations = 0;  // the most in a substep
+
+  // No column is ever empty but one that the world lacks.
+  void make_room_for(Index rows) {
+    bodies = std::max(rows, 1U);
+    id_bits = static_cast<Index>(std::bit_width(std::max(bodies, 2U) - 1));
+    hash_bits = std::max(id_bits + 1, 4U);
+  }
+
+  [[nodiscard]] bool has_penalty() const { return contact_law != ContactLaw::kImpulse; }
+  [[nodiscard]] bool has(ShapeKind kind) const { return (shape_kinds >> static_cast<Index>(kind) & 1U) != 0; }
+  [[nodiscard]] bool any_parts() const { return has(ShapeKind::kCompound) || has(ShapeKind::kMesh); }
+  // Whether turning can move any shape outward, planes aside.
+  [[nodiscard]] bool any_corners() const {
+    return (shape_kinds &
+            ~(1U << static_cast<Index>(ShapeKind::kSphere) | 1U << static_cast<Index>(ShapeKind::kPlane))) != 0;
+  }
+  [[nodiscard]] bool keeps_manifolds() const {
+    return (has(ShapeKind::kBox) || has(ShapeKind::kHull)) && !has_penalty();
+  }
+  // Else the impulse solver's own passes move the particles.
+  [[nodiscard]] bool integrates_particles() const {
+    return !has_penalty() && (any_particle_forces || scheme != Scheme::kSemiImplicitEuler);
+  }
+  bool continuous = true;
+};
+
+}  // namespace scree::kernels

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "kernels/core/device/span.h"
+
+// What is each world's own where many share the launches. A lone world is number 0.
+namespace scree::kernels {
+
+inline constexpr Index kMostPackedWorlds = 1U << 18U;  // what a grid entry's tag holds
+
+// Some places of an array; by default all.
+struct alignas(8) Places {
+  Index first = 0;
+  Index end = kNoIndex;
+
+  [[nodiscard]] SCREE_INLINE Index end_within(std::size_t size) const {
+    return end < size ? end : static_cast<Index>(size);
+  }
+};
+
+struct alignas(16) WorldTerms {
+  std::uint64_t first_step = 0;  // the steps that had been done when it last started
+  float calm_travel = 0;         // m: see stirring.h
+  float margin = 0;              // m, added to every skin. Under a penalty model each step sets it anew,
+  float most_margin = 0;         // up to this.
+  Index max_pairs = 0;
+  Places planes{};
+  Places sinks{};
+  Places attractors{};
+};
+
+// What a step counts for each world. All but the last are kept only where there are several.
+enum WorldCount : Index {
+  kWorldPairs,
+  kWorldPieces,
+  kWorldFault,     // the complement of a body's id, so that a maximum finds the lowest
+  kWorldTopSpeed,  // the bits of a float
+  kWorldCounts,
+};
+
+struct ClearWorldCounts {
+  Span<Index> counts;
+
+  SCREE_HD void operator()(Index world) const {
+    for (Index i = 0; i < kWorldCounts; ++i) counts.set(world * kWorldCounts + i, 0);
+  }
+};
+
+}  // namespace scree::kernels

@@ -1,0 +1,244 @@
+#pragma once
+
+#include "kernels/core/state/body_order.h"
+#include "kernels/core/state/regions.h"
+#include "kernels/core/shapes/shape.h"
+#include "kernels/core/state/contact_cache.h"
+#include "kernels/core/state/counters.h"
+#include "kernels/core/state/forces.h"
+#include "kernels/core/state/joints.h"
+#include "kernels/core/state/params.h"
+#include "kernels/core/state/scripts.h"
+#include "kernels/core/state/senses.h"
+#include "kernels/core/state/terms.h"
+
+namespace scree::kernels {
+
+// What a step has found out about a body. The first three exclude each other, and the later wins.
+enum BodyNote : Index {
+  kCruising = 1,    // see cruising.h
+  kThreatened = 2,  // it was, but may be struck
+  kOnSeam = 3,      // see flush.h
+  kFirstNotes = 3,
+  kJointed = 4,
+  kPartner = 8,    // of a link
+  kArriving = 16,  // it is fast, and in the open
+  kTracked = 32,   // its contacts are brought up to date between substeps
+  kNewlyTracked = 64,
+  kSteady = 128,     // they are before every one
+  kRenewed = 256,    // its inertia has just been
+  kTurntable = 512,  // a kinematic body or a link that turns
+  kTaut = 1024,      // a load pulls on it
+  kLanded = 2048,    // on the ground, with no bounce
+};
+
+// All that outlasts a step, and the notes on bodies that its stages share, as kernels see them.
+struct WorldView {
+  Span<const StepParams> params;
+  Counters counters;
+  Bodies bodies;
+  BodyOrder order;
+  Shapes shapes;
+  Span<const Surface> surfaces;
+  Span<const Index> planes;   // the bodies that are planes
+  ContactList cache;          // of the last step
+  Span<Index> first_contact;  // by body: the first in the cache of which it is the lower one; anything if there is none
+  ContactList dormant;        // of sleeping bodies, as they last were
+  // By body, for a step that is done again: where it went last time, then a margin for its further strays. Else zero.
+  Span<Float4> detour;
+  // By body, the bits of a float: the share of this step that it sits out. For one on trial, any share bars it.
+  Span<Index> held_back;
+  Span<Index> notes;  // by body
+  Span<Vec3> bends;   // by body: from where it began the step to its farthest bounce. Empty if nothing can bounce.
+  PairKeys keys;
+  JoinedPairs ties;
+  LinkIndex links;
+  Span<WorldTerms> terms;
+  Span<Index> world_counts;  // kWorldCounts for each
+
+  [[nodiscard]] SCREE_INLINE bool is_packed() const { return terms.size() > 1; }
+  [[nodiscard]] SCREE_INLINE Index world_of(Index body) const { return bodies.traits.readable(body, 1)->world; }
+  [[nodiscard]] SCREE_INLINE const WorldTerms& terms_of(Index world) const { return *terms.readable(world, 1); }
+  // The steps that it has done.
+  [[nodiscard]] SCREE_INLINE std::uint64_t age_of(Index world) const {
+    return steps_done(counters) - terms_of(world).first_step;
+  }
+
+  [[nodiscard]] SCREE_INLINE Vec3 bend_of(Index body) const { return bends.size() > 0 ? bends[body] : Vec3(0); }
+
+  // For a state that is no longer finite.
+  SCREE_INLINE void blame(Index body) const {
+    counters.atomic_max(kFaultyBody, ~bodies.id[body]);
+    if (is_packed()) world_counts.atomic_max(world_of(body) * kWorldCounts + kWorldFault, ~bodies.id[body]);
+  }
+
+  // Adds to the pairs or the pieces of a body's world, and returns whether they are within its own limit.
+  SCREE_INLINE bool charge(Index body, WorldCount which, Index count) const {  // NOLINT(modernize-use-nodiscard)
+    if (!is_packed() || count == 0) return true;
+    const Index world = world_of(body);
+    if (world_counts.atomic_add(world * kWorldCounts + which, count) + count <= terms_of(world).max_pairs) return true;
+    counters.atomic_max(kAnyCrowdedWorld, 1);
+    return false;
+  }
+
+  [[nodiscard]] SCREE_INLINE Index id_at_rank(Index rank) const { return bodies.id[order.at_rank(rank)]; }
+
+  // kNoIndex unless a body with this id exists. No rank is above its id, and until a body is dropped they are equal.
+  [[nodiscard]] SCREE_INLINE Index find_body(Index id) const {
+    const Index count = counters[kBodies];
+    const Index rank = id < count && id_at_rank(id) == id
+                           ? id
+                           : partition_point(0, min(id, count), [&](Index i) { return id_at_rank(i) < id; });
+    if (rank == count || id_at_rank(rank) != id) return kNoIndex;
+    return bodies.traits[order.at_rank(rank)].exists() ? order.at_rank(rank) : Index{kNoIndex};
+  }
+
+  [[nodiscard]] SCREE_INLINE Shape shape_of(Index body) const {
+    return shapes.table[bodies.traits[body].shape].scaled(bodies.position[body].w);
+  }
+
+  [[nodiscard]] SCREE_INLINE const Float4* principal_axes(Index body) const {
+    const BodyTraits traits = bodies.traits[body];
+    return shapes.principal_axes.readable(traits.has(kOwnAxes) ? shapes.table.size() : traits.shape, 1);
+  }
+
+  // The first of the earlier contacts with this key, or kNoIndex.
+  [[nodiscard]] SCREE_INLINE Index find_old_contact(const ContactKey& key) const {
+    if (counters[kDormantContacts] > 0 &&
+        (bodies.traits[key.a].has(kJustWoken) || bodies.traits[key.b].has(kJustWoken))) {
+      return if_it_has(key, kDormant + dormant.lower_bound(0, counters[kDormantContacts], key));
+    }
+    // Only the ground has more than a few. Looking at that many without a branch is quicker than stopping early.
+    constexpr Index kFew = 4;
+    const Index last = counters[kCachedContacts];
+    const Index first = first_contact[min(key.a, key.b)];
+    if (first >= last) return kNoIndex;
+    Index found = kNoIndex;
+    SCREE_UNROLL
+    for (Index back = 1; back <= kFew; ++back) {
+      const Index at = min(first + kFew - back, last - 1);
+      found = cache.contacts.readable(at, 1)->key == key ? at : found;
+    }
+    if (found != kNoIndex) return found;
+    Index low = first;
+    Index high = first + kFew - 1;
+    for (; high < last && cache.contacts.readable(high, 1)->key < key; high = first + 2 * (high - first))
+      low = high + 1;
+    return low == first ? found : if_it_has(key, cache.lower_bound(low, min(high, last), key));
+  }
+
+  // `old` if that is a contact with this key, else kNoIndex.
+  [[nodiscard]] SCREE_INLINE Index if_it_has(const ContactKey& key, Index old) const {
+    const bool exists = old < kDormant ? old < counters[kCachedContacts] : old - kDormant < counters[kDormantContacts];
+    return exists && old_contact(old)->key == key ? old : Index{kNoIndex};
+  }
+
+  [[nodiscard]] SCREE_INLINE const CachedContact* old_contact(Index old) const {
+    return old < kDormant ? cache.contacts.readable(old, 1) : dormant.contacts.readable(old - kDormant, 1);
+  }
+  // Record j of its range.
+  [[nodiscard]] SCREE_INLINE const CachedPoint* old_point(Index old, Index j) const {
+    const Index record = old_contact(old)->points.first() + j;
+    return old < kDormant ? cache.points.readable(record, 1) : dormant.points.readable(record, 1);
+  }
+  // Against rolling and spinning, on b in the last substep.
+  [[nodiscard]] SCREE_INLINE Vec3 old_moment(Index old) const {
+    return old_point(old, old_contact(old)->points.count())->arm;
+  }
+
+  [[nodiscard]] Count body_count(Counter counter = kBodies) const {
+    return count_of(counters, counter, bodies.traits.size());
+  }
+  [[nodiscard]] Count world_count() const { return count_of(counters, kWorlds, terms.size()); }
+};
+
+template <class Device>
+struct WorldBuffers {
+  template <class T>
+  using Array = Buffer<T, Device>;
+
+  // Each column has room for layout.bodies rows, of which counters[kBodies] are in use.
+  struct BodyColumns : BodyArrays<Array> {
+    Array<Index> first_contact;
+    Array<Float4> detour;
+    Array<Index> held_back;
+    Array<Index> notes;
+    Array<Vec3> bends;
+    Array<Index> ranks;  // these three are a BodyOrder
+    Array<Index> by_rank;
+    Array<Index> runs;
+  };
+
+  Layout layout;
+  Array<StepParams> params;
+  Array<Index> counters;
+  Array<WorldTerms> terms;
+  Array<Index> world_counts;
+  BodyColumns bodies;
+  Array<Index> planes;  // by world, then by id
+  ShapeArrays<Array> shapes;
+  Array<Surface> surfaces;
+  ForceArrays<Array> forces;
+  ContactListBuffers<Device> cache;
+  ContactListBuffers<Device> dormant;
+  JointArrays<Array> joints;
+  JointLayout joint_layout;
+  ScriptArrays<Array> scripts;
+  SenseArrays<Array> senses;
+  Array<EmitterGate> emitters;
+  Array<SinkGate> sinks;
+  Array<SinkNode> sink_tree;
+  Array<Index> flow_counts;  // of the emitters, then the sinks
+
+  [[nodiscard]] WorldView view() const {
+    const auto as_span = [](auto& span, const auto& buffer) { span = buffer.span(); };
+    WorldView view{params.span(),
+                   counters.span(),
+                   {},
+                   {bodies.ranks.span(), bodies.by_rank.span(), bodies.runs.span()},
+                   {},
+                   surfaces.span(),
+                   planes.span(),
+                   cache.view(),
+                   bodies.first_contact.span(),
+                   dormant.view(),
+                   bodies.detour.span(),
+                   bodies.held_back.span(),
+                   bodies.notes.span(),
+                   bodies.bends.span(),
+                   {layout.id_bits},
+                   {joints.ties_of_body.span(), joints.ties.span(), joints.cluster_of_body.span()},
+                   {joints.link_of_body.span(), joints.link_masses.span()},
+                   terms.span(),
+                   world_counts.span()};
+    each_body_array(as_span, view.bodies, bodies);
+    each_shape_array(as_span, view.shapes, shapes);
+    return view;
+  }
+
+  [[nodiscard]] Joints joint_view() const {
+    Joints view;
+    each_joint_array([](auto& span, const auto& buffer) { span = buffer.span(); }, view, joints);
+    return view;
+  }
+
+  [[nodiscard]] Scripts script_view() const {
+    Scripts view;
+    each_script_array([](auto& span, const auto& buffer) { span = buffer.span(); }, view, scripts);
+    return view;
+  }
+
+  [[nodiscard]] Senses sense_view() const {
+    Senses view;
+    each_sense_array([](auto& span, const auto& buffer) { span = buffer.span(); }, view, senses);
+    return view;
+  }
+
+  [[nodiscard]] Forces force_view() const {
+    Forces view;
+    each_force_array([](auto& span, const auto& buffer) { span = buffer.span(); }, view, forces);
+    return view;
+  }
+};
+
+}  // namespace scree::kernels

@@ -1,0 +1,209 @@
+#pragma once
+
+#include "kernels/solve/coupling/links.h"
+#include "kernels/solve/coupling/clamped.h"
+#include "kernels/solve/coupling/partner.h"
+#include "kernels/core/state/counters.h"
+
+namespace scree::kernels {
+
+// A manifold that is solved with a link's joints, through a step. Its impulses are those on the link.
+struct LinkContact {
+  using Vector = Wide3<double>;
+
+  struct Point {
+    Vector arm;
+    double separation;  // as the step starts
+    double trespass;    // the overlap that it may keep in this step
+    ClampedRow<double> push;
+    Friction slide;
+    double load;      // over the step
+    Vector sliding;   // the same
+    double approach;  // its greatest speed before it was stopped
+  };
+
+  Index row;
+  Index count;
+  Index has_effects;
+  double side;    // 1 if the link is b, else -1
+  Vector normal;  // towards the link
+  double friction;
+  double restitution;
+  double resistance;
+  double absorbed;  // J, by its normal impulses in this step
+  Point points[kMaxPoints];
+  // Surface effects.
+  Vector belt;
+  Spatial<double> pull;
+  double pulls;    // 1 in a substep, and 0 in an impact
+  double arms[2];  // these two are against rolling, and against spinning
+  Friction turning[2];
+  Partner partner;
+
+  // After the link has moved so.
+  [[nodiscard]] SCREE_INLINE double gap(const Point& point, const Spatial<double>& drift) const {
+    return point.separation + dot(normal, (drift - partner.drift).at(point.arm).linear);
+  }
+  [[nodiscard]] SCREE_INLINE double speed(const Point& point, const Spatial<double>& velocity) const {
+    return dot(normal, (velocity - partner.velocity).at(point.arm).linear);
+  }
+
+  // Its points ride on the smaller body for some time, in which the link has this velocity. Left where they were, they
+  // would send a turntable's load off along its tangent.
+  SCREE_INLINE void ride(const Wide3<double>& velocity, double time) {
+    double load = 0;
+    for (Index j = 0; j < count; ++j) load += points[j].push.warm;
+    if (partner.is_held != 0 || !(load > 0) || (partner.is_dynamic == 0 && dot(partner.latest, partner.latest) == 0))
+      return;
+    const Vector way = across(normal) * (partner.latest.at(partner.centre).linear - velocity) * time;
+    for (Index j = 0; side > 0 && j < count; ++j) points[j].arm = points[j].arm + way;
+    partner.centre = partner.centre + way;
+    partner.velocity = partner.velocity.at(-way);
+    partner.latest = partner.latest.at(-way);
+    partner.drift = partner.drift.at(-way);
+    partner.impulse = partner.impulse.from(way);
+    partner.given = partner.given.from(way);
+  }
+
+  // For a solve for velocities. least_speed(point) is that along the normal.
+  template <class LeastSpeed>
+  SCREE_INLINE void aim(const Spatial<double>& velocity, double warm_share, LeastSpeed least_speed) {
+    const Spatial<double> relative = velocity - partner.velocity;
+    pulls = warm_share;
+    // Redundant points share a load only if they give a little. Rounding parts them the more the faster they roll.
+    constexpr double kGiveAtRest = 0.05;
+    const double give = min(kGiveAtRest + 3 * length_of(cross(relative.angular, points[0].arm)), 1.0);
+    double load = 0;
+    for (Index j = 0; j < count; ++j) {
+      Point& point = points[j];
+      const double start = point.push.warm * warm_share;
+      point.push.set_stop(1, resistance, speed(point, velocity) - least_speed(point), start);
+      point.push.rest -= give * start;
+      point.slide.aim(across(normal), resistance, relative.at(point.arm).linear + belt, point.slide.warm * warm_share,
+                      friction * start);
+      load += start;
+    }
+    for (int k = 0; has_effects != 0 && k < 2; ++k) {
+      turning[k].aim(turning_span(k), turning_resistance(), relative.angular, turning[k].warm * warm_share,
+                     arms[k] * load);
+    }
+  }
+
+  // Its resistance to the link's unknown, and its impulse if that is 0.
+  SCREE_ROUTINE void assemble(bool rubs, Block<double>& sum, Spatial<double>& wanted) {
+    const Symmetric3<double> none = uniform(0.0);
+    sum = {};
+    wanted = {};
+    for (Index j = 0; j < count; ++j) {
+      const Point& point = points[j];
+      const bool slides = rubs && point.slide.share > 0;
+      if (point.push.bound != 0 && !slides) continue;
+      Symmetric3<double> own = outer(normal) * point.push.live_resistance();
+      Vector impulse = normal * point.push.impulse_at(0);
+      if (slides) {
+        own = own + point.slide.live_resistance(across(normal), resistance);
+        impulse = impulse + point.slide.impulse_at(none, 0, {});
+      }
+      add_resistance(sum, {own, none}, point.arm);
+      wanted = wanted + Spatial<double>{impulse, {}}.from(point.arm);
+    }
+    for (int k = 0; rubs && has_effects != 0 && k < 2; ++k) {
+      add_resistance(sum, {none, turning[k].live_resistance(turning_span(k), turning_resistance())}, {});
+      wanted.angular = wanted.angular + turning[k].impulse_at(none, 0, {});
+    }
+    if (rubs && has_effects != 0) wanted = wanted + pull * pulls;
+    if (partner.is_dynamic != 0) partner.eliminate(sum, wanted, rubs);
+  }
+
+  SCREE_ROUTINE void take_impulses(const Spatial<double>& change_of_link, bool rubs) {
+    partner.follow(change_of_link);
+    if (rubs) partner.is_pressed = 0;
+    const Spatial<double> change = change_of_link - partner.change;
+    for (Index j = 0; j < count; ++j) {
+      Point& point = points[j];
+      const Vector moved = change.at(point.arm).linear;
+      point.push.impulse = point.push.impulse_at(dot(normal, moved));
+      if (rubs && point.push.bound == 0) partner.is_pressed = 1;
+      if (rubs) point.slide.impulse = point.slide.impulse_at(across(normal), resistance, moved);
+    }
+    for (int k = 0; rubs && has_effects != 0 && k < 2; ++k)
+      turning[k].impulse = turning[k].impulse_at(turning_span(k), turning_resistance(), change.angular);
+  }
+
+  // of(row or friction) gives its impulse or its warm start.
+  template <class Of>
+  [[nodiscard]] SCREE_INLINE Spatial<double> total(Of of) const {
+    Spatial<double> sum{};
+    if (has_effects != 0) sum.angular = of(turning[0]) + of(turning[1]);
+    for (Index j = 0; j < count; ++j)
+      sum = sum + Spatial<double>{normal * of(points[j].push) + of(points[j].slide), {}}.from(points[j].arm);
+    return sum;
+  }
+  [[nodiscard]] SCREE_INLINE Spatial<double> total_impulse() const {
+    return total([](const auto& part) { return part.impulse; });
+  }
+  [[nodiscard]] SCREE_INLINE Spatial<double> warm_start() const {
+    const Spatial<double> sum = total([](const auto& part) { return part.warm; });
+    return has_effects != 0 ? sum + pull : sum;
+  }
+
+  // Its impulses become the warm start, and are due to the partner.
+  SCREE_INLINE void keep_impulses() {
+    for (Index j = 0; j < count; ++j) {
+      points[j].push.warm = max(points[j].push.impulse, 0.0);
+      points[j].slide.warm = points[j].slide.impulse;
+    }
+    for (int k = 0; has_effects != 0 && k < 2; ++k) turning[k].warm = turning[k].impulse;
+    partner.impulse = has_effects != 0 ? total_impulse() + pull : total_impulse();
+  }
+
+  // Of its impulses, when the link has this velocity.
+  [[nodiscard]] SCREE_INLINE double work(const Spatial<double>& velocity) const {
+    const Spatial<double> impulse = total_impulse();
+    return dot(impulse, velocity - partner.velocity - partner.change) + dot(impulse.linear, belt);
+  }
+
+  // After take_impulses(). Returns whether anything has changed.
+  SCREE_ROUTINE bool revise(const Spatial<double>& change_of_link, bool rubs, double tolerance, Index round) {
+    const Spatial<double> change = change_of_link - partner.change;
+    bool changed = false;
+    double load = 0;
+    for (Index j = 0; j < count; ++j) {
+      Point& point = points[j];
+      const Vector moved = change.at(point.arm).linear;
+      const double pressed = max(point.push.impulse, 0.0);
+      load += pressed;
+      if (point.push.revise(dot(normal, moved))) changed = true;
+      if (rubs && point.slide.revise(across(normal), resistance, moved, friction * pressed, tolerance, round))
+        changed = true;
+    }
+    for (int k = 0; rubs && has_effects != 0 && k < 2; ++k) {
+      if (turning[k].revise(turning_span(k), turning_resistance(), change.angular, arms[k] * load, arms[k] * tolerance,
+                            round))
+        changed = true;
+    }
+    return changed;
+  }
+
+ private:
+  [[nodiscard]] SCREE_INLINE Symmetric3<double> turning_span(int k) const {
+    return k == 0 ? across(normal) : outer(normal);
+  }
+  [[nodiscard]] SCREE_INLINE double turning_resistance() const {
+    return resistance * dot(points[0].arm, points[0].arm);
+  }
+};
+
+template <class Visit>
+SCREE_INLINE void each_listed(const LinkContacts& contacts, Index body, ContactListOf list, Visit visit) {
+  for (Index at = contacts.heads[slot_in(body, list)]; at != kNoIndex; at = contacts.entries[slot_in(at, list)].next) {
+    // Two mechanisms may look at one contact at once.
+    if constexpr (std::is_invocable_v<Visit, const LinkContact&>) {
+      visit(*contacts.all.readable(at, 1));
+    } else {
+      visit(*contacts.all.writable(at, 1));
+    }
+  }
+}
+
+}  // namespace scree::kernels

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "kernels/core/shapes/bounds.h"
+#include "kernels/core/state/world.h"
+
+// How far a body may get in a step. The narrow phase keeps only what lies within these reaches, and the broad phase's
+// bounds hold them.
+namespace scree::kernels {
+
+inline constexpr float kSkinShare = 0.02F;        // of a body's width
+inline constexpr float kPlaceRounding = 1.5e-7F;  // of a coordinate
+
+struct Reach {
+  Vec3 travel;  // m, at its present velocity
+  Vec3 detour;  // m: where a blow sent it in an earlier try of this step; else the same
+  float swing;  // m, by turning
+  float skin;   // m, for what gravity and other contacts may add; 0 unless it yields
+  float stray;  // m, in any direction, if it went yet another way in a later try
+};
+
+// A loner's is as thick as the pile's, so that all may go as far before they are stirred.
+SCREE_INLINE float skin_of(const WorldTerms& terms, float width) {
+  return max(kSkinShare * width, 2 * terms.calm_travel) + terms.margin;
+}
+
+SCREE_INLINE Reach with_detour(const WorldView& world, Index body, Reach reach) {
+  if (world.counters[kRedos] == 0) return reach;
+  const Float4 detour = world.detour[body];
+  if (detour.xyz() != Vec3(0)) reach.detour = detour.xyz();
+  reach.stray = detour.w;
+  return reach;
+}
+
+SCREE_INLINE Reach reach_of(const WorldView& world, Index body, const Shape& shape) {
+  const StepParams* params = world.params.readable(0, 1);
+  const BodyTraits traits = world.bodies.traits[body];
+  const float skin = skin_of(world.terms_of(traits.world), shape.width) + params->fall;
+  Reach reach{Vec3(0), Vec3(0), 0, traits.has(kYielding) ? skin : 0.0F, 0};
+  if (!traits.has(kMovingBody)) return reach;
+  const Twist velocity = world.bodies.velocity[body];
+  reach.travel = reach.detour = velocity.linear.xyz() * params->dt;
+  if (shape.kind != ShapeKind::kSphere) {
+    reach.swing = min(length(velocity.angular.xyz()) * params->dt, 2.0F) * shape.swing_radius();
+  }
+  return with_detour(world, body, reach);
+}
+
+// rad. A turning plane sweeps this much for each metre from its origin.
+SCREE_INLINE float plane_tilt(const Twist& velocity, Vec3 normal, float dt) {
+  return length(cross(velocity.angular.xyz(), normal)) * dt;
+}
+
+// Either body may be stopped by a third in mid-step, so one that recedes earns nothing.
+struct PairReach {
+  Reach a;
+  Reach b;
+
+  [[nodiscard]] SCREE_INLINE float skin() const {
+    return a.skin > 0 && b.skin > 0 ? 2 * min(a.skin, b.skin) : a.skin + b.skin;
+  }
+  [[nodiscard]] SCREE_INLINE float slack() const { return skin() + a.swing + b.swing + (a.stray + b.stray); }
+  [[nodiscard]] SCREE_INLINE float swing() const { return a.swing + b.swing; }
+  [[nodiscard]] SCREE_INLINE bool has_detour() const { return a.detour != a.travel || b.detour != b.travel; }
+
+  [[nodiscard]] SCREE_INLINE float along(Vec3 normal) const {
+    return slack() + max(max(dot(a.travel, normal), dot(a.detour, normal)), 0.0F) +
+           max(-min(dot(b.travel, normal), dot(b.detour, normal)), 0.0F);
+  }
+  [[nodiscard]] SCREE_INLINE float at_most() const {
+    return slack() + sqrt(max(length_squared(a.travel), length_squared(a.detour))) +
+           sqrt(max(length_squared(b.travel), length_squared(b.detour)));
+  }
+};
+
+// Bounds of where a body's travel and detour may take a point, from where it is.
+SCREE_INLINE Aabb paths(Vec3 travel, Vec3 detour) {
+  return {min(min(travel, detour), Vec3(0)), max(max(travel, detour), Vec3(0))};
+}
+
+// `tight` is about the centre.
+SCREE_INLINE Aabb swept_bounds(Vec3 centre, float radius, const Aabb& tight, const Reach& reach) {
+  const Aabb moved = paths(reach.travel, reach.detour);
+  const Vec3 ball(radius);
+  const Vec3 margin = abs(centre) * kPlaceRounding + (reach.skin + reach.stray);
+  const Vec3 low = max(tight.low - reach.swing, -ball) - margin + moved.low;
+  const Vec3 high = min(tight.high + reach.swing, ball) + margin + moved.high;
+  const Vec3 limit(kHuge);
+  return {min(max(centre + low, -limit), limit), min(max(centre + high, -limit), limit)};
+}
+
+// A centre and a radius. In a pile these rule out about half of the pairs whose bounds overlap.
+SCREE_INLINE Float4 swept_ball(Vec3 centre, float radius, const Reach& reach) {
+  const Vec3 middle = reach.travel * 0.5F;
+  const float path = sqrt(max(length_squared(middle), length_squared(reach.detour - middle)));
+  const float rounding = 2 * kPlaceRounding * largest(abs(centre));
+  return pack(centre + middle, (radius + (reach.skin + reach.stray) + path) * 1.00001F + rounding);
+}
+
+}  // namespace scree::kernels

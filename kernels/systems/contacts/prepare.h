@@ -1,0 +1,201 @@
+#pragma once
+
+#include "kernels/collide/kept.h"
+#include "kernels/solve/solver_view.h"
+
+// Once a step: from manifolds and their earlier contacts to the solver's rows.
+namespace scree::kernels {
+
+template <Index kTile>
+struct PrepareRows {
+  WorldView world;
+  Collisions found;
+  ContactGraph graph;
+  SolverView<kTile> solver;
+
+  template <class T, Index kBin>
+  SCREE_INLINE void solve(Index row) const {
+    constexpr RowFields kAt{kBin};
+    const T zero(0.0F);
+    const TiledRow<T, kTile> fields = solver.rows.template fields<T>(row, kBin);
+    const Index* pairs = graph.pair.readable(row, Lanes<T>::kWidth);
+    const Sides* sides = graph.sides.readable(row, Lanes<T>::kWidth);
+    // Each half is a Probe's friction, restitution, lever and most debt.
+    const WideTwist<T> finish = Lanes<T>::gather(
+        [&](Index lane) { return Lanes<T>::join(probe(sides[lane].a).finish(), probe(sides[lane].b).finish()); });
+    const T friction = sqrt(finish.linear.x * finish.angular.x);
+    fields.set(RowFields::kFriction, friction);
+    if constexpr (kBin == kSphereBin) {
+      copy_touches(pairs, fields);
+      fields.set(RowFields::kArms, finish.linear.z);
+      fields.set(RowFields::kArms + 1, finish.angular.z);
+    } else {
+      copy_manifolds<kBin>(pairs, fields);
+    }
+    const Patch<T> patch = Patch<T>::load(fields, kBin);
+
+    Index olds[Lanes<T>::kWidth];
+    for (Index lane = 0; lane < Lanes<T>::kWidth; ++lane) olds[lane] = found.forerunner[pairs[lane]];
+    const auto old_part = [&](Index part) {
+      return Lanes<T>::gather([&](Index lane) {
+        return olds[lane] == kNoIndex ? RecordOf<T>{} : Lanes<T>::load_part(world.old_contact(olds[lane]), part);
+      });
+    };
+    const WideTwist<T> old = old_part(0);  // its second half is the normal and the debt
+    const auto same = dot(old.angular, patch.basis.normal) > T(kSameNormal);
+    Wide3<T> carried[kAt.points()];
+    if constexpr (kAt.points() == 1) {
+      carried[0] = old_part(1).linear;
+    } else {
+      carry_points<kBin>(olds, fields, patch, basis_about(old.angular), carried);
+    }
+    for (Index j = 0; j < kAt.points(); ++j) {
+      const Wide3<T> local = select(same, patch.basis.from_world(carried[j]), widen<T>(Vec3(0)));
+      const Wide3<T> start = within_cone<T>({max(local.x, zero), local.y, local.z}, friction);
+      fields.set(kAt.solved(j), start);
+      if constexpr (!kSavesBytes<kTile>) fields.set(kAt.applied(j), start);
+    }
+    for (Index field = kAt.summed_load(0); (!kSavesBytes<kTile> || solver.adds_early) && field < kAt.count(); ++field)
+      fields.set(field, zero);
+
+    const T most_debt = max(max(finish.first_spare, finish.second_spare), old.second_spare);
+    fields.set(RowFields::kDebt, any_lane<T>(most_debt > zero) ? debt(sides, fields, kAt, most_debt) : zero);
+    const T restitution = max(finish.linear.y, finish.angular.y);
+    fields.set(RowFields::kRestitution, restitution);
+    if (any_lane<T>(restitution > zero)) world.counters.atomic_max(kAnyImpact, 1);
+  }
+
+ private:
+  [[nodiscard]] SCREE_INLINE const Probe& probe(Index body) const { return *found.probes.readable(body, 1); }
+
+  template <class T>
+  SCREE_INLINE void copy_touches(const Index* pairs, const TiledRow<T, kTile>& fields) const {
+    const WideTwist<T> touch = Lanes<T>::gather([&](Index lane) {
+      const Float4* own = found.touch.readable(pairs[lane], 1);
+      return Lanes<T>::join(own, own);
+    });
+    fields.set(RowFields::kNormal, touch.linear);
+    fields.set(RowFields{kSphereBin}.separation(0), touch.first_spare);
+  }
+
+  template <Index kBin, class T>
+  SCREE_INLINE void copy_manifolds(const Index* pairs, const TiledRow<T, kTile>& fields) const {
+    constexpr Index kWidth = Lanes<T>::kWidth;
+    const auto is_kept = [&](Index lane) { return found.manifold_index[pairs[lane]] == kKeptManifold; };
+    const auto kept = Lanes<T>::collect([&](Index lane) { return is_kept(lane) ? 1.0F : 0.0F; }) > T(0.0F);
+    const Index kept_lanes = Lanes<T>::bits(kept);
+    const Index new_lanes = ~kept_lanes & ((1U << kWidth) - 1);
+    // Each way is taken by all lanes or by none, so a lane that is of the other kind borrows a pair.
+    Index own[kWidth];
+    const auto pairs_of = [&](Index lanes) {
+      for (Index lane = 0; lane < kWidth; ++lane)
+        own[lane] = pairs[(lanes >> lane & 1U) != 0 ? lane : Lanes<T>::lowest(lanes)];
+      return own;
+    };
+    if (new_lanes != 0) store<kBin, T>(gather_manifolds<T, kBin>(pairs_of(new_lanes)), fields);
+    if (kept_lanes != 0)
+      store<kBin, T>(moved_manifolds<T, kBin>(world, found, pairs_of(kept_lanes)), MaskedRow<T, kTile>(fields, kept));
+  }
+
+  template <class T, Index kBin>
+  [[nodiscard]] SCREE_INLINE WideManifold<T, kBin> gather_manifolds(const Index* pairs) const {
+    const auto manifold = [&](Index lane) { return found.manifolds.readable(found.manifold_index[pairs[lane]], 1); };
+    const WideTwist<T> head = gather_part<T>(0, manifold);
+    const WideTwist<T> middle = gather_part<T>(1, manifold);
+    WideManifold<T, kBin> result{head.linear,
+                                 head.angular,
+                                 {head.second_spare, middle.linear.x, middle.linear.y},
+                                 {{T(0.0F), T(0.0F), middle.angular.x}}};
+    if constexpr (kBin > 1) result.points[1] = {middle.angular.y, middle.angular.z, middle.second_spare};
+    if constexpr (kBin > 2) {
+      const WideTwist<T> tail = gather_part<T>(2, manifold);
+      result.points[2] = tail.linear;
+      if constexpr (kBin > 3) result.points[3] = {tail.first_spare, tail.angular.x, tail.angular.y};
+    }
+    return result;
+  }
+
+  template <Index kBin, class T, class Row>
+  static SCREE_INLINE void store(const WideManifold<T, kBin>& manifold, const Row& fields) {
+    constexpr RowFields kAt{kBin};
+    fields.set(RowFields::kNormal, manifold.normal);
+    fields.set(RowFields::kArms, manifold.arm_a);
+    fields.set(RowFields::kArms + 3, manifold.arm_b);
+    fields.set(kAt.separation(0), manifold.points[0].z);
+    // A later point's u, v and separation follow each other in the row too.
+    SCREE_UNROLL
+    for (Index j = 1; j < kBin; ++j) fields.set(kAt.offset(j), manifold.points[j]);
+  }
+
+  // Each old point gives its impulse to the nearest new one.
+  template <Index kBin, class T>
+  SCREE_INLINE void carry_points(const Index* olds, const TiledRow<T, kTile>& fields, const Patch<T>& patch,
+                                 const Basis<T>& old_basis, Wide3<T>* carried) const {
+    const Wide3<T> none = widen<T>(Vec3(0));
+    Index counts[Lanes<T>::kWidth];
+    Index most = 0;
+    for (Index lane = 0; lane < Lanes<T>::kWidth; ++lane) {
+      counts[lane] = olds[lane] == kNoIndex ? 0 : world.old_contact(olds[lane])->points.count();
+      most = max(counts[lane], most);
+    }
+    SCREE_UNROLL
+    for (Index j = 0; j < kBin; ++j) carried[j] = none;
+    for (Index k = 0; k < most; ++k) {
+      // The arm and the separation, then the impulse.
+      const WideTwist<T> old = Lanes<T>::gather([&](Index lane) {
+        return k < counts[lane] ? Lanes<T>::load_part(world.old_point(olds[lane], k), 0) : RecordOf<T>{};
+      });
+      const Wide3<T> place = patch.basis.from_world(old.linear - patch.arm_a);
+      T distances[kBin];
+      T least(kHuge);
+      SCREE_UNROLL
+      for (Index j = 0; j < kBin; ++j) {
+        const Offset<T> at = load_offset(fields, RowFields{kBin}, j);
+        distances[j] = (at.u - place.y) * (at.u - place.y) + (at.v - place.z) * (at.v - place.z);
+        least = min(distances[j], least);
+      }
+      Wide3<T> left = old.angular;
+      SCREE_UNROLL
+      for (Index j = 0; j < kBin; ++j) {
+        const Wide3<T> given = select(distances[j] > least, none, left);
+        carried[j] = carried[j] + given;
+        left = left - given;
+      }
+    }
+    SCREE_UNROLL
+    for (Index j = 0; j < kBin; ++j) carried[j] = old_basis.to_world(carried[j]);
+  }
+
+  template <class T>
+  [[nodiscard]] SCREE_INLINE T debt(const Sides* sides, const TiledRow<T, kTile>& fields, RowFields at, T most) const {
+    T overlap(0.0F);
+    for (Index j = 0; j < at.points(); ++j) overlap = max(-fields.get(at.separation(j)), overlap);
+    const T width =
+        Lanes<T>::collect([&](Index lane) { return smaller_width(probe(sides[lane].a), probe(sides[lane].b)); });
+    const T owed = flushed(min(overlap, most), width * T(kLeastDebt));
+    if (any_lane<T>(owed > T(0.0F))) world.counters.atomic_max(kAnyDebt, 1);
+    return owed;
+  }
+};
+
+template <Index kTile>
+struct PrepareEffects {
+  WorldView world;
+  Collisions found;
+  ContactGraph graph;
+  SolverView<kTile> solver;
+
+  SCREE_HD void operator()(Index row) const {
+    const RowFields at{solver.rows.bin_of(row)};
+    const TiledRow<float, kTile> fields = solver.rows.template fields<float>(row, at.bin);
+    const Wide3<float> normal = fields.get3(RowFields::kNormal);
+    const Index old = found.forerunner[graph.pair[row]];
+    const bool same = old != kNoIndex && dot(world.old_contact(old)->normal, narrow(normal)) > kSameNormal;
+    const Patch<float> patch = Patch<float>::load(fields, at.bin);
+    const Outlook outlook{{}, solver.relative(world.bodies.velocity, row, patch).lift, world.params[0].dt};
+    prepare_effects(world, graph.sides[row], fields, at, patch.basis, outlook, same ? world.old_moment(old) : Vec3(0),
+                    solver.template effects<float>(row).fields);
+  }
+};
+
+}  // namespace scree::kernels

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "kernels/solve/escapes.h"
+
+// The last guard against tunnelling. A fast body whose step would end badly is moved only part of its way. It keeps its
+// velocity, for the next step to work on.
+namespace scree::kernels {
+
+inline constexpr float kFastDrift = 0.05F;  // widths in a step
+
+SCREE_INLINE bool drifts_fast(const WorldView& world, Index body, const Twist& drift) {
+  if (!world.bodies.traits[body].has(kDynamicBody)) return false;
+  const Shape shape = world.shape_of(body);
+  return length(drift.linear.xyz()) + length(drift.angular.xyz()) * shape.swing_radius() > kFastDrift * shape.width;
+}
+
+// A compound that was tracked may be hooked into others, and its chord would take it through them.
+SCREE_INLINE bool may_set_back(const WorldView& world, Index body) {
+  return (world.notes[body] & kTracked) == 0 || world.shape_of(body).kind != ShapeKind::kCompound;
+}
+
+SCREE_INLINE void set_back(const WorldView& world, Index body, float share) {
+  world.held_back.atomic_max(body, bit_cast<Index>(min(share, 1.0F)));
+}
+
+// Most steps skip the passes that apply setbacks.
+SCREE_INLINE void enable_setbacks(Counters counters) {
+  counters.atomic_max(kCrushRows, counters[kRows]);
+  counters.atomic_max(kCrushBodies, counters[kBodies]);
+}
+
+// It also notes escapes. Once the tries have run out, it sets back a body that a blow has set spinning.
+template <Index kTile>
+struct FindFastBodies {
+  WorldView world;
+  SolverView<kTile> solver;
+
+  SCREE_HD void operator()(Index body) const {
+    constexpr float kSafeTurn = 0.4F;  // rad
+
+    const Twist drift = solver.drift[body];
+    const bool is_fast = drifts_fast(world, body, drift);
+    if (!is_fast && (world.notes[body] & kFirstNotes) != kCruising) return;
+    const Shape shape = world.shape_of(body);
+    const float gained =
+        length(drift.angular.xyz()) - length(world.bodies.velocity[body].angular.xyz()) * world.params[0].dt;
+    const float swing = gained > kSafeTurn && !world.links.has(body) ? min(gained, 2.0F) * shape.swing_radius() : 0.0F;
+    const bool is_last_try = world.counters[kRedos] == kMostRedos;
+    if (!is_last_try) note_escape(world, solver, body, swing);
+    if (!is_fast) return;
+    world.counters.atomic_max(kFastRows, world.counters[kRows]);
+    world.counters.atomic_max(kFastPairs, world.counters[kPairs]);
+    const bool overturns =
+        is_last_try && may_set_back(world, body) && swing > world.detour[body].w + kSafeStray * shape.width;
+    world.held_back.set(body, bit_cast<Index>(overturns ? 1 - kSafeTurn / gained : 0.0F));
+    if (overturns) enable_setbacks(world.counters);
+  }
+};
+
+template <Index kTile>
+struct ShortenDrifts {
+  WorldView world;
+  SolverView<kTile> solver;
+
+  SCREE_HD void operator()(Index body) const {
+    const Twist drift = solver.drift[body];
+    if (!drifts_fast(world, body, drift) || world.held_back[body] == 0) return;
+    const float kept = 1 - bit_cast<float>(world.held_back[body]);
+    world.held_back.set(body, 0);
+    solver.drift.set(body, {pack(drift.linear.xyz() * kept), pack(drift.angular.xyz() * kept)});
+    if (world.bodies.traits[body].has(kParticle)) return;
+    const TiledRow<float, kTile> fields = solver.template body<float>(body);
+    const WideQuat<float> turn = fields.get4(BodyFields::kTurn);
+    fields.set(BodyFields::kTurn,
+               WideQuat<float>{turn.v * (kept * sign(turn.w)), 1 - kept + kept * abs(turn.w)}.normalized());
+  }
+};
+
+}  // namespace scree::kernels

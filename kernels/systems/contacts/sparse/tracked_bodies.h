@@ -1,0 +1,203 @@
+#pragma once
+
+#include "kernels/core/state/body_rotor.h"
+#include "kernels/core/math/inertia.h"
+#include "kernels/systems/contacts/sparse/sparse_solver.h"
+
+// A row's arms and normal, and a body's inertia, are those of the start of the step. A body for which that would show
+// is *tracked*: both are brought up to date before each substep.
+namespace scree::kernels {
+
+// Over the joints' members.
+struct NoteJointed {
+  Span<const Index> body_of_member;
+  Span<Index> notes;
+
+  SCREE_HD void operator()(Index member) const {
+    const Index body = body_of_member[member];
+    if (body != kNoIndex) notes.set(body, notes[body] | kJointed);
+  }
+};
+
+// Over rows. A load that pulls on a concave body swings it back into line, and a chain's link faster than a step can
+// follow.
+template <Index kTile>
+struct FindTaut : SparseWork<kTile> {
+  SCREE_HD void operator()(Index index) const {
+    constexpr float kShowingPhase = 0.3F;  // the square of the swing's, in a step
+    const WorldView& own = this->world;
+    const OneRow<kTile> row(this->solver, index);
+    const StepParams& params = *own.params.readable(0, 1);
+    const float pull = row.load() * params.substep_rate * params.dt * params.dt;
+    for (Index side = 0; pull > 0 && side < 2 && !this->is_padding(index); ++side) {
+      const Index body = row.body(side);
+      const float arm = dot(row.patch.basis.normal, side == 0 ? -row.patch.arm_a : row.patch.arm_b);
+      if (this->is_dynamic(body) && pull * arm * largest(own.bodies.inverse_mass[body].xyz()) > kShowingPhase &&
+          own.shape_of(body).kind == ShapeKind::kCompound)
+        own.notes.atomic_max(body, own.notes.atomic_load(body) | kTaut);
+    }
+  }
+};
+
+// Over bodies, after the warm start.
+template <Index kTile>
+struct FindTracked : SparseWork<kTile> {
+  using SparseWork<kTile>::world;
+  using SparseWork<kTile>::solver;
+
+  SCREE_HD void operator()(Index body) const {
+    const BodyTraits traits = world.bodies.traits[body];
+    if (!traits.has(kMovingBody)) return;
+    Index note = world.notes[body];
+    if (traits.has(kDynamicBody)) {
+      if (this->of_links.heads.size() > 0 && is_partner(this->of_links, body)) world.notes.set(body, note |= kPartner);
+      if (solver.slots.contacts[body] == 0) return;
+      if (arrives(body, traits)) {
+        world.notes.set(body, note |= kArriving);
+        world.counters.atomic_max(kArrivingRows, world.counters[kRows]);
+      }
+    }
+    const Index found = traits.has(kDynamicBody) && !world.links.has(body)
+                            ? ((note & (kJointed | kPartner)) == 0 ? need_of(body, traits, note) : 0)
+                            : (turns(body) ? kTurntable | kSteady : 0);
+    if (found == 0) return;
+    world.notes.set(body, note | found | kNewlyTracked);
+    world.counters.atomic_max(kUntrackedRows, world.counters[kRows]);
+  }
+
+ private:
+  [[nodiscard]] SCREE_INLINE bool turns(Index body) const {
+    constexpr float kLeastTurn = 0.002F;  // rad in a step
+    return length(world.bodies.velocity[body].angular.xyz()) * world.params.readable(0, 1)->dt > kLeastTurn;
+  }
+
+  [[nodiscard]] SCREE_INLINE bool is_loaded(Index body) const {
+    return solver.motion.readable(body, 1)->linear.w > 1e6F * kTiny;
+  }
+
+  // Its load is roughly its weight.
+  [[nodiscard]] SCREE_INLINE bool is_borne(Index body) const {
+    const StepParams* params = world.params.readable(0, 1);
+    const float gain = solver.motion.readable(body, 1)->linear.w * world.bodies.inverse_mass.readable(body, 1)->w;
+    const float fall = length(params->gravity) * params->substep;
+    return gain > 0.1F * fall && gain < 4 * fall;
+  }
+
+  [[nodiscard]] SCREE_INLINE bool arrives(Index body, BodyTraits traits) const {
+    if (solver.slots.contacts[body] > kFewContacts && is_loaded(body)) return false;
+    const Twist velocity = world.bodies.velocity[body];
+    const Shape* unscaled = world.shapes.table.readable(traits.shape, 1);
+    const float scale = world.bodies.position.readable(body, 1)->w;
+    const float radius = unscaled->swing_radius() * scale;
+    const float squared =
+        length_squared(velocity.linear.xyz()) + length_squared(velocity.angular.xyz()) * radius * radius;
+    return !world.links.has(body) &&
+           4 * squared > least_blow_squared(*world.params.readable(0, 1), unscaled->width * scale);
+  }
+
+  // The notes that it calls for.
+  [[nodiscard]] SCREE_INLINE Index need_of(Index body, BodyTraits traits, Index note) const {
+    constexpr float kFar = 0.5F;          // widths in a step
+    constexpr float kSteadyTurn = 0.01F;  // rad in a step
+    if ((note & kTaut) != 0) return kTracked | kSteady;
+    const Index contacts = solver.slots.contacts[body];
+    const Shape* unscaled = world.shapes.table.readable(traits.shape, 1);
+    const bool has_escaped =
+        world.counters[kRedos] != 0 && (world.detour[body].xyz() != Vec3(0) || world.detour[body].w > 0);
+    if (unscaled->kind == ShapeKind::kSphere) return has_escaped ? Index{kTracked} : 0;
+    const float dt = world.params.readable(0, 1)->dt;
+    const Twist velocity = world.bodies.velocity[body];
+    Vec3 spin = velocity.angular.xyz();
+    if (unscaled->kind == ShapeKind::kCapsule || unscaled->kind == ShapeKind::kCylinder)
+      spin = cross(spin, world.bodies.orientation[body].quat() * Vec3(0, 0, 1));
+    const float turn = length(spin) * dt;
+    // A top, a coin or a falling rod: one small error would come again in every step.
+    if (contacts <= 2 && turn > kSteadyTurn && (is_borne(body) || traits.has(kFreshBody | kJustLanded)))
+      return kTracked | kSteady;
+    const bool is_compound = unscaled->kind == ShapeKind::kCompound;
+    const float travel = is_compound ? length(velocity.linear.xyz()) * dt / world.bodies.position[body].w : 0.0F;
+    return has_escaped || turn * unscaled->swing_radius() + travel > kFar * unscaled->width ? Index{kTracked} : 0;
+  }
+};
+
+template <Index kTile>
+struct Tracking : SparseWork<kTile> {
+  using SparseWork<kTile>::world;
+  using SparseWork<kTile>::solver;
+
+  [[nodiscard]] SCREE_INLINE bool is_tracked(Index body) const { return (world.notes[body] & kTracked) != 0; }
+  [[nodiscard]] SCREE_INLINE bool wobbles(Index body) const {
+    const BodyTraits traits = world.bodies.traits[body];
+    return traits.has(kDynamicBody) && traits.has(kUneven);
+  }
+
+  [[nodiscard]] SCREE_INLINE WideQuat<float> orientation_of(Index body) const {
+    const WideQuat<float> start = widen(world.bodies.orientation[body].quat());
+    if (!world.bodies.traits[body].may_turn()) return start;
+    const Rotor<float> rotor = solver.template rotor<float>(body);
+    if (!wobbles(body)) return rotor.turn * start;
+    return (rotor.frame * rotor.turn * widen(world.principal_axes(body)->quat()).inverse()).normalized();
+  }
+
+  // As the passes see it. A link's spin may not be its true one, which is as near as its inertia is.
+  [[nodiscard]] SCREE_INLINE Twist velocity_of(Index body) const {
+    if (!this->is_dynamic(body) || (this->phases.size() > 0 && world.bodies.traits[body].has(kParticle)))
+      return solver.motion[body];
+    const TiledRow<float, kTile> fields = solver.template body<float>(body);
+    return {pack(narrow(fields.get3(BodyFields::kFreeLinear))), pack(narrow(fields.get3(BodyFields::kFreeAngular)))};
+  }
+};
+
+// Over bodies. A tracked one's rotor starts afresh from where it has turned to.
+template <Index kTile>
+struct RenewInertia : Tracking<kTile> {
+  using Tracking<kTile>::world;
+  using Tracking<kTile>::solver;
+
+  SCREE_HD void operator()(Index body) const {
+    constexpr float kStaleTurn = 0.05F;  // rad
+    const Index note = world.notes[body] & ~(kNewlyTracked | kRenewed);
+    if ((note & (kTracked | kTurntable)) == 0) return;
+    world.notes.set(body, note);
+    this->weights.set(body, 0);
+    if (!this->wobbles(body) || (note & kTurntable) != 0) return;
+    const TiledRow<float, kTile> fields = solver.template body<float>(body);
+    const Rotor<float> rotor = solver.template rotor<float>(body);
+    if ((note & kSteady) == 0 && 2 * length_of(rotor.turn.v) < kStaleTurn) return;
+    world.notes.set(body, note | kRenewed);
+    const Wide3<float> spin = rotor.true_spin(fields.get3(BodyFields::kFreeAngular));
+    const Twist motion = solver.motion[body];
+    solver.motion.set(body, {motion.linear, pack(narrow(rotor.true_spin(widen(motion.angular.xyz()))))});
+    const WideQuat<float> frame = (rotor.frame * rotor.turn).normalized();
+    const Float4 inverse = world.bodies.inverse_mass[body];
+    const BodyTraits traits = world.bodies.traits[body];
+    Symmetric3<float> inertia = in_world(widen(inverse.xyz()), frame);
+    if (traits.has(7 * kLockedAbout)) inertia = with_locks(inertia, bit_cast<float>(traits.flags));
+    fields.set(BodyFields::kFreeAngular, spin);
+    fields.set(BodyFields::kInverseInertia, inertia);
+    fields.set(BodyFields::kFrame, frame);
+    fields.set(BodyFields::kTurn, WideQuat<float>{{0, 0, 0}, 1});
+    if constexpr (kSavesBytes<kTile>)
+      solver.masses.set(body, narrow(WideTwist<float>{inertia.diagonal, inverse.w, inertia.off, 0}));
+  }
+};
+
+// Over bodies, after the substeps: back to one rotor for the whole step.
+template <Index kTile>
+struct JoinTurns : Tracking<kTile> {
+  SCREE_HD void operator()(Index body) const {
+    if (!this->is_tracked(body) || !this->wobbles(body)) return;
+    const SolverView<kTile>& view = this->solver;
+    const Rotor<float> last = view.template rotor<float>(body);
+    Rotor<float> whole = rotor_of(this->world, body);
+    if (whole.frame.w == last.frame.w && narrow(whole.frame.v) == narrow(last.frame.v)) return;
+    whole.turn = (whole.frame.inverse() * last.frame * last.turn).normalized();
+    const Twist motion = view.motion[body];
+    view.motion.set(body,
+                    {motion.linear, pack(narrow(whole.solver_spin(last.true_spin(widen(motion.angular.xyz())))))});
+    view.template body<float>(body).set(BodyFields::kFrame, whole.frame);
+    view.template body<float>(body).set(BodyFields::kTurn, whole.turn);
+  }
+};
+
+}  // namespace scree::kernels

@@ -1,0 +1,116 @@
+#pragma once
+
+#include "kernels/systems/joints/cholesky.h"
+#include "kernels/systems/joints/mechanisms/contact_lists.h"
+#include "kernels/systems/joints/mechanisms/link_joint.h"
+
+namespace scree::kernels {
+
+// What is the same for all of a mechanism through a step.
+template <class D>
+struct Scales {
+  D mass;  // with its dynamic partners
+  Rigidity<D> rigid;
+  Rigidity<D> give;   // its inverse
+  D rounding;         // m, of its links' positions
+  D foreseen;         // the sum of its receipts' products
+  D turn_since_lent;  // rad, of any link
+  D is_pressed;       // 1 if, in the last forecast, it pressed on a dynamic partner
+};
+
+// The room that a mechanism needs, in doubles.
+SCREE_INLINE std::size_t room_for(const MechanismPlan& plan) {
+  return (sizeof(Scales<double>) + plan.members * sizeof(Link<double>) + plan.joints * sizeof(LinkJoint<double>) +
+          plan.blocks * sizeof(Block<double>) + 31) /
+         32 * 4;
+}
+
+// Like mechanisms while they are being solved, one in each lane. No lane's result depends on another's: one that is
+// finished only repeats its last round.
+template <class D>
+struct Linkage {
+  static constexpr Index kWidth = Lanes<D>::kWidth;
+
+  const Joints& tables;
+  const LinkContacts& contacts;
+  const StepParams& params;
+  MechanismPlan plan;
+  Index first_member;
+  const Index* joint_ids;  // lane by lane
+  const PlannedJoint* planned;
+  bool has_contacts;
+  bool moves_partners;  // else their contacts are left out
+  Index substeps = 0;   // that are done
+  Scales<D>* scales = nullptr;
+  Link<D>* links = nullptr;
+  LinkJoint<D>* joints = nullptr;
+  Block<D>* blocks = nullptr;
+
+  SCREE_INLINE void lay_out(double* room) {
+    scales = reinterpret_cast<Scales<D>*>(room);
+    links = reinterpret_cast<Link<D>*>(scales + 1);
+    joints = reinterpret_cast<LinkJoint<D>*>(links + plan.members);
+    blocks = reinterpret_cast<Block<D>*>(joints + plan.joints);
+  }
+
+  [[nodiscard]] SCREE_INLINE SparseMatrix<Link<D>, D> matrix() const { return {tables, plan, links, blocks}; }
+
+  [[nodiscard]] SCREE_INLINE Index member(Index link, Index lane) const {
+    return first_member + lane * plan.members + link;
+  }
+  [[nodiscard]] SCREE_INLINE Index body(Index link, Index lane) const {
+    return tables.body_of_link[member(link, lane)];
+  }
+  [[nodiscard]] SCREE_INLINE Index joint_id(Index joint, Index lane) const {
+    return joint_ids[lane * plan.joints + joint];
+  }
+
+  template <class Visit>
+  SCREE_INLINE void each_link(Visit visit) const {
+    for (Index i = 0; i < plan.links; ++i) visit(links[i]);
+  }
+
+  // visit(joint, kind, a, b)
+  template <class Visit>
+  SCREE_INLINE void each_joint(Visit visit) const {
+    for (Index j = 0; j < plan.joints; ++j) visit(joints[j], kind(j), links[planned[j].a], links[planned[j].b]);
+  }
+  [[nodiscard]] SCREE_INLINE JointKind kind(Index joint) const { return joints[joint].type; }
+  [[nodiscard]] SCREE_INLINE bool moves(const Link<D>& link) const { return &link < links + plan.links; }
+
+  // visit(contact, its link, its lane)
+  template <class Visit>
+  SCREE_INLINE void each_contact(Visit visit) const {
+    using Contact = std::conditional_t<std::is_invocable_v<Visit, const LinkContact&, Link<D>&, Index>,
+                                       const LinkContact, LinkContact>;
+    for (Index lane = 0; has_contacts && lane < kWidth; ++lane) {
+      for (Index i = 0; i < plan.links; ++i) {
+        if (body(i, lane) == kNoIndex) continue;
+        each_listed(contacts, body(i, lane), kOfLink, [&](Contact& contact) {
+          if (moves_partners || contact.partner.is_dynamic == 0) visit(contact, links[i], lane);
+        });
+      }
+    }
+  }
+
+  static SCREE_INLINE Spatial<double> drift_of(const Link<D>& link, Index lane) {
+    return {one_lane(link.stance.shift, lane), one_lane(link.turned, lane)};
+  }
+
+  // To a joint's links, as a right-hand side.
+  SCREE_INLINE void apply(const LinkJoint<D>& joint, const Spatial<D>& impulse, Link<D>& a, Link<D>& b) const {
+    if (moves(a)) a.unknown = a.unknown + impulse.from(joint.arms.a);
+    if (moves(b)) b.unknown = b.unknown - impulse.from(joint.arms.b);
+  }
+};
+
+// At the links' present poses.
+template <class D>
+SCREE_ROUTINE void linearise(const Linkage<D>& m) {
+  m.each_link([](Link<D>& link) { link.inertia = in_world(link.moments, link.stance.orientation); });
+  m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
+    joint.linearise(kind, a.stance, b.stance, m.scales->rigid);
+  });
+}
+
+}  // namespace scree::kernels
