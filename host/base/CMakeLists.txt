@@ -3,7 +3,7 @@ find_path(DEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 
 add_library(scree_base STATIC
-  field_error.cpp fingerprint.cpp input_file.cpp machine.cpp npy_array.cpp npz_writer.cpp output_file.cpp path_lock.cpp
+  field_error.cpp input_file.cpp machine.cpp npy_array.cpp npz_writer.cpp output_file.cpp path_lock.cpp
   scene_text.cpp suggest.cpp zip_reader.cpp)
 target_include_directories(scree_base SYSTEM PRIVATE ${DEFLATE_INCLUDE_DIR})
 target_link_libraries(scree_base PUBLIC scree_options scree_threads fmt::fmt PRIVATE ${DEFLATE_LIBRARY})

@@ -6,7 +6,8 @@
 #include <string_view>
 
 // What a scene may hold. The kernels work in float32, where the squares of these lengths, masses and inverse masses,
-// and these moments and their inverses, are all finite and normal. docs/scene.md repeats the figures.
+// and these moments and their inverses, are all finite and normal. A range that only one field has is in
+// scene_tables.h.
 namespace scree::model {
 
 struct Range {
@@ -20,48 +21,29 @@ struct Range {
 inline constexpr double kFloatMax = std::numeric_limits<float>::max();
 
 inline constexpr Range kSize{1e-6, 1e6, " m"};
-inline constexpr Range kSizeOrZero{0, 1e6, " m"};
 inline constexpr Range kShapeCoordinate{-1e6, 1e6, " m"};
 inline constexpr Range kPosition{-1e9, 1e9, " m"};
 inline constexpr Range kDistance{0, 1e9, " m"};
 inline constexpr Range kDirection{-kFloatMax, kFloatMax, ""};
 inline constexpr Range kVelocity{-kFloatMax, kFloatMax, " m/s"};
 inline constexpr Range kSpeed{0, kFloatMax, " m/s"};
-inline constexpr Range kAngularVelocity{-kFloatMax, kFloatMax, " rad/s"};
 inline constexpr Range kMass{1e-18, 1e18, " kg"};
 inline constexpr Range kInertia{1e-30, 1e30, " kg m^2"};
-inline constexpr Range kDensity{1e-9, 1e18, " kg/m^3"};
-inline constexpr Range kFriction{0, 1e6, ""};
-inline constexpr Range kRestitution{0, 1, ""};
-inline constexpr Range kChannel{0, 1, ""};
 inline constexpr Range kDamping{0, 1e9, " per second"};
 inline constexpr Range kTimeStep{1e-9, 1e3, " s"};
 inline constexpr Range kGravity{-1e12, 1e12, " m/s^2"};
 inline constexpr Range kScale{1e-6, 1e6, ""};
-inline constexpr Range kSigma{0, 10, ""};
 inline constexpr Range kWeight{0, 1e18, ""};
-inline constexpr Range kResistance{0, 1e6, ""};
-inline constexpr Range kCohesion{0, 1e12, " J/m^2"};
-inline constexpr Range kContactStiffness{1e-9, 1e18, " N/m"};
 inline constexpr Range kStiffness{0, 1e18, " N/m"};
 inline constexpr Range kDashpot{0, 1e18, " N s/m"};
-inline constexpr Range kQuadraticDrag{0, 1e18, " N s^2/m^2"};
-inline constexpr Range kYoungsModulus{1, 1e15, " Pa"};
-inline constexpr Range kPoissonRatio{0, 0.5, ""};
 inline constexpr Range kWind{-1e9, 1e9, " m/s"};
-inline constexpr Range kAttraction{-1e30, 1e30, " m^3/s^2"};
 // A joint's, whose units depend on its type.
 inline constexpr Range kCoordinate{-1e9, 1e9, ""};
-inline constexpr Range kEffort{-1e18, 1e18, ""};
 inline constexpr Range kGain{0, 1e18, ""};
-inline constexpr Range kSwing{0, 3.1415927, " rad"};
 inline constexpr Range kTwist{-3.1415927, 3.1415927, " rad"};
 inline constexpr Range kLoad{-1e18, 1e18, ""};  // a force, a torque or an impulse
-inline constexpr Range kImpulseSize{0, 1e18, " N s"};
 inline constexpr Range kAngle{-1e6, 1e6, " rad"};
-inline constexpr Range kSpin{-1e6, 1e6, " rad/s"};
 inline constexpr Range kFrequency{1e-9, 1e9, " Hz"};
-inline constexpr Range kRate{1e-9, 1e12, " per second"};
 inline constexpr Range kTime{0, 1e12, " s"};
 
 inline constexpr std::uint32_t kMaxSubsteps = 1024;

@@ -9,8 +9,8 @@ target_link_libraries(scree_validation PUBLIC scree_geometry)
 scree_compile_as_one(scree_validation)
 
 add_library(scree_scene STATIC
-  body_reader.cpp drive_reader.cpp from_frame.cpp joint_reader.cpp json_node.cpp json_parser.cpp overrides.cpp
-  scene_file.cpp scene_files.cpp scene_reader.cpp syntax_error.cpp tables.cpp shape_files.cpp
+  entry_reader.cpp from_frame.cpp json_node.cpp json_parser.cpp overrides.cpp
+  scene_file.cpp scene_files.cpp scene_reader.cpp syntax_error.cpp shape_files.cpp
   mesh_file/load_mesh.cpp mesh_file/obj.cpp mesh_file/ply.cpp mesh_file/stl.cpp mesh_file/text_lines.cpp
   mesh_file/triangulate.cpp)
 target_link_libraries(scree_scene PUBLIC scree_validation PRIVATE scree_frames fmt::fmt nlohmann_json::nlohmann_json)

@@ -98,19 +98,12 @@ void Node::get(bool& out) const {
 Vec3 Node::number_or_vector() const {
   if (is_number()) return {number(), number(), number()};
   expect_array_of(3, "a number, or 3 numbers [x, y, z]");
-  Vec3 vector;
-  get(vector);
-  return vector;
+  return vector();
 }
 
-void Node::get(Triangle& out) const {
-  expect_array_of(3, "3 whole numbers [i, j, k]");
-  for (std::size_t i = 0; i < 3; ++i) Node(*this, i).get(out[i]);
-}
-
-void Node::get(Vec3& out) const {
+Vec3 Node::vector() const {
   expect_array_of(3, "3 numbers [x, y, z]");
-  out = {Node(*this, 0).number(), Node(*this, 1).number(), Node(*this, 2).number()};
+  return {Node(*this, 0).number(), Node(*this, 1).number(), Node(*this, 2).number()};
 }
 
 void Node::get(Quat& out) const {
@@ -118,7 +111,39 @@ void Node::get(Quat& out) const {
   out = {Node(*this, 0).number(), Node(*this, 1).number(), Node(*this, 2).number(), Node(*this, 3).number()};
 }
 
-Fields::Fields(const Node& node) : node_(&node) { known_.reserve(16); }
+void Node::get(Color& out) const {
+  constexpr std::string_view kExpected = R"(3 numbers [red, green, blue] from 0 to 1, or text such as "#c8a165")";
+  if (!is<std::string>()) {
+    expect_array_of(3, kExpected);
+    for (std::size_t i = 0; i < 3; ++i) out[i] = Node(*this, i).number();
+    return;
+  }
+  const std::string& hex = text();
+  if (hex.size() != 7 || hex[0] != '#' || hex.find_first_not_of("0123456789abcdefABCDEF", 1) != std::string::npos) {
+    fail_expecting(kExpected);
+  }
+  for (std::size_t i = 0; i < 3; ++i) out[i] = std::stoi(hex.substr(1 + 2 * i, 2), nullptr, 16) / 255.0;
+}
+
+void Node::get(JointLimits& out) const {
+  expect_array_of(2, "2 numbers [lower, upper]");
+  out = {Node(*this, 0).number(), Node(*this, 1).number()};
+}
+
+void Node::get(std::array<bool, 3>& axes) const {
+  if (!is<std::string>() || text().find_first_not_of("xyz") != std::string::npos) {
+    fail_expecting(R"(letters out of x, y and z, such as "xz")");
+  }
+  axes = {};
+  for (const char letter : text()) axes[static_cast<std::size_t>(letter - 'x')] = true;
+}
+
+void Node::get(std::array<double, 2>& out) const {
+  if (!is_number()) expect_array_of(2, "a number, or 2 numbers [x, y]");
+  for (std::size_t i = 0; i < 2; ++i) out[i] = is_number() ? number() : Node(*this, i).number();
+}
+
+Fields::Fields(const Node& node) : node_(&node) { known_.reserve(32); }
 
 std::optional<Node> Fields::peek(std::string_view key) const {
   for (const Json::Member& member : node_->object()) {

@@ -47,6 +47,7 @@ class Node {
   [[nodiscard]] std::uint32_t count(std::uint32_t least, std::uint32_t most) const {
     return static_cast<std::uint32_t>(whole_number(least, most));
   }
+  [[nodiscard]] Vec3 vector() const;
   [[nodiscard]] Vec3 number_or_vector() const;
   void expect_array_of(std::size_t size, std::string_view expected) const;
 
@@ -54,21 +55,12 @@ class Node {
   void get(double& out) const { out = number(); }
   void get(std::string& out) const { out = text(); }
   void get(std::uint64_t& out) const { out = whole_number(0, UINT64_MAX); }
-  void get(std::uint32_t& out) const { out = count(0, UINT32_MAX); }
-  void get(Triangle& out) const;
-  void get(Vec3& out) const;
+  void get(Vec3& out) const { out = vector(); }
   void get(Quat& out) const;
-
-  template <class T>
-  void get(std::optional<T>& out) const {
-    get(out.emplace());
-  }
-
-  template <class T>
-  void get(std::vector<T>& out) const {
-    out.resize(array().size());
-    for (std::size_t i = 0; i < out.size(); ++i) Node(*this, i).get(out[i]);
-  }
+  void get(Color& out) const;
+  void get(JointLimits& out) const;
+  void get(std::array<bool, 3>& axes) const;
+  void get(std::array<double, 2>& out) const;
 
   template <class T, std::size_t N>
   [[nodiscard]] T choice(std::string_view kind, const std::array<std::pair<std::string_view, T>, N>& choices) const {
@@ -121,10 +113,8 @@ class Fields {
     if (const auto node = find(key)) node->get(out);
   }
 
-  template <class T>
-  void require(std::string_view key, T& out) {
-    if (const auto node = find_required(key)) node->get(out);
-  }
+  // Makes keys known without looking for them.
+  void allow(std::initializer_list<std::string_view> keys) { known_.insert(known_.end(), keys); }
 
   // Looks for a key without making it known.
   [[nodiscard]] std::optional<Node> peek(std::string_view key) const;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "host/base/fingerprint.h"
+#include "host/model/fingerprint.h"
 #include "host/model/ranges.h"
 #include "host/sim/staging/fit.h"
 #include "host/sim/staging/force_image.h"

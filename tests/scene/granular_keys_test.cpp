@@ -65,6 +65,19 @@ TEST(GranularKeys, EmittersAndSinks) {
   EXPECT_EQ(model.settings.max_pairs, (1U << 20U) + 128 * 16);
 }
 
+// Dumps and hashes hold these numbers.
+TEST(GranularKeys, ShapesInPlaceAreNumberedInAFixedOrder) {
+  const auto mix = [](int radius) {
+    return R"("count": 1, "shapes": [{"type": "sphere", "radius": )" + std::to_string(radius) +
+           R"(}], "region": {"shape": {"type": "sphere", "radius": )" + std::to_string(10 * radius) + "}}";
+  };
+  const Scene scene =
+      parse_scene(R"({"emitters": [{"rate": 1, )" + mix(2) + R"(}], "fills": [{"type": "volume", )" + mix(1) + "}]}");
+  std::vector<double> radii(scene.shapes.size());
+  std::ranges::transform(scene.shapes, radii.begin(), &Shape::radius);
+  EXPECT_EQ(radii, (std::vector<double>{1, 10, 20, 2}));
+}
+
 TEST(GranularKeys, SpringsAndWeaves) {
   const Model model =
       model_of(R"("bodies": [{"name": "bob", "type": "particle", "shape": "ball", "position": [0, 0, 5]}],

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "scree/scene.h"
+#include "host/model/scene_tables.h"
 
 // What the parts of the manifest share.
 namespace scree::manifest {
@@ -18,20 +18,14 @@ inline Json to_array(const Vec3& v) { return Json::array({v.x, v.y, v.z}); }
 // A name set through the C++ API need not be UTF-8, which JSON must be.
 inline std::string one_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
+// Those that may be missing come last.
 template <class AnyMaterial, class Visit>
 void each_material_key(AnyMaterial& material, Visit visit) {
-  visit("name", material.name);
-  visit("density", material.density);
-  visit("friction", material.friction);
-  visit("restitution", material.restitution);
-  visit("rolling_resistance", material.rolling_resistance);
-  visit("spinning_resistance", material.spinning_resistance);
-  visit("cohesion", material.cohesion);
-  visit("stiffness", material.stiffness);
-  visit("youngs_modulus", material.youngs_modulus);
-  visit("poisson_ratio", material.poisson_ratio);
-  visit("damping", material.damping);
-  visit("color", material.color);
+  for (const bool optional : {false, true}) {
+    model::each_member(material, [&]<class T>(const model::Key& key, T& value) {
+      if (model::kIsOptional<std::remove_const_t<T>> == optional) visit(key.column.data(), value);
+    });
+  }
 }
 
 // What a range of bodies states only where it is not the default. Calls visit() with the same member of each body.

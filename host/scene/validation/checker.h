@@ -4,7 +4,7 @@
 
 #include "host/base/field_error.h"
 #include "host/model/model.h"
-#include "host/model/ranges.h"
+#include "host/model/scene_tables.h"
 #include "host/model/vectors.h"
 
 // What the parts of validation share.
@@ -25,9 +25,14 @@ inline bool holds(const Range& range, double value) { return range.holds(value);
 struct Checker {
   const Scene& scene;
   Place place;
+  std::string prefix{};  // of each field's path
+
+  [[nodiscard]] Checker within(std::string_view field) const {
+    return {scene, place, fmt::format("{}{}.", prefix, field)};
+  }
 
   [[noreturn]] void fail(std::string_view field, std::string_view problem) const {
-    throw FieldError(scene, place, field, problem);
+    throw FieldError(scene, place, prefix + std::string(field), problem);
   }
 
   void check(std::string_view field, double value, const Range& range) const {
@@ -69,6 +74,46 @@ struct Checker {
     if (index >= size) fail(field, fmt::format("index {} is out of range; the scene has {} {}", index, size, table));
   }
 };
+
+template <HasTable T>
+void check_fields(const Checker& at, const T& item);
+
+template <class T>
+void check_value(const Checker& at, std::string_view path, const T& value, const Key& key) {
+  if constexpr (kIsOptional<T>) {
+    if (value) check_value(at, path, *value, key);
+  } else if constexpr (HasTable<T>) {
+    check_fields(at.within(path), value);
+  } else if constexpr (std::is_enum_v<T>) {
+    if (value > kChoice<T>.second.back().second) at.fail(path, fmt::format("it is no {}", kChoice<T>.first));
+  } else if constexpr (std::is_same_v<T, std::uint32_t>) {
+    if (key.range.holds(value)) return;
+    at.fail(path, fmt::format("{} is out of range; it must be from {} to {}", value, key.range.least, key.range.most));
+  } else if constexpr (std::is_same_v<T, Quat>) {
+    at.check_orientation(path, value);
+  } else if constexpr (std::is_same_v<T, Vec3>) {
+    at.check(path, value, key.range);
+    if (key.form == Form::kNotZero && value == Vec3{}) at.fail(path, "it must not be zero; up is [0, 0, 1]");
+  } else if constexpr (std::is_same_v<T, JointLimits>) {
+    check_value(at, path, std::array{value.lower, value.upper}, key);
+  } else if constexpr (std::is_same_v<T, double> || std::is_same_v<T, std::vector<double>> ||
+                       std::is_same_v<T, std::vector<Vec3>>) {
+    at.check(path, value, key.range);
+  } else if constexpr (requires { value.size(); }) {
+    using Item = typename T::value_type;
+    if constexpr (HasTable<Item> || kIsVector<Item> || std::is_same_v<Item, double>) {
+      for (std::size_t i = 0; i < value.size(); ++i) check_value(at, fmt::format("{}[{}]", path, i), value[i], key);
+    }
+  }
+}
+
+// Holds each field that the item's type has to its table. Indices, and rules between fields, are left to the caller.
+template <HasTable T>
+void check_fields(const Checker& at, const T& item) {
+  each_key(item, [&](const Key& key, const auto& value) {
+    if (key.types.has(type_of(item))) check_value(at, key.name, value, key);
+  });
+}
 
 // Checks an argument of a call with the rules and the words of a scene's checks. name() is asked only for an error.
 template <class Name, class Checks>

@@ -9,37 +9,6 @@
 namespace scree::model {
 namespace {
 
-void check_settings(const Checker& at, const Settings& settings) {
-  at.check("dt", settings.dt, kTimeStep);
-  at.check("gravity", settings.gravity, kGravity);
-  at.check_count("substeps", settings.substeps, kMaxSubsteps);
-  at.check("bounce_threshold", settings.bounce_threshold, kSpeed);
-  at.check("linear_damping", settings.linear_damping, kDamping);
-  at.check("angular_damping", settings.angular_damping, kDamping);
-  at.check_count("max_pairs", settings.max_pairs, kMaxPairs);
-  at.check("sleep_speed", settings.sleep_speed, kSpeed);
-  at.check("wind", settings.wind, kWind);
-  at.check("drag", settings.drag, kDashpot);
-  at.check("quadratic_drag", settings.quadratic_drag, kQuadraticDrag);
-  if (settings.contact_model > ContactModel::kHertz) at.fail("contact_model", "it is not a value of ContactModel");
-  if (settings.integrator > Integrator::kImplicitEuler) at.fail("integrator", "it is not a value of Integrator");
-}
-
-void check_material(const Checker& at, const Material& material) {
-  at.check("density", material.density, kDensity);
-  at.check("friction", material.friction, kFriction);
-  at.check("restitution", material.restitution, kRestitution);
-  at.check("rolling_resistance", material.rolling_resistance, kResistance);
-  at.check("spinning_resistance", material.spinning_resistance, kResistance);
-  at.check("cohesion", material.cohesion, kCohesion);
-  at.check("stiffness", material.stiffness, kContactStiffness);
-  at.check("damping", material.damping, kDashpot);
-  at.check("youngs_modulus", material.youngs_modulus, kYoungsModulus);
-  at.check("poisson_ratio", material.poisson_ratio, kPoissonRatio);
-  if (material.color)
-    at.check("color", Vec3{(*material.color)[0], (*material.color)[1], (*material.color)[2]}, kChannel);
-}
-
 void check_body_count(const Scene& scene) {
   if (scene.bodies.size() > kMaxBodies) {
     throw FieldError(scene, {Part::kBody, kMaxBodies}, "", fmt::format("the limit is {} bodies", kMaxBodies));
@@ -79,9 +48,9 @@ void check_names_differ(const Scene& scene, const std::vector<Entry>& entries, P
 
 std::vector<ModelShape> validate(const Scene& scene) {
   check_body_count(scene);
-  check_settings({scene, {Part::kSettings}}, scene.settings);
+  check_fields({scene, {Part::kSettings}}, scene.settings);
   for (std::size_t i = 0; i < scene.materials.size(); ++i) {
-    check_material({scene, {Part::kMaterial, i}}, scene.materials[i]);
+    check_fields({scene, {Part::kMaterial, i}}, scene.materials[i]);
   }
   std::vector<ModelShape> shapes = check_shapes(scene);
   for (std::size_t i = 0; i < scene.bodies.size(); ++i) {

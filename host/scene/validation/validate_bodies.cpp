@@ -69,18 +69,8 @@ const Body* body_at_start(const Scene& scene, std::uint32_t id) {
 }
 
 void check_body(const Checker& at, const Body& body) {
-  if (body.type > BodyType::kParticle) at.fail("type", "it is not a value of BodyType");
+  check_fields(at, body);
   if (body.material) at.check_index("material", *body.material, at.scene.materials.size(), "materials");
-  at.check("position", body.position, kPosition);
-  at.check_orientation("orientation", body.orientation);
-  at.check("velocity", body.velocity, kVelocity);
-  at.check("angular_velocity", body.angular_velocity, kAngularVelocity);
-  at.check("mass", body.mass, kMass);
-  at.check("inertia", body.inertia, kInertia);
-  at.check("linear_damping", body.linear_damping, kDamping);
-  at.check("angular_damping", body.angular_damping, kDamping);
-  at.check("scale", body.scale, kScale);
-  at.check("surface_velocity", body.surface_velocity, kVelocity);
   check_locked(at, "velocity", body.velocity, "lock_position", body.lock_position);
   check_locked(at, "angular_velocity", body.angular_velocity, "lock_rotation", body.lock_rotation);
   if (body.type == BodyType::kParticle) {

@@ -8,15 +8,6 @@
 namespace scree::model {
 namespace {
 
-// A Keyframe or a SpringTarget.
-template <class Placed>
-void check_place(const Checker& at, std::string_view prefix, const Placed& placed) {
-  if (placed.position && !holds(kPosition, *placed.position)) {
-    at.check(fmt::format("{}position", prefix), *placed.position, kPosition);
-  }
-  if (placed.orientation) at.check_orientation(fmt::format("{}orientation", prefix), *placed.orientation);
-}
-
 void check_loop(const Checker& at, const std::vector<Keyframe>& keyframes) {
   const Keyframe& first = keyframes.front();
   if (first.time > 0 || keyframes.size() < 2) at.fail("loop", "a loop needs a keyframe at time 0, and a later one");
@@ -42,14 +33,10 @@ void check_keyframes(const Checker& at, const Path& path) {
   if (keyframes.empty() || keyframes.size() > kMaxKeyframes) {
     at.fail("keyframes", fmt::format("there are {}; give from 1 to {}", keyframes.size(), kMaxKeyframes));
   }
-  for (std::size_t i = 0; i < keyframes.size(); ++i) {
-    const std::string prefix = fmt::format("keyframes[{}].", i);
-    at.check(prefix + "time", keyframes[i].time, kTime);
-    check_place(at, prefix, keyframes[i]);
-    if (i > 0 && keyframes[i].time <= keyframes[i - 1].time) {
-      at.fail(prefix + "time",
-              fmt::format("{} is not after {}; the times must rise", keyframes[i].time, keyframes[i - 1].time));
-    }
+  for (std::size_t i = 1; i < keyframes.size(); ++i) {
+    if (keyframes[i].time > keyframes[i - 1].time) continue;
+    at.fail(fmt::format("keyframes[{}].time", i),
+            fmt::format("{} is not after {}; the times must rise", keyframes[i].time, keyframes[i - 1].time));
   }
   if (path.loop) check_loop(at, keyframes);
 }
@@ -58,17 +45,10 @@ void check_sines(const Checker& at, const std::vector<Sine>& sines) {
   if (sines.size() > kMaxSines) at.fail("sines", fmt::format("there are {}; the limit is {}", sines.size(), kMaxSines));
   const double highest = 0.5 / at.scene.settings.dt;
   for (std::size_t i = 0; i < sines.size(); ++i) {
-    const Sine& sine = sines[i];
-    const std::string prefix = fmt::format("sines[{}].", i);
-    at.check(prefix + "shift", sine.shift, kPosition);
-    at.check(prefix + "turn", sine.turn, kAngle);
-    at.check(prefix + "frequency", sine.frequency, kFrequency);
-    at.check(prefix + "phase", sine.phase, kAngle);
-    at.check(prefix + "duration", sine.duration, kTime);
-    if (sine.frequency < highest) continue;
-    at.fail(prefix + "frequency",
+    if (sines[i].frequency < highest) continue;
+    at.fail(fmt::format("sines[{}].frequency", i),
             fmt::format("{} Hz needs over two steps a period; keep it under {:.4g}, or use a smaller settings.dt",
-                        sine.frequency, highest));
+                        sines[i].frequency, highest));
   }
 }
 
@@ -95,28 +75,22 @@ void check_pose(const Checker& at, const Pose& pose) {
 }
 
 void check_spring_target(const Checker& at, std::string_view prefix, const SpringTarget& target) {
-  check_place(at, prefix, target);
-  at.check(fmt::format("{}velocity", prefix), target.velocity, kWind);
-  at.check(fmt::format("{}angular_velocity", prefix), target.angular_velocity, kSpin);
+  check_fields({at.scene, at.place, std::string(prefix)}, target);
 }
 
 void check_body_path(const Checker& at, const Path& path) {
-  if (path.type > PathType::kSpring) at.fail("type", "it is not a value of PathType");
+  if (path.type == PathType::kParabola) {
+    at.check("arrival.time", path.arrival.time, {kTimeStep.least, kTime.most, " s"});  // narrower than a keyframe's
+  }
+  check_fields(at, path);
   if (path.type == PathType::kKeyframes) check_keyframes(at, path);
   if (path.type == PathType::kParabola) {
-    at.check("arrival.time", path.arrival.time, {kTimeStep.least, kTime.most, " s"});
-    check_place(at, "arrival.", path.arrival);
-    at.check("acceleration", path.acceleration, kGravity);
     const double pull = length(to_glm(path.acceleration.value_or(at.scene.settings.gravity)));
     const double height = pull * path.arrival.time * path.arrival.time / 8;
     if (height > kPosition.most) {
       at.fail("arrival.time",
               fmt::format("the arc would be {:.3g} m high, and the limit is {:g}", height, kPosition.most));
     }
-  }
-  if (path.type == PathType::kSpring) {
-    check_spring_target(at, "target.", path.target);
-    at.check("frequency", path.frequency, kFrequency);
   }
   check_sines(at, path.sines);
 }
@@ -127,12 +101,7 @@ void check_load(const Checker& at, const Load& load) {
   at.check("point", load.point, kPosition);
 }
 
-void check_blast(const Checker& at, const Blast& blast) {
-  at.check("position", blast.position, kPosition);
-  at.check("radius", blast.radius, {kSize.least, kPosition.most, " m"});
-  at.check("impulse", blast.impulse, kLoad);
-  at.check("speed", blast.speed, kWind);
-}
+void check_blast(const Checker& at, const Blast& blast) { check_fields(at, blast); }
 
 void check_sensor(const Checker& at, const Sensor& sensor, const std::vector<ModelShape>& shapes) {
   at.check_index("shape", sensor.shape, shapes.size(), "shapes");
@@ -140,21 +109,14 @@ void check_sensor(const Checker& at, const Sensor& sensor, const std::vector<Mod
   if (!has_volume(type)) {
     at.fail("shape", fmt::format("a {} has no inside; use a convex shape or a compound", name_in(kShapeTypes, type)));
   }
-  check_pose(at, {sensor.position, sensor.orientation});
-  at.check("scale", sensor.scale, kScale);
+  check_fields(at, sensor);
 }
 
-void check_contact_filter(const Checker& at, const ContactFilter& filter) {
-  at.check("min_impulse", filter.min_impulse, kImpulseSize);
-}
+void check_contact_filter(const Checker& at, const ContactFilter& filter) { check_fields(at, filter); }
 
 void check_drive(const Scene& scene, const std::vector<ModelShape>& shapes) {
   check_scene_paths(scene);
-  for (std::size_t i = 0; i < scene.blasts.size(); ++i) {
-    const Checker at{scene, {Part::kBlast, i}};
-    at.check("time", scene.blasts[i].time, kTime);
-    check_blast(at, scene.blasts[i].blast);
-  }
+  for (std::size_t i = 0; i < scene.blasts.size(); ++i) check_fields({scene, {Part::kBlast, i}}, scene.blasts[i]);
   for (std::size_t i = 0; i < scene.sensors.size(); ++i) {
     const Checker at{scene, {Part::kSensor, i}};
     if (i == kMaxSensors) at.fail("", fmt::format("the limit is {} sensors", kMaxSensors));

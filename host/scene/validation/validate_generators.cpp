@@ -16,28 +16,24 @@ void check_weights(const Checker& at, std::string_view field, const std::vector<
   if (weights.size() != choices) {
     at.fail(field, fmt::format("there are {} weights for {} {}; give one for each", weights.size(), choices, kind));
   }
-  at.check(field, weights, kWeight);
   if (*std::max_element(weights.begin(), weights.end()) == 0) at.fail(field, "all are 0; make at least one positive");
 }
 
 void check_sizes(const Checker& at, const Sizes& sizes) {
-  if (sizes.law > SizeLaw::kTable) at.fail("sizes.law", "it is not a value of SizeLaw");
   if (sizes.law == SizeLaw::kFixed) return;
   if (sizes.law == SizeLaw::kTable) {
     if (sizes.scales.empty()) at.fail("sizes.scales", "a table needs at least one scale");
-    at.check("sizes.scales", sizes.scales, kScale);
     check_weights(at, "sizes.weights", sizes.weights, sizes.scales.size(), "scales");
     return;
   }
-  at.check("sizes.min", sizes.min, kScale);
   at.check("sizes.max", sizes.max, {sizes.min, kScale.most, ""});
   if (sizes.law == SizeLaw::kUniform) return;
   at.check("sizes.median", sizes.median, {sizes.min, sizes.max, R"(, its "min" and "max")"});
-  at.check("sizes.sigma", sizes.sigma, kSigma);
 }
 
 template <class Generator>
 void check_mix(const Checker& at, const Generator& generator, const std::vector<ModelShape>& shapes) {
+  check_fields(at, generator);
   check_body(at, generator.body);
   if (generator.shapes.empty()) {
     at.fail("shapes",
@@ -61,13 +57,9 @@ void check_region(const Checker& at, const Region& region, std::optional<ShapeTy
             fmt::format("this region cannot be a {}; use a box, a cylinder{}", name_in(kShapeTypes, type),
                         also ? fmt::format(", a sphere or a {}", name_in(kShapeTypes, *also)) : " or a sphere"));
   }
-  at.check("region.position", region.position, kPosition);
-  at.check_orientation("region.orientation", region.orientation);
 }
 
 void check_grid(const Checker& at, const Fill& fill) {
-  at.check("spacing", fill.spacing, kDistance);
-  at.check("jitter", fill.jitter, kDistance);
   const glm::dvec3 cells = glm::max(glm::dvec3(fill.count[0], fill.count[1], fill.count[2]) - 1.0, 0.0);
   const glm::dvec3 first = to_glm(fill.body.position);
   const glm::dvec3 last = first + cells * to_glm(fill.spacing);
@@ -85,14 +77,6 @@ void check_pinned(const Checker& at, const Fill& fill) {
                           fill.count[axis], "xyz"[axis]));
     }
   }
-}
-
-void check_weave(const Checker& at, const Weave& weave, BodyType type) {
-  if (type != BodyType::kParticle) at.fail("weave", R"(springs join only particles; set "body_type" to "particle")");
-  at.check("weave.stiffness", weave.stiffness, kStiffness);
-  at.check("weave.shear", weave.shear, kStiffness);
-  at.check("weave.bend", weave.bend, kStiffness);
-  at.check("weave.damping", weave.damping, kDashpot);
 }
 
 void check_volume(const Checker& at, const Fill& fill) {
@@ -118,7 +102,6 @@ void check_volume(const Checker& at, const Fill& fill) {
 }  // namespace
 
 void check_fill(const Checker& at, const Fill& fill, const std::vector<ModelShape>& shapes) {
-  if (fill.type > FillType::kVolume) at.fail("type", "it is not a value of FillType");
   check_mix(at, fill, shapes);
   if (fill.type == FillType::kVolume) {
     check_volume(at, fill);
@@ -126,7 +109,9 @@ void check_fill(const Checker& at, const Fill& fill, const std::vector<ModelShap
   }
   check_grid(at, fill);
   check_pinned(at, fill);
-  if (fill.weave) check_weave(at, *fill.weave, fill.body.type);
+  if (fill.weave && fill.body.type != BodyType::kParticle) {
+    at.fail("weave", R"(springs join only particles; set "body_type" to "particle")");
+  }
 }
 
 void check_emitter(const Checker& at, const Emitter& emitter, const std::vector<ModelShape>& shapes) {
@@ -135,13 +120,11 @@ void check_emitter(const Checker& at, const Emitter& emitter, const std::vector<
   }
   check_mix(at, emitter, shapes);
   check_region(at, emitter.region, std::nullopt);
-  at.check("rate", emitter.rate, kRate);
-  at.check("start", emitter.start, kTime);
 }
 
 void check_sink(const Checker& at, const Sink& sink) {
   check_region(at, sink.region, ShapeType::kPlane);
-  at.check("start", sink.start, kTime);
+  check_fields(at, sink);
 }
 
 }  // namespace scree::model

@@ -5,72 +5,40 @@
 namespace scree::model {
 namespace {
 
-// A fill's joints have their keys within "joints".
-struct JointChecker {
-  const Checker& at;
-  std::string_view prefix;
-  JointType type;
-
-  [[nodiscard]] std::string path(std::string_view key) const { return std::string(prefix).append(key); }
-
-  template <class Value>
-  void check(std::string_view key, const Value& value, const Range& range) const {
-    prefix.empty() ? at.check(key, value, range) : at.check(path(key), value, range);
-  }
-
-  void only_for(std::initializer_list<JointType> types, std::string_view key, bool given) const {
-    if (!given || std::ranges::find(types, type) != types.end()) return;
-    std::vector<std::string_view> names;
-    for (const JointType taker : types) names.push_back(name_in(kJointTypes, taker));
-    at.fail(path(key), fmt::format("a {} joint has none; it is for the types {}", name_in(kJointTypes, type),
-                                   fmt::join(names, ", ")));
-  }
-};
-
-void check_motor(const JointChecker& of, const Motor& motor) {
-  if (motor.mode > MotorMode::kServo) of.at.fail(of.path("motor"), "its mode is not a value of MotorMode");
-  of.check("motor.velocity", motor.velocity, kCoordinate);
-  of.check("motor.position", motor.position, kCoordinate);
-  of.check("motor.effort", motor.effort, kEffort);
-  of.check("motor.stiffness", motor.stiffness, kGain);
-  of.check("motor.damping", motor.damping, kGain);
-  of.check("motor.max_effort", motor.max_effort, kGain);
+void only_for(const Checker& at, JointType type, std::initializer_list<JointType> types, std::string_view key,
+              bool given) {
+  if (!given || std::ranges::find(types, type) != types.end()) return;
+  std::vector<std::string_view> names;
+  for (const JointType taker : types) names.push_back(name_in(kJointTypes, taker));
+  at.fail(key, fmt::format("a {} joint has none; it is for the types {}", name_in(kJointTypes, type),
+                           fmt::join(names, ", ")));
 }
 
-void check_limits(const JointChecker& of, const JointLimits& limits) {
-  const bool is_length = of.type == JointType::kDistance || of.type == JointType::kSpring;
-  const Range& unless_length = of.type == JointType::kBall ? kTwist : kCoordinate;
-  of.check("limits[0]", limits.lower, is_length ? kDistance : unless_length);
-  of.check("limits[1]", limits.upper, is_length ? kDistance : unless_length);
+void check_limits(const Checker& at, JointType type, const JointLimits& limits) {
+  const bool is_length = type == JointType::kDistance || type == JointType::kSpring;
+  if (is_length || type == JointType::kBall) {
+    at.check("limits[0]", limits.lower, is_length ? kDistance : kTwist);
+    at.check("limits[1]", limits.upper, is_length ? kDistance : kTwist);
+  }
   if (limits.lower <= limits.upper) return;
-  of.at.fail(of.path("limits"), fmt::format("the lower limit, {}, is above the upper, {}", limits.lower, limits.upper));
+  at.fail("limits", fmt::format("the lower limit, {}, is above the upper, {}", limits.lower, limits.upper));
 }
 
-void check_joint_settings(const JointChecker& of, const Vec3& axis, const JointSettings& settings) {
+void check_joint_settings(const Checker& at, JointType type, const JointSettings& settings) {
   using enum JointType;
-  if (of.type > kSpring) of.at.fail(of.path("type"), "it is not a value of JointType");
-  if (of.at.scene.settings.contact_model != ContactModel::kImpulse) {
-    of.at.fail(of.path("type"), R"(joints need the contact_model "impulse")");
+  if (at.scene.settings.contact_model != ContactModel::kImpulse) {
+    at.fail("type", R"(joints need the contact_model "impulse")");
   }
-  of.check("axis", axis, kDirection);
-  if (axis == Vec3{}) of.at.fail(of.path("axis"), "it must not be zero");
-  of.only_for({kHinge, kSlider, kDistance}, "motor", settings.motor.has_value());
-  of.only_for({kBall, kHinge, kSlider, kDistance, kSpring}, "limits", settings.limits.has_value());
-  of.only_for({kBall}, "swing", settings.swing.has_value());
-  of.only_for({kDistance, kSpring}, "length", settings.length.has_value());
-  of.only_for({kSpring}, "stiffness", settings.stiffness != 0);
-  of.only_for({kSpring}, "damping", settings.damping != 0);
-  if (of.type == kDistance && settings.length && (settings.limits || settings.motor)) {
-    of.at.fail(of.path("length"), "with limits or a motor, the joint holds no one length; remove this");
+  only_for(at, type, {kHinge, kSlider, kDistance}, "motor", settings.motor.has_value());
+  only_for(at, type, {kBall, kHinge, kSlider, kDistance, kSpring}, "limits", settings.limits.has_value());
+  only_for(at, type, {kBall}, "swing", settings.swing.has_value());
+  only_for(at, type, {kDistance, kSpring}, "length", settings.length.has_value());
+  only_for(at, type, {kSpring}, "stiffness", settings.stiffness != 0);
+  only_for(at, type, {kSpring}, "damping", settings.damping != 0);
+  if (type == kDistance && settings.length && (settings.limits || settings.motor)) {
+    at.fail("length", "with limits or a motor, the joint holds no one length; remove this");
   }
-  if (settings.motor) check_motor(of, *settings.motor);
-  if (settings.limits) check_limits(of, *settings.limits);
-  of.check("swing", settings.swing, kSwing);
-  of.check("length", settings.length, model::kDistance);
-  of.check("stiffness", settings.stiffness, kStiffness);
-  of.check("damping", settings.damping, kDashpot);
-  of.check("break_force", settings.break_force, kGain);
-  of.check("break_torque", settings.break_torque, kGain);
+  if (settings.limits) check_limits(at, type, *settings.limits);
 }
 
 std::optional<BodyType> type_at_start(const Scene& scene, std::uint32_t id) {
@@ -81,11 +49,9 @@ std::optional<BodyType> type_at_start(const Scene& scene, std::uint32_t id) {
 }  // namespace
 
 void check_joint(const Checker& at, const Joint& joint) {
-  const JointChecker of{at, "", joint.type};
-  check_joint_settings(of, joint.axis, joint.settings);
-  of.only_for({JointType::kDistance, JointType::kSpring}, "anchor_b", joint.anchor_b.has_value());
-  at.check("anchor", joint.anchor, kPosition);
-  at.check("anchor_b", joint.anchor_b, kPosition);
+  check_fields(at, joint);
+  check_joint_settings(at, joint.type, joint.settings);
+  only_for(at, joint.type, {JointType::kDistance, JointType::kSpring}, "anchor_b", joint.anchor_b.has_value());
   if (joint.b == joint.a)
     at.fail("b", "a joint cannot join a body to itself; name another, or leave this out for the world");
   const bool has_two_ends = joint.type == JointType::kDistance || joint.type == JointType::kSpring;
@@ -126,7 +92,7 @@ void check_joints(const Scene& scene) {
     const Checker at{scene, {Part::kFill, i}};
     if (fill.body.type != BodyType::kDynamic)
       at.fail("joints", R"(they join only bodies whose "body_type" is "dynamic")");
-    check_joint_settings({at, "joints.", fill.joints->type}, fill.joints->axis, fill.joints->settings);
+    check_joint_settings(at.within("joints"), fill.joints->type, fill.joints->settings);
     total += fill.joint_count();
     check_total(at.place, "joints");
   }

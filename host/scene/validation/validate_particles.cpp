@@ -50,10 +50,7 @@ void check_spring(const Checker& at, const Spring& spring) {
   check_spring_end(at, "a", spring.a);
   if (spring.b) check_spring_end(at, "b", *spring.b);
   if (spring.b == spring.a) at.fail("b", "a spring cannot join a particle to itself; name another");
-  at.check("anchor", spring.anchor, kPosition);
-  at.check("stiffness", spring.stiffness, kStiffness);
-  at.check("damping", spring.damping, kDashpot);
-  at.check("rest_length", spring.rest_length, kDistance);
+  check_fields(at, spring);
 }
 
 void check_spring_count(const Scene& scene) {
@@ -74,10 +71,7 @@ void check_spring_count(const Scene& scene) {
 void check_particle_forces(const Scene& scene) {
   check_integrator({scene, {Part::kSettings}}, scene.settings);
   for (std::size_t i = 0; i < scene.attractors.size(); ++i) {
-    const Checker at{scene, {Part::kAttractor, i}};
-    at.check("position", scene.attractors[i].position, kPosition);
-    at.check("strength", scene.attractors[i].strength, kAttraction);
-    at.check("softening", scene.attractors[i].softening, kDistance);
+    check_fields({scene, {Part::kAttractor, i}}, scene.attractors[i]);
   }
   check_spring_count(scene);
   for (std::size_t i = 0; i < scene.springs.size(); ++i) check_spring({scene, {Part::kSpring, i}}, scene.springs[i]);

@@ -16,7 +16,6 @@ ModelShape cook_at(const Checker& at, std::string_view field, const Shape& shape
 }
 
 ModelShape checked_hull(const Checker& at, const Shape& shape) {
-  at.check("points", shape.points, kShapeCoordinate);
   ModelShape hull = cook_at(at, "points", shape);
   const double width = hull.volume > 0 ? hull.width : 0;  // a volume that underflows leaves no centre
   if (width < kSize.least) {
@@ -37,7 +36,6 @@ ModelShape checked_mesh(const Checker& at, const Shape& mesh) {
     at.fail("", fmt::format("the limits are {} triangles and {} vertices; simplify the mesh", kMaxTriangles,
                             kMaxMeshVertices));
   }
-  at.check("vertices", mesh.points, kShapeCoordinate);
   bool has_area = false;
   for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
     const auto [a, b, c] = mesh.triangles[i];
@@ -60,14 +58,11 @@ ModelShape checked_heightfield(const Checker& at, const Shape& field) {
                                    kMaxTriangles));
   }
   for (std::size_t row = 0; row < rows; ++row) {
-    const std::string path = fmt::format("heights[{}]", row);
-    if (field.heights[row].size() != columns) {
-      at.fail(path, fmt::format("this row has {} heights and the first has {}; make them equal",
-                                field.heights[row].size(), columns));
-    }
-    at.check(path, field.heights[row], kShapeCoordinate);
+    if (field.heights[row].size() == columns) continue;
+    at.fail(fmt::format("heights[{}]", row),
+            fmt::format("this row has {} heights and the first has {}; make them equal", field.heights[row].size(),
+                        columns));
   }
-  for (const double spacing : field.spacing) at.check("spacing", spacing, kSize);
   const std::vector<Vec3> vertices = heightfield_mesh(field).points;
   if (!holds(kShapeCoordinate, vertices[0])) {
     at.fail("spacing", fmt::format("the heightfield reaches outside {}; lower it", describe(kShapeCoordinate)));
@@ -80,45 +75,23 @@ void check_parts(const Checker& at, const std::vector<ShapePart>& parts) {
     at.fail("parts", fmt::format("a compound must have from 1 to {} parts, and this has {}", kMaxParts, parts.size()));
   }
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    const auto field = [i](std::string_view key) { return fmt::format("parts[{}].{}", i, key); };
-    at.check_index(field("shape"), parts[i].shape, at.scene.shapes.size(), "shapes");
+    const std::string field = fmt::format("parts[{}].shape", i);
+    at.check_index(field, parts[i].shape, at.scene.shapes.size(), "shapes");
     if (const ShapeType type = at.scene.shapes[parts[i].shape].type; !is_convex(type)) {
-      at.fail(field("shape"), fmt::format("a {} cannot be a part; use spheres, capsules, boxes, cylinders and hulls",
-                                          name_in(kShapeTypes, type)));
+      at.fail(field, fmt::format("a {} cannot be a part; use spheres, capsules, boxes, cylinders and hulls",
+                                 name_in(kShapeTypes, type)));
     }
-    at.check(field("position"), parts[i].position, kShapeCoordinate);
-    at.check_orientation(field("orientation"), parts[i].orientation);
   }
 }
 
 ModelShape checked_shape(const Checker& at, const Shape& shape) {
-  switch (shape.type) {
-    case ShapeType::kSphere:
-      at.check("radius", shape.radius, kSize);
-      return cook_shape(shape);
-    case ShapeType::kCapsule:
-    case ShapeType::kCylinder:
-      at.check("radius", shape.radius, kSize);
-      at.check("half_height", shape.half_height, shape.type == ShapeType::kCapsule ? kSizeOrZero : kSize);
-      return cook_shape(shape);
-    case ShapeType::kBox:
-      at.check("half_extents", shape.half_extents, kSize);
-      return cook_shape(shape);
-    case ShapeType::kHull:
-      return checked_hull(at, shape);
-    case ShapeType::kPlane:
-      at.check("normal", shape.normal, kDirection);
-      if (shape.normal == Vec3{}) at.fail("normal", "it must not be zero; a floor has [0, 0, 1]");
-      return cook_shape(shape);
-    case ShapeType::kMesh:
-      return checked_mesh(at, shape);
-    case ShapeType::kHeightfield:
-      return checked_heightfield(at, shape);
-    case ShapeType::kCompound:
-      check_parts(at, shape.parts);
-      return {};  // cooked once its parts are
-  }
-  at.fail("type", "it is not a value of ShapeType");
+  check_fields(at, shape);
+  if (shape.type == ShapeType::kHull) return checked_hull(at, shape);
+  if (shape.type == ShapeType::kMesh) return checked_mesh(at, shape);
+  if (shape.type == ShapeType::kHeightfield) return checked_heightfield(at, shape);
+  if (shape.type != ShapeType::kCompound) return cook_shape(shape);
+  check_parts(at, shape.parts);
+  return {};  // cooked once its parts are
 }
 
 }  // namespace

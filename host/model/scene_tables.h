@@ -1,0 +1,389 @@
+#pragma once
+
+#include "host/model/field.h"
+#include "host/model/names.h"
+#include "scree/scene.h"
+
+// Each field of a scene, stated once. The reader, the checks of ranges, checkpoints, fingerprints and Python go through
+// these tables, and the target `schema` writes the JSON Schema and the docs' tables of keys from them.
+//
+// Checkpoints store the names, and a scene's hash follows the order, so change neither for a field that exists.
+namespace scree::model {
+
+// What errors call a choice, and its words.
+template <class Enum>
+inline constexpr std::nullptr_t kChoice{};
+template <>
+inline constexpr auto kChoice<ContactModel> = std::pair("contact model", kContactModels);
+template <>
+inline constexpr auto kChoice<Integrator> = std::pair("integrator", kIntegrators);
+template <>
+inline constexpr auto kChoice<ShapeType> = std::pair("shape type", kShapeTypes);
+template <>
+inline constexpr auto kChoice<BodyType> = std::pair("body type", kBodyTypes);
+template <>
+inline constexpr auto kChoice<SizeLaw> = std::pair("size law", kSizeLaws);
+template <>
+inline constexpr auto kChoice<JointType> = std::pair("joint type", kJointTypes);
+template <>
+inline constexpr auto kChoice<PathType> = std::pair("path type", kPathTypes);
+template <>
+inline constexpr auto kChoice<FillType> = std::pair("fill type", Names<FillType, 2>{{{"grid", FillType::kGrid},
+                                                                                     {"volume", FillType::kVolume}}});
+template <>
+inline constexpr auto kChoice<MotorMode> = std::pair("motor mode",
+                                                     Names<MotorMode, 3>{{{"velocity", MotorMode::kVelocity},
+                                                                          {"effort", MotorMode::kEffort},
+                                                                          {"servo", MotorMode::kServo}}});
+
+// clang-format off
+
+// Fields that several structs have.
+template <class T> constexpr Field kNameField("name", &T::name, "Any text. No two in the list may share one.");
+template <class T> constexpr Field kOrientationField("orientation", &T::orientation,
+    "A quaternion `[x, y, z, w]`, normalised for you");
+template <class T> constexpr auto kShapeField =
+    Field("shape", &T::shape, "A name, or a shape").as(Form::kShape).required();
+
+template <> inline constexpr auto kTable<Settings> = FieldTable("settings",
+    Field("dt", &Settings::dt, kTimeStep, "The length of a step"),
+    Field("steps", &Settings::steps, "How many steps `scree run` takes"),
+    Field("gravity", &Settings::gravity, kGravity),
+    Field("sleep", &Settings::sleep, "Allows resting bodies to [sleep](physics.md#sleep)"),
+    Field("substeps", &Settings::substeps, {1, kMaxSubsteps, ""},
+          "Solver substeps in a step. More give less overlap and take longer.")
+        .by_default("from `dt`, `gravity` and the smallest body"),
+    Field("bounce_threshold", &Settings::bounce_threshold, kSpeed, "Slower impacts do not bounce")
+        .by_default("[from each contact's load](physics.md#impacts)"),
+    Field("linear_damping", &Settings::linear_damping, kDamping, "For dynamic bodies that give none"),
+    Field("angular_damping", &Settings::angular_damping, kDamping, "For dynamic bodies that give none"),
+    Field("max_pairs", &Settings::max_pairs, {1, kMaxPairs, ""},
+          "A step with more candidate pairs stops the run, which bounds memory")
+        .by_default("2²⁰ + 128 a body, up to 2³⁰"),
+    Field("sleep_speed", &Settings::sleep_speed, kSpeed, "Bodies that stay slower may sleep")
+        .by_default("0.005·√(gravity·width), for each body"),
+    Field("continuous", &Settings::continuous,
+          "Guards [struck, crushed and spinning bodies](physics.md#fast-bodies) against tunnelling"),
+    Field("contact_model", &Settings::contact_model, "Impulses, or a penalty model"),
+    Field("integrator", &Settings::integrator, "For particles"),
+    Field("wind", &Settings::wind, kWind, "What drag on particles is measured against"),
+    Field("drag", &Settings::drag, kDashpot, "A particle feels this times its speed against the wind"),
+    Field("quadratic_drag", &Settings::quadratic_drag, {0, 1e18, " N s^2/m^2"},
+          "A particle feels this times the square of that speed"));
+
+template <> inline constexpr auto kTable<Material> = FieldTable("material",
+    kNameField<Material>.as(Form::kNoKey),
+    Field("density", &Material::density, {1e-9, 1e18, " kg/m^3"}),
+    Field("friction", &Material::friction, {0, 1e6, ""}, "Coulomb coefficient. A pair takes the geometric mean."),
+    Field("restitution", &Material::restitution, {0, 1, ""}, "A pair takes the larger"),
+    Field("rolling_resistance", &Material::rolling_resistance, {0, 1e6, ""},
+          "The largest torque, over the normal force and the pair's effective radius. A pair takes the larger."),
+    Field("spinning_resistance", &Material::spinning_resistance, {0, 1e6, ""},
+          "As `rolling_resistance`, about the contact's normal"),
+    Field("cohesion", &Material::cohesion, {0, 1e12, " J/m^2"}, "Surface energy. A pair takes the geometric mean."),
+    Field("stiffness", &Material::stiffness, {1e-9, 1e18, " N/m"},
+          "For the `linear` contact model. A pair takes the harmonic mean."),
+    Field("damping", &Material::damping, kDashpot, "For the `linear` contact model")
+        .by_default("from the pair's restitution"),
+    Field("youngs_modulus", &Material::youngs_modulus, {1, 1e15, " Pa"}, "For the `hertz` contact model"),
+    Field("poisson_ratio", &Material::poisson_ratio, {0, 0.5, ""}, "For the `hertz` contact model"),
+    Field("color", &Material::color, {0, 1, ""}, R"(sRGB, for pictures and exports: `[r, g, b]` or `"#c8a165"`)")
+        .by_default("from a palette"));
+
+template <> inline constexpr auto kTable<ShapePart> = FieldTable("part",
+    kShapeField<ShapePart>,
+    Field("position", &ShapePart::position, kShapeCoordinate, "Within the compound"),
+    kOrientationField<ShapePart>);
+
+template <> inline constexpr auto kTable<Shape> = FieldTable("shape",
+    kNameField<Shape>.as(Form::kNoKey),
+    Field("type", &Shape::type, "Planes, meshes and heightfields cannot be dynamic").required(),
+    Field("radius", &Shape::radius, kSize)
+        .only(ShapeType::kSphere, ShapeType::kCapsule, ShapeType::kCylinder).required(),
+    Field("half_height", &Shape::half_height, kSize, "Along local z").only(ShapeType::kCylinder).required(),
+    Field("half_extents", &Shape::half_extents, kSize, "Half of each edge").only(ShapeType::kBox).required(),
+    Field("normal", &Shape::normal, kDirection, "It points out of the solid side")
+        .only(ShapeType::kPlane).as(Form::kNotZero),
+    Field("points", &Shape::points, kShapeCoordinate, "The shape is their convex hull")
+        .only(ShapeType::kHull).required().items(4),
+    Field("triangles", &Shape::triangles, "Indices of vertices, counted from 0").only(ShapeType::kMesh).required(),
+    Field("heights", &Shape::heights, kShapeCoordinate, "Rows along +y of heights along +x")
+        .only(ShapeType::kHeightfield).required().items(2),
+    Field("spacing", &Shape::spacing, kSize, "Between grid points: one number or `[x, y]`")
+        .only(ShapeType::kHeightfield).as(Form::kOneOrEach),
+    Field("parts", &Shape::parts, "Convex shapes that make one rigid body")
+        .only(ShapeType::kCompound).required().items(1, kMaxParts));
+template <> inline constexpr auto kAliases<Shape> = std::tuple(
+    Field("half_height", &Shape::half_height, {0, kSize.most, " m"}, "Along local z, without the caps")
+        .only(ShapeType::kCapsule).required(),
+    Field("vertices", &Shape::points, kShapeCoordinate).only(ShapeType::kMesh).required());
+
+template <> inline constexpr auto kTable<Body> = FieldTable("body",
+    kNameField<Body>.not_passed_on(),
+    Field("type", &Body::type,
+          "A static body never moves, and may not have a velocity. A kinematic one keeps its velocity or follows a "
+          "path, and pushes without being pushed. A particle is a sphere that never turns, and may not have an "
+          "angular velocity or inertia.").not_passed_on(),
+    kShapeField<Body>.not_passed_on(),
+    Field("material", &Body::material, "A name, or a material").as(Form::kMaterial).by_default("all defaults"),
+    Field("position", &Body::position, kPosition,
+          "The origin of the shape's own frame, wherever the centre of mass lies").not_passed_on(),
+    kOrientationField<Body>,
+    Field("velocity", &Body::velocity, kVelocity, "Of the centre of mass, in world space"),
+    Field("angular_velocity", &Body::angular_velocity, {-kFloatMax, kFloatMax, " rad/s"}, "In world space"),
+    Field("mass", &Body::mass, kMass, "Given alone, it scales the shape's inertia too").by_default("density × volume"),
+    Field("inertia", &Body::inertia, kInertia,
+          "Three principal moments about the centre of mass, along the shape's axes")
+        .by_default("from the shape and mass"),
+    Field("linear_damping", &Body::linear_damping, kDamping).by_default("that of the settings"),
+    Field("angular_damping", &Body::angular_damping, kDamping).by_default("that of the settings"),
+    Field("scale", &Body::scale, kScale,
+          "Of the shape, about its origin. A `mass` or `inertia` that is given is not scaled."),
+    Field("group", &Body::group,
+          "Bits. Two bodies collide only if each one's group shares a bit with the other's mask."),
+    Field("mask", &Body::mask, "Bits: the groups that it collides with"),
+    Field("lock_position", &Body::lock_position, "World axes along which it cannot move, and may not have a velocity"),
+    Field("lock_rotation", &Body::lock_rotation,
+          R"(The same for turning. `"xz"`, with a `lock_position` of `"y"`, gives 2D.)"),
+    Field("surface_velocity", &Body::surface_velocity, kVelocity, "A conveyor's belt, in the shape's frame"));
+
+template <> inline constexpr auto kTable<Motor> = FieldTable("motor",
+    Field("mode", &Motor::mode).as(Form::kNoKey),
+    Field("velocity", &Motor::velocity, kCoordinate, "The rate to keep, of `a` relative to `b`")
+        .by_default("0 for a servo"),
+    Field("effort", &Motor::effort, kLoad, "A torque for an angle, and otherwise a force").by_default("0 for a servo"),
+    Field("position", &Motor::position, kCoordinate, "A servo's goal").by_default("0 for a servo"),
+    Field("stiffness", &Motor::stiffness, kGain, "A servo's gain on position").required_by(MotorMode::kServo),
+    Field("damping", &Motor::damping, kGain, "A servo's gain on velocity").by_default("0 for a servo"),
+    Field("max_effort", &Motor::max_effort, kGain, "Limits the effort, either way"));
+
+template <> inline constexpr auto kTable<JointSettings> = FieldTable("joint_settings",
+    Field("motor", &JointSettings::motor, "For a `hinge`, a `slider` or a `distance`"),
+    Field("limits", &JointSettings::limits, kCoordinate,
+          "`[lower, upper]` of the coordinate. A hinge's may be past half a turn."),
+    Field("swing", &JointSettings::swing, {0, kTwist.most, " rad"},
+          "For a `ball`: the largest angle between the two bodies' axes"),
+    Field("length", &JointSettings::length, kDistance, "For a `distance` or a `spring`").by_default("as it is made"),
+    Field("stiffness", &JointSettings::stiffness, kStiffness, "For a `spring`").required_by(JointType::kSpring),
+    Field("damping", &JointSettings::damping, kDashpot, "For a `spring`"),
+    Field("break_force", &JointSettings::break_force, kGain,
+          "It breaks past this many N. Loads from the motor and the limits count."),
+    Field("break_torque", &JointSettings::break_torque, kGain, "The same in N·m, about the anchor"),
+    Field("collide", &JointSettings::collide,
+          "Lets the two bodies collide with each other, unless fixed joints lead from one to the other"));
+
+template <class T> constexpr auto kJointTypeField = Field("type", &T::type, "What it holds").required();
+template <class T> constexpr auto kAxisField =
+    Field("axis", &T::axis, kDirection, "Of a `hinge`, a `slider`, or a `ball`'s twist and swing")
+        .as(Form::kNotZero).required_by(JointType::kHinge, JointType::kSlider);
+
+template <> inline constexpr auto kTable<Joint> = FieldTable("joint",
+    kNameField<Joint>,
+    kJointTypeField<Joint>,
+    Field("a", &Joint::a, "A body's name or id").as(Form::kBody).required(),
+    Field("b", &Joint::b, "Another body. One of the two must be dynamic, and neither may be a particle.")
+        .as(Form::kBody).by_default("the world"),
+    Field("anchor", &Joint::anchor, kPosition,
+          "For a `distance`, a `spring` or a joint to the world, the default is a's centre")
+        .by_default("midway between the centres of mass"),
+    Field("anchor_b", &Joint::anchor_b, kPosition,
+          "The other end of a `distance` or a `spring`. Without `b` it is required.").by_default("b's centre of mass"),
+    kAxisField<Joint>,
+    Field("settings", &Joint::settings).as(Form::kInline));
+
+template <> inline constexpr auto kTable<GridJoints> = FieldTable("grid_joints",
+    Field("along", &GridJoints::along, "The axes along which neighbours are joined"),
+    kJointTypeField<GridJoints>,
+    kAxisField<GridJoints>,
+    Field("settings", &GridJoints::settings).as(Form::kInline));
+
+template <> inline constexpr auto kTable<Region> = FieldTable("region",
+    kShapeField<Region>,
+    Field("position", &Region::position, kPosition),
+    kOrientationField<Region>);
+
+template <> inline constexpr auto kTable<Sizes> = FieldTable("sizes",
+    Field("law", &Sizes::law, "How scales are drawn, by number of bodies").required(),
+    Field("min", &Sizes::min, kScale, "The least scale").only(SizeLaw::kUniform, SizeLaw::kLogNormal).required(),
+    Field("max", &Sizes::max, kScale, "The largest scale").only(SizeLaw::kUniform, SizeLaw::kLogNormal).required(),
+    Field("median", &Sizes::median, kScale, "Between `min` and `max`").only(SizeLaw::kLogNormal).required(),
+    Field("sigma", &Sizes::sigma, {0, 10, ""}, "The standard deviation of the scale's logarithm")
+        .only(SizeLaw::kLogNormal).required(),
+    Field("scales", &Sizes::scales, kScale, "Each body takes one of these").only(SizeLaw::kTable).required().items(1),
+    Field("weights", &Sizes::weights, kWeight, "One for each scale").only(SizeLaw::kTable).by_default("equal"));
+
+template <> inline constexpr auto kTable<Weave> = FieldTable("weave",
+    Field("stiffness", &Weave::stiffness, kStiffness, "To the next particle along each axis").required(),
+    Field("shear", &Weave::shear, kStiffness, "Across the diagonals"),
+    Field("bend", &Weave::bend, kStiffness, "To the next but one"),
+    Field("damping", &Weave::damping, kDashpot, "Of each spring"));
+
+// What fills and emitters share.
+template <class T> constexpr auto kShapesField =
+    Field("shapes", &T::shapes, "An array from which each body draws").as(Form::kShape).items(1)
+        .by_default("just `shape`");
+template <class T> constexpr auto kWeightsField =
+    Field("weights", &T::weights, kWeight, "One for each of `shapes`, by number of bodies").by_default("equal");
+template <class T> constexpr Field kSizesField("sizes", &T::sizes,
+    "A law for each body's scale, which multiplies `scale`");
+template <class T> constexpr Field kRandomRotationField("random_rotation", &T::random_rotation,
+    "Gives each body a uniformly random orientation, in place of `orientation`");
+template <class T> constexpr Field kSeedField("seed", &T::seed, "The same seed gives the same bodies");
+template <class T> constexpr Field kBodyTypeField("body_type", nested(&T::body, &Body::type), "The bodies' `type`");
+
+template <> inline constexpr auto kTable<Fill> = FieldTable("fill",
+    Field("type", &Fill::type, "A body at each point of a grid, or bodies at random in a region").required(),
+    Field("body", &Fill::body).as(Form::kInline),
+    kShapesField<Fill>,
+    Field("count", &Fill::count, {0, kMaxBodies, ""},
+          "`[nx, ny, nz]`. Ids run along x first, then y, then z. A count of 0 gives no bodies.")
+        .only(FillType::kGrid).required().stored_as("grid"),
+    Field("spacing", &Fill::spacing, kDistance, "Between grid points: one number, or `[x, y, z]`")
+        .only(FillType::kGrid).as(Form::kOneOrEach).required(),
+    Field("jitter", &Fill::jitter, kDistance, "The largest random offset either way: one number, or `[x, y, z]`")
+        .only(FillType::kGrid).as(Form::kOneOrEach),
+    kRandomRotationField<Fill>,
+    kSeedField<Fill>,
+    kWeightsField<Fill>,
+    kSizesField<Fill>,
+    Field("region", &Fill::region, "A box, a cylinder, a sphere or a closed mesh").only(FillType::kVolume).required(),
+    Field("count", &Fill::bodies, {0, kMaxBodies, ""}, "How many bodies")
+        .only(FillType::kVolume).required().stored_as("bodies"),
+    Field("weave", &Fill::weave, "Springs between particles, for a rope, a cloth or a jelly").only(FillType::kGrid),
+    Field("pinned", &Fill::pinned,
+          "Points `[[i, j, k], ...]`, counted from 0, whose bodies have all of `lock_position` and no velocity")
+        .only(FillType::kGrid),
+    Field("joints", &Fill::joints,
+          "[Joints between neighbours](joints.md#chains-and-walls), for chains, nets and walls that can break")
+        .only(FillType::kGrid));
+template <> inline constexpr auto kAliases<Fill> = std::tuple(
+    kBodyTypeField<Fill>,
+    Field("position", nested(&Fill::body, &Body::position), kPosition,
+          "The first grid point. The grid extends along the world's +x, +y and +z.").only(FillType::kGrid));
+
+template <> inline constexpr auto kTable<Emitter> = FieldTable("emitter",
+    kNameField<Emitter>,
+    Field("body", &Emitter::body).as(Form::kInline),
+    kShapesField<Emitter>,
+    kWeightsField<Emitter>,
+    kSizesField<Emitter>,
+    kRandomRotationField<Emitter>,
+    kSeedField<Emitter>,
+    Field("region", &Emitter::region, "A box, a cylinder or a sphere, in which bodies appear").required(),
+    Field("count", &Emitter::count, "Bodies in all. It reserves this many ids.").required().stored_as("bodies"),
+    Field("rate", &Emitter::rate, {1e-9, 1e12, " per second"}, "It falls behind while the region is full").required(),
+    Field("start", &Emitter::start, kTime, "Into the run"));
+template <> inline constexpr auto kAliases<Emitter> = std::tuple(kBodyTypeField<Emitter>);
+
+template <> inline constexpr auto kTable<Sink> = FieldTable("sink",
+    kNameField<Sink>,
+    Field("region", &Sink::region, "A box, a cylinder, a sphere or the solid side of a plane").required(),
+    Field("start", &Sink::start, kTime, "Into the run"));
+
+template <> inline constexpr auto kTable<Attractor> = FieldTable("attractor",
+    Field("position", &Attractor::position, kPosition),
+    Field("strength", &Attractor::strength, {-1e30, 1e30, " m^3/s^2"},
+          "The acceleration is strength·r / (r² + softening²)^(3/2). Negative repels.").required(),
+    Field("softening", &Attractor::softening, kDistance));
+
+template <> inline constexpr auto kTable<Spring> = FieldTable("spring",
+    Field("a", &Spring::a, "A particle's name or id. It may belong to a fill, but not to an emitter.")
+        .as(Form::kBody).required(),
+    Field("b", &Spring::b, "Another particle. Give this or `anchor`.").as(Form::kBody),
+    Field("anchor", &Spring::anchor, kPosition, "A fixed point, in place of `b`").by_default("none"),
+    Field("stiffness", &Spring::stiffness, kStiffness).required(),
+    Field("damping", &Spring::damping, kDashpot),
+    Field("rest_length", &Spring::rest_length, kDistance).by_default("the length at the start"));
+
+template <> inline constexpr auto kTable<Keyframe> = FieldTable("keyframe",
+    Field("time", &Keyframe::time, kTime, "From the path's start").required(),
+    Field("position", &Keyframe::position, kPosition).by_default("as it was"),
+    kOrientationField<Keyframe>.by_default("as it was"));
+
+template <> inline constexpr auto kTable<Sine> = FieldTable("sine",
+    Field("shift", &Sine::shift, kPosition, "The amplitude along the world's axes"),
+    Field("turn", &Sine::turn, kAngle, "The amplitude about them, as a rotation vector"),
+    Field("frequency", &Sine::frequency, kFrequency, "Below half the rate of steps").required(),
+    Field("phase", &Sine::phase, kAngle),
+    Field("duration", &Sine::duration, kTime).by_default("that of the path"));
+
+template <> inline constexpr auto kTable<SpringTarget> = FieldTable("spring_target",
+    Field("position", &SpringTarget::position, kPosition).by_default("as it was"),
+    kOrientationField<SpringTarget>.by_default("as it was"),
+    Field("velocity", &SpringTarget::velocity, kWind),
+    Field("angular_velocity", &SpringTarget::angular_velocity, {-1e6, 1e6, " rad/s"}));
+
+template <> inline constexpr auto kTable<Path> = FieldTable("path",
+    Field("type", &Path::type, "A `still` path stays where it is").by_default("as its keys say"),
+    Field("keyframes", &Path::keyframes,
+          "Each has a `time`, a `position` and an `orientation`, by rising time. One at time 0 puts the body there at "
+          "once.").only(PathType::kKeyframes).required().items(1, kMaxKeyframes),
+    Field("smooth", &Path::smooth,
+          "Cubic curves that never overshoot and that start and end at rest, instead of straight lines")
+        .only(PathType::kKeyframes),
+    Field("loop", &Path::loop, "Repeats. The first keyframe must be at time 0, and the last must have its pose.")
+        .only(PathType::kKeyframes),
+    Field("arrival", &Path::arrival, "A keyframe, which it reaches under a constant acceleration, turning evenly")
+        .only(PathType::kParabola).required(),
+    Field("acceleration", &Path::acceleration, kGravity).only(PathType::kParabola).by_default("gravity"),
+    Field("target", &Path::target,
+          "`position` and `orientation`, and the `velocity` and `angular_velocity` with which they move on")
+        .only(PathType::kSpring).required(),
+    Field("frequency", &Path::frequency, kFrequency,
+          "The spring is critically damped: from rest, one period leaves 1.4% of the way").only(PathType::kSpring),
+    Field("sines", &Path::sines, "Offsets on top of the path").items(0, kMaxSines));
+
+template <> inline constexpr auto kTable<BodyPath> = FieldTable("body_path",
+    Field("body", &BodyPath::body),
+    Field("path", &BodyPath::path));
+
+template <> inline constexpr auto kTable<Blast> = FieldTable("blast",
+    Field("position", &Blast::position, kPosition),
+    Field("radius", &Blast::radius, {kSize.least, kPosition.most, " m"}).required(),
+    Field("impulse", &Blast::impulse, kLoad, "N·s on each body. Negative pulls. Give this, `speed` or both.")
+        .by_default("none"),
+    Field("speed", &Blast::speed, kWind, "For each body, whatever its mass. Negative pulls.").by_default("none"),
+    Field("fades", &Blast::fades, "Both fall evenly to nothing at the radius"),
+    Field("mask", &Blast::mask, "A body's `group` must share a bit with it"));
+
+template <> inline constexpr auto kTable<TimedBlast> = FieldTable("timed_blast",
+    Field("time", &TimedBlast::time, kTime, "It goes off at the end of the first step that reaches this"),
+    Field("blast", &TimedBlast::blast).as(Form::kInline));
+
+template <> inline constexpr auto kTable<Sensor> = FieldTable("sensor",
+    kNameField<Sensor>,
+    Field("shape", &Sensor::shape, "A convex shape or a compound, or its name").as(Form::kShape).required(),
+    Field("position", &Sensor::position, kPosition),
+    kOrientationField<Sensor>,
+    Field("scale", &Sensor::scale, kScale, "Of the shape"),
+    Field("mask", &Sensor::mask, "A body's `group` must share a bit with it"),
+    Field("sees_static", &Sensor::sees_static, "Reports static bodies too"),
+    Field("reports_stays", &Sensor::reports_stays,
+          "Gives a stay for each body in each step between its enter and its exit"));
+
+template <> inline constexpr auto kTable<ContactFilter> = FieldTable("contact_filter",
+    Field("mask", &ContactFilter::mask, "The `group` of one of the two bodies must share a bit with it"),
+    Field("min_impulse", &ContactFilter::min_impulse, {0, 1e18, " N s"},
+          "A contact begins only in a step in which it takes as much"));
+
+template <> inline constexpr auto kTable<Scene> = FieldTable("scene",
+    Field("source", &Scene::source).as(Form::kNoKey),
+    Field("settings", &Scene::settings, "[Settings](scene.md#settings) for time, gravity and the solver"),
+    Field("materials", &Scene::materials, "An object of [materials](scene.md#materials), by name").as(Form::kByHand),
+    Field("shapes", &Scene::shapes, "An object of [shapes](shapes.md), by name").as(Form::kByHand),
+    Field("bodies", &Scene::bodies, "An array of [bodies](scene.md#bodies)").as(Form::kByHand),
+    Field("fills", &Scene::fills, "An array of [fills](generators.md#fills), which generate bodies at the start"),
+    Field("emitters", &Scene::emitters, "An array of [emitters](generators.md#emitters), which add bodies in a run"),
+    Field("sinks", &Scene::sinks, "An array of [sinks](generators.md#sinks), which remove bodies in a run"),
+    Field("attractors", &Scene::attractors, "An array of [attractors](scene.md#attractors-and-springs) for particles"),
+    Field("springs", &Scene::springs, "An array of [springs](scene.md#attractors-and-springs) between particles"),
+    Field("joints", &Scene::joints, "An array of [joints](joints.md)"),
+    Field("paths", &Scene::paths).as(Form::kNoKey),
+    Field("blasts", &Scene::blasts, "An array of [blasts](driving.md#forces-impulses-and-blasts)"),
+    Field("sensors", &Scene::sensors, "An array of [sensors](events.md#sensors)"),
+    Field("contact_events", &Scene::contact_events, "[Which contacts give events](events.md#contacts)"),
+    Field("source_files", &Scene::source_files).as(Form::kNoKey));
+
+// clang-format on
+
+}  // namespace scree::model

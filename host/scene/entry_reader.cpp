@@ -1,0 +1,211 @@
+#include "host/scene/entry_reader.h"
+
+#include <fmt/format.h>
+
+#include "host/model/fingerprint.h"
+
+namespace scree::scene_file {
+
+using model::Form;
+using model::Key;
+
+template <class T>
+void EntryReader::read_value(const Node& node, T& value, const Key& key) {
+  if constexpr (std::is_same_v<T, std::optional<ContactFilter>>) {
+    value = read_contact_events(node);
+  } else if constexpr (model::kIsOptional<T>) {
+    read_value(node, value.emplace(), key);
+  } else if constexpr (model::kIsVector<T>) {
+    value.reserve(node.array().size());
+    for (std::size_t i = 0; i < node.array().size(); ++i) read_value(Node(node, i), value.emplace_back(), key);
+  } else if constexpr (model::HasTable<T>) {
+    read_object(node, value);
+  } else if constexpr (std::is_enum_v<T>) {
+    value = node.choice(model::kChoice<T>.first, model::kChoice<T>.second);
+  } else if constexpr (std::is_same_v<T, std::uint32_t>) {
+    value = read_index(node, key);
+  } else if constexpr (std::is_same_v<T, Triangle>) {
+    node.expect_array_of(3, key.bounded() ? "3 whole numbers [nx, ny, nz]" : "3 whole numbers [i, j, k]");
+    for (std::size_t i = 0; i < 3; ++i) value[i] = read_index(Node(node, i), key);
+  } else if constexpr (std::is_same_v<T, Vec3>) {
+    value = key.form == Form::kOneOrEach ? node.number_or_vector() : node.vector();
+  } else {
+    node.get(value);
+  }
+}
+
+template <class T>
+void EntryReader::read_keys(Fields& fields, T& item) {
+  bool untyped = false;  // then any type's key may be right, so that the error is about the type or its misspelling
+  model::each_key(item, [&]<class Value>(const Key& key, Value& value) {
+    const unsigned type = model::type_of(item);
+    if (key.form == Form::kNoKey || key.form == Form::kByHand) return;
+    if (!key.types.has(type)) {
+      if (untyped) fields.find(key.name);
+      return;
+    }
+    const bool required = key.required_by.has(type);
+    if (const auto node = required ? fields.find_required(key.name) : fields.find(key.name)) {
+      read_value(*node, value, key);
+    } else if (required && std::is_enum_v<Value>) {
+      untyped = true;
+    }
+  });
+}
+
+template <class T>
+void EntryReader::read_object(const Node& node, T& item) {
+  Fields fields(node);
+  read_keys(fields, item);
+  fields.finish();
+}
+
+std::uint32_t EntryReader::read_index(const Node& node, const Key& key) {
+  if (key.form == Form::kShape) return shapes.resolve(node);
+  if (key.form == Form::kMaterial) return materials.resolve(node);
+  if (key.form == Form::kBody) return read_body_id(node);
+  return node.count(static_cast<std::uint32_t>(key.range.least),
+                    key.bounded() ? static_cast<std::uint32_t>(key.range.most) : UINT32_MAX);
+}
+
+std::uint32_t EntryReader::read_body_id(const Node& node) {
+  if (node.is_number()) return node.count(0, model::kMaxIds - 1);
+  if (!node.is<std::string>()) node.fail_expecting("a body's id, or its name in double quotes");
+  if (body_ids_.empty()) {
+    for (std::uint32_t id = 0; id < scene_.bodies.size(); ++id) {
+      if (!scene_.bodies[id].name.empty()) body_ids_.emplace(scene_.bodies[id].name, id);
+    }
+  }
+  if (const auto found = body_ids_.find(node.text()); found != body_ids_.end()) return found->second;
+  std::vector<std::string_view> names;
+  for (const Body& body : scene_.bodies) {
+    if (!body.name.empty()) names.emplace_back(body.name);
+  }
+  node.fail(unknown_word("body", node.text(), names));
+}
+
+template <class Generator>
+void EntryReader::read_mix(Fields& fields, Generator& generator) {
+  const auto several = fields.peek("shapes");
+  const auto one = several ? fields.find("shape") : fields.find_required("shape");
+  if (several && one) several->fail(R"(give either "shape" or "shapes", not both)");
+  if (one) generator.shapes = {shapes.resolve(*one)};
+  read_keys(fields, generator);
+  fields.finish();
+}
+
+void EntryReader::read_object(const Node& node, Fill& fill) {
+  Fields fields(node);
+  if (const auto type = fields.peek("type"); type && type->text() != "grid" && type->text() != "volume") {
+    type->fail(unknown_word("fill type", type->text(), {"grid", "volume"}) + R"( (its bodies' type is "body_type"))");
+  }
+  if (fields.peek("region")) fill.type = FillType::kVolume;  // in case the type is missing
+  read_mix(fields, fill);
+}
+
+void EntryReader::read_object(const Node& node, Emitter& emitter) {
+  Fields fields(node);
+  // Shapes written in place are numbered as they are read, and dumps hold those numbers. The region's comes first.
+  if (const auto region = fields.peek("region")) read_object(*region, emitter.region);
+  read_mix(fields, emitter);
+}
+
+void EntryReader::read_object(const Node& node, Spring& spring) {
+  read_object<Spring>(node, spring);
+  if (spring.b.has_value() == Fields(node).peek("anchor").has_value()) {
+    node.fail(R"(a spring ends at either a particle "b" or a fixed "anchor"; give one of the two)");
+  }
+}
+
+// Its keys say which mode it has.
+void EntryReader::read_object(const Node& node, Motor& motor) {
+  const Fields fields(node);
+  const bool servo = fields.peek("position") || fields.peek("stiffness") || fields.peek("damping");
+  if (fields.peek("effort")) motor.mode = MotorMode::kEffort;
+  if (servo) motor.mode = MotorMode::kServo;
+  read_object<Motor>(node, motor);
+  if (!servo && fields.peek("velocity").has_value() == fields.peek("effort").has_value()) {
+    node.fail(
+        R"(give one of "velocity" and "effort", or a servo's "position" and "stiffness"; "max_effort" limits any of them)");
+  }
+}
+
+// Without a type, the key that a type requires says which was meant. Each such key is offered for a misspelling.
+void EntryReader::read_object(const Node& node, Path& path) {
+  Fields fields(node);
+  for (const auto& [key, type] : {std::pair("keyframes", PathType::kKeyframes),
+                                  std::pair("arrival", PathType::kParabola), std::pair("target", PathType::kSpring)}) {
+    if (path.type == PathType::kStill && fields.peek(key)) path.type = type;
+  }
+  if (path.type == PathType::kStill && !fields.peek("type")) fields.allow({"keyframes", "arrival", "target"});
+  read_keys(fields, path);
+  fields.finish();
+}
+
+void EntryReader::read_object(const Node& node, TimedBlast& blast) {
+  read_object<TimedBlast>(node, blast);
+  const Fields fields(node);
+  if (!fields.peek("impulse") && !fields.peek("speed")) node.fail(R"(give an "impulse", a "speed" or both)");
+}
+
+std::optional<ContactFilter> EntryReader::read_contact_events(const Node& node) {
+  ContactFilter filter;
+  bool wanted = true;
+  if (node.is<bool>()) {
+    node.get(wanted);
+  } else {
+    if (!node.is<Json::Object>()) node.fail_expecting(R"(true, false, or an object with "mask" and "min_impulse")");
+    read_object(node, filter);
+  }
+  return wanted ? std::optional(filter) : std::nullopt;
+}
+
+// A hull or a mesh also takes a "scale", and a "file" in place of its geometry.
+std::string EntryReader::read_shape(const Node& node, Shape& shape) {
+  Fields fields(node);
+  Vec3 stretch{1, 1, 1};
+  const auto type = fields.peek("type");
+  if (type) shape.type = type->choice("shape type", model::kShapeTypes);
+  if (!type) fields.allow({"scale", "file"});
+  if (shape.type == ShapeType::kHull || shape.type == ShapeType::kMesh) {
+    if (const auto scale = fields.find("scale")) stretch = read_stretch(*scale);
+    if (const auto file = fields.find("file")) {
+      for (const auto* key : {"points", "vertices", "triangles"}) {
+        if (fields.peek(key)) file->fail(fmt::format(R"(give either "file" or "{}", not both)", key));
+      }
+      fields.allow({"type"});
+      fields.finish();
+      return files_.read(*file, stretch, shape);
+    }
+  }
+  read_keys(fields, shape);
+  fields.finish();
+  apply_stretch(stretch, shape);
+  return model::fingerprint(shape);
+}
+
+EntryReader::EntryReader(ReadScene& result, const std::filesystem::path& folder, SceneFiles& files)
+    : materials("material", result.scene.materials, result.material_paths,
+                [this](const Node& node, Material& material) {
+                  read_object(node, material);
+                  return model::fingerprint(material);
+                }),
+      shapes("shape", result.scene.shapes, result.shape_paths,
+             [this](const Node& node, Shape& shape) { return read_shape(node, shape); }),
+      scene_(result.scene),
+      files_(folder, files) {}
+
+void EntryReader::read_bodies(const Node& list) {
+  scene_.bodies.reserve(list.array().size());
+  for (std::uint32_t id = 0; id < list.array().size(); ++id) {
+    const Node node(list, id);
+    Fields fields(node);
+    read_keys(fields, scene_.bodies.emplace_back());
+    if (const auto path = fields.find("path")) read_object(*path, scene_.paths.emplace_back(BodyPath{id}).path);
+    fields.finish();
+  }
+}
+
+void EntryReader::read_rest(Fields& fields) { read_keys(fields, scene_); }
+
+}  // namespace scree::scene_file
