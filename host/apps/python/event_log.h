@@ -9,19 +9,10 @@
 // Python makes one step() of several, so that it can take a signal between them. These join their events.
 namespace scree::python {
 
-// A world that has stopped may still give the events that it gave before.
-template <class Event>
-void append_later(std::vector<Event>& log, const std::vector<Event>& events, std::uint64_t Event::*step) {
-  const std::uint64_t last = log.empty() ? 0 : log.back().*step;
-  for (const Event& event : events) {
-    if (event.*step > last) log.push_back(event);
-  }
-}
-
 inline void append_later(Events& log, const Events& events) {
-  append_later(log.contacts, events.contacts, &ContactEvent::step);
-  append_later(log.sensors, events.sensors, &SensorEvent::step);
-  append_later(log.joint_breaks, events.joint_breaks, &JointState::ended_at);
+  log.contacts.insert(log.contacts.end(), events.contacts.begin(), events.contacts.end());
+  log.sensors.insert(log.sensors.end(), events.sensors.begin(), events.sensors.end());
+  log.joint_breaks.insert(log.joint_breaks.end(), events.joint_breaks.begin(), events.joint_breaks.end());
 }
 
 template <class Item>
