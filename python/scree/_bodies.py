@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._arrays import Column, Table, as_array, describe, ids, ids_or_names, numbers, quaternions, shaped_table, vectors
 from ._errors import InputError
+from ._fields import TABLES
 from ._values import Check, checked, each, text
 from ._words import BODY_TYPES, BodyType, choice, unknown
 
@@ -70,18 +71,23 @@ def axes(name: str, value: object) -> Column:
     return vectors(name, array.astype(np.uint8))
 
 
+BY_KIND: dict[str, Check[Column]] = {
+    "choice": body_types,
+    "whole": ids,
+    "number": numbers,
+    "vector": vectors,
+    "quaternion": quaternions,
+    "axes": axes,
+}
+COLUMN_CHECKS = {row.key: BY_KIND[row.kind] for row in TABLES["body"] if row.key not in ("name", "shape", "material")}
+
+
 def body_table(scene: _native.Scene, shape: ArrayLike, fields: BodyFields) -> tuple[Table, tuple[int, ...]]:
     names = fields.get("name")
     listed = [] if names is None else each(text)("name", [names] if isinstance(names, str) else names)
-    checks: dict[str, Check[Column]] = {
-        "type": body_types,
+    checks = COLUMN_CHECKS | {
         "material": lambda key, value: entries(key, value, scene.materials()),
         "name": lambda key, value: numbers(key, 0 if isinstance(value, str) else np.zeros(len(listed))),  # for its rows
-        "orientation": quaternions,
-        **dict.fromkeys(["position", "velocity", "angular_velocity", "inertia", "surface_velocity"], vectors),
-        **dict.fromkeys(["mass", "linear_damping", "angular_damping", "scale"], numbers),
-        **dict.fromkeys(["group", "mask"], ids),
-        **dict.fromkeys(["lock_position", "lock_rotation"], axes),
     }
     table, rows = shaped_table({"shape": entries("shape", shape, scene.shapes()), **checked("", fields, checks)})
     if names is not None:

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from ._arrays import Table
 from ._errors import InputError
-from ._values import Check, checked, each, flag, floats, number, quaternion, vector, whole
+from ._fields import TABLES, checker
+from ._values import Check, checked, flag, quaternion, vector, whole
 from ._words import BACKENDS, MOTOR_MODES, PATH_TYPES, Backend, PathType, choice
 
 
@@ -106,12 +107,7 @@ class Blast(TypedDict, total=False):
 
 
 POSE: dict[str, Check[Any]] = {"position": vector, "orientation": quaternion}
-KEYS_OF_PATHS = {
-    "still": (),
-    "keyframes": ("keyframes", "smooth", "loop"),
-    "parabola": ("arrival", "acceleration"),
-    "spring": ("target", "frequency"),
-}
+check_spring_target = checker("spring_target")
 
 
 def check_options(given: object) -> Table:
@@ -120,40 +116,18 @@ def check_options(given: object) -> Table:
     return checked("", given, checks)
 
 
-def check_keyframe(name: str, given: object) -> Table:
-    return checked(name, given, {"time": number, **POSE}, ["time"])
-
-
-def check_sine(name: str, given: object) -> Table:
-    checks: dict[str, Check[Any]] = dict.fromkeys(["frequency", "phase", "duration"], number)
-    return checked(name, given, checks | {"shift": vector, "turn": vector}, ["frequency"])
-
-
-def check_spring_target(name: str, given: object) -> Table:
-    return checked(name, given, {**POSE, "velocity": vector, "angular_velocity": vector})
-
-
 def check_path(given: object) -> Table:
-    checks: dict[str, Check[Any]] = {
-        "type": lambda name, word: choice(name, word, PATH_TYPES),
-        "keyframes": each(check_keyframe),
-        "smooth": flag,
-        "loop": flag,
-        "arrival": check_keyframe,
-        "acceleration": vector,
-        "target": check_spring_target,
-        "frequency": number,
-        "sines": each(check_sine),
-    }
-    path = checked("path", given, checks)
-    implied = next((kind for kind, keys in KEYS_OF_PATHS.items() if keys and keys[0] in path), "still")
-    kind = PATH_TYPES[path.setdefault("type", PATH_TYPES.index(implied))]
-    own = KEYS_OF_PATHS[kind]
-    if own and own[0] not in path:
-        raise InputError(f"path.{own[0]}: it is required")
-    for key in path:
-        if key not in (*own, "type", "sines"):
-            raise InputError(f"path.{key}: a path of the type {kind!r} does not take it")
+    path = checker("path")("path", given)
+    rows = TABLES["path"]
+    # Without a type, the key that a type requires says which was meant.
+    implied = next((row.types.bit_length() - 1 for row in rows if row.required_by and row.key in path), 0)
+    kind = path.setdefault("type", implied)
+    for row in rows:
+        if (row.types & row.required_by) >> kind & 1 and row.key not in path:
+            raise InputError(f"path.{row.key}: it is required")
+    for row in rows:
+        if not row.types >> kind & 1 and row.key in path:
+            raise InputError(f"path.{row.key}: a path of the type {PATH_TYPES[kind]!r} does not take it")
     return path
 
 
@@ -168,14 +142,11 @@ def motor_mode(name: str, keys: Collection[str]) -> int:
 
 
 def check_motor(name: str, given: object) -> Table:
-    motor = checked(name, given, dict.fromkeys(Motor.__annotations__, number))
+    motor = checker("motor")(name, given)
     return {**motor, "mode": motor_mode(name, motor)}
 
 
-def check_joint_settings(name: str, given: object) -> Table:
-    checks: dict[str, Check[Any]] = dict.fromkeys(JointSettings.__annotations__, number)
-    checks |= {"motor": check_motor, "limits": lambda key, value: floats(key, value, (2,)), "collide": flag}
-    return checked(name, given, checks)
+check_joint_settings = checker("joint_settings", motor=check_motor)
 
 
 def joint_settings_of(native: Table) -> JointSettings:
@@ -188,8 +159,7 @@ def joint_settings_of(native: Table) -> JointSettings:
 
 
 def check_blast(given: object) -> Table:
-    checks: dict[str, Check[Any]] = dict.fromkeys(["radius", "impulse", "speed"], number)
-    blast = checked("", given, checks | {"position": vector, "fades": flag, "mask": whole}, ["radius"])
+    blast = checker("blast")("", given)
     if "impulse" not in blast and "speed" not in blast:
         raise InputError("blast: give an impulse, a speed or both")
     return blast

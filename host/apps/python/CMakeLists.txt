@@ -17,7 +17,7 @@ file(COPY ${nanobind_cmake} ${nanobind_cmake}/../ext ${nanobind_cmake}/../includ
 find_package(nanobind 3.1 CONFIG REQUIRED PATHS ${CMAKE_CURRENT_BINARY_DIR}/nanobind/cmake NO_DEFAULT_PATH)
 
 nanobind_add_module(scree_python NB_SUPPRESS_WARNINGS NB_DOMAIN scree
-  frames_binding.cpp module.cpp scene_binding.cpp states.cpp world_binding.cpp worlds_binding.cpp)
+  fields_binding.cpp frames_binding.cpp module.cpp scene_binding.cpp states.cpp world_binding.cpp worlds_binding.cpp)
 target_link_libraries(scree_python PRIVATE scree scree_options)
 target_compile_definitions(scree_python PRIVATE SCREE_VERSION="${PROJECT_VERSION}")
 # Other modules of the process, such as PyTorch, bring a CUDA runtime of their own.
@@ -33,3 +33,9 @@ foreach(source ${sources})
   cmake_path(GET source FILENAME name)
   file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
 endforeach()
+
+# Writes schema/scene.schema.json and the docs' tables of keys, in the source tree.
+add_custom_target(schema
+  COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
+    ${Python_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/schema/generate.py)
+add_dependencies(schema scree_python)

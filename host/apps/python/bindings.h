@@ -24,6 +24,7 @@ struct SceneHandle {
   std::shared_ptr<Scene> scene;
 };
 
+void bind_fields(nb::module_& module);
 void bind_scene(nb::module_& module);
 void bind_world(nb::module_& module);
 void bind_worlds(nb::module_& module);

@@ -9,14 +9,9 @@
 // Single structs as dicts of plain values. An enumerator is its number, and what is not there is None.
 namespace scree::python {
 
-template <class T>
-inline constexpr bool kIsOptional = false;
-template <class T>
-inline constexpr bool kIsOptional<std::optional<T>> = true;
-template <class T>
-inline constexpr bool kIsVector = false;
-template <class T>
-inline constexpr bool kIsVector<std::vector<T>> = true;
+using model::kIsOptional;
+using model::kIsVector;
+
 template <class T>
 inline constexpr bool kIsScalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
 
@@ -72,7 +67,7 @@ nb::object to_object(const T& value) {
     return nb::make_tuple(value.lower, value.upper);
   } else if constexpr (kIsOptional<T>) {
     return value ? to_object(*value) : nb::none();
-  } else if constexpr (kIsVector<T>) {
+  } else if constexpr (requires { value.size(); }) {
     nb::list list;
     for (const auto& item : value) list.append(to_object(item));
     return nb::tuple(list);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "host/model/scene_tables.h"
 #include "scree/devices.h"
 #include "scree/worlds.h"
 
@@ -22,6 +23,11 @@ struct MotorChange {
   [[nodiscard]] std::optional<Motor> wanted() const { return has_motor ? std::optional(motor) : std::nullopt; }
 };
 
+template <model::HasTable Item>
+void fields(auto& visit, Item& item) {
+  model::each_key(item, [&](const model::Key& key, auto& value) { visit(key.name.data(), value); });
+}
+
 #define SCREE_FIELD(name) visit(#name, item.name)
 
 void fields(auto& visit, Pose& item) { SCREE_FIELD(position), SCREE_FIELD(orientation); }
@@ -35,62 +41,13 @@ void fields(auto& visit, WorldOptions& item) {
   SCREE_FIELD(cuda_graphs);
 }
 
-void fields(auto& visit, Body& item) {
-  SCREE_FIELD(type), SCREE_FIELD(shape), SCREE_FIELD(material), SCREE_FIELD(position), SCREE_FIELD(orientation);
-  SCREE_FIELD(velocity), SCREE_FIELD(angular_velocity), SCREE_FIELD(mass), SCREE_FIELD(inertia);
-  SCREE_FIELD(linear_damping), SCREE_FIELD(angular_damping), SCREE_FIELD(scale), SCREE_FIELD(group), SCREE_FIELD(mask);
-  SCREE_FIELD(lock_position), SCREE_FIELD(lock_rotation), SCREE_FIELD(surface_velocity);
-}
-
 void fields(auto& visit, Load& item) {
   SCREE_FIELD(body), SCREE_FIELD(linear), SCREE_FIELD(angular), SCREE_FIELD(point);
 }
 
 void fields(auto& visit, BodyTarget& item) { SCREE_FIELD(body), fields(visit, item.pose); }
 
-void fields(auto& visit, Blast& item) {
-  SCREE_FIELD(position), SCREE_FIELD(radius), SCREE_FIELD(impulse), SCREE_FIELD(speed), SCREE_FIELD(fades);
-  SCREE_FIELD(mask);
-}
-
-void fields(auto& visit, Keyframe& item) { SCREE_FIELD(time), SCREE_FIELD(position), SCREE_FIELD(orientation); }
-
-void fields(auto& visit, Sine& item) {
-  SCREE_FIELD(shift), SCREE_FIELD(turn), SCREE_FIELD(frequency), SCREE_FIELD(phase), SCREE_FIELD(duration);
-}
-
-void fields(auto& visit, SpringTarget& item) {
-  SCREE_FIELD(position), SCREE_FIELD(orientation), SCREE_FIELD(velocity), SCREE_FIELD(angular_velocity);
-}
-
-void fields(auto& visit, Path& item) {
-  SCREE_FIELD(type), SCREE_FIELD(keyframes), SCREE_FIELD(smooth), SCREE_FIELD(loop), SCREE_FIELD(arrival);
-  SCREE_FIELD(acceleration), SCREE_FIELD(target), SCREE_FIELD(frequency), SCREE_FIELD(sines);
-}
-
-void fields(auto& visit, Motor& item) {
-  SCREE_FIELD(mode), SCREE_FIELD(velocity), SCREE_FIELD(effort), SCREE_FIELD(position), SCREE_FIELD(stiffness);
-  SCREE_FIELD(damping), SCREE_FIELD(max_effort);
-}
-
 void fields(auto& visit, MotorChange& item) { SCREE_FIELD(joint), SCREE_FIELD(has_motor), fields(visit, item.motor); }
-
-void fields(auto& visit, JointSettings& item) {
-  SCREE_FIELD(motor), SCREE_FIELD(limits), SCREE_FIELD(swing), SCREE_FIELD(length), SCREE_FIELD(stiffness);
-  SCREE_FIELD(damping), SCREE_FIELD(break_force), SCREE_FIELD(break_torque), SCREE_FIELD(collide);
-}
-
-void fields(auto& visit, Joint& item) {
-  SCREE_FIELD(name), SCREE_FIELD(type), SCREE_FIELD(a), SCREE_FIELD(b), SCREE_FIELD(anchor), SCREE_FIELD(anchor_b);
-  SCREE_FIELD(axis), fields(visit, item.settings);
-}
-
-void fields(auto& visit, Sensor& item) {
-  SCREE_FIELD(name), SCREE_FIELD(shape), SCREE_FIELD(position), SCREE_FIELD(orientation), SCREE_FIELD(scale);
-  SCREE_FIELD(mask), SCREE_FIELD(sees_static), SCREE_FIELD(reports_stays);
-}
-
-void fields(auto& visit, ContactFilter& item) { SCREE_FIELD(mask), SCREE_FIELD(min_impulse); }
 
 void fields(auto& visit, QueryFilter& item) {
   SCREE_FIELD(mask), SCREE_FIELD(types), SCREE_FIELD(ignored), SCREE_FIELD(world);

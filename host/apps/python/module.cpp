@@ -35,6 +35,7 @@ void bind_all(nb::module_& module) {
   module.def("version", [] { return SCREE_VERSION; });
   module.def("devices", [] { return to_dicts(without_gil(devices)); });
   module.def("state_hash", hash_of_state);
+  bind_fields(module);
   bind_scene(module);
   bind_world(module);
   bind_worlds(module);

@@ -113,12 +113,14 @@ void fill_from(nb::handle given, Field& first, std::size_t count, std::size_t st
   }
 }
 
-// Every column is float64, which holds an id exactly. "count" is the number of rows.
+// Every column is float64, which holds an id exactly. "count" is the number of rows. Text is left to the caller.
 template <class Row>
 std::vector<Row> from_table(const Dict& table, const Row& defaults = {}) {
   std::vector<Row> rows(nb::cast<std::size_t>(table["count"]), defaults);
-  const auto visit = [&](const char* key, auto& field) {
-    if (table.contains(key)) fill_from(table[key], field, rows.size(), sizeof(Row));
+  const auto visit = [&]<class Field>(const char* key, Field& field) {
+    if constexpr (!std::is_same_v<Field, std::string>) {
+      if (table.contains(key)) fill_from(table[key], field, rows.size(), sizeof(Row));
+    }
   };
   if (!rows.empty()) fields(visit, rows.front());
   return rows;

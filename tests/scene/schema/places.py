@@ -28,7 +28,7 @@ def governing(rule, value):
     if "anyOf" in rule and "type" not in rule:
         return {**rule, **governing(next(branch for branch in rule["anyOf"] if allows(branch, value)), value)}
     for case in rule.get("allOf", []):
-        if "if" in case and allows(case["if"], value):
+        if "properties" in case["then"] and allows(case["if"], value):
             return {**case["then"], "tags": rule["properties"]}
     return rule
 
