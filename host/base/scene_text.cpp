@@ -1,75 +1,37 @@
 #include "host/base/scene_text.h"
 
 #include <fmt/format.h>
+#include <iconv.h>
 
 #include <array>
 #include <cerrno>
 #include <fstream>
-#include <optional>
 #include <system_error>
 
-#include "host/scene/syntax_error.h"
 #include "scree/error.h"
 
 namespace scree::scene_file {
 namespace {
 
-struct Encoding {
-  std::size_t width;
-  bool big_endian;
-};
+using namespace std::string_view_literals;
 
-constexpr std::uint32_t kByteOrderMark = 0xFEFF;
-
-std::uint32_t code_unit(std::string_view bytes, std::size_t offset, Encoding encoding) {
-  std::uint32_t unit = 0;
-  for (std::size_t i = 0; i < encoding.width; ++i) {
-    unit = unit << 8U | static_cast<unsigned char>(bytes[offset + (encoding.big_endian ? i : encoding.width - 1 - i)]);
+// The mark gives iconv the order of the bytes.
+std::string decode(std::string_view bytes, const char* encoding) {
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* in = const_cast<char*>(bytes.data());
+  char* out = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    throw InputError(fmt::format("this system cannot decode {}; save the file as UTF-8", encoding));
+  iconv(converter, &in, &unread, &out, &room);
+  iconv_close(converter);
+  if (unread > 0) {
+    throw InputError(
+        fmt::format("byte {}: this is not valid {}; save the file as UTF-8", bytes.size() - unread, encoding));
   }
-  return unit;
-}
-
-// JSON starts with a mark or an ASCII character, and in these encodings only the right one reads it as such.
-std::optional<Encoding> wide_encoding(std::string_view bytes) {
-  for (const Encoding encoding : {Encoding{4, false}, Encoding{4, true}, Encoding{2, false}, Encoding{2, true}}) {
-    if (bytes.size() < encoding.width) continue;
-    const std::uint32_t first = code_unit(bytes, 0, encoding);
-    if (first == kByteOrderMark || (first >= '\t' && first <= '{')) return encoding;
-  }
-  return std::nullopt;
-}
-
-void append_utf8(std::string& text, std::uint32_t code) {
-  constexpr std::array<std::uint32_t, 3> kLimits{0x80, 0x800, 0x10000};
-  constexpr std::array<std::uint32_t, 4> kLeadBits{0, 0xC0, 0xE0, 0xF0};
-  std::size_t tail = 0;
-  while (tail < kLimits.size() && code >= kLimits[tail]) ++tail;
-  text += static_cast<char>(kLeadBits[tail] | code >> (6 * tail));
-  while (tail-- > 0) text += static_cast<char>(0x80U | (code >> (6 * tail) & 0x3FU));
-}
-
-std::string decode(std::string_view bytes, Encoding encoding) {
-  std::string text;
-  const auto broken = [&] {
-    return InputError(fmt::format("{}: this is not valid UTF-{}; save the file as UTF-8",
-                                  line_and_column(text, text.size()), 8 * encoding.width));
-  };
-  std::size_t offset = 0;
-  const auto next = [&] {
-    if (offset + encoding.width > bytes.size()) throw broken();
-    offset += encoding.width;
-    return code_unit(bytes, offset - encoding.width, encoding);
-  };
-  while (offset < bytes.size()) {
-    std::uint32_t code = next();
-    if (code >= 0xD800 && code < 0xE000) {
-      const std::uint32_t low = next();
-      if (code >= 0xDC00 || low < 0xDC00 || low >= 0xE000) throw broken();
-      code = 0x10000 + ((code - 0xD800) << 10U) + (low - 0xDC00);
-    }
-    if (code > 0x10FFFF) throw broken();
-    append_utf8(text, code);
-  }
+  text.resize(text.size() - room);
   return text;
 }
 
@@ -108,9 +70,13 @@ std::string read_file(const std::filesystem::path& file, const FileKind& kind) {
 }
 
 std::string_view to_utf8(std::string_view bytes, std::string& storage) {
-  if (const std::optional<Encoding> encoding = wide_encoding(bytes)) {
-    storage = decode(bytes, *encoding);
-    bytes = storage;
+  const std::string_view head = bytes.substr(0, 4);
+  if (head == "\xFF\xFE\0\0"sv || head == "\0\0\xFE\xFF"sv) {
+    bytes = storage = decode(bytes, "UTF-32");
+  } else if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
+    bytes = storage = decode(bytes, "UTF-16");
+  } else if (head.find('\0') < 2 && head.find_first_not_of('\0') != std::string_view::npos) {
+    throw InputError("this looks like UTF-16 or UTF-32 with no byte-order mark; save the file as UTF-8");
   }
   constexpr std::string_view kMark = "\xEF\xBB\xBF";
   while (bytes.starts_with(kMark)) bytes.remove_prefix(kMark.size());

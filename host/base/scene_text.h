@@ -18,7 +18,7 @@ struct FileKind {
 // Reads pipes too.
 std::string read_file(const std::filesystem::path& file, const FileKind& kind);
 
-// From UTF-8, UTF-16 or UTF-32, dropping any byte-order mark. The result may be a view of `storage`.
+// From UTF-8, or UTF-16 or UTF-32 with a byte-order mark. Drops any mark. The result may be a view of `storage`.
 std::string_view to_utf8(std::string_view bytes, std::string& storage);
 
 }  // namespace scree::scene_file

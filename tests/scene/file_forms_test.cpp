@@ -43,17 +43,25 @@ TEST(FileForms, ReadsEveryUnicodeEncoding) {
   const std::u16string utf16 = SCENE_TEXT(u, "\r\n");
   const std::u32string utf32 = SCENE_TEXT(U, "\r\n");
   for (const bool big_endian : {false, true}) {
-    expect_the_ball(parse_scene(bytes_of(utf16, big_endian)));
     expect_the_ball(parse_scene(bytes_of(u"\uFEFF" + utf16, big_endian)));
     expect_the_ball(parse_scene(bytes_of(U"\uFEFF" + utf32, big_endian)));
+  }
+}
+
+TEST(FileForms, RefusesWideTextWithNoMarkByName) {
+  for (const bool big_endian : {false, true}) {
+    for (const std::string& bytes :
+         {bytes_of(std::u16string(u"{}"), big_endian), bytes_of(std::u32string(U"{}"), big_endian)})
+      EXPECT_CONTAINS(refusal(bytes), "a.json: this looks like UTF-16 or UTF-32 with no byte-order mark; save");
   }
 }
 
 TEST(FileForms, RefusesBrokenEncodings) {
   EXPECT_CONTAINS(refusal("{\"bodies\": [{\"name\": \"caf\xE9\"}]}"),
                   "at bodies[0].name: this text is not valid UTF-8");
-  EXPECT_CONTAINS(refusal(bytes_of(std::u16string(u"{}"), false) + ' '), "column 3: this is not valid UTF-16");
-  EXPECT_CONTAINS(refusal(bytes_of(std::u16string{u'{', 0xD800, u'}'}, false)), "not valid UTF-16");
+  EXPECT_CONTAINS(refusal(bytes_of(std::u16string(u"\uFEFF{}"), false) + ' '), "byte 6: this is not valid UTF-16");
+  EXPECT_CONTAINS(refusal(bytes_of(std::u16string{0xFEFF, u'{', 0xD800, u'}'}, false)), "not valid UTF-16");
+  EXPECT_CONTAINS(refusal(bytes_of(std::u32string{0xFEFF, U'{', 0x110000}, true)), "byte 8: this is not valid UTF-32");
   EXPECT_CONTAINS(refusal(std::string("{} \0 more", 9)), "line 1, column 4: found a zero byte");
 }
 
