@@ -101,6 +101,29 @@ TEST_F(Reading, ADamagedFrameIsRefusedOrReadRightly) {
   }
 }
 
+TEST_F(Reading, AnArraysFaultsAreNamedAndItsSizeIsNotTrusted) {
+  const std::string sound = folder_.read("frames/000000.npz");
+  const std::size_t header = sound.rfind("position.npy") - 46;  // in the ZIP directory
+  const auto refusal_with = [&](std::initializer_list<std::pair<std::size_t, char>> changes) {
+    std::string changed = sound;
+    for (const auto& [offset, byte] : changes) changed[header + offset] = byte;
+    folder_.write("frames/000000.npz", changed);
+    return refusal();
+  };
+  const std::pair<std::size_t, char> deflated{10, 8};
+  const std::pair<std::size_t, char> two_gigabytes{27, 0x7F};
+  EXPECT_THAT(refusal_with({{16, static_cast<char>(~sound[header + 16])}}),
+              testing::HasSubstr("position.npy fails its checksum"));
+  EXPECT_THAT(refusal_with({{10, 12}}), testing::HasSubstr("a method other than deflate"));
+  EXPECT_THAT(refusal_with({deflated}), testing::HasSubstr("is damaged"));
+  EXPECT_THAT(refusal_with({deflated, two_gigabytes}), testing::HasSubstr("is damaged"));
+
+  const std::string swollen = folder_.read("frames/000000.npz");
+  std::string storage;
+  EXPECT_THROW(static_cast<void>(ZipReader(swollen).read("position.npy", storage)), InputError);
+  EXPECT_EQ(storage.size(), 0);
+}
+
 TEST_F(Reading, RowsThatTheManifestCannotExplainAreRefused) {
   const State sound = state_;
   const auto refusal_after = [&](const std::function<void()>& spoil) {
