@@ -7,7 +7,7 @@ find_library(ZIP_LIBRARY zip REQUIRED)
 
 add_library(scree_base STATIC
   field_error.cpp fingerprint.cpp input_file.cpp machine.cpp npy_array.cpp npz_writer.cpp output_file.cpp path_lock.cpp
-  scene_text.cpp suggest.cpp zip_reader.cpp)
+  quoting.cpp scene_text.cpp suggest.cpp zip_reader.cpp)
 target_include_directories(scree_base SYSTEM PRIVATE ${DEFLATE_INCLUDE_DIR} ${ZIP_INCLUDE_DIR})
 target_link_libraries(scree_base PUBLIC scree_options scree_threads fmt::fmt PRIVATE ${DEFLATE_LIBRARY} ${ZIP_LIBRARY})
 scree_compile_as_one(scree_base)

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "host/base/quoting.h"
+
 namespace scree::model {
 namespace {
 
@@ -63,17 +65,7 @@ std::string FieldError::message_at(std::string_view path) const {
 std::string in_quotes(std::string_view text) {
   std::size_t length = std::min(text.size(), kLongestQuote);
   while (length > 0 && length < text.size() && continues_character(text[length])) --length;
-  std::string result = "\"";
-  for (const char c : text.substr(0, length)) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte < 0x20 || byte == 0x7F) {
-      result += fmt::format("\\u{:04x}", byte);
-      continue;
-    }
-    if (c == '"' || c == '\\') result += '\\';
-    result += c;
-  }
-  return result + (length < text.size() ? "...\"" : "\"");
+  return quoted_text(std::string(text.substr(0, length)) + (length < text.size() ? "..." : ""));
 }
 
 std::string member_path(std::string_view parent, std::string_view key) {

@@ -7,6 +7,7 @@
 
 #include "host/apps/common/text.h"
 #include "host/base/input_file.h"
+#include "host/base/quoting.h"
 #include "host/base/scene_text.h"
 
 namespace scree::batch {
@@ -53,14 +54,14 @@ void Job::refuse_overruled_keys() const {
   for (const Axis& axis : sweep_.axes) {
     const auto refuse = [&](const std::string& flag) {
       throw InputError(fmt::format("{}: {} varies {}; leave one of the two out", flag, options_.sweep.string(),
-                                   cli::quoted_text(axis.key)));
+                                   quoted_text(axis.key)));
     };
     const auto has_steps = [](const Value& value) { return value.json.find(R"("steps":)") != std::string::npos; };
     const bool varies_steps =
         axis.key == "settings.steps" || (axis.key == "settings" && std::ranges::any_of(axis.values, has_steps));
     if (options_.steps && varies_steps) refuse("--steps");
     for (const std::string& change : options_.overrides) {
-      if (covers(axis.key, change.substr(0, change.find('=')))) refuse("--set " + cli::quoted_text(change));
+      if (covers(axis.key, change.substr(0, change.find('=')))) refuse("--set " + quoted_text(change));
     }
   }
 }
@@ -133,11 +134,11 @@ std::string Job::hash_of_files(const LoadedRun& sound) const {
 Identity Job::identify(const LoadedRun& sound) const {
   std::string axes;
   for (const Axis& axis : sweep_.axes) {
-    axes += cli::quoted_text(axis.key) + '\n';
+    axes += quoted_text(axis.key) + '\n';
     for (const Value& value : axis.values) axes += ' ' + value.json + '\n';
   }
   std::string overrides;
-  for (const std::string& change : options_.overrides) overrides += cli::quoted_text(change);
+  for (const std::string& change : options_.overrides) overrides += quoted_text(change);
   const cli::FrameOptions& frames = options_.frames;
   const std::string pace =
       frames.fps ? fmt::format("{} a second", *frames.fps) : fmt::format("every {}", frames.every.value_or(1));

@@ -4,6 +4,7 @@
 
 #include "host/apps/common/text.h"
 #include "host/base/input_file.h"
+#include "host/base/quoting.h"
 #include "host/base/scene_text.h"
 #include "host/scene/json_node.h"
 
@@ -21,8 +22,9 @@ std::string real_text(double value) {
   return value >= 0 && text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
+// Journals hold checksums of this text. nlohmann spells numbers otherwise, so a batch begun earlier could not go on.
 std::string json_text(const Json& json) {  // NOLINT(misc-no-recursion): the parser limits the depth
-  if (const auto* text = std::get_if<std::string>(&json.value)) return cli::quoted_text(*text);
+  if (const auto* text = std::get_if<std::string>(&json.value)) return quoted_text(*text);
   if (const auto* real = std::get_if<double>(&json.value)) return real_text(*real);
   std::string items;
   const auto add = [&items](const std::string& item) { items += (items.empty() ? "" : ",") + item; };
@@ -31,7 +33,7 @@ std::string json_text(const Json& json) {  // NOLINT(misc-no-recursion): the par
     return '[' + items + ']';
   }
   if (const auto* object = std::get_if<Json::Object>(&json.value)) {
-    for (const Json::Member& member : *object) add(cli::quoted_text(member.key) + ':' + json_text(member.value));
+    for (const Json::Member& member : *object) add(quoted_text(member.key) + ':' + json_text(member.value));
     return '{' + items + '}';
   }
   return scene_file::describe(json);
@@ -49,7 +51,7 @@ Json parse_document(std::string_view bytes) {
 Axis read_axis(const Node& list, const std::string& key, const std::vector<Axis>& earlier) {
   if (key.find('=') != std::string::npos) list.fail("a key cannot hold \"=\"; reach such a body by its index");
   for (const Axis& other : earlier) {
-    if (covers(key, other.key)) list.fail(fmt::format("it would undo {}; put it first", cli::quoted_text(other.key)));
+    if (covers(key, other.key)) list.fail(fmt::format("it would undo {}; put it first", quoted_text(other.key)));
   }
   if (list.array().empty()) list.fail("the list is empty; give at least one value");
   Axis axis{.key = key, .values = {}};

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "host/base/output_file.h"
+#include "host/base/quoting.h"
 
 namespace scree::batch {
 namespace {
@@ -17,34 +18,18 @@ constexpr std::string_view kFigureNames =
     "emitted,removed";
 constexpr std::size_t kBlockBytes = 1U << 20U;
 
-std::string on_one_line(std::string_view text) {
-  std::string line;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    line += code < 0x20 || code == 0x7F ? fmt::format("\\u{:04x}", code) : std::string(1, letter);
-  }
-  return line;
-}
-
-std::string plain_cell(std::string_view text) {
-  if (text.find_first_of(",;\" ") == std::string_view::npos) return std::string(text);
-  std::string cell = "\"";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
-}
-
 // An apostrophe keeps a spreadsheet from running the text. One before an apostrophe lets a reader undo that.
 std::string text_cell(std::string_view text) {
   const std::size_t first = text.find_first_not_of(' ');
   const bool is_guarded = first != std::string_view::npos && text.find_first_of("=+-@'") == first;
-  return plain_cell((is_guarded ? "'" : "") + on_one_line(text));
+  return csv_cell((is_guarded ? "'" : "") + on_one_line(text));
 }
 
 std::string row_text(const SweepFile& sweep, std::uint32_t run, const Row& row) {
   std::string text = std::to_string(run);
   for (const Axis& axis : sweep.axes) {
     const Value& value = axis.value_in(run);
-    text += ',' + (value.text ? text_cell(*value.text) : plain_cell(value.json));
+    text += ',' + (value.text ? text_cell(*value.text) : csv_cell(value.json));
   }
   if (row.outcome == RunOutcome::kFinished) return text + ",finished," + row.text + ",\n";
   const std::string no_figures(static_cast<std::size_t>(std::ranges::count(kFigureNames, ',')), ',');

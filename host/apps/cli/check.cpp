@@ -9,6 +9,7 @@
 #include "host/apps/cli/setup.h"
 #include "host/apps/common/console.h"
 #include "host/apps/common/text.h"
+#include "host/base/quoting.h"
 #include "scree/error.h"
 #include "scree/frames.h"
 

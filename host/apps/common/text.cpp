@@ -42,20 +42,6 @@ std::string duration_text(double seconds) {
   return fmt::format("{:.0f} h {:02.0f} min", std::floor(minutes / 60), std::fmod(minutes, 60));
 }
 
-std::string quoted_text(std::string_view name) {
-  std::string text = "\"";
-  for (const char letter : name) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (code < 0x20 || code == 0x7F) {
-      text += fmt::format("\\u{:04x}", code);
-      continue;
-    }
-    if (letter == '"' || letter == '\\') text += '\\';
-    text += letter;
-  }
-  return text + '"';
-}
-
 std::string row(std::string_view label, std::string_view value) { return fmt::format("{:<11}{}\n", label, value); }
 
 }  // namespace scree::cli

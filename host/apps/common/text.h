@@ -14,9 +14,6 @@ std::string bytes_text(double bytes);                                           
 std::string length_text(double metres);                                                    // 1.23 mm
 std::string duration_text(double seconds);                                                 // 45.6 ms, 2 min 05 s
 
-// In quotes, with control characters escaped, so that a name cannot steer the terminal.
-std::string quoted_text(std::string_view name);
-
 // A line of a report, with the values of all lines in one column.
 std::string row(std::string_view label, std::string_view value);
 

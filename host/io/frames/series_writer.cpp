@@ -6,6 +6,7 @@
 #include <numeric>
 #include <string>
 
+#include "host/base/quoting.h"
 #include "scree/error.h"
 
 namespace scree {
@@ -13,11 +14,7 @@ namespace {
 
 // The name comes after the quantity, so that no cell begins with a user's = + - or @, which a spreadsheet would run.
 std::string heading(std::string_view quantity, std::string_view name) {
-  std::string text = fmt::format("{}:{}", quantity, name);
-  if (name.find_first_of(",;\"\t\r\n ") == std::string_view::npos) return ',' + text;
-  std::string quoted = ",\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
+  return ',' + csv_cell(fmt::format("{}:{}", quantity, name));
 }
 
 template <class Item>

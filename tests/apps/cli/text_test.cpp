@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "host/base/quoting.h"
+
 namespace scree::cli {
 namespace {
 
