@@ -8,7 +8,6 @@
 #include <fstream>
 #include <limits>
 #include <optional>
-#include <sstream>
 #include <thread>
 #include <vector>
 
@@ -26,10 +25,11 @@ std::string line_after(const fs::path& file, const std::string& key) {
   return {};
 }
 
+// The one that it begins with, unless that is negative.
 std::optional<std::uint64_t> number_in(const std::string& text) {
   char* end = nullptr;
-  const std::uint64_t value = std::strtoull(text.c_str(), &end, 10);
-  return end == text.c_str() ? std::nullopt : std::optional(value);
+  const std::int64_t value = std::strtoll(text.c_str(), &end, 10);
+  return end == text.c_str() || value < 0 ? std::nullopt : std::optional<std::uint64_t>(value);
 }
 
 // This process's version 2 control group and those above it, each of which may set a limit.
@@ -50,18 +50,19 @@ std::uint32_t usable_cores() {
                             : std::max(std::thread::hardware_concurrency(), 1U);
   // Job scripts set this for every threaded program.
   if (const char* asked = std::getenv("OMP_NUM_THREADS")) {
-    if (const long number = std::strtol(asked, nullptr, 10); number > 0) cores = number;
+    if (const std::uint64_t number = number_in(asked).value_or(0); number > 0) cores = number;
   }
   cores = std::min<std::uint64_t>(cores, kMaxThreads);
-  const auto keep_to = [&cores](const std::string& quota_and_period) {
-    std::int64_t quota = 0;
-    std::int64_t period = 0;
-    if (std::istringstream(quota_and_period) >> quota >> period && quota > 0 && period > 0)
-      cores = std::min<std::uint64_t>(cores, std::max<std::int64_t>(quota / period, 1));
+  const auto keep_to = [&cores](std::optional<std::uint64_t> quota, std::optional<std::uint64_t> period) {
+    if (quota && period && *period > 0) cores = std::clamp<std::uint64_t>(*quota / *period, 1, cores);
   };
-  for (const fs::path& group : control_groups()) keep_to(line_after(group / "cpu.max", ""));
+  for (const fs::path& group : control_groups()) {
+    const std::string limit = line_after(group / "cpu.max", "");
+    keep_to(number_in(limit), number_in(limit.substr(limit.find(' ') + 1)));
+  }
   const fs::path version_1 = "/sys/fs/cgroup/cpu";
-  keep_to(line_after(version_1 / "cpu.cfs_quota_us", "") + " " + line_after(version_1 / "cpu.cfs_period_us", ""));
+  keep_to(number_in(line_after(version_1 / "cpu.cfs_quota_us", "")),
+          number_in(line_after(version_1 / "cpu.cfs_period_us", "")));
   return static_cast<std::uint32_t>(cores);
 }
 

@@ -84,8 +84,8 @@ void serve(Peers& peers, Ledger& ledger, const std::future<void>& own_crew, cons
   }
 }
 
-Ending lead(const std::optional<Job>& job, const Greeting& own, Launch& launch, const Observer& observer) {
-  Peers peers(launch.network.get(), observer);
+Ending lead(const std::optional<Job>& job, const Greeting& own, Peers& peers, Launch& launch,
+            const Observer& observer) {
   std::vector<Greeting> greetings(static_cast<std::size_t>(peers.size()), own);
   for (int count = 1; count < peers.size(); ++count) {
     const Network::Message message = peers.wait();
@@ -124,7 +124,7 @@ Ending lead(const std::optional<Job>& job, const Greeting& own, Launch& launch, 
   return ledger->close();
 }
 
-void follow(const std::optional<Job>& job, const Greeting& own, Peers peers, const Observer& observer) {
+void follow(const std::optional<Job>& job, const Greeting& own, Peers& peers, const Observer& observer) {
   peers.send(0, own);
   const auto welcome = decode<Reply>(peers.wait().bytes);
   if (welcome.stop) return;
@@ -144,8 +144,8 @@ std::optional<Ending> run_batch(const Options& options, const Observer& observer
   Launch launch = options.no_mpi ? Launch{} : join_launch();
   std::optional<Job> job;
   const Greeting own = prepare(options, launch, job);
-  const Peers peers(launch.network.get(), observer);
-  if (peers.rank() == 0) return lead(job, own, launch, observer);
+  Peers peers(launch.network.get(), observer);
+  if (peers.rank() == 0) return lead(job, own, peers, launch, observer);
   follow(job, own, peers, observer);
   return std::nullopt;
 }

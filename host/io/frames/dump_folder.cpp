@@ -77,9 +77,14 @@ void DumpFolder::remove_frames_from(std::uint64_t first) const {
 }
 
 bool DumpFolder::has_no_gap() const {
-  const std::vector<fs::path> found = existing_frames();
-  const auto is_whole = [](const fs::path& path) { return path.extension() != kPartialSuffix && !fs::is_empty(path); };
-  return !found.empty() && std::cmp_equal(std::ranges::count_if(found, is_whole), frame_span().second);
+  std::uint64_t whole = 0;
+  std::uint64_t end = 0;
+  for (const fs::path& path : existing_frames()) {
+    if (path.extension() == kPartialSuffix) continue;
+    if (!fs::is_empty(path)) ++whole;
+    end = std::max(end, frame_number(path) + 1);
+  }
+  return end > 0 && whole == end;
 }
 
 void DumpFolder::check_free(bool overwrite, bool for_batch) const {
