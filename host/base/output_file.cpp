@@ -146,6 +146,23 @@ void sync_to_disk(const std::filesystem::path& path) {
   if (cause != 0 && cause != EINVAL) fail(path, cause);
 }
 
+void refusing_file_errors(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::filesystem::filesystem_error& error) {
+    throw InputError(
+        fmt::format("{}: cannot be used: {}; choose another path", error.path1().string(), error.code().message()));
+  }
+}
+
+void failing_on_file_errors(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::filesystem::filesystem_error& error) {
+    fail(error.path1(), error.code().value());
+  }
+}
+
 std::filesystem::path past_dangling_links(std::filesystem::path path) {
   // exists() throws on a loop of links.
   while (!std::filesystem::exists(path) && std::filesystem::is_symlink(path)) {

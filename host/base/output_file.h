@@ -64,6 +64,11 @@ std::filesystem::path durable_target(const std::filesystem::path& path);
 // Waits until a file, or all that is in a folder, is on the disk.
 void sync_to_disk(const std::filesystem::path& path);
 
+// Each runs `work`, and restates an error of std::filesystem. Before any write it is an InputError, the user's to mend.
+void refusing_file_errors(const std::function<void()>& work);
+// Once writing has begun it is a RunError.
+void failing_on_file_errors(const std::function<void()>& work);
+
 // The file that writing to a link would make, if it is not there yet. Any other path stays as it is.
 std::filesystem::path past_dangling_links(std::filesystem::path path);
 

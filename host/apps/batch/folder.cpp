@@ -61,7 +61,7 @@ BatchFolder::BatchFolder(const Job& job, std::vector<Row>& rows)
               .files = {table(), partial_name(table())},
               .reserved = {journal(), partial_name(journal())},
               .inputs = job.inputs()}) {
-  try {
+  refusing_file_errors([&] {
     const std::optional<Identity> found = Journal::identity_in(journal());
     if (found == job.identity() && !job.options().overwrite) {
       go_on(job, rows);
@@ -69,10 +69,7 @@ BatchFolder::BatchFolder(const Job& job, std::vector<Row>& rows)
       start_anew(job, found);
       journal_bytes_ = fs::file_size(journal());
     }
-  } catch (const fs::filesystem_error& error) {
-    throw InputError(
-        fmt::format("{}: cannot be used: {}; choose another folder", error.path1().string(), error.code().message()));
-  }
+  });
 }
 
 void BatchFolder::go_on(const Job& job, std::vector<Row>& rows) {

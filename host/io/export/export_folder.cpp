@@ -66,20 +66,11 @@ std::vector<fs::path> files_like(const Layout& layout, const fs::path& root) {
   return found;
 }
 
-// The file system's own exceptions come before any write, so they are the user's to mend.
-void as_input_errors(const fs::path& root, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const fs::filesystem_error& error) {
-    refuse_folder(root, "cannot be used: " + error.code().message());
-  }
-}
-
 }  // namespace
 
 ExportFolder::ExportFolder(const ExportOptions& options) : options_(options), claim_({.folder = options.out}) {
   if (options.out.empty()) throw InputError("an export needs a folder to go to");
-  as_input_errors(options.out, [this] { check(); });
+  refusing_file_errors([this] { check(); });
 }
 
 void ExportFolder::check() const {
@@ -105,13 +96,13 @@ void ExportFolder::begin(std::string_view description) {
   const fs::path& root = options_.out;
   const Layout* earlier = nullptr;
   std::vector<fs::path> stale;
-  as_input_errors(root, [&] {
+  refusing_file_errors([&] {
     claim_.make_folder();
     check();  // again, as the survey took time
     earlier = earlier_layout(root);
     if (earlier != nullptr) stale = files_like(*earlier, root);
   });
-  try {
+  failing_on_file_errors([&] {
     for (const fs::path& file : stale) fs::remove(file);
     for (const Series& series : earlier != nullptr ? earlier->series : std::vector<Series>{}) {
       std::error_code not_empty;
@@ -119,9 +110,7 @@ void ExportFolder::begin(std::string_view description) {
     }
     write(kDescriptionFile, description);
     for (const Series& series : layout_of(options_.format).series) fs::create_directory(root / series.folder);
-  } catch (const fs::filesystem_error& error) {
-    throw RunError(fmt::format("{}: cannot write: {}", error.path1().string(), error.code().message()));
-  }
+  });
 }
 
 void ExportFolder::write(std::string_view name, std::string_view bytes) const {

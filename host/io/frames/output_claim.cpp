@@ -104,15 +104,6 @@ void spare_dumps(const fs::path& file) {
 
 std::string head_of(const fs::path& file) { return file == kStandardOutput ? "" : first_bytes(file, 64); }
 
-template <class Work>
-void refusing_on_errors(Work work) {
-  try {
-    work();
-  } catch (const fs::filesystem_error& error) {
-    refuse(error.path1(), "cannot be used: " + error.code().message());
-  }
-}
-
 }  // namespace
 
 // The scene's own file is the last. A checkpoint's folder may have been moved, with all of them.
@@ -136,7 +127,7 @@ OutputClaim::OutputClaim(OutputPaths paths) : paths_(std::move(paths)), files_(p
     return !fs::is_regular_file(input, ignored) && !fs::is_directory(input, ignored);
   });
   unlocked_ = files_;
-  refusing_on_errors([this] {
+  refusing_file_errors([this] {
     if (!paths_.folder.empty()) {
       check_folder();
       unlocked_.insert(unlocked_.begin(), paths_.folder);
@@ -190,7 +181,7 @@ void OutputClaim::lock_what_exists() {
 }
 
 void OutputClaim::spare_inputs(const fs::path& folder) const {
-  refusing_on_errors([&] {
+  refusing_file_errors([&] {
     const DumpFolder real(destination(folder));
     for (const fs::path& input : paths_.inputs) {
       if (is_same_file(real.root(), input) || real.uses(destination(input)))
@@ -201,7 +192,7 @@ void OutputClaim::spare_inputs(const fs::path& folder) const {
 
 void OutputClaim::make_folder() {
   if (paths_.folder.empty()) return;
-  refusing_on_errors([this] {
+  refusing_file_errors([this] {
     fs::create_directories(destination(paths_.folder));
     lock_what_exists();
   });
@@ -221,7 +212,7 @@ void OutputClaim::require_folder() const {
 }
 
 void check_folder_writable(const fs::path& folder) {
-  refusing_on_errors([&] { check_folder_writable(folder, folder); });
+  refusing_file_errors([&] { check_folder_writable(folder, folder); });
 }
 
 void spare_stored(const fs::path& file) {

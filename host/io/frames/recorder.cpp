@@ -117,7 +117,7 @@ Recorder::Recorder(const Scene& scene, const WorldInfo& info, const RecorderOpti
   RecorderMark& marks = impl_->marks = resumption.marks;
   if (!options.dump.empty()) {
     if (marks.scene_hash.empty()) marks.scene_hash = scene_hash(scene);
-    try {
+    failing_on_file_errors([&] {
       const DumpFolder folder(options.dump);
       check_folder_writable(folder.frames());
       if (!start.dump.goes_on) claim.spare_inputs(options.dump);
@@ -126,9 +126,7 @@ Recorder::Recorder(const Scene& scene, const WorldInfo& info, const RecorderOpti
       claim.make_folder();
       impl_->dump.emplace(std::filesystem::absolute(options.dump), std::move(manifest), options.contacts,
                           marks.dump.size);
-    } catch (const std::filesystem::filesystem_error& error) {
-      throw RunError(fmt::format("{}: cannot write: {}", error.path1().string(), error.code().message()));
-    }
+    });
   }
   set_aside(marks.csv, start.csv);
   set_aside(marks.series, start.series);
