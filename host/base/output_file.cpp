@@ -34,6 +34,25 @@ std::string_view remedy(int cause) {
                              std::generic_category().message(cause), remedy(cause)));
 }
 
+std::uint64_t fill_or_remove(const std::filesystem::path& partial, const std::function<void(OutputFile&)>& fill) {
+  try {
+    OutputFile file(partial);
+    fill(file);
+    file.close();
+    return file.size();
+  } catch (...) {
+    ::unlink(partial.c_str());
+    throw;
+  }
+}
+
+void rename_or_remove(const std::filesystem::path& partial, const std::filesystem::path& path) {
+  if (std::rename(partial.c_str(), path.c_str()) == 0) return;
+  const int cause = errno;
+  ::unlink(partial.c_str());
+  fail(path, cause);
+}
+
 }  // namespace
 
 OutputFile::OutputFile(std::filesystem::path path) : OutputFile(std::move(path), {}) { crc_.reset(); }
@@ -89,37 +108,27 @@ void OutputFile::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) fail(path_);
 }
 
-std::filesystem::path partial_name(std::filesystem::path path) { return path += kPartialSuffix; }
+std::filesystem::path partial_name(std::filesystem::path path, std::string_view suffix) { return path += suffix; }
 
 std::uint64_t write_partial(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill) {
-  try {
-    OutputFile file(partial_name(path));
-    fill(file);
-    file.close();
-    return file.size();
-  } catch (...) {
-    ::unlink(partial_name(path).c_str());
-    throw;
-  }
+  return fill_or_remove(partial_name(path), fill);
 }
 
-void put_in_place(const std::filesystem::path& path) {
-  if (std::rename(partial_name(path).c_str(), path.c_str()) == 0) return;
-  const int cause = errno;
-  ::unlink(partial_name(path).c_str());
-  fail(path, cause);
-}
+void put_in_place(const std::filesystem::path& path) { rename_or_remove(partial_name(path), path); }
 
 void write_whole(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill) {
   write_partial(path, fill);
   put_in_place(path);
 }
 
-void write_durably(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill) {
-  write_whole(durable_target(path), [&](OutputFile& file) {
+void write_durably(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill,
+                   std::string_view suffix) {
+  const std::filesystem::path target = durable_target(path);
+  fill_or_remove(partial_name(target, suffix), [&](OutputFile& file) {
     fill(file);
     file.sync();
   });
+  rename_or_remove(partial_name(target, suffix), target);
 }
 
 std::filesystem::path durable_target(const std::filesystem::path& path) {

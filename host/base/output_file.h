@@ -12,6 +12,8 @@ namespace scree {
 
 inline constexpr std::string_view kStandardOutput = "-";
 inline constexpr std::string_view kPartialSuffix = ".tmp";
+// A checkpoint lies among the user's own files, of which FILE.tmp may be one.
+inline constexpr std::string_view kPartialCheckpointSuffix = ".scree-tmp";
 
 // An unbuffered file, emptied when it is opened. Each failure is a RunError with the path and the cause.
 class OutputFile {
@@ -51,14 +53,15 @@ class OutputFile {
   std::optional<std::uint32_t> crc_;
 };
 
-std::filesystem::path partial_name(std::filesystem::path path);
+std::filesystem::path partial_name(std::filesystem::path path, std::string_view suffix = kPartialSuffix);
 // Fills a file under its partial name, which is removed if that fails. Returns its size.
 std::uint64_t write_partial(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill);
 void put_in_place(const std::filesystem::path& path);
 // Both of those, so that `path` is whole or absent whenever the process dies.
 void write_whole(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill);
 // The same, also if the power fails. It writes to durable_target(path).
-void write_durably(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill);
+void write_durably(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill,
+                   std::string_view suffix = kPartialSuffix);
 // Past any link. Throws RunError for a device or a pipe.
 std::filesystem::path durable_target(const std::filesystem::path& path);
 // Waits until a file, or all that is in a folder, is on the disk.

@@ -34,7 +34,8 @@ RecorderOptions recorder_options(const RunPlan& plan, const SimulationOptions& o
                            .other_outputs = {outputs.stats},
                            .events = outputs.events};
   if (!outputs.checkpoint.empty()) {
-    recorder.other_outputs.insert(recorder.other_outputs.end(), {outputs.checkpoint, partial_name(outputs.checkpoint)});
+    recorder.other_outputs.insert(recorder.other_outputs.end(),
+                                  {outputs.checkpoint, partial_name(outputs.checkpoint, kPartialCheckpointSuffix)});
   }
   if (!plan.checkpoint) return recorder;
   recorder.inputs = plan.inputs;

@@ -76,7 +76,7 @@ void Saver::save(const std::filesystem::path& file, SavedState state, const RunN
   const Columns state_columns = to_columns("state", state);
   state = {};
   const Columns note_columns = to_columns("run", notes);
-  write_durably(file, [&](OutputFile& output) {
+  const auto fill = [&](OutputFile& output) {
     output.keep_crc();
     NpzWriter npz(output);
     for (const Columns* columns : {&std::as_const(scene_), &state_columns, &note_columns}) {
@@ -92,7 +92,8 @@ void Saver::save(const std::filesystem::path& file, SavedState state, const RunN
     }
     own_.insert(output.crc());
     output.write(checksum_text(output.crc()));
-  });
+  };
+  write_durably(file, fill, kPartialCheckpointSuffix);
 }
 
 }  // namespace checkpoint

@@ -49,8 +49,8 @@ DumpWriter::DumpWriter(const std::filesystem::path& root, ManifestText manifest,
 }
 
 void DumpWriter::write_manifest() {
-  (is_in_a_checkpoint_ ? write_durably : write_whole)(folder_.manifest(),
-                                                      [&](OutputFile& file) { manifest_.write(file); });
+  const auto fill = [this](OutputFile& file) { manifest_.write(file); };
+  is_in_a_checkpoint_ ? write_durably(folder_.manifest(), fill) : write_whole(folder_.manifest(), fill);
   is_manifest_behind_ = false;
 }
 

@@ -120,7 +120,8 @@ std::vector<fs::path> inputs_of(const Scene& scene) {
 OutputClaim::OutputClaim(OutputPaths paths) : paths_(std::move(paths)), files_(paths_.reserved) {
   if (paths_.folder == kStandardOutput) refuse(paths_.folder, "this needs a folder, not standard output");
   files_.insert(files_.end(), paths_.files.begin(), paths_.files.end());
-  if (!paths_.checkpoint.empty()) files_.insert(files_.end(), {paths_.checkpoint, partial_name(paths_.checkpoint)});
+  if (!paths_.checkpoint.empty())
+    files_.insert(files_.end(), {paths_.checkpoint, partial_name(paths_.checkpoint, kPartialCheckpointSuffix)});
   std::erase(files_, fs::path());
   std::erase_if(paths_.inputs, [](const fs::path& input) {
     std::error_code ignored;

@@ -124,15 +124,26 @@ TEST_F(CheckpointFile, AStateThatDoesNotFitItsSceneNeverReachesAKernel) {
 
 TEST_F(CheckpointFile, AFailedWriteLeavesTheOldFileAndALinkIsFollowed) {
   world_.step();
-  std::filesystem::create_directory(folder_ / "saved.tmp");
+  std::filesystem::create_directory(folder_ / "saved.scree-tmp");
   EXPECT_THAT([&] { world_.save(file_); }, testing::ThrowsMessage<RunError>(HasSubstr("cannot write")));
   EXPECT_EQ(folder_.read("saved"), bytes_);
-  EXPECT_THAT([&] { world_.save(folder_ / "saved.tmp"); }, testing::ThrowsMessage<RunError>(HasSubstr("regular file")));
+  EXPECT_THAT([&] { world_.save(folder_ / "saved.scree-tmp"); },
+              testing::ThrowsMessage<RunError>(HasSubstr("regular file")));
   std::filesystem::create_symlink("target", folder_ / "link");
   world_.save(folder_ / "link");
   world_.save(folder_ / "link");
   EXPECT_TRUE(is_symlink(folder_ / "link"));
   EXPECT_EQ(Checkpoint(folder_ / "target").step(), 23);
+}
+
+TEST_F(CheckpointFile, ASaveSparesTheUsersTmpFileAndClearsWhatAKillLeft) {
+  folder_.write("saved.tmp", "mine");
+  folder_.write("saved.scree-tmp", "half");
+  world_.step();
+  world_.save(file_);
+  EXPECT_EQ(Checkpoint(file_).step(), 23);
+  EXPECT_EQ(folder_.read("saved.tmp"), "mine");
+  EXPECT_FALSE(exists(folder_ / "saved.scree-tmp"));
 }
 
 TEST(SceneHash, FollowsTheSceneButNotItsFileOrItsSteps) {
