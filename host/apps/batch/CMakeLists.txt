@@ -5,8 +5,8 @@ set(plugin_folder ${CMAKE_INSTALL_LIBDIR}/scree)
 file(RELATIVE_PATH plugin_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/scree)
 
 add_library(scree_batch STATIC
-  batch.cpp folder.cpp job.cpp journal.cpp launcher.cpp ledger.cpp pack.cpp peers.cpp placement.cpp sweep.cpp table.cpp
-  worker.cpp)
+  batch.cpp folder.cpp job.cpp journal.cpp launcher.cpp pack.cpp peers.cpp placement.cpp scheduler.cpp sweep.cpp
+  table.cpp worker.cpp)
 target_link_libraries(scree_batch
   PUBLIC scree_options
   PRIVATE scree scree_app_common scree_frames fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

@@ -9,9 +9,9 @@
 #include <thread>
 
 #include "host/apps/batch/launcher.h"
-#include "host/apps/batch/ledger.h"
 #include "host/apps/batch/pack.h"
 #include "host/apps/batch/peers.h"
+#include "host/apps/batch/scheduler.h"
 #include "host/apps/batch/worker.h"
 
 namespace scree::batch {
@@ -64,18 +64,18 @@ void check_greetings(const std::vector<Greeting>& greetings) {
   }
 }
 
-// Answers the other ranks and tends the ledger, until they and this rank's own crew are done.
-void serve(Peers& peers, Ledger& ledger, const std::future<void>& own_crew, const Observer& observer) {
+// Answers the other ranks and tends the scheduler, until they and this rank's own crew are done.
+void serve(Peers& peers, Scheduler& scheduler, const std::future<void>& own_crew, const Observer& observer) {
   const auto nap = peers.size() > 1 ? kNapAmongRanks : kNapAlone;
   int working = peers.size() - 1;
   for (bool own_is_done = false; working > 0 || !own_is_done;) {
-    if (const std::string signal = signal_text(observer); !signal.empty()) ledger.stop(signal);
-    ledger.save_if_due();
-    observer.progressed(ledger.tally());
+    if (const std::string signal = signal_text(observer); !signal.empty()) scheduler.stop(signal);
+    scheduler.save_if_due();
+    observer.progressed(scheduler.tally());
     if (const std::optional<Network::Message> message = peers.poll()) {
       const auto report = decode<Report>(message->bytes);
       if (report.is_last) --working;
-      if (!report.is_last) peers.send(message->rank, ledger.answer(message->rank, report));
+      if (!report.is_last) peers.send(message->rank, scheduler.answer(message->rank, report));
     } else if (own_is_done) {
       std::this_thread::sleep_for(nap);
     } else {
@@ -94,34 +94,34 @@ Ending lead(const std::optional<Job>& job, const Greeting& own, Peers& peers, La
   const auto tell_all = [&peers](const Reply& reply) {
     for (int rank = 1; rank < peers.size(); ++rank) peers.send(rank, reply);
   };
-  std::optional<Ledger> ledger;
+  std::optional<Scheduler> scheduler;
   try {
     check_greetings(greetings);
     if (const std::string signal = signal_text(observer); !signal.empty()) throw RunError(signal);
-    ledger.emplace(*job);
+    scheduler.emplace(*job);
   } catch (...) {
     tell_all({.stop = true});
     throw;
   }
 
-  Start start{job->sweep().scene, ledger->tally(), {}, own.device.backend == Backend::kCuda ? "" : launch.warning};
+  Start start{job->sweep().scene, scheduler->tally(), {}, own.device.backend == Backend::kCuda ? "" : launch.warning};
   for (const Greeting& greeting : greetings) start.ranks.push_back(greeting.device);
   observer.started(start);
   const std::uint32_t left = start.tally.runs - start.tally.done;
   tell_all({.left = left});
-  Crew crew(*job, own.device, left, peers.size(), [&](const Report& report) { return ledger->answer(0, report); });
+  Crew crew(*job, own.device, left, peers.size(), [&](const Report& report) { return scheduler->answer(0, report); });
   std::future<void> own_crew;
   try {
     own_crew = std::async(std::launch::async, [&crew] { crew.work(); });
-    serve(peers, *ledger, own_crew, observer);
+    serve(peers, *scheduler, own_crew, observer);
     own_crew.get();
   } catch (...) {
-    ledger->stop("a failure");
+    scheduler->stop("a failure");
     // Leaving in order would wait for ranks that wait for an answer. A rank that just exits ends the job.
     std::ignore = launch.network.release();
     throw;
   }
-  return ledger->close();
+  return scheduler->close();
 }
 
 void follow(const std::optional<Job>& job, const Greeting& own, Peers& peers, const Observer& observer) {

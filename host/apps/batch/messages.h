@@ -12,7 +12,7 @@
 #include "host/apps/batch/table.h"
 #include "scree/error.h"
 
-// What the workers and the ledger tell each other, and its form between ranks.
+// What the workers and the scheduler tell each other, and its form between ranks.
 namespace scree::batch {
 
 // From each rank, before anything is written.

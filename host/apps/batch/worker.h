@@ -10,7 +10,7 @@
 
 namespace scree::batch {
 
-// Takes a report to the ledger, wherever that is. Any thread may call it.
+// Takes a report to the scheduler, wherever that is. Any thread may call it.
 using Exchange = std::function<Reply(Report)>;
 
 // The workers of one process. A card has one. On a CPU, small runs go faster on a thread each than on a team of
@@ -20,7 +20,7 @@ class Crew {
   // `runs` are those that are left for all the ranks.
   Crew(const Job& job, const WorldInfo& device, std::uint32_t runs, int ranks, Exchange exchange);
 
-  // Returns when no runs are left, or the batch stops. What goes wrong is reported to the ledger.
+  // Returns when no runs are left, or the batch stops. What goes wrong is reported to the scheduler.
   void work();
 
  private:

@@ -1,4 +1,4 @@
-#include "host/apps/batch/ledger.h"
+#include "host/apps/batch/scheduler.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 namespace scree::batch {
 
-Ledger::Ledger(const Job& job)
+Scheduler::Scheduler(const Job& job)
     : job_(job), rows_(job.sweep().runs), folder_(job, rows_), journal_(folder_.journal(), folder_.journal_bytes()) {
   tally_.runs = job.sweep().runs;
   for (std::uint32_t run = 0; run < tally_.runs; ++run) {
@@ -18,7 +18,7 @@ Ledger::Ledger(const Job& job)
   std::ranges::stable_sort(waiting_, {}, [&](std::uint32_t run) { return job.kind(run); });
 }
 
-Reply Ledger::answer(int rank, const Report& report) {
+Reply Scheduler::answer(int rank, const Report& report) {
   const std::scoped_lock lock(mutex_);
   if (stopped_by_.empty() && !report.failure.empty()) {
     stopped_by_ = rank == 0 ? report.failure : fmt::format("rank {}: {}", rank, report.failure);
@@ -40,7 +40,7 @@ Reply Ledger::answer(int rank, const Report& report) {
   return reply;
 }
 
-void Ledger::keep(const std::vector<Row>& rows) {
+void Scheduler::keep(const std::vector<Row>& rows) {
   if (rows.empty()) return;
   try {
     folder_.require();
@@ -57,17 +57,17 @@ void Ledger::keep(const std::vector<Row>& rows) {
   is_saved_ = false;
 }
 
-void Ledger::stop(const std::string& cause) {
+void Scheduler::stop(const std::string& cause) {
   const std::scoped_lock lock(mutex_);
   if (stopped_by_.empty()) stopped_by_ = cause;
 }
 
-Tally Ledger::tally() const {
+Tally Scheduler::tally() const {
   const std::scoped_lock lock(mutex_);
   return tally_;
 }
 
-void Ledger::save() {
+void Scheduler::save() {
   is_saved_ = true;
   journal_.sync();
   folder_.require();
@@ -75,7 +75,7 @@ void Ledger::save() {
 }
 
 // A launcher that ends a job may kill it a second after it asks, so a stop does not wait for the other ranks.
-void Ledger::save_if_due() {
+void Scheduler::save_if_due() {
   const std::scoped_lock lock(mutex_);
   const double began = cli::seconds_since(opened_);
   if (is_saved_ || (stopped_by_.empty() && !timer_.is_due(began))) return;
@@ -87,7 +87,7 @@ void Ledger::save_if_due() {
   timer_.written(began, cli::seconds_since(opened_));
 }
 
-Ending Ledger::close() {
+Ending Scheduler::close() {
   const std::scoped_lock lock(mutex_);
   const bool is_whole = tally_.done == tally_.runs;
   Ending ending{tally_, folder_.table(), {}, is_whole ? "" : stopped_by_};

@@ -17,10 +17,10 @@
 namespace scree::batch {
 
 // Hands out the runs that are left, and keeps what comes back. It is on the first rank, for any thread there.
-class Ledger {
+class Scheduler {
  public:
   // Throws as BatchFolder does.
-  explicit Ledger(const Job& job);
+  explicit Scheduler(const Job& job);
 
   Reply answer(int rank, const Report& report);
   // The first cause is kept.
