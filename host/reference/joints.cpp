@@ -53,11 +53,12 @@ void JointSubstep::add_drive(Block& block, const Measure& coordinate, const Moto
   const double h = step_->substep();
   const std::optional<JointLimits>& limits = block.joint->model.given.settings.limits;
   const double most = drive.max_effort.value_or(1e300 / h) * h;
+  double speed = drive.velocity;
   // A motor of unlimited effort would push through its own stop.
-  const bool stops = drive.mode == MotorMode::kVelocity && !drive.max_effort && limits;
-  const double speed = stops ? std::min(std::max(drive.velocity, -closing_speed(coordinate.value - limits->lower, h)),
-                                        closing_speed(limits->upper - coordinate.value, h))
-                             : drive.velocity;
+  if (drive.mode == MotorMode::kVelocity && !drive.max_effort && limits) {
+    speed = std::min(std::max(speed, -closing_speed(coordinate.value - limits->lower, h)),
+                     closing_speed(limits->upper - coordinate.value, h));
+  }
   add_row(block, {coordinate, {}, speed, 0, -most, most, true});
   if (drive.mode == MotorMode::kVelocity) return;
   Row& added = block.rows.back();

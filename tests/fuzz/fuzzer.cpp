@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     scree::fuzz::SCREE_FUZZ_TARGET().read({data, size});
   } catch (const scree::InputError&) {
-    // A refusal is a right answer.
+    return 0;  // a refusal is a right answer
   }
   return 0;
 }

@@ -44,13 +44,11 @@ TEST(ReferenceCollide, KeepsPairsAtRestWithinTheirSkins) {
 }
 
 TEST(ReferenceCollide, TakesAFastPairsNormalFromWhereItTouches) {
-  const std::optional<Contact> contact =
-      collide_first_two(balls({{}, {.position = {-2.8, 0.6, 0}, .velocity = {300, 0, 0}}}));
-  ASSERT_TRUE(contact);
+  const Contact contact = collide_first_two(balls({{}, {.position = {-2.8, 0.6, 0}, .velocity = {300, 0, 0}}})).value();
   // The advance may stop a thousandth of a width short, both along the normal and across it.
-  EXPECT_LT(distance(contact->normal, {-0.8, 0.6, 0}), 2e-3);
-  EXPECT_NEAR(contact->points[0].separation, 2 * 0.8, 2e-3);
-  EXPECT_LT(distance(contact->points[0].arm_b, -0.5 * contact->normal), 1e-12);
+  EXPECT_LT(distance(contact.normal, {-0.8, 0.6, 0}), 2e-3);
+  EXPECT_NEAR(contact.points[0].separation, 2 * 0.8, 2e-3);
+  EXPECT_LT(distance(contact.points[0].arm_b, -0.5 * contact.normal), 1e-12);
 }
 
 TEST(ReferenceCollide, LeavesTheWholePathOfANearMissFree) {

@@ -98,18 +98,20 @@ Ending lead(const std::optional<Job>& job, const Greeting& own, Peers& peers, La
   try {
     check_greetings(greetings);
     if (const std::string signal = signal_text(observer); !signal.empty()) throw RunError(signal);
-    scheduler.emplace(*job);
+    scheduler.emplace(job.value());
   } catch (...) {
     tell_all({.stop = true});
     throw;
   }
 
-  Start start{job->sweep().scene, scheduler->tally(), {}, own.device.backend == Backend::kCuda ? "" : launch.warning};
+  Start start{
+      job.value().sweep().scene, scheduler->tally(), {}, own.device.backend == Backend::kCuda ? "" : launch.warning};
   for (const Greeting& greeting : greetings) start.ranks.push_back(greeting.device);
   observer.started(start);
   const std::uint32_t left = start.tally.runs - start.tally.done;
   tell_all({.left = left});
-  Crew crew(*job, own.device, left, peers.size(), [&](const Report& report) { return scheduler->answer(0, report); });
+  Crew crew(job.value(), own.device, left, peers.size(),
+            [&](const Report& report) { return scheduler->answer(0, report); });
   std::future<void> own_crew;
   try {
     own_crew = std::async(std::launch::async, [&crew] { crew.work(); });
@@ -129,7 +131,7 @@ void follow(const std::optional<Job>& job, const Greeting& own, Peers& peers, co
   const auto welcome = decode<Reply>(peers.wait().bytes);
   if (welcome.stop) return;
   std::mutex turn;
-  Crew(*job, own.device, welcome.left, peers.size(), [&](Report report) {
+  Crew(job.value(), own.device, welcome.left, peers.size(), [&](Report report) {
     if (report.failure.empty()) report.failure = signal_text(observer);
     const std::scoped_lock lock(turn);
     peers.send(0, std::move(report));

@@ -41,11 +41,10 @@ Job::Job(const Options& options) : options_(options), sweep_(read_sweep(options.
   }
   const LoadedRun sound = find_sound_run();
   identity_ = identify(sound);
-  typical_bytes_ = sound.bytes;
   try {
-    typical_bytes_ = std::max(typical_bytes_, load(sweep_.runs - 1).bytes);  // lists mostly rise or fall
+    typical_bytes_ = std::max(sound.bytes, load(sweep_.runs - 1).bytes);  // lists mostly rise or fall
   } catch (const InputError&) {
-    // Its row will say so.
+    typical_bytes_ = sound.bytes;  // the last run's row will give the cause
   }
 }
 

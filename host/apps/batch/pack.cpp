@@ -115,7 +115,8 @@ class Pack {
   void step_each(const std::vector<Member*>& group) {
     for (Member* member : group) {
       std::optional<LoneWorld> world;
-      if (admit(*member, [&] { world.emplace(member->run.scene, options_); })) step_to_ends(*world, {member});
+      admit(*member, [&] { world.emplace(member->run.scene, options_); });
+      if (world) step_to_ends(*world, {member});
     }
   }
 

@@ -78,11 +78,11 @@ void run_sweep(const batch::Options& options) {
     progress.emplace(start.tally.runs, start.tally.done, terminal_width());
   };
   const auto show = [&](const batch::Tally& tally) {
-    print_note(progress->update(tally.done, tally.failed, tally.under_way, seconds_since(started)));
+    print_note(progress.value().update(tally.done, tally.failed, tally.under_way, seconds_since(started)));
   };
   const std::optional<batch::Ending> ending = batch::run_batch(options, {stop_signal, begin, show});
   if (!ending) return;
-  print_note(progress->erase());
+  print_note(progress.value().erase());
   report_ending(*ending, seconds_since(started));
 }
 

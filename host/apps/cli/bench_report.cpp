@@ -66,9 +66,10 @@ double Timing::bytes_a_body() const {
 
 std::optional<double> SceneReport::speedup(const Timing& timing) const {
   for (const BenchRow& entry : rows) {
-    const bool is_match = entry.backend == Backend::kReference && entry.timing &&
-                          entry.timing->from_step == timing.from_step && entry.timing->steps == timing.steps;
-    if (is_match && timing.seconds > 0) return entry.timing->seconds / timing.seconds;
+    if (entry.backend != Backend::kReference || !entry.timing) continue;
+    const Timing& reference = *entry.timing;
+    if (reference.from_step == timing.from_step && reference.steps == timing.steps && timing.seconds > 0)
+      return reference.seconds / timing.seconds;
   }
   return std::nullopt;
 }

@@ -35,7 +35,7 @@ std::string look_label(const Survey& survey, const Look& look) {
 Color srgb_color(const Survey& survey, std::uint32_t material) {
   constexpr Color kSceneryGrey{0.62, 0.62, 0.62};
   const std::vector<Material>& materials = survey.manifest().materials;
-  return material < materials.size() ? *materials[material].color : kSceneryGrey;
+  return material < materials.size() ? materials[material].color.value() : kSceneryGrey;
 }
 
 Float3 linear_color(const Survey& survey, std::uint32_t material) {

@@ -123,7 +123,7 @@ const Actor* Survey::actor(std::uint32_t id) const {
 }
 
 std::uint32_t Survey::material(const BodyRange& range) const {
-  const std::uint32_t given = *range.body.material;
+  const std::uint32_t given = range.body.material.value();
   return framing::is_scenery(range.body.type) && given + 1 == manifest().materials.size() ? given + 1 : given;
 }
 

@@ -97,7 +97,7 @@ VtpWriter body_points(const Survey& survey, const GlyphNumbers& glyphs, const St
     const Look look = actor != nullptr ? actor->look : Look{state.shape[row], survey.material(range)};
     rows.push_back(row);
     glyph.push_back(glyphs.at(look.geometry));
-    material.push_back(*body.material);
+    material.push_back(body.material.value());
     color.push_back(rgba_of(survey, look));
     std::ranges::replace_copy(body.name, std::back_inserter(names), '\0', ' ');
     names += '\0';

@@ -45,7 +45,7 @@ struct Recorder::Impl {
   std::jthread writer;  // last, so that it is joined before the rest is destroyed
 
   void flush_dump() {
-    claim->require_folder();
+    claim.value().require_folder();
     if (dump) dump->flush();
   }
 
@@ -80,7 +80,7 @@ struct Recorder::Impl {
     };
     try {
       if (finish) finish();
-      claim->require_folder();
+      claim.value().require_folder();
       offer(dump, marks.dump);
       offer(csv, marks.csv);
       offer(series, marks.series);
