@@ -90,6 +90,15 @@ def test_another_batch_in_the_folder_is_refused_by_what_differs(desk):
     assert "8 done before" in desk.batch()
 
 
+def test_a_batch_is_known_by_the_checksums_that_earlier_releases_wrote(desk):
+    scene = r'{"bodies": [{"name": "a\tb", "shape": {"type": "sphere", "radius": 1.0}, "mass": 1e15}]}'
+    (desk / "scene.json").write_text(scene)
+    desk.sweep({"bodies.0.velocity": [[-1.0, -2, 1e-5]]})
+    desk.batch("--steps=0", "--set=bodies.0.name=c\td")
+    lines = (desk / "out/batch.journal").read_text().splitlines()
+    assert {"sweep: 73a4f1de", "--set: 362b4433", "scene: abe29465"} <= set(lines)
+
+
 @pytest.mark.parametrize("changed", ["a.obj", "b.obj"])
 def test_a_changed_mesh_is_noticed(desk, changed):
     def write_wedge(name, height):
