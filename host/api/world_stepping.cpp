@@ -2,7 +2,6 @@
 #include <chrono>
 
 #include "host/api/world_impl.h"
-#include "host/sim/failure_text.h"
 
 namespace scree {
 namespace {
@@ -30,47 +29,26 @@ void blend_poses(const State& previous, std::vector<std::uint32_t> jumped, float
 
 }  // namespace
 
-void World::Impl::begin_call() {
+void World::Impl::begin_call() const {
   if (is_advancing) throw InputError("a callback of advance() cannot step the world");
-  breaks.clear();
-  step_of_breaks = engine->steps_done();
-  if (Drivable* drivable = engine->drivable()) drivable->event_records().clear();
-}
-
-void World::Impl::gather_breaks() {
-  if (step_of_breaks == engine->steps_done()) return;
-  std::ranges::copy(breaks_among(engine->joint_states(), step_of_breaks), std::back_inserter(breaks));
-  step_of_breaks = engine->steps_done();
-}
-
-template <class Run>
-void World::Impl::run(Run work) {
-  const auto start = std::chrono::steady_clock::now();
-  joints.flush(settled());
-  if (const Drivable* drivable = engine->drivable()) info.substeps = drivable->fit().substeps;
-  next_phase = StepPhase::kDrive;
-  const Stop stop = work();
-  step_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  if (stop.cause != Stop::Cause::kNone) throw RunError(explain(stop));
+  pack.begin_call();
 }
 
 void World::Impl::step(std::uint64_t count) {
   if (count == 0) return;
-  bodies.jumped().clear();
-  run([&] { return engine->step(count); });
+  next_phase = StepPhase::kDrive;
+  const std::vector<WorldFailure> failures = all.step(count);
+  if (!failures.empty()) throw RunError(failures.front().cause);
 }
 
 void World::Impl::run_phases(StepPhase last) {
-  run([&] { return bodies.engine().run_phases(last); });
+  const auto start = std::chrono::steady_clock::now();
+  pack.jointed();
+  next_phase = StepPhase::kDrive;
+  const Stop stop = pack.drivable().run_phases(last);
+  all.step_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (stop.cause != Stop::Cause::kNone) throw RunError(pack.explain({0, stop}).cause);
   next_phase = static_cast<StepPhase>(static_cast<int>(last) + 1);
-}
-
-std::string World::Impl::explain(const Stop& stop) const {
-  const std::string body = bodies.describe(stop.body);
-  const std::uint64_t step = engine->steps_done() + 1;
-  if (stop.cause == Stop::Cause::kNonFinite) return explain_non_finite(step, body);
-  const Drivable* drivable = engine->drivable();
-  return explain_crowd(step, drivable != nullptr ? drivable->max_pairs() : stock.settings().max_pairs, body);
 }
 
 void World::step(std::uint64_t count) {
@@ -89,17 +67,17 @@ std::vector<std::pair<std::uint32_t, std::uint32_t>> World::pending_pairs() cons
   if (next_phase() != StepPhase::kSolve)
     throw InputError("pairs are pending only between the narrow phase and the solve");
   impl_->run_phases(StepPhase::kNarrowPhase);  // again, if something has changed
-  return impl_->bodies.engine().pending_pairs();
+  return impl_->pack.drivable().pending_pairs();
 }
 
 Advance World::advance(double elapsed, const AdvanceOptions& options) {
   Impl& own = *impl_;
-  own.stock.check("advance", [&](const model::Checker& at) {
+  own.pack.stock.check("advance", [&](const model::Checker& at) {
     at.check("elapsed", elapsed, model::kTime);
     at.check_count("max_steps", options.max_steps, model::kMaxIds);
   });
   own.begin_call();
-  const double dt = own.stock.settings().dt;
+  const double dt = own.pack.stock.settings().dt;
   own.spare_time += elapsed;
   const double due = std::max(std::floor(own.spare_time / dt + kClockRounding), 0.0);
   Advance done{.steps = static_cast<std::uint32_t>(std::min<double>(due, options.max_steps))};
@@ -129,18 +107,10 @@ State World::blended_state() const {
   State blended = state();
   const State& previous = impl_->previous;
   if (previous.size() == 0 || previous.step + 1 != blended.step) return blended;
-  const double blend = std::clamp(impl_->spare_time / impl_->stock.settings().dt, 0.0, 1.0);
+  const double blend = std::clamp(impl_->spare_time / impl_->pack.stock.settings().dt, 0.0, 1.0);
   blended.time = std::lerp(previous.time, blended.time, blend);
-  blend_poses(previous, impl_->bodies.jumped(), static_cast<float>(blend), blended);
+  blend_poses(previous, impl_->pack.bodies.jumped(), static_cast<float>(blend), blended);
   return blended;
-}
-
-Events World::events() const {
-  Drivable* drivable = impl_->engine->drivable();
-  Events events = drivable != nullptr ? to_events(drivable->event_records()) : Events{};
-  impl_->gather_breaks();
-  events.joint_breaks = impl_->breaks;
-  return events;
 }
 
 }  // namespace scree

@@ -1,67 +1,17 @@
-// The making, stepping and reading of Worlds.
-#include <chrono>
-
+#include "scree/worlds.h"
 #include "host/api/worlds_impl.h"
-#include "host/sim/memory_estimate.h"
+#include "host/base/input_file.h"
 #include "host/sim/starting.h"
 
 namespace scree {
 
-struct WorldList::Impl {
-  struct Draft {
-    Merger merger{};
-    std::vector<std::uint32_t> numbers{};
-  };
-
-  WorldOptions options;
-  WorldInfo back_end;
-  std::vector<Draft> drafts{};
-  std::unordered_map<std::string, std::size_t> open_drafts{};  // by key
-  std::uint32_t worlds = 0;
-
-  // One with room for the model.
-  Draft& draft_for(const std::optional<std::string>& key, const Model& model) {
-    if (key) {
-      const auto found = open_drafts.find(*key);
-      if (found != open_drafts.end() && drafts[found->second].merger.room_for(model) > 0) return drafts[found->second];
-      open_drafts[*key] = drafts.size();
-    }
-    return drafts.emplace_back();
-  }
-};
-
-WorldList::WorldList(const WorldOptions& options) {
-  validate(options);
-  if (options.backend == Backend::kReference) {
-    throw InputError("the reference back end steps one world at a time; use cpu or cuda");
-  }
-  impl_ = std::make_unique<Impl>(Impl{options, choose_back_end(options)});
-}
-
+WorldList::WorldList(const WorldOptions& options) : impl_(std::make_unique<Impl>(options)) {}
 WorldList::WorldList(WorldList&& other) noexcept = default;
 WorldList& WorldList::operator=(WorldList&& other) noexcept = default;
 WorldList::~WorldList() = default;
 
-std::uint32_t WorldList::size() const { return impl_->worlds; }
-
-std::uint32_t WorldList::add(const Scene& scene, std::uint32_t copies) {
-  const std::uint32_t first = size();
-  if (copies > kMaxWorlds - first) {
-    throw InputError(fmt::format("{} worlds are too many; the limit is {}", std::uint64_t{first} + copies, kMaxWorlds));
-  }
-  require_memory_to_load(scene, copies);
-  const Model model = build_on_threads(scene, Placing::kAlways, impl_->options);
-  const auto source = std::make_shared<const Source>(model, impl_->back_end);
-  const std::optional<std::string> key = pack_key(model);
-  for (std::uint32_t left = copies; left > 0;) {
-    Impl::Draft& draft = impl_->draft_for(key, model);
-    const std::uint32_t taken = key ? std::min(left, draft.merger.room_for(model)) : 1;
-    draft.merger.add(scene, model, source, taken);
-    for (std::uint32_t i = 0; i < taken; ++i) draft.numbers.push_back(impl_->worlds++);
-    left -= taken;
-  }
-  return first;
-}
+std::uint32_t WorldList::size() const { return impl_->size(); }
+std::uint32_t WorldList::add(const Scene& scene, std::uint32_t copies) { return impl_->add(scene, copies); }
 
 namespace {
 
@@ -77,197 +27,144 @@ WorldList list_of(std::span<const Scene> scenes, std::uint32_t copies, const Wor
   return list;
 }
 
-std::optional<std::uint32_t> id_named(const Source::Ids& ids, std::string_view name) {
-  const auto found = ids.find(name);
-  return found != ids.end() ? std::optional(found->second) : std::nullopt;
-}
-
-// A world's listed bodies are one run, and its emitted ones another.
-std::vector<kernels::RowRun> runs_of(const Pack& pack) {
-  std::vector<kernels::RowRun> runs(std::size_t{2} * pack.size());
-  for (std::uint32_t world = 0; world < pack.size(); ++world) {
-    const ModelWorld& ids = pack.member(world).ids;
-    runs[world] = {ids.bodies.first};
-    runs[pack.size() + world] = {ids.emitted.first, ids.bodies.count};
-  }
-  return runs;
-}
-
 }  // namespace
 
-Worlds::Worlds(WorldList list) : impl_(std::make_unique<Impl>()) {
-  if (list.size() == 0) throw InputError("there are no worlds; give at least one scene, and one copy of it");
-  impl_->seats.resize(list.size());
-  for (WorldList::Impl::Draft& draft : list.impl_->drafts) {
-    Pack& pack = *impl_->packs.emplace_back(
-        std::make_unique<Pack>(std::move(draft.merger).finish(), std::move(draft.numbers), list.impl_->options));
-    for (std::uint32_t place = 0; place < pack.size(); ++place) impl_->seats[pack.number_of(place)] = {&pack, place};
-  }
-  give_back_freed_memory();
-}
-
+Worlds::Worlds(WorldList list) : impl_(std::make_unique<Impl>(std::move(*list.impl_))) {}
 Worlds::Worlds(std::span<const Scene> scenes, const WorldOptions& options) : Worlds(list_of(scenes, 1, options)) {}
-
 Worlds::Worlds(const Scene& scene, std::uint32_t copies, const WorldOptions& options)
     : Worlds(list_of({&scene, 1}, copies, options)) {}
+
+Worlds::Worlds(const Checkpoint& checkpoint, const WorldOptions& options) {
+  PackList list(options);
+  const Checkpoint::Contents& saved = *checkpoint.contents_;
+  about_file(saved.file, [&] {
+    for (auto first = saved.worlds.begin(); first != saved.worlds.end();) {
+      const auto end = std::find_if(first, saved.worlds.end(), [&](const SavedWorld& own) { return own.scene != first->scene; });
+      list.add(saved.scenes[first->scene], static_cast<std::uint32_t>(end - first));
+      first = end;
+    }
+    impl_ = std::make_unique<Impl>(std::move(list));
+    impl_->restore(saved.worlds);
+    impl_->saver.adopt(saved.checksum);
+  });
+}
 
 Worlds::Worlds(Worlds&& other) noexcept = default;
 Worlds& Worlds::operator=(Worlds&& other) noexcept = default;
 Worlds::~Worlds() = default;
 
-Worlds::Impl::Seat Worlds::Impl::seat(std::uint32_t world) const {
-  if (world >= seats.size()) throw InputError(fmt::format("there is no world {}; there are {}", world, seats.size()));
-  return seats[world];
-}
+std::uint32_t Worlds::size() const { return impl_->size(); }
+std::size_t Worlds::packs() const { return impl_->packs().size(); }
+WorldInfo Worlds::info(std::uint32_t world) const { return impl_->info(world); }
+Profile Worlds::profile() const { return impl_->profile(); }
 
-std::uint32_t Worlds::size() const { return size_of(impl_->seats); }
-std::size_t Worlds::packs() const { return impl_->packs.size(); }
-WorldInfo Worlds::info(std::uint32_t world) const { return impl_->seat(world).member().source->info; }
-
-Profile Worlds::profile() const {
-  Profile sum{.step_seconds = impl_->step_seconds};
-  for (const auto& pack : impl_->packs) {
-    const Profile own = pack->profile();
-    sum.stages.resize(own.stages.size());
-    for (std::size_t i = 0; i < own.stages.size(); ++i) {
-      sum.stages[i] = {own.stages[i].name, sum.stages[i].seconds + own.stages[i].seconds};
-    }
-    sum.memory_bytes += own.memory_bytes;
-    sum.candidate_pairs += own.candidate_pairs;
-    sum.epa_fallbacks += own.epa_fallbacks;
-    sum.steps_redone += own.steps_redone;
-    sum.reallocations += own.reallocations;
-    sum.halts += own.halts;
-    sum.captures += own.captures;
-    sum.kernels.insert(sum.kernels.end(), own.kernels.begin(), own.kernels.end());
-  }
-  return sum;
+void Worlds::save(const std::filesystem::path& file, const RunNotes& notes, bool overwrite) const {
+  std::vector<Scene> scenes;
+  std::vector<SavedWorld> saved = impl_->save(scenes);
+  impl_->saver.save(file, scenes, std::move(saved), notes, overwrite);
+  give_back_freed_memory();
 }
 
 std::vector<WorldFailure> Worlds::step(std::uint64_t count) {
-  const auto start = std::chrono::steady_clock::now();
-  std::vector<WorldFailure> failures;
-  for (const auto& pack : impl_->packs) pack->step(count, failures);
-  impl_->step_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  std::ranges::sort(failures, {}, &WorldFailure::world);
-  return failures;
+  for (Pack* pack : impl_->packs()) pack->begin_call();
+  return impl_->step(count);
 }
 
-void Worlds::stop(std::span<const std::uint32_t> worlds) {
-  impl_->by_pack(worlds, [](Pack& pack, std::span<const std::uint32_t> places) { pack.stop(places); });
-}
-
-void Worlds::reset(std::span<const std::uint32_t> worlds) {
-  impl_->by_pack(worlds, [](Pack& pack, std::span<const std::uint32_t> places) { pack.reset(places); });
-}
-
-bool Worlds::is_stopped(std::uint32_t world) const { return impl_->seat(world).remains() != nullptr; }
+void Worlds::stop(std::span<const std::uint32_t> worlds) { impl_->stop(worlds); }
+void Worlds::reset(std::span<const std::uint32_t> worlds) { impl_->reset(worlds); }
+bool Worlds::is_stopped(std::uint32_t world) const { return impl_->world(world).remains != nullptr; }
 
 std::optional<WorldFailure> Worlds::failure(std::uint32_t world) const {
-  const Pack::Remains* remains = impl_->seat(world).remains();
-  return remains != nullptr ? remains->failure : std::nullopt;
+  return is_stopped(world) ? impl_->world(world).remains->failure : std::nullopt;
 }
 
-std::uint64_t Worlds::steps_done(std::uint32_t world) const {
-  const Impl::Seat seat = impl_->seat(world);
-  return seat.pack->steps_done(seat.place);
-}
+std::uint64_t Worlds::steps_done(std::uint32_t world) const { return impl_->world(world).steps_done(); }
 
 State Worlds::state(std::uint32_t world) const {
-  const Impl::Seat seat = impl_->seat(world);
-  return seat.remains() != nullptr ? seat.remains()->state : seat.pack->state(seat.place);
+  State state;
+  impl_->world(world).read_state(state);
+  return state;
 }
 
 States Worlds::states() const {
   States all{.starts = {0}};
-  for (const Impl::Seat& seat : impl_->seats) {
-    if (const Pack::Remains* remains = seat.remains()) {
-      append_rows(remains->state, 0, remains->state.size(), all.bodies);
-    } else {
-      seat.pack->reader().append_state(seat.member(), all.bodies);
-    }
+  for (std::uint32_t world = 0; world < size(); ++world) {
+    impl_->world(world).append_state(all.bodies);
     all.starts.push_back(all.bodies.size());
   }
   return all;
 }
 
-DeviceState Worlds::device_state() const {
-  struct Plan {
-    std::vector<kernels::RowRun> runs;
-    std::vector<std::uint32_t> counts;
-  };
-  std::unordered_map<const Pack*, Plan> plans;
-  for (const auto& pack : impl_->packs) {
-    std::vector<kernels::RowRun> runs = runs_of(*pack);
-    std::vector<std::uint32_t> counts = pack->settled().count_rows(runs);
-    plans[pack.get()] = {std::move(runs), std::move(counts)};
-  }
-  std::size_t rows = 0;
-  for (const Impl::Seat& seat : impl_->seats) {
-    Plan& plan = plans[seat.pack];
-    for (const std::uint32_t run : {seat.place, seat.pack->size() + seat.place}) {
-      plan.runs[run].first_row = rows;
-      rows += plan.counts[run];
-    }
-    if (seat.remains() != nullptr) rows += seat.remains()->state.size();
-  }
-  DeviceState state = impl_->packs.front()->settled().allocate_rows(rows);
-  for (const auto& pack : impl_->packs) {
-    const std::vector<kernels::RowRun>& runs = plans[pack.get()].runs;
-    Drivable& engine = pack->settled();
-    engine.copy_rows(runs, state);
-    for (std::uint32_t place = 0; place < pack->size(); ++place) {
-      if (const Pack::Remains* remains = pack->remains(place))
-        engine.upload_rows(remains->state, runs[place].first_row, state);
-    }
-  }
-  return state;
-}
-
-std::vector<ContactPoint> Worlds::contacts(std::uint32_t world) const {
-  const Impl::Seat seat = impl_->seat(world);
-  return seat.remains() != nullptr ? seat.remains()->contacts : seat.pack->reader().contacts(seat.member());
-}
-
-Summary Worlds::summary(std::uint32_t world) const {
-  const Impl::Seat seat = impl_->seat(world);
-  if (seat.remains() != nullptr) return seat.remains()->summary;
-  return seat.pack->reader().summary(seat.member(), state(world), contacts(world));
-}
-
-Flows Worlds::flows(std::uint32_t world) const {
-  const Impl::Seat seat = impl_->seat(world);
-  return seat.remains() != nullptr ? seat.remains()->flows : seat.pack->reader().flows(seat.member());
-}
-
-std::vector<JointState> Worlds::joint_states(std::uint32_t world) const {
-  const Impl::Seat seat = impl_->seat(world);
-  return seat.remains() != nullptr ? seat.remains()->joints : seat.pack->reader().joint_states(seat.member());
-}
+DeviceState Worlds::device_state() const { return impl_->device_state(); }
+std::vector<ContactPoint> Worlds::contacts(std::uint32_t world) const { return impl_->world(world).contacts(); }
+Summary Worlds::summary(std::uint32_t world) const { return impl_->world(world).summary(); }
+Flows Worlds::flows(std::uint32_t world) const { return impl_->world(world).flows(); }
+std::vector<JointState> Worlds::joint_states(std::uint32_t world) const { return impl_->world(world).joint_states(); }
+const std::vector<BodyRange>& Worlds::added_bodies(std::uint32_t world) const { return impl_->world(world).added; }
 
 Events Worlds::events(std::uint32_t world) const {
-  const Impl::Seat seat = impl_->seat(world);
-  return seat.pack->events(seat.place);
+  const PackedWorld& own = impl_->world(world);
+  return own.pack->events(own.place);
 }
 
 std::vector<std::uint32_t> Worlds::bodies_in(std::uint32_t world, std::uint32_t sensor) const {
-  return impl_->in(world, [&](const Impl::Seat& seat) {
-    seat.check_sensor(sensor);
-    if (seat.remains() != nullptr) return seat.remains()->sensed[sensor];
-    return seat.pack->reader().bodies_in(seat.member(), sensor);
-  });
+  return impl_->in(world, [sensor](const PackedWorld& own) { return own.bodies_in(sensor); });
 }
 
 std::optional<std::uint32_t> Worlds::find_body(std::uint32_t world, std::string_view name) const {
-  return id_named(impl_->seat(world).member().source->body_ids, name);
+  return impl_->world(world).last_named(kOfBody, name);
 }
 
 std::optional<std::uint32_t> Worlds::find_joint(std::uint32_t world, std::string_view name) const {
-  return id_named(impl_->seat(world).member().source->joint_ids, name);
+  return impl_->world(world).last_named(kOfJoint, name);
 }
 
 std::optional<std::uint32_t> Worlds::find_sensor(std::uint32_t world, std::string_view name) const {
-  return id_named(impl_->seat(world).member().source->sensor_ids, name);
+  return impl_->world(world).last_named(kOfSensor, name);
 }
+
+std::uint32_t Worlds::add_bodies(std::uint32_t world, std::span<const Body> bodies) { return impl_->add(world, bodies); }
+std::uint32_t Worlds::add_joint(std::uint32_t world, const Joint& joint) { return impl_->add(world, joint); }
+void Worlds::remove_joint(std::uint32_t world, std::uint32_t id) { impl_->remove_joint(world, id); }
+std::uint32_t Worlds::add_sensor(std::uint32_t world, const Sensor& sensor) { return impl_->add(world, sensor); }
+void Worlds::remove_sensor(std::uint32_t world, std::uint32_t id) { impl_->remove_sensor(world, id); }
+
+void Worlds::set_pose(std::uint32_t world, std::uint32_t id, const Pose& pose) {
+  set_poses({&world, 1}, std::array{BodyTarget{id, pose}});
+}
+
+void Worlds::set_velocity(std::uint32_t world, std::uint32_t id, const Vec3& velocity, const Vec3& angular_velocity) {
+  set_velocities({&world, 1}, std::array{BodyVelocity{id, velocity, angular_velocity}});
+}
+
+void Worlds::remove_body(std::uint32_t world, std::uint32_t id) { remove_bodies({&world, 1}, {&id, 1}); }
+
+void Worlds::set_motor(std::uint32_t world, std::uint32_t id, const std::optional<Motor>& motor) {
+  set_motors({&world, 1}, std::array{JointMotor{id, motor}});
+}
+
+void Worlds::set_poses(std::span<const std::uint32_t> worlds, std::span<const BodyTarget> poses) { impl_->set_poses(worlds, poses); }
+
+void Worlds::set_velocities(std::span<const std::uint32_t> worlds, std::span<const BodyVelocity> velocities) { impl_->set_velocities(worlds, velocities); }
+
+void Worlds::remove_bodies(std::span<const std::uint32_t> worlds, std::span<const std::uint32_t> ids) { impl_->remove_bodies(worlds, ids); }
+
+void Worlds::apply_forces(std::span<const std::uint32_t> worlds, std::span<const Load> loads) { impl_->apply(worlds, loads, kernels::EditKind::kForce); }
+
+void Worlds::apply_impulses(std::span<const std::uint32_t> worlds, std::span<const Load> loads) { impl_->apply(worlds, loads, kernels::EditKind::kImpulse); }
+
+void Worlds::set_targets(std::span<const std::uint32_t> worlds, std::span<const BodyTarget> targets) { impl_->set_targets(worlds, targets); }
+
+void Worlds::set_motors(std::span<const std::uint32_t> worlds, std::span<const JointMotor> motors) { impl_->set_motors(worlds, motors); }
+
+void Worlds::blast(std::uint32_t world, const Blast& blast) { impl_->blast(world, blast); }
+
+void Worlds::set_path(std::uint32_t world, std::uint32_t id, const Path& path) { impl_->set_path(world, id, path); }
+
+void Worlds::set_spring_target(std::uint32_t world, std::uint32_t id, const SpringTarget& target) { impl_->set_spring_target(world, id, target); }
+
+void Worlds::set_joint(std::uint32_t world, std::uint32_t id, const JointSettings& settings) { impl_->set_joint(world, id, settings); }
+
+void Worlds::move_sensor(std::uint32_t world, std::uint32_t id, const Pose& pose) { impl_->move_sensor(world, id, pose); }
 
 }  // namespace scree

@@ -12,6 +12,8 @@ namespace scree {
 
 inline constexpr std::string_view kStandardOutput = "-";
 inline constexpr std::string_view kPartialSuffix = ".tmp";
+// A checkpoint lies among the user's own files, of which FILE.tmp may be one.
+inline constexpr std::string_view kPartialCheckpointSuffix = ".scree-tmp";
 
 // An unbuffered file, emptied when it is opened. Each failure is a RunError with the path and the cause.
 class OutputFile {
@@ -51,18 +53,24 @@ class OutputFile {
   std::optional<std::uint32_t> crc_;
 };
 
-std::filesystem::path partial_name(std::filesystem::path path);
+std::filesystem::path partial_name(std::filesystem::path path, std::string_view suffix = kPartialSuffix);
 // Fills a file under its partial name, which is removed if that fails. Returns its size.
 std::uint64_t write_partial(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill);
 void put_in_place(const std::filesystem::path& path);
 // Both of those, so that `path` is whole or absent whenever the process dies.
 void write_whole(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill);
 // The same, also if the power fails. It writes to durable_target(path).
-void write_durably(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill);
+void write_durably(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill,
+                   std::string_view suffix = kPartialSuffix);
 // Past any link. Throws RunError for a device or a pipe.
 std::filesystem::path durable_target(const std::filesystem::path& path);
 // Waits until a file, or all that is in a folder, is on the disk.
 void sync_to_disk(const std::filesystem::path& path);
+
+// Each runs `work`, and restates an error of std::filesystem. Before any write it is an InputError, the user's to mend.
+void refusing_file_errors(const std::function<void()>& work);
+// Once writing has begun it is a RunError.
+void failing_on_file_errors(const std::function<void()>& work);
 
 // The file that writing to a link would make, if it is not there yet. Any other path stays as it is.
 std::filesystem::path past_dangling_links(std::filesystem::path path);

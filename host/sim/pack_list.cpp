@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
-#include "host/base/fingerprint.h"
+#include "host/model/fingerprint.h"
 #include "host/sim/memory_estimate.h"
 #include "host/sim/starting.h"
 #include "scree/worlds.h"

@@ -9,7 +9,7 @@
 
 #include "scree/scene.h"
 
-// World::save() writes a checkpoint, and a World is made from one. docs/checkpoints.md describes the file.
+// World and Worlds save checkpoints, and are made from them. docs/checkpoints.md describes the file.
 namespace scree {
 
 /// How far one output of a Recorder had got.
@@ -44,21 +44,24 @@ struct RunNotes {
   std::string scene_file{};  ///< Absolute, so that a run that is resumed from any folder can spare it.
 };
 
-/// The whole of a world at one step, its scene included.
+/// The whole of a world, or of several, with their scenes.
 class Checkpoint {
  public:
   /// Throws InputError if the file is damaged, is not a checkpoint, or is of a later format.
   explicit Checkpoint(const std::filesystem::path& file);
 
-  [[nodiscard]] const Scene& scene() const;
+  [[nodiscard]] std::uint32_t worlds() const;
+  [[nodiscard]] const Scene& scene(std::uint32_t world = 0) const;
+  /// Of the first world.
   [[nodiscard]] std::uint64_t step() const;
   [[nodiscard]] const RunNotes& notes() const;
 
-  /// Changes the scene's `settings.max_pairs`, which alters no step that it allows. Throws InputError if out of range.
+  /// Changes each scene's `settings.max_pairs`, which alters no step that it allows. Throws InputError if out of range.
   void set_max_pairs(std::uint32_t max_pairs);
 
  private:
   friend class World;
+  friend class Worlds;
   struct Contents;
   std::shared_ptr<const Contents> contents_;
 };

@@ -10,7 +10,7 @@
 #include "scree/checkpoint.h"
 #include "scree/scene.h"
 #include "scree/state.h"
-#include "scree/world.h"
+#include "scree/worlds.h"
 
 // docs/frames.md describes the files.
 namespace scree {
@@ -79,6 +79,16 @@ class Recorder {
   void record(const World& world) { submit(false, read_world(world)); }
   /// The same, but only for the outputs that have no frame yet.
   void record_first(const World& world) { submit(true, read_world(world)); }
+  /// One of many worlds, whose scene the recorder was made with.
+  void record(const Worlds& worlds, std::uint32_t world) {
+    Snapshot& snapshot = free_buffer();
+    snapshot.state = worlds.state(world);
+    take_added(worlds.added_bodies(world), snapshot);
+    if (wants_contacts() || wants_totals()) snapshot.contacts = worlds.contacts(world);
+    if (wants_totals()) snapshot.summary = worlds.summary(world);
+    if (wants_totals()) snapshot.flows = worlds.flows(world);
+    submit();
+  }
   void record(const Snapshot& snapshot) {
     free_buffer() = snapshot;
     submit();
@@ -88,6 +98,10 @@ class Recorder {
   /// Writes World::events() at once, unless it has those already. Call it after each call that steps.
   void record_events(const World& world) {
     if (wants_events(world.steps_done())) write_events(world.events(), world.steps_done());
+  }
+
+  void record_events(const Worlds& worlds, std::uint32_t world) {
+    if (wants_events(worlds.steps_done(world))) write_events(worlds.events(world), worlds.steps_done(world));
   }
 
   /// Throws RunError if a frame could not be written. Those before it are whole, and none follows it.

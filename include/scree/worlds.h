@@ -65,6 +65,8 @@ class Worlds {
   explicit Worlds(WorldList list);
   explicit Worlds(std::span<const Scene> scenes, const WorldOptions& options = {});
   Worlds(const Scene& scene, std::uint32_t copies, const WorldOptions& options = {});
+  /// Goes on from a checkpoint of Worlds or of a World, with the bits that the saved worlds would have given.
+  explicit Worlds(const Checkpoint& checkpoint, const WorldOptions& options = {});
   Worlds(Worlds&& other) noexcept;
   Worlds& operator=(Worlds&& other) noexcept;
   Worlds(const Worlds&) = delete;
@@ -77,6 +79,9 @@ class Worlds {
   [[nodiscard]] WorldInfo info(std::uint32_t world) const;
   /// Summed over all the worlds.
   [[nodiscard]] Profile profile() const;
+
+  /// One checkpoint of all the worlds, stopped or not.
+  void save(const std::filesystem::path& file, const RunNotes& notes = {}, bool overwrite = false) const;
 
   /// Steps every world that has not stopped. Returns those that failed in this call, by world; they are now stopped.
   std::vector<WorldFailure> step(std::uint64_t count = 1);
@@ -105,10 +110,21 @@ class Worlds {
   /// Of the last call of step(), unless the world has been reset since.
   [[nodiscard]] Events events(std::uint32_t world) const;
   [[nodiscard]] std::vector<std::uint32_t> bodies_in(std::uint32_t world, std::uint32_t sensor) const;
-  /// By the names in the world's scene.
+  /// Since its last reset.
+  [[nodiscard]] const std::vector<BodyRange>& added_bodies(std::uint32_t world) const;
+  /// Of the last that had the name, in the world's scene or added since, whether it still exists or not.
   [[nodiscard]] std::optional<std::uint32_t> find_body(std::uint32_t world, std::string_view name) const;
   [[nodiscard]] std::optional<std::uint32_t> find_joint(std::uint32_t world, std::string_view name) const;
   [[nodiscard]] std::optional<std::uint32_t> find_sensor(std::uint32_t world, std::string_view name) const;
+
+  // A reset takes away what has been added, and brings back what has been removed. Adding to a stopped world is an
+  // InputError. Bodies that change how a world steps move it to a pack of its own until then; see docs/worlds.md.
+  std::uint32_t add_body(std::uint32_t world, const Body& body) { return add_bodies(world, {&body, 1}); }
+  std::uint32_t add_bodies(std::uint32_t world, std::span<const Body> bodies);
+  std::uint32_t add_joint(std::uint32_t world, const Joint& joint);
+  void remove_joint(std::uint32_t world, std::uint32_t id);
+  std::uint32_t add_sensor(std::uint32_t world, const Sensor& sensor);
+  void remove_sensor(std::uint32_t world, std::uint32_t id);
 
   // Changes wait on the host, and reach the device together. Where a call takes two lists, `worlds` has a world for
   // each item of the other.

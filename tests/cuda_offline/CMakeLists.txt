@@ -3,10 +3,21 @@ if(SCREE_SANITIZE)
   return()
 endif()
 
-# The test's own object comes first at the link, so its checked copies of the kernels' inline functions are the ones kept.
+# The kernels for one of the tests' own devices, as one unit.
+function(scree_kernels_for name device header)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${SCREE_KERNEL_UNITS})
+  target_link_libraries(${name} PRIVATE scree_options glm::glm fmt::fmt)
+  target_compile_definitions(${name} PRIVATE SCREE_CHECKED SCREE_TARGET=${device} SCREE_TARGET_HEADER="${header}")
+  scree_compile_as_one(${name})
+endfunction()
+scree_kernels_for(checked_kernels checked::CheckedDevice tests/cuda_offline/checked/checked_device.h)
+target_compile_options(checked_kernels PRIVATE -O1)
+scree_kernels_for(counted_kernels traffic::CountingDevice tests/cuda_offline/traffic/counting_device.h)
+
+# The test's own objects come first at the link, so their checked copies of the kernels' inline functions are the ones kept.
 scree_test(checked_test LABEL cuda-offline
   SOURCES checked/scenes_test.cpp checked/planted_test.cpp checked/checked_device.cpp checked/monitor.cpp
-  LIBRARIES scree glm::glm fmt::fmt)
+  LIBRARIES checked_kernels scree glm::glm fmt::fmt)
 target_compile_definitions(checked_test PRIVATE SCREE_CHECKED SCREE_SIMD_WIDTH=${SCREE_SIMD_WIDTH})
 scree_test(checked_queries_test LABEL cuda-offline
   SOURCES checked/queries_test.cpp checked/checked_device.cpp checked/monitor.cpp
@@ -17,10 +28,10 @@ set(traffic_sources traffic/calls.cpp traffic/counting_device.cpp traffic/table.
 scree_test(traffic_test LABEL cuda-offline SOURCES traffic/traffic_test.cpp ${traffic_sources} LIBRARIES glm::glm fmt::fmt)
 target_compile_definitions(traffic_test PRIVATE SCREE_CHECKED)
 
-# Built only by name, since it compiles every kernel once more. As one unit, it has the counting inlined.
+# Built only by name, since it compiles every kernel once more.
 find_package(CLI11 REQUIRED)
 add_executable(gpu_traffic EXCLUDE_FROM_ALL traffic/main.cpp ${traffic_sources})
-target_link_libraries(gpu_traffic PRIVATE scree scree_options glm::glm fmt::fmt CLI11::CLI11)
+target_link_libraries(gpu_traffic PRIVATE counted_kernels scree scree_options glm::glm fmt::fmt CLI11::CLI11)
 target_compile_definitions(gpu_traffic PRIVATE SCREE_CHECKED)
 target_compile_options(gpu_traffic PRIVATE -Wno-restrict)  # g++ 12 sees an overlap within std::string
 scree_compile_as_one(gpu_traffic)

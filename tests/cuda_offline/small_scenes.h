@@ -8,9 +8,11 @@
 
 namespace scree::test {
 
-// Beside the program's folder, in a build as in the bundle of gpu-check, which has no checkout.
+// In a folder above the program, in a build as in the bundle of gpu-check, which has no checkout.
 inline std::filesystem::path small_scene_folder() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "scenes/small";
+  std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe");
+  while (folder.has_relative_path() && !exists(folder / "scenes/small")) folder = folder.parent_path();
+  return folder / "scenes/small";
 }
 
 inline Scene small_scene(const std::string& name) { return load_scene(small_scene_folder() / (name + ".json")); }

@@ -22,8 +22,9 @@ namespace scree {
 namespace checkpoint {
 namespace {
 
-// Version 1 lacks the columns of paths, loads, added bodies and sensors, whose defaults are then right.
-constexpr std::uint32_t kFormatVersion = 2;
+// Version 1 lacks the columns of paths, loads, added bodies and sensors, whose defaults are then right. Version 2
+// has only lone worlds, with spare rows and the indices of surfaces, which are passed over.
+constexpr std::uint32_t kFormatVersion = 3;
 constexpr std::string_view kSealName = "scree-checkpoint ";
 constexpr std::size_t kVersionBytes = 5;
 constexpr std::size_t kChecksumBytes = 8;
@@ -70,16 +71,29 @@ std::uint32_t checksum_of(const std::filesystem::path& file) {
 Saver::Saver(const Scene& scene) : scene_(scene_columns(scene)), inputs_(inputs_of(scene)) {}
 
 void Saver::save(const std::filesystem::path& file, SavedState state, const RunNotes& notes, bool overwrite) {
+  const Columns columns = to_columns("state", std::exchange(state, {}));
+  write(file, columns, notes, overwrite);
+}
+
+void Saver::save(const std::filesystem::path& file, const std::vector<Scene>& scenes, std::vector<SavedWorld> worlds,
+                 const RunNotes& notes, bool overwrite) {
+  scene_ = to_columns("scenes", scenes);
+  std::set<std::filesystem::path> inputs;
+  for (const Scene& scene : scenes) std::ranges::copy(inputs_of(scene), std::inserter(inputs, inputs.end()));
+  inputs_.assign(inputs.begin(), inputs.end());
+  const Columns columns = to_columns("worlds", std::exchange(worlds, {}));
+  write(file, columns, notes, overwrite);
+}
+
+void Saver::write(const std::filesystem::path& file, const Columns& state, const RunNotes& notes, bool overwrite) {
   durable_target(file);  // for its errors
   const OutputClaim claim({.checkpoint = file, .inputs = inputs_});
   const bool is_anothers = holds_checkpoint(file) && !own_.contains(checksum_of(file));
-  const Columns state_columns = to_columns("state", state);
-  state = {};
   const Columns note_columns = to_columns("run", notes);
-  write_durably(file, [&](OutputFile& output) {
+  const auto fill = [&](OutputFile& output) {
     output.keep_crc();
     NpzWriter npz(output);
-    for (const Columns* columns : {&std::as_const(scene_), &state_columns, &note_columns}) {
+    for (const Columns* columns : {&std::as_const(scene_), &state, &note_columns}) {
       columns->visit([&](const Columns::Column& column) {
         const auto shape = column.constant ? std::vector<std::size_t>{} : std::vector<std::size_t>{column.count};
         npz.add_array(column.path, column.type, shape, column.bytes);
@@ -92,7 +106,8 @@ void Saver::save(const std::filesystem::path& file, SavedState state, const RunN
     }
     own_.insert(output.crc());
     output.write(checksum_text(output.crc()));
-  });
+  };
+  write_durably(file, fill, kPartialCheckpointSuffix);
 }
 
 }  // namespace checkpoint
@@ -107,22 +122,41 @@ Checkpoint::Checkpoint(const std::filesystem::path& file) {
     contents->checksum = checkpoint::checksum_at_end(bytes);
     checkpoint::ColumnSource source{ZipReader(bytes),
                                     checkpoint::kFreeBytes + checkpoint::kMostExpansion * bytes.size()};
-    ColumnReader(source, "scene").read(contents->scene);
-    ColumnReader(source, "state").read(contents->state);
+    ColumnReader(source, "scenes").read(contents->scenes);
+    ColumnReader(source, "worlds").read(contents->worlds);
+    if (contents->worlds.empty()) {
+      ColumnReader(source, "scene").read(contents->scenes.emplace_back());
+      ColumnReader(source, "state").read(contents->worlds.emplace_back().state);
+    }
     ColumnReader(source, "run").read(contents->notes);
-    model::validate(contents->scene);
+    for (const SavedWorld& world : contents->worlds) {
+      if (world.scene >= contents->scenes.size()) throw InputError("is damaged: a world has no scene");
+    }
+    for (const Scene& scene : contents->scenes) model::validate(scene);
   });
   contents_ = std::move(contents);
 }
 
-const Scene& Checkpoint::scene() const { return contents_->scene; }
-std::uint64_t Checkpoint::step() const { return contents_->state.step; }
+std::uint32_t Checkpoint::worlds() const { return size_of(contents_->worlds); }
+
+const Scene& Checkpoint::scene(std::uint32_t world) const {
+  if (world >= worlds()) throw InputError(fmt::format("there is no world {}; there are {}", world, worlds()));
+  return contents_->scenes[contents_->worlds[world].scene];
+}
+
+std::uint64_t Checkpoint::step() const {
+  const SavedWorld& first = contents_->worlds.front();
+  return first.remains ? first.remains->state.step : first.state.step;
+}
+
 const RunNotes& Checkpoint::notes() const { return contents_->notes; }
 
 void Checkpoint::set_max_pairs(std::uint32_t max_pairs) {
   auto changed = std::make_shared<Contents>(*contents_);  // copies of this checkpoint share the old ones
-  changed->scene.settings.max_pairs = max_pairs;
-  model::validate(changed->scene);
+  for (Scene& scene : changed->scenes) {
+    scene.settings.max_pairs = max_pairs;
+    model::validate(scene);
+  }
   contents_ = std::move(changed);
 }
 

@@ -45,6 +45,12 @@ struct Fields<std::array<T, 3>> {
 };
 
 template <class T>
+struct Fields<std::array<T, 4>> {
+  static constexpr std::string_view kNames = "0, 1, 2, 3";
+  static auto of(auto& four) { return std::tie(four[0], four[1], four[2], four[3]); }
+};
+
+template <class T>
 concept Leaf = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 template <class T>
 concept List = requires(T list) {

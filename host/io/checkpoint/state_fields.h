@@ -42,12 +42,27 @@ SCREE_STORED_FIELDS(kernels::Chase, target_rate, lag, lag_rate, since, rate, spa
 SCREE_STORED_FIELDS(kernels::Track, end, centre, id, start, period, first_leg, legs, first_wave, waves, chase, spare,
                     second_spare);
 SCREE_STORED_FIELDS(Script, track, legs, waves, chase);
-SCREE_STORED_FIELDS(NumberedSensor, id, given);
+// A saved sensor's world is that of its state.
+template <>
+struct Fields<NumberedSensor> {
+  static constexpr std::string_view kNames = "id, given";
+  static auto of(auto& sensor) { return std::tie(sensor.id, sensor.given); }
+};
+
 SCREE_STORED_FIELDS(Watches, sensors, next_id, contacts);
 SCREE_STORED_FIELDS(kernels::RelationKey, kind, first, second);
 SCREE_STORED_FIELDS(kernels::Relation, key, reports_stays, impulse, point, normal);
 SCREE_STORED_FIELDS(SavedState, step, bodies, last_step, dormant, prepared, flow_counts, islands_disturbed,
-                    new_sleepers, stale_roster, joint_table, joint_memory, added, fit, scripts, watches, relations,
+                    new_sleepers, joint_table, joint_memory, added, fit, scripts, watches, relations,
                     spare_time);
+
+SCREE_STORED_FIELDS(State, step, time, id, shape, position, orientation, velocity, angular_velocity, scale);
+SCREE_STORED_FIELDS(ContactPoint, a, b, position, normal, separation, force);
+SCREE_STORED_FIELDS(Summary, contacts, mean_overlap, max_overlap, kinetic_energy, potential_energy, bodies, sleeping);
+SCREE_STORED_FIELDS(Flows, emitted, removed);
+SCREE_STORED_FIELDS(JointState, id, status, ended_at, position, velocity, force, torque, effort);
+SCREE_STORED_FIELDS(WorldFailure, world, step, body, cause);
+SCREE_STORED_FIELDS(Remains, state, contacts, summary, flows, joints, sensed, failure);
+SCREE_STORED_FIELDS(SavedWorld, scene, state, stopped);
 
 }  // namespace scree::checkpoint

@@ -1,12 +1,8 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "host/sim/engine/back_ends.h"
 #include "host/sim/engine/kernel_engine.h"
-#include "kernels/systems/joints/clusters/cluster_solver.cpp"
 #include "kernels/core/device/kernel_name.h"
-#include "kernels/systems/joints/mechanisms/mechanism_solver.cpp"
-#include "kernels/systems/contacts/sparse/sparse_solver.cpp"
-#include "kernels/step.h"
 #include "tests/cuda_offline/checked/checked_device.h"
 #include "tests/cuda_offline/small_scenes.h"
 #include "tests/physics/worlds_workout.h"
@@ -16,23 +12,23 @@
 scree::DeviceInfo scree::describe_cuda() { return {.backend = Backend::kCuda, .usable = true}; }
 
 std::unique_ptr<scree::Engine> scree::make_cuda_engine(const Model& model, const WorldOptions& options) {
-  return std::make_unique<KernelEngine<checked::CheckedDevice>>(model, options.initial_capacity,
+  return std::make_unique<KernelEngine<checked::CheckedDevice>>(model, options,
                                                                 options.initial_capacity + 1);
 }
 
 namespace scree::checked {
 namespace {
 
-void expect_cpu_bits(std::uint32_t initial_capacity) {
-  const WorldOptions checked{.backend = Backend::kCuda, .initial_capacity = initial_capacity};
+void expect_cpu_bits(std::uint32_t initial_capacity, bool shuffle) {
+  const WorldOptions checked{.backend = Backend::kCuda, .initial_capacity = initial_capacity, .shuffle = shuffle};
   for (const Scene& scene : test::small_scenes()) {
     SCOPED_TRACE(scene.source);
     const auto outcome_on = [&](const WorldOptions& options) {
       World world(scene, options);
       try {
         world.step(scene.settings.steps);
-      } catch (const RunError&) {
-        // Some scenes are made to stop.
+      } catch (const RunError& stop) {
+        EXPECT_THAT(scene.source, testing::HasSubstr("stops_")) << stop.what();
       } catch (const Violation& violation) {
         ADD_FAILURE() << violation.what();
       }
@@ -50,13 +46,13 @@ void expect_cpu_bits(std::uint32_t initial_capacity) {
 }
 
 TEST(CheckedScenes, HaveNoRaceAndGiveTheCpusBitsInShuffledOrder) {
-  expect_cpu_bits(0);
+  expect_cpu_bits(0, true);
   // The emulator sees only whether a whole launch has had work, and not each of its parts.
   for (const auto& [kernel, elements] : CheckedDevice::elements_so_far())
     EXPECT_GT(elements, 0) << kernels::kernel_name(kernel) << " needs a scene in " << test::small_scene_folder();
 }
 
-TEST(CheckedScenes, DoSoFromBuffersOfCapacityOne) { expect_cpu_bits(1); }
+TEST(CheckedScenes, DoSoFromBuffersOfCapacityOne) { expect_cpu_bits(1, false); }
 
 }  // namespace
 }  // namespace scree::checked

@@ -39,20 +39,22 @@ class StageResults {
 
   void collect(Stage stage) {
     stage_ = stage;
-    const auto& pipeline = engine_.pipeline();
-    const kernels::WorldView world = pipeline.world();
+    const kernels::Step<Device>& step = engine_.pipeline().step();
+    const kernels::WorldView& world = step.view;
     counters_ = read(world.counters);
     if (stage == Stage::kBroadPhase) results_.clear();
     if (counters_[kernels::kHalt] != kernels::kRunning) return;
     switch (stage) {
+      case Stage::kDrive:
+        return;
       case Stage::kBroadPhase:
-        return add("pair", pipeline.broad_phase().pairs(), counters_[kernels::kPairs]);
+        return add("pair", step.pairs, counters_[kernels::kPairs]);
       case Stage::kNarrowPhase:
-        add_collisions(pipeline.collisions());
-        return clear(pipeline.solver_view().rows.pool);
+        add_collisions(step.found);
+        return clear(step.solver.rows.pool);
       case Stage::kPrepare:
       case Stage::kSolve:
-        return add_solver(pipeline.solver_view());
+        return add_solver(step.solver);
       case Stage::kCommit:
         return add_state(world);
     }
@@ -88,9 +90,10 @@ class StageResults {
       const Index bin = rows.bin_of(row);
       if (rows.is_padding(row, bin)) continue;
       const kernels::TiledRow<float, kTile> fields = rows.template fields<float>(row, bin);
-      if (!engine_.pipeline().layout().has_penalty()) blank_what_a_gpu_works_out(fields, {bin});
+      if (!engine_.pipeline().step().layout().has_penalty()) blank_what_a_gpu_works_out(fields, {bin});
       add_fields(result, fields, kernels::RowFields{bin}.count());
     }
+    if (stage_ == Stage::kPrepare) return;
     pool = read(solver.body_pool);
     const std::vector<Index> moving = read(solver.moving_groups);
     Result& records = start("record of body");
@@ -100,7 +103,7 @@ class StageResults {
                  kind == kernels::kStillGroup ? 0 : kernels::BodyFields::count(kind == kernels::kWobblingGroup, false));
     }
     add("motion of body", solver.motion, bodies);
-    if (stage_ == Stage::kSolve && counters_[kernels::kAnyDebt] != 0) add("nudge of body", solver.nudge, bodies);
+    if (counters_[kernels::kAnyDebt] != 0) add("nudge of body", solver.nudge, bodies);
   }
 
   void add_state(const kernels::WorldView& world) {
@@ -109,8 +112,8 @@ class StageResults {
     add("orientation of body", world.bodies.orientation, bodies);
     add("velocity of body", world.bodies.velocity, bodies);
     add("traits of body", world.bodies.traits, bodies);
-    add("record of joint", engine_.pipeline().joints().records,
-        static_cast<Index>(engine_.pipeline().joints().records.size()));
+    const auto& records = engine_.pipeline().step().world.joints.records;
+    add("record of joint", records.span(), static_cast<Index>(records.size()));
     add("cached contact", world.cache.contacts, counters_[kernels::kCachedContacts]);
     add("cached point", world.cache.points, counters_[kernels::kCachedPoints]);
   }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <numeric>
+#include <span>
 #include <cstring>
 #include <memory>
 #include <typeinfo>
@@ -70,6 +73,13 @@ class CountingDevice {
   static void reserve(std::size_t /*items*/) {}
   void scan(Span<Index> in, Span<Index> out, Count count);
   void sort(Span<std::uint64_t> keys, Span<std::uint64_t> sorted, Count count, Index bits);
+  // Only between steps, so it is not counted.
+  static void sort_indices(Span<Index> keys, Span<Index> sorted, Span<Index> order, Count count, Index /*bits*/) {
+    const std::span items(order.data(), *count.live);
+    std::iota(items.begin(), items.end(), 0);
+    std::ranges::stable_sort(items, {}, [&](Index i) { return keys.data()[i]; });
+    std::ranges::transform(items, sorted.data(), [&](Index i) { return keys.data()[i]; });
+  }
   void partition(const kernels::Partition& arrays, Count count);
 
   void begin_stage(kernels::Stage stage) { stage_ = kernels::kStageNames.at(static_cast<std::size_t>(stage)); }

@@ -3,10 +3,6 @@
 #include <CLI/CLI.hpp>
 
 #include "host/sim/engine/kernel_engine.h"
-#include "kernels/systems/joints/clusters/cluster_solver.cpp"
-#include "kernels/systems/joints/mechanisms/mechanism_solver.cpp"
-#include "kernels/systems/contacts/sparse/sparse_solver.cpp"
-#include "kernels/step.h"
 #include "scree/scene_file.h"
 #include "tests/cuda_offline/traffic/counting_device.h"
 #include "tests/cuda_offline/traffic/table.h"
@@ -16,7 +12,7 @@ namespace {
 
 void estimate(const Scene& scene, std::uint64_t last_steps, const TableOptions& options) {
   const std::uint64_t counted = std::min(last_steps, scene.settings.steps);
-  KernelEngine<CountingDevice> engine(build_model(scene), 0);
+  KernelEngine<CountingDevice> engine(build_model(scene), {});
   engine.step(scene.settings.steps - counted);
   engine.device().start_counting();
   engine.step(scene.settings.steps - engine.steps_done());
