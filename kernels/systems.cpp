@@ -2,7 +2,8 @@
 #include "kernels/step.h"
 
 // The systems, in the order in which each hook calls them. The folder of NAME defines make_NAME().
-#define SCREE_SYSTEMS(X) X(pairs) X(manifolds) X(bodies) X(paths) X(contacts) X(dem) X(springs) X(flow) X(joints) X(sleep) X(events)
+#define SCREE_SYSTEMS(X) \
+  X(pairs) X(manifolds) X(bodies) X(paths) X(contacts) X(dem) X(springs) X(flow) X(joints) X(sleep) X(events)
 
 namespace scree::kernels {
 

@@ -11,12 +11,14 @@ namespace {
 Vec3 as_vec3(const glm::dvec3& v) { return {v.x, v.y, v.z}; }
 
 void require_checkpoints(const WorldInfo& info) {
-  if (info.backend == Backend::kReference) throw InputError("the reference back end has no checkpoints; use cpu or cuda");
+  if (info.backend == Backend::kReference)
+    throw InputError("the reference back end has no checkpoints; use cpu or cuda");
 }
 
 }  // namespace
 
-World::World(const Scene& scene, const WorldOptions& options) : impl_(std::make_unique<Impl>(scene, options, Placing::kAlways)) {}
+World::World(const Scene& scene, const WorldOptions& options)
+    : impl_(std::make_unique<Impl>(scene, options, Placing::kAlways)) {}
 
 World::World(const Checkpoint& checkpoint, const WorldOptions& options) {
   validate(options);
@@ -144,7 +146,9 @@ void World::blast(const Blast& blast) { impl_->all.blast(0, blast); }
 void World::set_target(std::uint32_t id, const Pose& pose) { set_targets(std::array{BodyTarget{id, pose}}); }
 void World::set_targets(std::span<const BodyTarget> targets) { impl_->all.set_targets({}, targets); }
 void World::set_path(std::uint32_t id, const Path& path) { impl_->all.set_path(0, id, path); }
-void World::set_spring_target(std::uint32_t id, const SpringTarget& target) { impl_->all.set_spring_target(0, id, target); }
+void World::set_spring_target(std::uint32_t id, const SpringTarget& target) {
+  impl_->all.set_spring_target(0, id, target);
+}
 void World::clear_path(std::uint32_t id) { impl_->pack.paths.end_path(impl_->body(id)); }
 Pose World::path_pose(std::uint32_t id, double time) const { return impl_->pack.paths.pose_at(impl_->body(id), time); }
 
@@ -152,7 +156,9 @@ std::uint32_t World::add_sensor(const Sensor& sensor) { return impl_->all.add(0,
 void World::remove_sensor(std::uint32_t id) { impl_->all.remove_sensor(0, id); }
 void World::move_sensor(std::uint32_t id, const Pose& pose) { impl_->all.move_sensor(0, id, pose); }
 Sensor World::sensor(std::uint32_t id) const { return impl_->world.sensor(id); }
-std::optional<std::uint32_t> World::find_sensor(std::string_view name) const { return impl_->world.find(kOfSensor, name); }
+std::optional<std::uint32_t> World::find_sensor(std::string_view name) const {
+  return impl_->world.find(kOfSensor, name);
+}
 std::vector<std::uint32_t> World::bodies_in(std::uint32_t sensor) const { return impl_->world.bodies_in(sensor); }
 
 void World::set_contact_events(const std::optional<ContactFilter>& filter) {
@@ -164,11 +170,17 @@ void World::set_contact_events(const std::optional<ContactFilter>& filter) {
 std::uint32_t World::add_joint(const Joint& joint) { return impl_->all.add(0, joint); }
 void World::remove_joint(std::uint32_t id) { impl_->all.remove_joint(0, id); }
 void World::set_joint(std::uint32_t id, const JointSettings& settings) { impl_->all.set_joint(0, id, settings); }
-void World::set_motor(std::uint32_t id, const std::optional<Motor>& motor) { set_motors(std::array{JointMotor{id, motor}}); }
+void World::set_motor(std::uint32_t id, const std::optional<Motor>& motor) {
+  set_motors(std::array{JointMotor{id, motor}});
+}
 void World::set_motors(std::span<const JointMotor> motors) { impl_->all.set_motors({}, motors); }
 Joint World::joint(std::uint32_t id) const { return impl_->world.joint(id); }
-std::optional<std::uint32_t> World::find_joint(std::string_view name) const { return impl_->world.find(kOfJoint, name); }
+std::optional<std::uint32_t> World::find_joint(std::string_view name) const {
+  return impl_->world.find(kOfJoint, name);
+}
 std::vector<JointState> World::joint_states() const { return impl_->world.joint_states(); }
-std::vector<JointState> World::joint_breaks(std::uint64_t after_step) const { return breaks_among(joint_states(), after_step); }
+std::vector<JointState> World::joint_breaks(std::uint64_t after_step) const {
+  return breaks_among(joint_states(), after_step);
+}
 
 }  // namespace scree

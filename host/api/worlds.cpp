@@ -39,7 +39,8 @@ Worlds::Worlds(const Checkpoint& checkpoint, const WorldOptions& options) {
   const Checkpoint::Contents& saved = *checkpoint.contents_;
   about_file(saved.file, [&] {
     for (auto first = saved.worlds.begin(); first != saved.worlds.end();) {
-      const auto end = std::find_if(first, saved.worlds.end(), [&](const SavedWorld& own) { return own.scene != first->scene; });
+      const auto end =
+          std::find_if(first, saved.worlds.end(), [&](const SavedWorld& own) { return own.scene != first->scene; });
       list.add(saved.scenes[first->scene], static_cast<std::uint32_t>(end - first));
       first = end;
     }
@@ -56,6 +57,7 @@ Worlds::~Worlds() = default;
 std::uint32_t Worlds::size() const { return impl_->size(); }
 std::size_t Worlds::packs() const { return impl_->packs().size(); }
 WorldInfo Worlds::info(std::uint32_t world) const { return impl_->info(world); }
+Scene Worlds::scene(std::uint32_t world) const { return impl_->world(world).source->scene.whole(); }
 Profile Worlds::profile() const { return impl_->profile(); }
 
 void Worlds::save(const std::filesystem::path& file, const RunNotes& notes, bool overwrite) const {
@@ -72,6 +74,7 @@ std::vector<WorldFailure> Worlds::step(std::uint64_t count) {
 
 void Worlds::stop(std::span<const std::uint32_t> worlds) { impl_->stop(worlds); }
 void Worlds::reset(std::span<const std::uint32_t> worlds) { impl_->reset(worlds); }
+std::uint64_t Worlds::resets(std::uint32_t world) const { return impl_->resets(world); }
 bool Worlds::is_stopped(std::uint32_t world) const { return impl_->world(world).remains != nullptr; }
 
 std::optional<WorldFailure> Worlds::failure(std::uint32_t world) const {
@@ -123,7 +126,9 @@ std::optional<std::uint32_t> Worlds::find_sensor(std::uint32_t world, std::strin
   return impl_->world(world).last_named(kOfSensor, name);
 }
 
-std::uint32_t Worlds::add_bodies(std::uint32_t world, std::span<const Body> bodies) { return impl_->add(world, bodies); }
+std::uint32_t Worlds::add_bodies(std::uint32_t world, std::span<const Body> bodies) {
+  return impl_->add(world, bodies);
+}
 std::uint32_t Worlds::add_joint(std::uint32_t world, const Joint& joint) { return impl_->add(world, joint); }
 void Worlds::remove_joint(std::uint32_t world, std::uint32_t id) { impl_->remove_joint(world, id); }
 std::uint32_t Worlds::add_sensor(std::uint32_t world, const Sensor& sensor) { return impl_->add(world, sensor); }
@@ -143,28 +148,48 @@ void Worlds::set_motor(std::uint32_t world, std::uint32_t id, const std::optiona
   set_motors({&world, 1}, std::array{JointMotor{id, motor}});
 }
 
-void Worlds::set_poses(std::span<const std::uint32_t> worlds, std::span<const BodyTarget> poses) { impl_->set_poses(worlds, poses); }
+void Worlds::set_poses(std::span<const std::uint32_t> worlds, std::span<const BodyTarget> poses) {
+  impl_->set_poses(worlds, poses);
+}
 
-void Worlds::set_velocities(std::span<const std::uint32_t> worlds, std::span<const BodyVelocity> velocities) { impl_->set_velocities(worlds, velocities); }
+void Worlds::set_velocities(std::span<const std::uint32_t> worlds, std::span<const BodyVelocity> velocities) {
+  impl_->set_velocities(worlds, velocities);
+}
 
-void Worlds::remove_bodies(std::span<const std::uint32_t> worlds, std::span<const std::uint32_t> ids) { impl_->remove_bodies(worlds, ids); }
+void Worlds::remove_bodies(std::span<const std::uint32_t> worlds, std::span<const std::uint32_t> ids) {
+  impl_->remove_bodies(worlds, ids);
+}
 
-void Worlds::apply_forces(std::span<const std::uint32_t> worlds, std::span<const Load> loads) { impl_->apply(worlds, loads, kernels::EditKind::kForce); }
+void Worlds::apply_forces(std::span<const std::uint32_t> worlds, std::span<const Load> loads) {
+  impl_->apply(worlds, loads, kernels::EditKind::kForce);
+}
 
-void Worlds::apply_impulses(std::span<const std::uint32_t> worlds, std::span<const Load> loads) { impl_->apply(worlds, loads, kernels::EditKind::kImpulse); }
+void Worlds::apply_impulses(std::span<const std::uint32_t> worlds, std::span<const Load> loads) {
+  impl_->apply(worlds, loads, kernels::EditKind::kImpulse);
+}
 
-void Worlds::set_targets(std::span<const std::uint32_t> worlds, std::span<const BodyTarget> targets) { impl_->set_targets(worlds, targets); }
+void Worlds::set_targets(std::span<const std::uint32_t> worlds, std::span<const BodyTarget> targets) {
+  impl_->set_targets(worlds, targets);
+}
 
-void Worlds::set_motors(std::span<const std::uint32_t> worlds, std::span<const JointMotor> motors) { impl_->set_motors(worlds, motors); }
+void Worlds::set_motors(std::span<const std::uint32_t> worlds, std::span<const JointMotor> motors) {
+  impl_->set_motors(worlds, motors);
+}
 
 void Worlds::blast(std::uint32_t world, const Blast& blast) { impl_->blast(world, blast); }
 
 void Worlds::set_path(std::uint32_t world, std::uint32_t id, const Path& path) { impl_->set_path(world, id, path); }
 
-void Worlds::set_spring_target(std::uint32_t world, std::uint32_t id, const SpringTarget& target) { impl_->set_spring_target(world, id, target); }
+void Worlds::set_spring_target(std::uint32_t world, std::uint32_t id, const SpringTarget& target) {
+  impl_->set_spring_target(world, id, target);
+}
 
-void Worlds::set_joint(std::uint32_t world, std::uint32_t id, const JointSettings& settings) { impl_->set_joint(world, id, settings); }
+void Worlds::set_joint(std::uint32_t world, std::uint32_t id, const JointSettings& settings) {
+  impl_->set_joint(world, id, settings);
+}
 
-void Worlds::move_sensor(std::uint32_t world, std::uint32_t id, const Pose& pose) { impl_->move_sensor(world, id, pose); }
+void Worlds::move_sensor(std::uint32_t world, std::uint32_t id, const Pose& pose) {
+  impl_->move_sensor(world, id, pose);
+}
 
 }  // namespace scree

@@ -5,7 +5,6 @@
 #include <optional>
 #include <vector>
 
-
 namespace scree {
 
 // Between each world's own ids of one kind and those of its pack. Both rise together within a world.

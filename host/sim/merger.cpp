@@ -54,8 +54,9 @@ Merged Merged::alone(const Scene& scene, Model model, const WorldInfo& back_end)
     return indices;
   };
   Merged merged;
-  merged.tenants = {{std::make_shared<const Source>(scene, model, back_end),
-                     std::make_shared<const Tables>(Tables{identity(model.shapes.size()), identity(model.materials.size())})}};
+  merged.tenants = {
+      {std::make_shared<const Source>(scene, model, back_end),
+       std::make_shared<const Tables>(Tables{identity(model.shapes.size()), identity(model.materials.size())})}};
   merged.own_shape = identity(model.shapes.size());
   merged.scene.settings = scene.settings;
   for (const Shape& shape : scene.shapes) merged.scene.shapes.push_back({.type = shape.type});

@@ -103,7 +103,8 @@ WorldFailure Pack::explain(const WorldFault& fault) const {
   const std::uint64_t step = world.steps_done() + 1;
   if (fault.stop.cause == Stop::Cause::kTooManyPairs) {
     const bool names_one = is_lone && fault.stop.body < world.id_count(kOfBody);
-    return {0, step, std::nullopt, explain_crowd(step, world.max_pairs(), names_one ? world.describe(fault.stop.body) : "")};
+    return {0, step, std::nullopt,
+            explain_crowd(step, world.max_pairs(), names_one ? world.describe(fault.stop.body) : "")};
   }
   const std::uint32_t body = world.own_id(kOfBody, fault.stop.body);
   return {0, step, body, explain_non_finite(step, world.describe(body))};

@@ -12,7 +12,8 @@ namespace scree {
 
 PackList::PackList(const WorldOptions& options) : options_(options) {
   validate(options);
-  if (options.backend == Backend::kReference) throw InputError("the reference back end steps one world at a time; use cpu or cuda");
+  if (options.backend == Backend::kReference)
+    throw InputError("the reference back end steps one world at a time; use cpu or cuda");
   back_end_ = choose_back_end(options);
 }
 

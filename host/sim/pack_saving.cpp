@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "host/sim/pack.h"
+#include "host/sim/engine/readout.h"
 
 // A pack's state as one state for each world, and back. A world may then go into any other pack.
 namespace scree {
@@ -17,9 +18,11 @@ bool slept(const kernels::BodyTraits& body) { return body.has(kernels::kAsleep |
 // something still names it, and one that waits only if it has been tried.
 std::vector<bool> rows_to_keep(SavedState& all) {
   const BodyImage& rows = all.bodies;
-  std::erase_if(all.last_step.contacts, [](const auto& contact) { return contact.key.parts == kernels::ContactKey::kVoid; });
-  std::erase_if(all.dormant.contacts,
-                [&](const auto& contact) { return !slept(rows.traits[contact.key.a]) && !slept(rows.traits[contact.key.b]); });
+  std::erase_if(all.last_step.contacts,
+                [](const auto& contact) { return contact.key.parts == kernels::ContactKey::kVoid; });
+  std::erase_if(all.dormant.contacts, [&](const auto& contact) {
+    return !slept(rows.traits[contact.key.a]) && !slept(rows.traits[contact.key.b]);
+  });
   std::vector<bool> kept(rows.id.size());
   for (std::size_t i = 0; i < kept.size(); ++i) {
     if (rows.traits[i].exists() || rows.traits[i].has(kernels::kOnTrial)) kept[i] = true;
@@ -43,9 +46,12 @@ void rename_islands(BodyImage& rows) {
 }
 
 // With its records, and no gap before them.
-void append_contact(kernels::CachedContact contact, const ContactImage& from, bool any_effects, const std::vector<Index>& rows,
-                    ContactImage& to) {
-  const auto records = std::span(from.points).subspan(contact.points.first(), kernels::records_in_bin(contact.points.count(), any_effects));
+void append_contact(const kernels::CachedContact& given, const ContactImage& from, bool any_effects,
+                    const std::vector<Index>& rows, ContactImage& to) {
+  const auto records =
+      std::span(from.points)
+          .subspan(given.points.first(), kernels::records_in_bin(given.points.count(), any_effects));
+  kernels::CachedContact contact = given;
   contact.key = {rows[contact.key.a], rows[contact.key.b], contact.key.parts};
   contact.points = kernels::PointRange::of(size_of(to.points), contact.points.count());
   to.contacts.push_back(contact);
@@ -95,7 +101,8 @@ void split_rows(SavedState& all, const Pack& pack, std::vector<SavedState>& stat
     kernels::BodyTraits& traits = all.bodies.traits[i];
     const PackedWorld& world = pack.worlds[traits.world];
     if (!kept[i] && traits.has(kernels::kWaiting) && !traits.has(kernels::kGone)) {
-      const auto emitter = std::ranges::upper_bound(world.source->emitters, world.own_id(kOfBody, all.bodies.id[i]), {}, &ModelEmitter::first_id);
+      const auto emitter = std::ranges::upper_bound(world.source->emitters, world.own_id(kOfBody, all.bodies.id[i]), {},
+                                                    &ModelEmitter::first_id);
       --all.prepared[world.ranges.emitters.first + (emitter - world.source->emitters.begin()) - 1];
     }
     if (!kept[i]) continue;
@@ -118,7 +125,8 @@ void split_rows(SavedState& all, const Pack& pack, std::vector<SavedState>& stat
 }
 
 // All the worlds' rows by rising id. Each keeps the bodies of its scene, gone or not, if it can be reset.
-void join_rows(const std::vector<SavedState>& states, const std::vector<SavedState>& fresh, const Pack& pack, SavedState& all) {
+void join_rows(const std::vector<SavedState>& states, const std::vector<SavedState>& fresh, const Pack& pack,
+               SavedState& all) {
   struct Origin {
     Index id;
     Index place;
@@ -131,7 +139,8 @@ void join_rows(const std::vector<SavedState>& states, const std::vector<SavedSta
     const std::vector<Index>& ids = states[world.place].bodies.id;
     rows[world.place].resize(ids.size());
     if (!states[world.place].bodies.load.empty()) columns.load.resize(1);
-    for (Index row = 0; row < ids.size(); ++row) origins.push_back({world.pack_id(kOfBody, ids[row]), world.place, row});
+    for (Index row = 0; row < ids.size(); ++row)
+      origins.push_back({world.pack_id(kOfBody, ids[row]), world.place, row});
     for (Index id = 0; !pack.is_lone && id < world.ranges.bodies.count; ++id) {
       if (!std::ranges::binary_search(ids, id)) origins.push_back({world.pack_id(kOfBody, id), world.place, kNoIndex});
     }
@@ -148,8 +157,8 @@ void join_rows(const std::vector<SavedState>& states, const std::vector<SavedSta
     all.bodies.id.back() = id;
     kernels::BodyTraits& traits = all.bodies.traits.back();
     traits = {world.tables->shapes[traits.shape],
-              own < first.id.size() ? first.traits[own].surface : pack.drivable().surface_of(world.finish_of(own)), place,
-              row != kNoIndex ? traits.flags : Index{kernels::kGone}};
+              own < first.id.size() ? first.traits[own].surface : pack.drivable().surface_of(world.finish_of(own)),
+              place, row != kNoIndex ? traits.flags : Index{kernels::kGone}};
     if (traits.has(kernels::kAsleep)) all.bodies.island.back() = rows[place][all.bodies.island.back()];
   }
   const bool any_effects = pack.drivable().has_surface_effects();
@@ -177,16 +186,19 @@ void join_tables(const SavedState& state, const PackedWorld& world, SavedState& 
     if (record.condition != kernels::kHolding) record.ended_at += world.first_step;
     joints.emplace_back(world.in_pack(state.joint_table.joints[i]), record);
   }
-  for (const auto& [id, mark] : state.joint_memory.marks) all.joint_memory.marks.push_back({world.pack_id(kOfBody, id), mark});
+  for (const auto& [id, mark] : state.joint_memory.marks)
+    all.joint_memory.marks.push_back({world.pack_id(kOfBody, id), mark});
   for (const Script& script : state.scripts) {
     kernels::Track& track = all.scripts.emplace_back(script).track;
     track.id = world.pack_id(kOfBody, track.id);
     track.start += world.first_step << kernels::kTickBits;
   }
-  for (const NumberedSensor& sensor : state.watches.sensors) all.watches.sensors.push_back(world.in_pack(sensor.id, sensor.given));
+  for (const NumberedSensor& sensor : state.watches.sensors)
+    all.watches.sensors.push_back(world.in_pack(sensor.id, sensor.given));
   for (const kernels::Relation& relation : state.relations) {
     kernels::RelationKey& key = all.relations.emplace_back(relation).key;
-    key = {key.kind, world.pack_id(key.kind == kernels::kSensed ? kOfSensor : kOfBody, key.first), world.pack_id(kOfBody, key.second)};
+    key = {key.kind, world.pack_id(key.kind == kernels::kSensed ? kOfSensor : kOfBody, key.first),
+           world.pack_id(kOfBody, key.second)};
   }
 }
 

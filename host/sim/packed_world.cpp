@@ -62,7 +62,9 @@ std::uint32_t PackedWorld::live_id(Kind kind, std::uint32_t id) const {
   return found;
 }
 
-std::uint32_t PackedWorld::own_id(Kind kind, std::uint32_t pack_id) const { return pack->ids[kind].own(place, pack_id); }
+std::uint32_t PackedWorld::own_id(Kind kind, std::uint32_t pack_id) const {
+  return pack->ids[kind].own(place, pack_id);
+}
 std::uint32_t PackedWorld::id_count(Kind kind) const { return pack->ids[kind].count(place); }
 
 bool PackedWorld::has(Kind kind, std::uint32_t id) const {
@@ -97,7 +99,9 @@ std::uint32_t PackedWorld::max_pairs() const {
   return settings.max_pairs_given ? settings.max_pairs : default_max_pairs(id_count(kOfBody));
 }
 
-std::uint64_t PackedWorld::steps_done() const { return remains ? remains->state.step : pack->engine->steps_done() - first_step; }
+std::uint64_t PackedWorld::steps_done() const {
+  return remains ? remains->state.step : pack->engine->steps_done() - first_step;
+}
 
 void PackedWorld::date(State& state) const {
   state.step = steps_done();
@@ -170,7 +174,8 @@ Summary PackedWorld::summary(const State& state, ContactTally tally) const {
     return ids;
   });
   summary.sleeping = share_of(*this, kOfBody, sleepers, std::identity{}).size();
-  std::vector<BodyMass> masses = share_of(*this, kOfBody, pack->cached(&Pack::Readings::masses, &Engine::masses), &BodyMass::id);
+  std::vector<BodyMass> masses =
+      share_of(*this, kOfBody, pack->cached(&Pack::Readings::masses, &Engine::masses), &BodyMass::id);
   for (BodyMass& body : masses) body.id = own_id(kOfBody, body.id);
   source->energy.add_energies(state, masses, summary);
   return summary;
@@ -202,8 +207,8 @@ JointState PackedWorld::own(JointState joint) const {
 std::vector<std::uint32_t> PackedWorld::bodies_in(std::uint32_t sensor) const {
   const std::uint32_t id = live_id(kOfSensor, sensor);
   if (remains) return remains->sensed[sensor];
-  std::vector<std::uint32_t> bodies =
-      sensed_by(id, pack->cached(&Pack::Readings::relations, [](Engine& engine) { return engine.drivable()->relations(); }));
+  std::vector<std::uint32_t> bodies = sensed_by(
+      id, pack->cached(&Pack::Readings::relations, [](Engine& engine) { return engine.drivable()->relations(); }));
   for (std::uint32_t& body : bodies) body = own_id(kOfBody, body);
   return bodies;
 }

@@ -54,7 +54,8 @@ PackedWorld::Arrivals PackedWorld::check(std::span<const Body> bodies) const {
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     const std::string& name = bodies[i].name;
     if (name.empty() || (!find(kOfBody, name) && seen.insert(name).second)) continue;
-    throw InputError(fmt::format("bodies[{}].name: {} is already the name of a body; choose another", i, model::in_quotes(name)));
+    throw InputError(
+        fmt::format("bodies[{}].name: {} is already the name of a body; choose another", i, model::in_quotes(name)));
   }
   arrivals.fit = widened(arrivals.bodies);
   for (ModelBody& body : arrivals.bodies) body = tables->moved(body, place);
@@ -95,7 +96,8 @@ void PackedWorld::set_type(std::uint32_t id, BodyType type) {
   if (dynamic) {
     bool asleep = false;
     ModelBody body = pack->bodies.read(id, asleep);
-    if (body.mass == 0) throw InputError(describe(id) + " cannot be dynamic: its shape has no volume, or its mass is out of range");
+    if (body.mass == 0)
+      throw InputError(describe(id) + " cannot be dynamic: its shape has no volume, or its mass is out of range");
     body.type = type;
     refit(widened({body}));
     pack->bodies.add({}, pack->ids[kOfBody].next(), fit);
@@ -131,7 +133,8 @@ std::uint32_t PackedWorld::add(const Joint& joint) {
   require_room("joints", pack->joints.size() + 1, kMaxJoints, pack->ids[kOfJoint].next() + std::uint64_t{1});
   model::check_joint(at, joint);
   if (const auto namesake = find(kOfJoint, joint.name)) {
-    at.fail("name", fmt::format("{} is already the name of joint {}; choose another", model::in_quotes(joint.name), *namesake));
+    at.fail("name",
+            fmt::format("{} is already the name of joint {}; choose another", model::in_quotes(joint.name), *namesake));
   }
   const auto body_now = [this](std::uint32_t body) {
     const std::optional<std::uint32_t> found = pack->ids[kOfBody].find(place, body);
@@ -139,7 +142,9 @@ std::uint32_t PackedWorld::add(const Joint& joint) {
   };
   const std::optional<BodyNow> a = body_now(joint.a);
   const std::optional<BodyNow> b = joint.b ? body_now(*joint.b) : BodyNow{};
-  const auto type_in = [](const std::optional<BodyNow>& body) { return body ? std::optional(body->type) : std::nullopt; };
+  const auto type_in = [](const std::optional<BodyNow>& body) {
+    return body ? std::optional(body->type) : std::nullopt;
+  };
   model::check_joined_bodies(at, joint, type_in(a), type_in(b));
 
   pack->ids[kOfJoint].add(place, 1);
@@ -179,17 +184,20 @@ Sensor PackedWorld::sensor(std::uint32_t id) const {
 }
 
 void PackedWorld::check(const Sensor& sensor, std::uint32_t id) const {
-  source->stock.check("sensors", id, [&](const model::Checker& at) { model::check_sensor(at, sensor, source->stock.shapes()); });
+  source->stock.check("sensors", id,
+                      [&](const model::Checker& at) { model::check_sensor(at, sensor, source->stock.shapes()); });
 }
 
 void PackedWorld::check(const std::optional<ContactFilter>& filter) const {
-  if (filter) source->stock.check("filter", [&](const model::Checker& at) { model::check_contact_filter(at, *filter); });
+  if (filter)
+    source->stock.check("filter", [&](const model::Checker& at) { model::check_contact_filter(at, *filter); });
 }
 
 std::uint32_t PackedWorld::add(const Sensor& sensor) {
   SensorTable& table = pack->drivable().sensors();
   const std::uint32_t id = id_count(kOfSensor);
-  require_room("sensors", table.watches().sensors.size() + 1, kMaxSensors, pack->ids[kOfSensor].next() + std::uint64_t{1});
+  require_room("sensors", table.watches().sensors.size() + 1, kMaxSensors,
+               pack->ids[kOfSensor].next() + std::uint64_t{1});
   check(sensor, id);
   if (const auto namesake = find(kOfSensor, sensor.name)) {
     throw InputError(fmt::format("sensors[{}].name: {} is already the name of sensor {}; choose another", id,
@@ -225,7 +233,8 @@ void PackedWorld::restore_joints_and_sensors() {
     pack->drivable().sensors().erase(pack_id(kOfSensor, id));
   for (const ModelJoint& joint : source->joints)
     has(kOfJoint, joint.id) ? set(joint.id, joint.given.settings) : pack->joints.add(in_pack(joint));
-  for (std::uint32_t id = 0; id < source->sensors.size(); ++id) pack->drivable().sensors().set(in_pack(id, source->sensors[id]));
+  for (std::uint32_t id = 0; id < source->sensors.size(); ++id)
+    pack->drivable().sensors().set(in_pack(id, source->sensors[id]));
   is_retuned_ = false;
 }
 

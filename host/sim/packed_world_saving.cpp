@@ -18,7 +18,8 @@ void require_saved(bool holds, std::string_view what) {
 bool is_ground(const ModelShape& shape) { return shape.type == ShapeType::kPlane || shape.type == ShapeType::kMesh; }
 
 // A fresh world has only the bodies of the scene itself, each in the row of its id.
-void check_saved_body(const SavedState& state, std::size_t body, const SavedState& fresh, const Source& source, std::uint64_t ids) {
+void check_saved_body(const SavedState& state, std::size_t body, const SavedState& fresh, const Source& source,
+                      std::uint64_t ids) {
   const Index id = state.bodies.id[body];
   const kernels::BodyTraits& traits = state.bodies.traits[body];
   require_saved(traits.shape < source.stock.shapes().size(), "its bodies' shapes");
@@ -28,8 +29,10 @@ void check_saved_body(const SavedState& state, std::size_t body, const SavedStat
   if (id < fresh.bodies.id.size()) {
     require_saved(traits.shape == fresh.bodies.traits[id].shape && !waits, "its bodies' shapes and types");
   } else if (id < source.id_counts[kOfBody]) {
-    const auto emitter = std::ranges::partition_point(source.emitters, [id](const auto& e) { return e.first_id + e.count <= id; });
-    require_saved(id - emitter->first_id < state.prepared[emitter - source.emitters.begin()] && !ground, "its emitted bodies");
+    const auto emitter =
+        std::ranges::partition_point(source.emitters, [id](const auto& e) { return e.first_id + e.count <= id; });
+    require_saved(id - emitter->first_id < state.prepared[emitter - source.emitters.begin()] && !ground,
+                  "its emitted bodies");
   } else {
     require_saved(id < ids && !waits, "its added bodies");
   }
@@ -45,7 +48,8 @@ void check_saved_contacts(const ContactImage& image, std::size_t bodies, bool an
     require_saved(contact.key.a < bodies && contact.key.b < bodies && contact.key.a != contact.key.b &&
                       (i == 0 || !(contact.key < image.contacts[i - 1].key)) &&
                       contact.points.count() <= kernels::kMaxPoints &&
-                      contact.points.first() + kernels::records_in_bin(contact.points.count(), any_effects) <= image.points.size(),
+                      contact.points.first() + kernels::records_in_bin(contact.points.count(), any_effects) <=
+                          image.points.size(),
                   "its contacts");
   }
 }
@@ -55,7 +59,8 @@ void check_saved_joints(const SavedState& state, const Scene& context) {
   for (std::size_t i = 0; i < table.joints.size(); ++i) {
     const ModelJoint& joint = table.joints[i];
     const model::Checker at{context, {model::Part::kJoint, joint.id}};
-    if (joint.id >= (i + 1 < table.joints.size() ? table.joints[i + 1].id : table.next_id)) at.fail("id", "the ids must rise");
+    if (joint.id >= (i + 1 < table.joints.size() ? table.joints[i + 1].id : table.next_id))
+      at.fail("id", "the ids must rise");
     model::check_joint(at, joint.given);
     at.check("length", joint.first_length, model::kSpeed);
     for (const JointSide& side : {joint.a, joint.b}) {
@@ -64,9 +69,10 @@ void check_saved_joints(const SavedState& state, const Scene& context) {
     }
   }
   const std::vector<kernels::JointRecord>& records = state.joint_memory.records;
-  require_saved(records.size() == table.joints.size() &&
-                    std::ranges::all_of(records, [](const auto& record) { return record.condition <= kernels::kOrphaned; }),
-                "its joints");
+  require_saved(
+      records.size() == table.joints.size() &&
+          std::ranges::all_of(records, [](const auto& record) { return record.condition <= kernels::kOrphaned; }),
+      "its joints");
 }
 
 }  // namespace
@@ -79,7 +85,8 @@ void PackedWorld::check_additions(const SavedState& state) const {
     ids += range.count;
   }
   const Fit saved = state.fit.value_or(Fit{});
-  require_saved(saved.substeps <= model::kMaxSubsteps && saved.least_width > 0 && saved.least_radius > 0, "its settings");
+  require_saved(saved.substeps <= model::kMaxSubsteps && saved.least_width > 0 && saved.least_radius > 0,
+                "its settings");
   check_saved_joints(state, source->stock.scene());
   const std::vector<NumberedSensor>& sensors = state.watches.sensors;
   for (std::size_t i = 0; i < sensors.size(); ++i) {
@@ -90,7 +97,9 @@ void PackedWorld::check_additions(const SavedState& state) const {
   check(state.watches.contacts);
   require_saved(state.joint_table.next_id >= id_count(kOfJoint) && state.watches.next_id >= id_count(kOfSensor),
                 "its joints and sensors");
-  source->stock.check("state", [&](const model::Checker& at) { at.check("spare_time", state.spare_time, {-1, 1e13, " s"}); });
+  source->stock.check("state", [&](const model::Checker& at) {
+    at.check("spare_time", state.spare_time, {-1, 1e13, " s"});
+  });
 }
 
 bool PackedWorld::steps_alike(const SavedState& state) const {
@@ -127,7 +136,8 @@ void PackedWorld::adopt(const SavedState& state) {
   is_retuned_ = true;
 }
 
-void PackedWorld::check_rows(const SavedState& state, const SavedState& fresh, const BodyImage& blank, bool any_effects) const {
+void PackedWorld::check_rows(const SavedState& state, const SavedState& fresh, const BodyImage& blank,
+                             bool any_effects) const {
   const std::size_t bodies = state.bodies.id.size();
   const auto require_rows = [&](const auto& saved, const auto& made) {
     const void* column = &saved;
@@ -137,10 +147,12 @@ void PackedWorld::check_rows(const SavedState& state, const SavedState& fresh, c
     require_saved(saved.size() == (present ? bodies : 0), "the lengths of its arrays");
   };
   kernels::each_body_array(require_rows, state.bodies, blank);
-  require_saved(state.prepared.size() == source->emitters.size() && state.flow_counts.size() == fresh.flow_counts.size(),
-                "its emitters and sinks");
+  require_saved(
+      state.prepared.size() == source->emitters.size() && state.flow_counts.size() == fresh.flow_counts.size(),
+      "its emitters and sinks");
   for (std::size_t i = 0; i < state.prepared.size(); ++i)
-    require_saved(state.flow_counts[i] <= state.prepared[i] && state.prepared[i] <= source->emitters[i].count, "its emitters");
+    require_saved(state.flow_counts[i] <= state.prepared[i] && state.prepared[i] <= source->emitters[i].count,
+                  "its emitters");
   for (std::size_t body = 0; body < bodies; ++body) check_saved_body(state, body, fresh, *source, id_count(kOfBody));
   require_saved(!blank.island.empty() || !(state.islands_disturbed || state.new_sleepers), "its islands");
   const auto out_of_order = [](const kernels::Relation& x, const kernels::Relation& y) { return !(x.key < y.key); };
@@ -151,8 +163,8 @@ void PackedWorld::check_rows(const SavedState& state, const SavedState& fresh, c
 
 void PackedWorld::check(const Remains& kept) const {
   const State& state = kept.state;
-  for (const std::size_t size : {state.shape.size(), state.position.size(), state.orientation.size(), state.velocity.size(),
-                                 state.angular_velocity.size(), state.scale.size()})
+  for (const std::size_t size : {state.shape.size(), state.position.size(), state.orientation.size(),
+                                 state.velocity.size(), state.angular_velocity.size(), state.scale.size()})
     require_saved(size == state.size(), "the lengths of its arrays");
   require_saved(kept.sensed.size() == id_count(kOfSensor), "its sensors");
 }
@@ -166,7 +178,8 @@ ModelBody PackedWorld::finish_of(const Body& body) const {
 
 ModelBody PackedWorld::finish_of(std::uint32_t id) const {
   if (id >= source->id_counts[kOfBody]) return finish_of(range_of(id).body);
-  const auto emitter = std::ranges::partition_point(source->emitters, [id](const auto& e) { return e.first_id + e.count <= id; });
+  const auto emitter =
+      std::ranges::partition_point(source->emitters, [id](const auto& e) { return e.first_id + e.count <= id; });
   return tables->moved(emitter->smallest.front(), place);
 }
 

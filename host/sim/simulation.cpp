@@ -9,7 +9,8 @@
 
 namespace scree {
 
-Simulation::Simulation(const Scene& scene, const WorldOptions& options, Placing placing) : options_(options), addresses_{{0, 0}} {
+Simulation::Simulation(const Scene& scene, const WorldOptions& options, Placing placing)
+    : options_(options), addresses_{{0, 0}} {
   validate(options);
   require_memory_to_load(scene);
   Model model = build_on_threads(scene, placing, options);
@@ -25,7 +26,8 @@ Simulation::Simulation(const Scene& scene, const WorldOptions& options, Placing 
 Simulation::Simulation(PackList list) : options_(list.options_), addresses_(list.size()) {
   if (list.size() == 0) throw InputError("there are no worlds; give at least one scene, and one copy of it");
   for (PackList::Draft& draft : list.drafts_) {
-    for (std::uint32_t place = 0; place < draft.numbers.size(); ++place) addresses_[draft.numbers[place]] = {size_of(homes_), place};
+    for (std::uint32_t place = 0; place < draft.numbers.size(); ++place)
+      addresses_[draft.numbers[place]] = {size_of(homes_), place};
     homes_.push_back({std::make_unique<Pack>(std::move(draft.merger).finish(), options_), std::move(draft.numbers)});
   }
   give_back_freed_memory();
@@ -142,7 +144,15 @@ void Simulation::stop(std::span<const std::uint32_t> numbers) {
 
 void Simulation::reset(std::span<const std::uint32_t> numbers) {
   for (const auto& [home, places] : by_home(numbers)) homes_[home].pack->reset(places);
-  for (const std::uint32_t number : numbers) away_.erase(number);
+  for (const std::uint32_t number : numbers) {
+    away_.erase(number);
+    ++resets_[number];
+  }
+}
+
+std::uint64_t Simulation::resets(std::uint32_t number) const {
+  static_cast<void>(world(number));
+  return resets_.contains(number) ? resets_.at(number) : 0;
 }
 
 void Simulation::move_out(std::uint32_t number, SavedState state) {
@@ -161,13 +171,14 @@ std::vector<SavedWorld> Simulation::save(std::vector<Scene>& scenes) const {
   std::map<const Pack*, std::vector<SavedState>> states;
   for (Pack* pack : packs()) states[pack] = pack->save();
   std::map<const Source*, std::uint32_t> known;
-  std::vector<SavedWorld> saved;
+  std::vector<SavedWorld> saved(size());
   for (std::uint32_t number = 0; number < size(); ++number) {
     const PackedWorld& own = world(number);
     const auto [entry, is_new] = known.try_emplace(own.source.get(), size_of(scenes));
     if (is_new) scenes.push_back(own.source->scene.whole());
-    saved.push_back({entry->second, std::move(states[own.pack][own.place])});
-    if (own.remains) saved.back().remains = *own.remains;
+    saved[number].scene = entry->second;
+    saved[number].state = std::move(states[own.pack][own.place]);
+    if (own.remains) saved[number].remains = *own.remains;
   }
   return saved;
 }

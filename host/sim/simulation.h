@@ -24,6 +24,7 @@ class Simulation {
   [[nodiscard]] PackedWorld& world(std::uint32_t number) const;
   [[nodiscard]] std::vector<Pack*> packs() const;
   [[nodiscard]] WorldInfo info(std::uint32_t number) const;
+  [[nodiscard]] std::uint64_t resets(std::uint32_t number) const;
   [[nodiscard]] Profile profile() const;
   [[nodiscard]] DeviceState device_state() const;
 
@@ -84,7 +85,8 @@ class Simulation {
   };
 
   // By home, the places of these worlds there.
-  [[nodiscard]] std::map<std::uint32_t, std::vector<std::uint32_t>> by_home(std::span<const std::uint32_t> numbers) const;
+  [[nodiscard]] std::map<std::uint32_t, std::vector<std::uint32_t>> by_home(
+      std::span<const std::uint32_t> numbers) const;
   // Gives a world a pack of its own. It is for the caller to stop it at home.
   void move_out(std::uint32_t number, SavedState state);
   void require_one_each(Numbers numbers, std::size_t items) const;
@@ -96,6 +98,7 @@ class Simulation {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> addresses_;  // by world: a home, and a place in it
   // By world, those whose added bodies would have changed the others' bits. A reset takes them home.
   std::map<std::uint32_t, std::unique_ptr<Pack>> away_;
+  std::map<std::uint32_t, std::uint64_t> resets_;  // by world
 };
 
 }  // namespace scree

@@ -6,7 +6,9 @@ namespace scree {
 
 namespace {
 
-std::uint32_t number_at(std::span<const std::uint32_t> numbers, std::size_t i) { return numbers.empty() ? 0 : numbers[i]; }
+std::uint32_t number_at(std::span<const std::uint32_t> numbers, std::size_t i) {
+  return numbers.empty() ? 0 : numbers[i];
+}
 
 PackedWorld& running(PackedWorld& world) {
   if (world.remains) throw InputError("it has stopped, and takes nothing new; reset it first");
@@ -49,7 +51,8 @@ void Simulation::remove_bodies(Numbers numbers, std::span<const std::uint32_t> i
   for (std::size_t i = 0; i < ids.size(); ++i) {
     change(number_at(numbers, i), kOfBody, ids[i], [&](PackedWorld& own, std::uint32_t body) {
       own.pack->bodies.entry(body);
-      if (!listed.emplace(number_at(numbers, i), ids[i]).second) throw InputError(own.describe(ids[i]) + " is listed twice");
+      if (!listed.emplace(number_at(numbers, i), ids[i]).second)
+        throw InputError(own.describe(ids[i]) + " is listed twice");
     });
   }
   for (const auto& [number, id] : listed) {
@@ -129,7 +132,8 @@ void Simulation::set_path(std::uint32_t number, std::uint32_t id, const Path& pa
 }
 
 void Simulation::set_spring_target(std::uint32_t number, std::uint32_t id, const SpringTarget& target) const {
-  change(number, kOfBody, id, [&](PackedWorld& own, std::uint32_t body) { own.pack->paths.set_spring_target(body, target); });
+  change(number, kOfBody, id,
+         [&](PackedWorld& own, std::uint32_t body) { own.pack->paths.set_spring_target(body, target); });
 }
 
 void Simulation::set_joint(std::uint32_t number, std::uint32_t id, const JointSettings& settings) const {

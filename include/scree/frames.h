@@ -79,8 +79,12 @@ class Recorder {
   void record(const World& world) { submit(false, read_world(world)); }
   /// The same, but only for the outputs that have no frame yet.
   void record_first(const World& world) { submit(true, read_world(world)); }
+  /// Binds it to the present run of one of many worlds, as the first frame or events of that world would. After that,
+  /// another world, or the same one after a reset, is an InputError.
+  void follow(const Worlds& worlds, std::uint32_t world) { follow(world, worlds.resets(world)); }
   /// One of many worlds, whose scene the recorder was made with.
   void record(const Worlds& worlds, std::uint32_t world) {
+    follow(worlds, world);
     Snapshot& snapshot = free_buffer();
     snapshot.state = worlds.state(world);
     take_added(worlds.added_bodies(world), snapshot);
@@ -101,6 +105,7 @@ class Recorder {
   }
 
   void record_events(const Worlds& worlds, std::uint32_t world) {
+    follow(worlds, world);
     if (wants_events(worlds.steps_done(world))) write_events(worlds.events(world), worlds.steps_done(world));
   }
 
@@ -118,6 +123,7 @@ class Recorder {
   [[nodiscard]] bool wants_totals() const;
   [[nodiscard]] bool wants_events(std::uint64_t step) const;
   void write_events(const Events& events, std::uint64_t step);
+  void follow(std::uint32_t world, std::uint64_t resets);
   Snapshot& free_buffer();
   void take_added(const std::vector<BodyRange>& added, Snapshot& snapshot) const;
   // The writer's thread calls `finish`, if there is one, to make the state whole.

@@ -77,6 +77,8 @@ class Worlds {
   /// The groups of worlds that step alike. Each takes its own launches.
   [[nodiscard]] std::size_t packs() const;
   [[nodiscard]] WorldInfo info(std::uint32_t world) const;
+  /// A copy of the scene that it starts from.
+  [[nodiscard]] Scene scene(std::uint32_t world) const;
   /// Summed over all the worlds.
   [[nodiscard]] Profile profile() const;
 
@@ -93,6 +95,8 @@ class Worlds {
   /// They start again from their scenes, stopped or not.
   void reset(std::span<const std::uint32_t> worlds);
   void reset(std::uint32_t world) { reset({&world, 1}); }
+  /// How often it has been reset, since these worlds were made or loaded.
+  [[nodiscard]] std::uint64_t resets(std::uint32_t world) const;
   [[nodiscard]] bool is_stopped(std::uint32_t world) const;
   [[nodiscard]] std::optional<WorldFailure> failure(std::uint32_t world) const;
 

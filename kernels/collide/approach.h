@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/space/reach.h"
 #include "kernels/collide/separation.h"
+#include "kernels/space/reach.h"
 
 namespace scree::kernels {
 

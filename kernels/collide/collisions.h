@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/space/stirring.h"
 #include "kernels/collide/manifold.h"
 #include "kernels/collide/placement.h"
+#include "kernels/space/stirring.h"
 
 namespace scree::kernels {
 

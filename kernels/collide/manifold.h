@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/core/math/wide.h"
 #include "kernels/collide/clip.h"
+#include "kernels/core/math/wide.h"
 #include "kernels/core/state/counters.h"
 
 namespace scree::kernels {

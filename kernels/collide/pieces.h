@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/space/pairs.h"
-#include "kernels/core/device/scratch.h"
 #include "kernels/collide/kept.h"
+#include "kernels/core/device/scratch.h"
+#include "kernels/space/pairs.h"
 
 // Turns each pair with a compound or a mesh into the pairs of convex pieces that are within reach, in a fixed order.
 namespace scree::kernels {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/space/probe.h"
 #include "kernels/core/shapes/mesh.h"
+#include "kernels/space/probe.h"
 
 // From two bodies, or a piece of each, to two colliders around the first body's centre.
 namespace scree::kernels {

@@ -11,7 +11,6 @@ namespace scree::kernels {
 template <class Device>
 class ContactGraphBuilder {
  public:
-
   void ask_for(Scratch<Device>& scratch, const Layout& layout, const Capacity& capacity, Index strands) {
     constexpr Lifetime kLink{Stage::kPrepare};
     constexpr Lifetime kUntilCommitted{Stage::kPrepare, Stage::kCommit};
@@ -64,7 +63,8 @@ class ContactGraphBuilder {
     // These are recorded only once some body has needed them.
     if (capacity.chunks == 0) return;
     const Count chunk_slots = count_of(counters, kChunkSlots, work.keys.size());
-    device.sort(work.keys, work.by_key, chunk_slots, work.side_bits + work.rank_bits + std::bit_width(SlotWork::kPadding));
+    device.sort(work.keys, work.by_key, chunk_slots,
+                work.side_bits + work.rank_bits + std::bit_width(SlotWork::kPadding));
     device.for_each(chunk_slots, KeyByBody{work});
     device.sort(work.keys, work.by_body, chunk_slots, work.side_bits + std::bit_width(capacity.chunks));
     device.for_each(chunk_slots, AssignChunkSlots{work});

@@ -60,8 +60,8 @@ struct ClearContactCounts {
   }
 };
 
-// For now, a side's slot is its rank among its body's, in no fixed order, and a body has 0 as its first slot if one strand
-// cannot take its rows in the order of their keys.
+// For now, a side's slot is its rank among its body's, in no fixed order, and a body has 0 as its first slot if one
+// strand cannot take its rows in the order of their keys.
 struct LinkRows {
   Counters counters;
   Collisions found;
@@ -85,7 +85,8 @@ struct LinkRows {
       const bool pushed = is_solved && bodies.traits[body].has(kDynamicBody);
       graph.slot_of_side.set(2 * std::size_t{row} + side,
                              pushed ? graph.contacts.atomic_add(body, 1) : Index{kNoIndex});
-      if (pushed && graph.strands.count > 0 && !(in_order && graph.strands.holds(strand, body))) graph.first_slot.atomic_min(body, 0);
+      if (pushed && graph.strands.count > 0 && !(in_order && graph.strands.holds(strand, body)))
+        graph.first_slot.atomic_min(body, 0);
     };
     link(0, sides.a);
     link(1, sides.b);

@@ -25,7 +25,9 @@ struct SlotWork {
   [[nodiscard]] SCREE_INLINE Index low_part(std::uint64_t key) const {
     return static_cast<Index>(key & ((std::uint64_t{1} << side_bits) - 1));
   }
-  [[nodiscard]] SCREE_INLINE bool is_padding(std::uint64_t key) const { return key >> (side_bits + rank_bits) == kPadding; }
+  [[nodiscard]] SCREE_INLINE bool is_padding(std::uint64_t key) const {
+    return key >> (side_bits + rank_bits) == kPadding;
+  }
   [[nodiscard]] SCREE_INLINE Index body_at(Index side) const {
     return side % 2 == 0 ? graph.sides[side / 2].a : graph.sides[side / 2].b;
   }
@@ -115,7 +117,8 @@ struct OrderSlots {
   SCREE_INLINE void lay_out_chunks(Index first_chunk, Index count) const {
     for (Index done = 0, chunk = first_chunk; done < count; done += kChunk, ++chunk)
       work.graph.chunks.set(chunk, {work.first_chunk_slot() + chunk * kChunk, min(count - done, kChunk)});
-    for (Index rank = count; rank % kChunk != 0; ++rank) work.put_key(first_chunk * kChunk + rank, SlotWork::kPadding, 0, first_chunk);
+    for (Index rank = count; rank % kChunk != 0; ++rank)
+      work.put_key(first_chunk * kChunk + rank, SlotWork::kPadding, 0, first_chunk);
   }
 };
 

@@ -14,7 +14,8 @@ class Passes {
   static constexpr Index kTile = Device::kTile;
 
   // The counters say how many of each the launches cover.
-  explicit Passes(const Step<Device>& step, Counter rows = kRows, Counter bodies = kPaddedBodies, Counter chunks = kChunks)
+  explicit Passes(const Step<Device>& step, Counter rows = kRows, Counter bodies = kPaddedBodies,
+                  Counter chunks = kChunks)
       : step_(step),
         rows_(step.count(rows, step.solver.rows.sides.size())),
         bodies_(step.count(bodies, step.solver.motion.size())),

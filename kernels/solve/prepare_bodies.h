@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/core/state/body_rotor.h"
 #include "kernels/core/math/inertia.h"
+#include "kernels/core/state/body_rotor.h"
 #include "kernels/solve/solver_view.h"
 
 namespace scree::kernels {

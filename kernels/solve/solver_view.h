@@ -2,10 +2,10 @@
 
 #include "kernels/collide/collisions.h"
 #include "kernels/core/math/free_rotation.h"
+#include "kernels/core/state/tuning.h"
 #include "kernels/solve/pulled_slots.h"
 #include "kernels/solve/pushed_slots.h"
 #include "kernels/solve/surface_effects.h"
-#include "kernels/core/state/tuning.h"
 
 namespace scree::kernels {
 

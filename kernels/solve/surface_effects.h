@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/solve/relax.h"
 #include "kernels/core/state/world.h"
+#include "kernels/solve/relax.h"
 
 // Resistance to rolling and spinning, cohesion and conveyor belts. They have a second record for each row, which exists
 // only in a world that uses one of them.

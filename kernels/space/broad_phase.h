@@ -1,14 +1,14 @@
 #pragma once
 
+#include "kernels/core/device/scratch.h"
 #include "kernels/space/filing.h"
 #include "kernels/space/pairs.h"
 #include "kernels/space/slot_order.h"
-#include "kernels/core/device/scratch.h"
 
 namespace scree::kernels {
 
-// Finds the pairs of which one body moves and one can be moved, sorted by their slots: those whose swept bounds and balls
-// overlap if one is stirred, else those that were in contact.
+// Finds the pairs of which one body moves and one can be moved, sorted by their slots: those whose swept bounds and
+// balls overlap if one is stirred, else those that were in contact.
 template <class Device>
 class BroadPhase {
  public:

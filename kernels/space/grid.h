@@ -1,15 +1,14 @@
 #pragma once
 
+#include "kernels/core/device/scan_lane.h"
 #include "kernels/space/probe.h"
 #include "kernels/space/slot_tree.h"
 #include "kernels/space/stirring.h"
-#include "kernels/core/device/scan_lane.h"
 
 // A spatial hash with a level for each doubling of size. A body is filed once, in the cell of its bounds' low corner,
 // on a level whose cells are as large as the largest bounds there. Cells that are neighbours along x have neighbouring
 // slots, so a search reads a few runs of the sorted entries.
 namespace scree::kernels {
-
 
 struct Cell {
   int x;

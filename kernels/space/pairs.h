@@ -5,8 +5,8 @@
 
 namespace scree::kernels {
 
-// Finds each pair from one side only: from the smaller level, or within a level from the earlier row, or the lower slot.
-// But while few bodies are stirred, the others leave their own level to those. A visitor returns false to end the
+// Finds each pair from one side only: from the smaller level, or within a level from the earlier row, or the lower
+// slot. But while few bodies are stirred, the others leave their own level to those. A visitor returns false to end the
 // search.
 struct PairSearch {
   WorldView world;

@@ -53,7 +53,8 @@ SCREE_INLINE Sides sides_of(const WorldView& world, Probes probes, std::uint64_t
   const Index high = world.keys.high(key);
   const Probe& first = *probes.readable(low, 1);
   const Probe& second = *probes.readable(high, 1);
-  const bool is_larger = second.radius < first.radius || (second.radius == first.radius && world.order.precedes(high, low));
+  const bool is_larger =
+      second.radius < first.radius || (second.radius == first.radius && world.order.precedes(high, low));
   const bool swap = is_ground(first.kind) || (!is_ground(second.kind) && is_larger);
   return swap ? Sides{high, low} : Sides{low, high};
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/space/grid.h"
 #include "kernels/core/math/random.h"
+#include "kernels/space/grid.h"
 
 // The kernels that sort the entries within full slots, and build the slot tree over them. A key has no room for all
 // that it is sorted by, so there are two sorts: by likeness and place, and then by slot.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/space/reach.h"
 #include "kernels/core/math/wide.h"
+#include "kernels/space/reach.h"
 
 // A pair that is out of reach has a gap wider than its skin, so it need not be looked at again until one of its bodies
 // has gone a part of that way. Only such stirred bodies search. The pairs of the others are their last contacts.

@@ -8,6 +8,7 @@ Units are SI, angles are radians, and quaternions are x, y, z, w.
 """
 
 from . import _native
+from ._additions import JointFields, SensorFields
 from ._bodies import BodyFields
 from ._descriptions import Blast, BodyPath, JointSettings, Keyframe, Motor, Options, Sine, SpringTarget
 from ._dump import Dump
@@ -41,6 +42,7 @@ __all__ = [
     "Flows",
     "Hits",
     "InputError",
+    "JointFields",
     "JointSettings",
     "JointStates",
     "Keyframe",
@@ -53,6 +55,7 @@ __all__ = [
     "RunError",
     "Scene",
     "SensorEvents",
+    "SensorFields",
     "Sine",
     "SpringTarget",
     "State",

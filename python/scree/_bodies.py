@@ -6,7 +6,6 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
 from ._arrays import Column, Table, as_array, describe, ids, ids_or_names, numbers, quaternions, shaped_table, vectors
 from ._errors import InputError
 from ._fields import TABLES
@@ -82,14 +81,16 @@ BY_KIND: dict[str, Check[Column]] = {
 COLUMN_CHECKS = {row.key: BY_KIND[row.kind] for row in TABLES["body"] if row.key not in ("name", "shape", "material")}
 
 
-def body_table(scene: _native.Scene, shape: ArrayLike, fields: BodyFields) -> tuple[Table, tuple[int, ...]]:
+def body_table(
+    shapes: Sequence[str], materials: Sequence[str], shape: ArrayLike, fields: BodyFields
+) -> tuple[Table, tuple[int, ...]]:
     names = fields.get("name")
     listed = [] if names is None else each(text)("name", [names] if isinstance(names, str) else names)
     checks = COLUMN_CHECKS | {
-        "material": lambda key, value: entries(key, value, scene.materials()),
+        "material": lambda key, value: entries(key, value, materials),
         "name": lambda key, value: numbers(key, 0 if isinstance(value, str) else np.zeros(len(listed))),  # for its rows
     }
-    table, rows = shaped_table({"shape": entries("shape", shape, scene.shapes()), **checked("", fields, checks)})
+    table, rows = shaped_table({"shape": entries("shape", shape, shapes), **checked("", fields, checks)})
     if names is not None:
         if len(listed) != table["count"]:
             raise InputError(f"name: no two bodies may share one; give {table['count']} names, not {len(listed)}")

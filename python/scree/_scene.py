@@ -75,7 +75,7 @@ class Scene:
         The ids of fills and emitters come after these and so move up, and the scene's joints and springs follow them.
         The ranges of the values are checked when a world is made.
         """
-        table, rows = body_table(self._native, shape, fields)
+        table, rows = body_table(self._native.shapes(), self._native.materials(), shape, fields)
         return new_ids(self._native.add_bodies(table), table, rows)
 
 

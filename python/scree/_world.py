@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._additions import JointFields, SensorFields, new_joint, new_sensor
 from ._arrays import MAX_ID, Column, File, ids_or_names, table
-from ._bodies import BodyFields, body_table, index_of, new_ids
+from ._bodies import BodyFields, body_table, new_ids
 from ._changes import UPRIGHT, ZERO, forces, impulses, motions, motors
 from ._descriptions import (
     POSE,
@@ -35,8 +36,8 @@ from ._reports import Advance, Body, Flows, Pose, Profile, Summary, WorldInfo, p
 from ._scene import Scene, SceneLike, native_scene
 from ._state import DeviceState, State, device_state_of
 from ._stepping import Stepper
-from ._values import checked, file_name, flag, number, quaternion, text, vector, whole
-from ._words import BODY_TYPES, JOINT_TYPES, BodyType, JointType, choice
+from ._values import checked, file_name, flag, number, text, whole
+from ._words import BODY_TYPES, BodyType, JointType, choice
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -191,7 +192,7 @@ class World:
 
     def add_bodies(self, shape: ArrayLike, **fields: Unpack[BodyFields]) -> NDArray[np.uint32]:
         """Adds bodies, each with the name or index of one of the scene's shapes. Returns ids that are never reused."""
-        bodies, rows = body_table(self._scene, shape, fields)
+        bodies, rows = body_table(self._scene.shapes(), self._scene.materials(), shape, fields)
         return new_ids(self._native.add_bodies(bodies), bodies, rows)
 
     def remove_bodies(self, bodies: ArrayLike) -> None:
@@ -256,33 +257,9 @@ class World:
 
     # Joints
 
-    def add_joint(
-        self,
-        type: JointType,
-        a: Handle,
-        b: Handle | None = None,
-        *,
-        name: str | None = None,
-        anchor: ArrayLike | None = None,
-        anchor_b: ArrayLike | None = None,
-        axis: ArrayLike | None = None,
-        **settings: Unpack[JointSettings],
-    ) -> int:
+    def add_joint(self, type: JointType, a: Handle, b: Handle | None = None, **fields: Unpack[JointFields]) -> int:
         """Joins body `a` to `b` or to the world, as they stand now, and returns its id. The keys are a scene's."""
-        joint = checked(
-            "",
-            {"type": type, "a": a, "b": b, "name": name, "anchor": anchor, "anchor_b": anchor_b, "axis": axis},
-            {
-                "type": lambda key, word: choice(key, word, JOINT_TYPES),
-                **dict.fromkeys("ab", lambda _, body: self._id("body", body)),
-                **dict.fromkeys(["anchor", "anchor_b", "axis"], vector),
-                "name": text,
-            },
-            ["type", "a", "axis"] if type in ("hinge", "slider") else ["type", "a"],
-        )
-        if type == "spring" and settings.get("stiffness") is None:
-            raise InputError("stiffness: it is required")
-        return self._native.add_joint(joint | check_joint_settings("", settings))
+        return self._native.add_joint(new_joint(type, a, b, fields, lambda body: self._id("body", body)))
 
     def remove_joint(self, joint: Handle) -> None:
         """Removes it, whether it holds or has ended."""
@@ -319,26 +296,11 @@ class World:
         shape: int | str,
         position: ArrayLike = ZERO,
         orientation: ArrayLike = UPRIGHT,
-        *,
-        name: str = "",
-        scale: float = 1.0,
-        mask: int = MAX_ID,
-        sees_static: bool = False,
-        reports_stays: bool = False,
+        **fields: Unpack[SensorFields],
     ) -> int:
         """Adds a sensor with the name or index of one of the scene's shapes, and returns its id."""
-        index = index_of("shape", shape, self._scene.shapes()) if isinstance(shape, str) else whole("shape", shape)
-        sensor = {
-            "shape": index,
-            "position": vector("position", position),
-            "orientation": quaternion("orientation", orientation),
-            "name": text("name", name),
-            "scale": number("scale", scale),
-            "mask": whole("mask", mask),
-            "sees_static": flag("sees_static", sees_static),
-            "reports_stays": flag("reports_stays", reports_stays),
-        }
-        return self._native.add_sensor(sensor)
+        pose = {"position": position, "orientation": orientation}
+        return self._native.add_sensor(new_sensor(self._scene.shapes(), shape, pose, fields))
 
     def remove_sensor(self, sensor: Handle) -> None:
         """The bodies in it exit in the next step."""

@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import Column, Table, as_array, ids, numbers, shaped_table, table
+from ._additions import JointFields, SensorFields, new_joint, new_sensor
+from ._arrays import Column, File, Table, as_array, ids, numbers, shaped_table, table
+from ._bodies import BodyFields, body_table, new_ids
 from ._changes import UPRIGHT, ZERO, forces, impulses, motions, motors
 from ._descriptions import (
     POSE,
@@ -31,10 +33,11 @@ from ._errors import InputError
 from ._queries import Asker, Filter, Hits, Overlaps, Shape, placement
 from ._records import Contacts, Events, JointStates, contacts_of, events_of, joint_states_of
 from ._reports import Flows, Profile, Summary, WorldFailure, WorldInfo, profile_of, with_backend
-from ._scene import SceneLike, native_scene
+from ._scene import Scene, SceneLike, native_scene
 from ._state import DeviceState, State, States, device_state_of
 from ._stepping import Stepper
-from ._values import checked, text, whole
+from ._values import checked, file_name, flag, text, whole
+from ._words import JointType
 from ._world import Handle
 
 if TYPE_CHECKING:
@@ -60,9 +63,35 @@ class Worlds:
                     gathered.add(native_scene(scene), count)
                 except InputError as error:
                     raise InputError(f"scenes[{index}]: {error}") from None
-        self._native = _native.Worlds(gathered)
-        self._size = self._native.size()
+        self._adopt(_native.Worlds(gathered))
+
+    def _adopt(self, native: _native.Worlds) -> None:
+        self._native = native
+        self._size = native.size()
         self._stepper = Stepper()
+        self._names: dict[int, tuple[list[str], list[str]]] = {}
+
+    @classmethod
+    def load(cls, file: File, *, max_pairs: int | None = None, **options: Unpack[Options]) -> Worlds:
+        """Goes on from a checkpoint of Worlds or of a World, with the bits that the saved worlds would have given."""
+        limit = None if max_pairs is None else whole("max_pairs", max_pairs)
+        worlds = cls.__new__(cls)
+        worlds._adopt(_native.Worlds.load(file_name("file", file), check_options(options), limit))
+        return worlds
+
+    def save(self, file: File, *, overwrite: bool = False) -> None:
+        """Writes one checkpoint of all the worlds, stopped or not."""
+        self._native.save(file_name("file", file), flag("overwrite", overwrite))
+
+    def scene(self, world: int) -> Scene:
+        """A copy of the scene that one world starts from."""
+        return Scene._around(self._native.scene(whole("world", world)))
+
+    def _shapes_and_materials(self, world: int) -> tuple[list[str], list[str]]:
+        if world not in self._names:
+            scene = self._native.scene(world)
+            self._names[world] = scene.shapes(), scene.materials()
+        return self._names[world]
 
     def __len__(self) -> int:
         return self._size
@@ -105,7 +134,7 @@ class Worlds:
             raise InputError(f"world {numbered[missing][0]:.0f} has no {kind} named {str(words[missing][0])!r}")
         return ids(name, found)
 
-    def _one(self, kind: str, world: int, handle: Handle) -> tuple[int, int]:
+    def _one(self, kind: str, world: int, handle: object) -> tuple[int, int]:
         number = whole("world", world)
         found = self._ids(kind, number, kind, handle).values[0] if isinstance(handle, str) else handle
         return number, whole(kind, found)
@@ -206,6 +235,41 @@ class Worlds:
     def find_sensor(self, worlds: ArrayLike, name: str) -> NDArray[np.int64]:
         """The id of the sensor of that name in each world, or -1."""
         return self._find("sensor", worlds, name)
+
+    # Adding and removing. A reset undoes these.
+
+    def add_bodies(self, world: int, shape: ArrayLike, **fields: Unpack[BodyFields]) -> NDArray[np.uint32]:
+        """Adds bodies to one world, each with the name or index of one of its scene's shapes, and returns their ids."""
+        number = whole("world", world)
+        bodies, rows = body_table(*self._shapes_and_materials(number), shape, fields)
+        return new_ids(self._native.add_bodies(number, bodies), bodies, rows)
+
+    def add_joint(
+        self, world: int, type: JointType, a: Handle, b: Handle | None = None, **fields: Unpack[JointFields]
+    ) -> int:
+        """Joins two bodies of one world, or one to the world itself, and returns the joint's id."""
+        joint = new_joint(type, a, b, fields, lambda body: self._one("body", world, body)[1])
+        return self._native.add_joint(whole("world", world), joint)
+
+    def remove_joint(self, world: int, joint: Handle) -> None:
+        """Removes it, whether it holds or has ended."""
+        self._native.remove_joint(*self._one("joint", world, joint))
+
+    def add_sensor(
+        self,
+        world: int,
+        shape: int | str,
+        position: ArrayLike = ZERO,
+        orientation: ArrayLike = UPRIGHT,
+        **fields: Unpack[SensorFields],
+    ) -> int:
+        """Adds a sensor to one world, and returns its id."""
+        number, pose = whole("world", world), {"position": position, "orientation": orientation}
+        return self._native.add_sensor(number, new_sensor(self._shapes_and_materials(number)[0], shape, pose, fields))
+
+    def remove_sensor(self, world: int, sensor: Handle) -> None:
+        """The bodies in it exit in the next step."""
+        self._native.remove_sensor(*self._one("sensor", world, sensor))
 
     # Changes
 

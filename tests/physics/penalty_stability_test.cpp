@@ -44,7 +44,7 @@ double top_speed_after(const Scene& scene, double substep, std::uint64_t steps =
   model.settings.dt = 8 * substep;
   const std::unique_ptr<Engine> engine = OnBackend::GetParam() == Backend::kCuda
                                              ? make_cuda_engine(model, {})
-                                             : make_cpu_engine(model, 0, 1, kBuiltSimdWidth);
+                                             : make_cpu_engine(model, {.threads = 1, .simd_width = kBuiltSimdWidth});
   if (engine->step(steps).cause != Stop::Cause::kNone) return INFINITY;
   State state;
   engine->read_motion(state);

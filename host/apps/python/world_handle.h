@@ -1,11 +1,12 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "host/apps/python/gil.h"
 #include "scree/frames.h"
-#include "scree/world.h"
+#include "scree/worlds.h"
 
 namespace scree::python {
 
@@ -19,6 +20,20 @@ struct WorldHandle : Guarded<World> {
   // These two are touched only within use().
   Events earlier_events;
   std::vector<std::weak_ptr<Recorder>> recorders;
+};
+
+struct WorldsHandle : Guarded<Worlds> {
+  using Guarded::Guarded;
+
+  struct Listener {
+    std::weak_ptr<Recorder> recorder;
+    std::uint32_t world = 0;
+    std::uint64_t resets = 0;  // when it was opened
+  };
+
+  // These two are touched only within use().
+  std::map<std::uint32_t, Events> earlier_events;  // by world
+  std::vector<Listener> recorders;
 };
 
 }  // namespace scree::python

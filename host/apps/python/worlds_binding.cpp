@@ -1,20 +1,13 @@
-#include <map>
+#include <nanobind/stl/pair.h>
 
 #include "host/apps/python/changes.h"
 #include "host/apps/python/event_log.h"
-#include "host/apps/python/gil.h"
 #include "host/apps/python/queries_binding.h"
 #include "host/apps/python/states.h"
-#include "scree/worlds.h"
+#include "host/apps/python/world_handle.h"
 
 namespace scree::python {
 namespace {
-
-struct WorldsHandle : Guarded<Worlds> {
-  using Guarded::Guarded;
-
-  std::map<std::uint32_t, Events> earlier_events;  // by world; touched only within use()
-};
 
 using WorldsClass = nb::class_<WorldsHandle>;
 
@@ -24,6 +17,15 @@ void keep_events(WorldsHandle& self, const Worlds& worlds) {
     if (events.contacts.empty() && events.sensors.empty() && events.joint_breaks.empty()) continue;
     append_later(self.earlier_events[world], events);
   }
+}
+
+void record_events(WorldsHandle& self, const Worlds& worlds) {
+  std::erase_if(self.recorders, [&](const WorldsHandle::Listener& listener) {
+    const auto open = listener.recorder.lock();
+    if (!open || worlds.resets(listener.world) != listener.resets) return true;
+    open->record_events(worlds, listener.world);
+    return false;
+  });
 }
 
 // The lists of several worlds as one table.
@@ -78,15 +80,36 @@ auto described(void (Worlds::*change)(std::uint32_t, std::uint32_t, const Descri
   };
 }
 
-void bind_running(WorldsClass& binding) {
+void bind_making(WorldsClass& binding) {
   binding.def("__init__", [](WorldsHandle* self, WorldList& list) {
     new (self) WorldsHandle(without_gil([&] { return Worlds(std::move(list)); }));
   });
+  binding.def_static(
+      "load",
+      [](const std::filesystem::path& file, const Dict& options, std::optional<std::uint32_t> max_pairs) {
+        return without_gil([&, chosen = from_dict<WorldOptions>(options)] {
+          Checkpoint checkpoint(file);
+          if (max_pairs) checkpoint.set_max_pairs(*max_pairs);
+          return new WorldsHandle(Worlds(checkpoint, chosen));
+        });
+      },
+      nb::arg("file"), nb::arg("options"), nb::arg("max_pairs").none());
+  binding.def("save", [](WorldsHandle& self, const std::filesystem::path& file, bool overwrite) {
+    self.use(&Worlds::save, file, RunNotes{}, overwrite);
+  });
+  binding.def("scene", [](WorldsHandle& self, std::uint32_t world) {
+    return SceneHandle{std::make_shared<Scene>(self.use(&Worlds::scene, world))};
+  });
+}
+
+void bind_running(WorldsClass& binding) {
   binding.def("step", [](WorldsHandle& self, std::uint64_t count, bool goes_on) {
     return to_dicts(self.use([&](Worlds& worlds) {
       if (goes_on) keep_events(self, worlds);
       if (!goes_on) self.earlier_events.clear();
-      return worlds.step(count);
+      std::vector<WorldFailure> failures = worlds.step(count);
+      record_events(self, worlds);
+      return failures;
     }));
   });
   binding.def("stop", [](WorldsHandle& self, const Dict& chosen) { self.use(&Worlds::stop, ids_from(chosen)); });
@@ -95,6 +118,9 @@ void bind_running(WorldsClass& binding) {
       worlds.reset(numbers);
       for (const std::uint32_t world : numbers) self.earlier_events.erase(world);
     });
+  });
+  binding.def("progress_of", [](WorldsHandle& self, std::uint32_t world) {
+    return self.use([&](const Worlds& worlds) { return std::pair(worlds.steps_done(world), worlds.is_stopped(world)); });
   });
   binding.def("progress", [](WorldsHandle& self) {
     std::vector<std::uint64_t> steps;
@@ -176,6 +202,24 @@ void bind_changes(WorldsClass& binding) {
   binding.def("remove_bodies", in_bulk(&Worlds::remove_bodies, ids_from));
 }
 
+void bind_additions(WorldsClass& binding) {
+  binding.def("add_bodies", [](WorldsHandle& self, std::uint32_t world, const Dict& table) {
+    return self.use(&Worlds::add_bodies, world, bodies_from(table));
+  });
+  binding.def("add_joint", [](WorldsHandle& self, std::uint32_t world, const Dict& joint) {
+    return self.use(&Worlds::add_joint, world, from_dict<Joint>(joint));
+  });
+  binding.def("add_sensor", [](WorldsHandle& self, std::uint32_t world, const Dict& sensor) {
+    return self.use(&Worlds::add_sensor, world, from_dict<Sensor>(sensor));
+  });
+  binding.def("remove_joint", [](WorldsHandle& self, std::uint32_t world, std::uint32_t id) {
+    self.use(&Worlds::remove_joint, world, id);
+  });
+  binding.def("remove_sensor", [](WorldsHandle& self, std::uint32_t world, std::uint32_t id) {
+    self.use(&Worlds::remove_sensor, world, id);
+  });
+}
+
 }  // namespace
 
 void bind_worlds(nb::module_& module) {
@@ -187,9 +231,11 @@ void bind_worlds(nb::module_& module) {
         return without_gil([&, scene = given.scene] { return self.add(*scene, copies); });
       });
   WorldsClass binding(module, "Worlds");
+  bind_making(binding);
   bind_running(binding);
   bind_readouts(binding);
   bind_changes(binding);
+  bind_additions(binding);
   bind_queries(binding);
 }
 

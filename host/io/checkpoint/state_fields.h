@@ -53,8 +53,7 @@ SCREE_STORED_FIELDS(Watches, sensors, next_id, contacts);
 SCREE_STORED_FIELDS(kernels::RelationKey, kind, first, second);
 SCREE_STORED_FIELDS(kernels::Relation, key, reports_stays, impulse, point, normal);
 SCREE_STORED_FIELDS(SavedState, step, bodies, last_step, dormant, prepared, flow_counts, islands_disturbed,
-                    new_sleepers, joint_table, joint_memory, added, fit, scripts, watches, relations,
-                    spare_time);
+                    new_sleepers, joint_table, joint_memory, added, fit, scripts, watches, relations, spare_time);
 
 SCREE_STORED_FIELDS(State, step, time, id, shape, position, orientation, velocity, angular_velocity, scale);
 SCREE_STORED_FIELDS(ContactPoint, a, b, position, normal, separation, force);

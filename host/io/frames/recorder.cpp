@@ -31,6 +31,7 @@ struct Recorder::Impl {
   bool dumps_contacts = false;
   bool resumed = false;
   RecorderStart start;
+  std::optional<std::pair<std::uint32_t, std::uint64_t>> run;  // of Worlds: the world, and its count of resets
   RecorderMark marks;  // the writer's thread owns them while a frame is unwritten
   std::array<Snapshot, 3> buffers;
   std::array<bool, 3> only_if_first{};
@@ -167,6 +168,14 @@ void Recorder::write_events(const Events& events, std::uint64_t step) {
   OutputMark& mark = impl_->marks.events;
   if (impl_->events) impl_->events->write(events, mark);
   mark.last_step = step;
+}
+
+void Recorder::follow(std::uint32_t world, std::uint64_t resets) {
+  const auto [own, own_resets] = impl_->run.value_or(std::pair(world, resets));
+  if (own != world) throw InputError(fmt::format("this recorder is of world {}; open another for world {}", own, world));
+  if (own_resets != resets)
+    throw InputError(fmt::format("world {} has been reset, and a recorder holds one run; open another", world));
+  impl_->run = {world, resets};
 }
 
 Snapshot& Recorder::free_buffer() {

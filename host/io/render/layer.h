@@ -3,8 +3,8 @@
 #include <array>
 
 #include "host/io/render/catalogue.h"
-#include "kernels/core/device/cpu/cpu_device.h"
 #include "kernels/collide/query/queries.h"
+#include "kernels/core/device/cpu/cpu_device.h"
 
 namespace scree::render {
 

@@ -41,7 +41,8 @@ void BodyEditor::remove(std::uint32_t id) {
 }
 
 void BodyEditor::set_type(std::uint32_t id, BodyType type) {
-  queue({.id = id, .kind = type == BodyType::kDynamic ? kernels::EditKind::kMakeDynamic : kernels::EditKind::kMakeKinematic});
+  queue({.id = id,
+         .kind = type == BodyType::kDynamic ? kernels::EditKind::kMakeDynamic : kernels::EditKind::kMakeKinematic});
   entry(id).type = type;
 }
 
@@ -54,7 +55,7 @@ void BodyEditor::check(const BodyTarget& placed) {
 
 void BodyEditor::set_pose(std::uint32_t id, const Pose& pose) {
   queue({model::to_glm(pose.position), id, stock_.shapes()[entry(id).shape].centre, kernels::EditKind::kPose,
-                    to_float4(model::unit(pose.orientation))});
+         to_float4(model::unit(pose.orientation))});
   jumped_.push_back(id);
 }
 
@@ -81,7 +82,7 @@ void BodyEditor::push(const Load& load, kernels::EditKind kind) {
   // The zeros of an array for all bodies must wake none.
   if (load.linear == Vec3{} && load.angular == Vec3{}) return;
   queue({model::to_glm(load.linear), load.body, model::to_glm(load.angular), kind,
-                    load.point ? to_float4(model::to_glm(*load.point), 1) : kernels::Float4{}});
+         load.point ? to_float4(model::to_glm(*load.point), 1) : kernels::Float4{}});
 }
 
 void BodyEditor::blast(const kernels::Shock& shock) { blasts_.push_back(shock); }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 namespace scree {
 
 const ModelJoint* JointEditor::find(std::uint32_t id) const {

@@ -31,7 +31,8 @@ class Stock {
   // Throws InputError, which names it as bodies[index].
   [[nodiscard]] ModelBody make_body(const Body& body, std::size_t index) const;
   // What these bodies need in a world that has these materials. Throws InputError if the scene's substeps are too few.
-  [[nodiscard]] Fit fit_of(std::vector<ModelBody> bodies, const Pile& joined, const std::set<std::uint32_t>& materials) const;
+  [[nodiscard]] Fit fit_of(std::vector<ModelBody> bodies, const Pile& joined,
+                           const std::set<std::uint32_t>& materials) const;
 
  private:
   Scene scene_;

@@ -5,9 +5,9 @@
 #include "host/sim/engine/script_table.h"
 #include "host/sim/engine/sensor_table.h"
 #include "host/sim/staging/fit.h"
+#include "kernels/collide/query/dense_rows.h"
 #include "kernels/lifecycle/edits/body_edit.h"
 #include "kernels/lifecycle/edits/restarts.h"
-#include "kernels/collide/query/dense_rows.h"
 
 namespace scree {
 

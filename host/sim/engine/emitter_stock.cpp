@@ -45,7 +45,8 @@ EmitterStock::Delivery EmitterStock::make(const std::vector<kernels::WorldTerms>
     for (; is_needed(std::max(steps, kShortestStock)); ++next) {
       if (made.rows.id.size() == room) {
         throw RunError(fmt::format(
-            "emitters[{}] would bring the world to more than {} bodies at once; lower its rate, or add a sink", i, kMaxBodies));
+            "emitters[{}] would bring the world to more than {} bodies at once; lower its rate, or add a sink", i,
+            kMaxBodies));
       }
       packer.add_waiting(emitters_[i].body(next), emitters_[i].first_id + next, due(i, next), made.rows);
     }

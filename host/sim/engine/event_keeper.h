@@ -65,7 +65,9 @@ class EventKeeper {
   }
 
   void restore(const Watches& watches, const std::vector<kernels::Relation>& relations) {
-    if (!is_active() && watches.sensors.empty() && table_.watches().sensors.empty() && !watches.contacts && !table_.watches().contacts && relations.empty()) return;
+    if (!is_active() && watches.sensors.empty() && table_.watches().sensors.empty() && !watches.contacts &&
+        !table_.watches().contacts && relations.empty())
+      return;
     table_.change() = watches;
     write_growing(device_, senses_.relations, relations);
     tallies_[kernels::kRelations] = size_of(relations);

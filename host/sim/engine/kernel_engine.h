@@ -4,10 +4,10 @@
 #include "host/sim/engine/blast_schedule.h"
 #include "host/sim/engine/drivable.h"
 #include "host/sim/engine/fate_keeper.h"
-#include "host/sim/engine/row_exporter.h"
-#include "kernels/lifecycle/edits/edits.h"
-#include "kernels/core/device/launch_count.h"
 #include "host/sim/engine/restoring.h"
+#include "host/sim/engine/row_exporter.h"
+#include "kernels/core/device/launch_count.h"
+#include "kernels/lifecycle/edits/edits.h"
 
 namespace scree {
 
@@ -104,7 +104,7 @@ class KernelEngine final : public Drivable {
     return layout.any_surface_effects;
   }
 
-  Index surface_of(const ModelBody& body) override { return own_.packer.surface_of(body); }
+  kernels::Index surface_of(const ModelBody& body) override { return own_.packer.surface_of(body); }
 
   void admit(const std::vector<ModelBody>& bodies, std::uint32_t first_id, const Fit& fit) override {
     begin_change();
@@ -198,7 +198,8 @@ class KernelEngine final : public Drivable {
     const WorldReader<Device> reader = own_.reader();
     BodyImage bodies = identities();
     bodies.origin = reader.by_rank()(own_.world.bodies.origin);
-    return readout_->contact_points(bodies, reader.ranked(reader.last_contacts()), reader.ranked(reader.dormant_contacts()));
+    return readout_->contact_points(bodies, reader.ranked(reader.last_contacts()),
+                                    reader.ranked(reader.dormant_contacts()));
   }
 
   [[nodiscard]] Flows flows() const override {
@@ -244,7 +245,11 @@ class KernelEngine final : public Drivable {
   void expose(kernels::WorldView& view) const override {
     view = own_.world.view();
     const std::size_t count = own_.reader().count();
-    kernels::each_body_array([count](auto& column) { column = {column.data(), std::min(column.size(), count)}; }, view.bodies);
+    kernels::each_body_array(
+        [count](auto& column) {
+          column = {column.data(), std::min(column.size(), count)};
+        },
+        view.bodies);
   }
 
   [[nodiscard]] int card() const override {

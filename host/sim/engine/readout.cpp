@@ -103,8 +103,8 @@ Readout::Readout(const Model& model) : dt_(model.settings.dt) {
 }
 
 Motion::Bytes Motion::as_bytes() const {
-  return {std::as_bytes(id), std::as_bytes(traits), std::as_bytes(position), std::as_bytes(orientation),
-          std::as_bytes(velocity), std::as_bytes(by_rank)};
+  return {std::as_bytes(id),          std::as_bytes(traits),   std::as_bytes(position),
+          std::as_bytes(orientation), std::as_bytes(velocity), std::as_bytes(by_rank)};
 }
 
 Motion Motion::of_bytes(const Bytes& arrays) {

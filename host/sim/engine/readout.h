@@ -4,15 +4,10 @@
 
 #include "host/model/engine.h"
 #include "host/sim/staging/body_image.h"
-#include "kernels/core/state/contact_cache.h"
+#include "host/sim/staging/fit.h"
 #include "scree/state.h"
 
 namespace scree {
-
-struct ContactImage {
-  std::vector<kernels::CachedContact> contacts;
-  std::vector<kernels::CachedPoint> points;
-};
 
 // By their bodies. Those of one pair keep their order.
 void sort_contacts(std::vector<kernels::CachedContact>& contacts);

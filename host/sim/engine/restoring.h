@@ -34,7 +34,8 @@ void restore_state(Stepper<Device>& own, const SavedState& state) {
   for (Index knot = 0; knot < knots.size(); ++knot) knots[knot] = slots.find(world.layout.first_knot_id + knot);
   world.forces.body_of_knot.write(device, knots.data(), knots.size());
 
-  const auto install = [&](kernels::ContactListBuffers<Device>& list, const ContactImage& image, Index contacts, Index points) {
+  const auto install = [&](kernels::ContactListBuffers<Device>& list, const ContactImage& image, Index contacts,
+                           Index points) {
     list.contacts.assign(device, image.contacts);
     list.points.assign(device, image.points);
     counters[contacts] = size_of(image.contacts);
@@ -59,7 +60,8 @@ void restore_state(Stepper<Device>& own, const SavedState& state) {
   own.events.restore(state.watches, state.relations);
 
   const auto bodies_with = [&](Index flag) {
-    return static_cast<Index>(std::ranges::count_if(rows.traits, [flag](const kernels::BodyTraits& body) { return body.has(flag); }));
+    return static_cast<Index>(
+        std::ranges::count_if(rows.traits, [flag](const kernels::BodyTraits& body) { return body.has(flag); }));
   };
   own.steps_done = state.step;
   counters[kernels::kStepLow] = static_cast<Index>(state.step);

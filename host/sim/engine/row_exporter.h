@@ -1,8 +1,8 @@
 #pragma once
 
 #include "host/sim/engine/stepper.h"
-#include "kernels/core/device/launch_count.h"
 #include "kernels/collide/query/dense_rows.h"
+#include "kernels/core/device/launch_count.h"
 #include "scree/device_state.h"
 
 namespace scree {
@@ -29,8 +29,7 @@ class RowExporter {
     own_.launch([&] {
       device.for_each(world.body_count(), kernels::MarkExisting{world, marks_.span()});
       device.scan(marks_.span(), before_.span(), world.body_count());
-      device.for_each(each_run,
-                      kernels::CountBeforeRuns{world, before_.span(), runs_.span(), before_run_.span()});
+      device.for_each(each_run, kernels::CountBeforeRuns{world, before_.span(), runs_.span(), before_run_.span()});
     });
     std::vector<Index> counts = own_.reader().all(before_run_);
     counts.push_back(before_.read_one(device, own_.reader().count()));
@@ -68,8 +67,9 @@ class RowExporter {
                                   {to.velocity, 3 * to.rows},
                                   {to.angular_velocity, 3 * to.rows}};
     own_.launch([&] {
-      own_.device.for_each(world.body_count(), kernels::CopyRows{world.bodies, world.order, centres_.span(), before_.span(),
-                                                                 runs_.span(), before_run_.span(), rows});
+      own_.device.for_each(world.body_count(),
+                           kernels::CopyRows{world.bodies, world.order, centres_.span(), before_.span(), runs_.span(),
+                                             before_run_.span(), rows});
     });
   }
 

@@ -39,7 +39,9 @@ Vec3 to_vec3(const kernels::Float4& v) { return {v.x, v.y, v.z}; }
 }  // namespace
 
 SensorTable::SensorTable(const Model& model)
-    : worlds_(std::max<std::size_t>(model.worlds.size(), 1)), watches_{.contacts = model.contact_events}, changed_(!model.sensors.empty() || model.contact_events) {
+    : worlds_(std::max<std::size_t>(model.worlds.size(), 1)),
+      watches_{.contacts = model.contact_events},
+      changed_(!model.sensors.empty() || model.contact_events) {
   for (const ModelShape& shape : model.shapes) extents_.push_back({shape.centre, half_extents_of(shape, model.shapes)});
   std::uint32_t world = 0;
   for (const Sensor& sensor : model.sensors) {

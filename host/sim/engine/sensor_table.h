@@ -49,7 +49,7 @@ class SensorTable {
     glm::dvec3 half;  // of a box about the centre, along the shape's axes
   };
 
-  std::vector<Extent> extents_;   // by shape
+  std::vector<Extent> extents_;  // by shape
   std::size_t worlds_;
   Watches watches_;
   bool changed_;

@@ -2,13 +2,13 @@
 
 #include <utility>
 
-#include "host/sim/engine/event_keeper.h"
 #include "host/sim/engine/emitter_stock.h"
+#include "host/sim/engine/event_keeper.h"
 #include "host/sim/engine/script_table.h"
 #include "host/sim/engine/world_reader.h"
-#include "host/sim/joints/joint_keeper.h"
-#include "kernels/lifecycle/sleep/dormant_contacts.h"
+#include "host/sim/engine/joint_keeper.h"
 #include "host/sim/staging/upload.h"
+#include "kernels/lifecycle/sleep/dormant_contacts.h"
 #include "kernels/lifecycle/table/body_table.h"
 #include "kernels/step.h"
 
@@ -57,7 +57,7 @@ class Stepper {
   JointKeeper<Device> joints;
   EventKeeper<Device> events;
   ScriptTable scripts;
-  Fit fit;  // of all the worlds together
+  Fit fit;         // of all the worlds together
   Index ids_used;  // no row has an id from here on
   bool terms_changed = false;
   bool must_compact = false;  // before the next step, however few bodies are gone
@@ -77,7 +77,8 @@ class Stepper {
       const Index steps = stock.longest_batch(most, counters[kernels::kBodies]);
       get_ready(steps);
       const Stage first = std::exchange(next_stage_, Stage::kDrive);
-      launch([&] { first > Stage::kDrive ? pipeline.record(first) : device.run(steps, [this] { pipeline.record(); }); });
+      launch(
+          [&] { first > Stage::kDrive ? pipeline.record(first) : device.run(steps, [this] { pipeline.record(); }); });
       if (const Stop stop = answer_halt(); stop.cause != Stop::Cause::kNone) return stop;
     }
     return {};
@@ -137,8 +138,9 @@ class Stepper {
       lay_out_again();
       table.grow(pipeline.body_data(), std::max(end, std::min<Index>(end + spare, kMaxBodies)));
     }
-    kernels::each_body_array([&](auto& column, const auto& values) { column.write(device, values.data(), values.size(), first); },
-                             world.bodies, rows);
+    kernels::each_body_array(
+        [&](auto& column, const auto& values) { column.write(device, values.data(), values.size(), first); },
+        world.bodies, rows);
     table.append(end, rows.id.front() >= ids_used);
     ids_used = std::max(ids_used, rows.id.back() + 1);
   }
@@ -210,8 +212,7 @@ class Stepper {
     if (halt == kernels::kRunning || halt == kernels::kChores || halt == kernels::kEventsNeedRoom) return {};
     give_up_step();
     if (halt >= kernels::kTooManyPairs && world.layout.worlds == 1) forget_tries();
-    if (halt == kernels::kTooManyPairs)
-      return {Stop::Cause::kTooManyPairs, counters[kernels::kCrowdedBody]};
+    if (halt == kernels::kTooManyPairs) return {Stop::Cause::kTooManyPairs, counters[kernels::kCrowdedBody]};
     if (halt == kernels::kNonFinite) return {Stop::Cause::kNonFinite, ~counters[kernels::kFaultyBody]};
     if (halt == kernels::kNeedsRoom) {
       growth_.raise(wanted, counters);

@@ -67,12 +67,15 @@ struct WorldReader {
   // What unpack_body() needs. It is empty if no such body exists now.
   [[nodiscard]] BodyImage one_body(std::uint32_t id) const {
     const auto& bodies = world.bodies;
-    const auto at_rank = [&](Index rank) { return bodies.by_rank.size() > 0 ? bodies.by_rank.read_one(device, rank) : rank; };
+    const auto at_rank = [&](Index rank) {
+      return bodies.by_rank.size() > 0 ? bodies.by_rank.read_one(device, rank) : rank;
+    };
     const auto id_at = [&](Index rank) { return bodies.id.read_one(device, at_rank(rank)); };
     // No rank is above its id, and until a body is dropped they are equal.
     const auto end = static_cast<Index>(std::min<std::uint64_t>(std::uint64_t{id} + 1, count()));
     if (end == 0) return {};
-    const Index rank = id_at(end - 1) == id ? end - 1 : kernels::partition_point(0, end - 1, [&](Index i) { return id_at(i) < id; });
+    const Index rank =
+        id_at(end - 1) == id ? end - 1 : kernels::partition_point(0, end - 1, [&](Index i) { return id_at(i) < id; });
     const Index body = at_rank(rank);
     BodyImage image;
     image.traits = {bodies.traits.read_one(device, body)};
@@ -98,7 +101,8 @@ struct WorldReader {
   [[nodiscard]] ContactImage ranked(ContactImage image) const {
     const std::vector<Index> ranks = in_use(world.bodies.ranks);
     if (ranks.empty()) return image;
-    for (kernels::CachedContact& contact : image.contacts) contact.key = {ranks[contact.key.a], ranks[contact.key.b], contact.key.parts};
+    for (kernels::CachedContact& contact : image.contacts)
+      contact.key = {ranks[contact.key.a], ranks[contact.key.b], contact.key.parts};
     sort_contacts(image.contacts);
     return image;
   }

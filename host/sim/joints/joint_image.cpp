@@ -92,8 +92,8 @@ Index JointPlaces::member_of(std::uint32_t id) const {
   return static_cast<Index>(std::ranges::lower_bound(member_ids, id) - member_ids.begin() + 1);
 }
 
-JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMemory& memory,
-                            const SlotIndex& slots, Index rows, JointLanes lanes) {
+JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMemory& memory, const SlotIndex& slots,
+                            Index rows, JointLanes lanes) {
   JointImage image;
   if (joints.empty() && memory.marks.empty()) return image;
   kernels::JointArrays<HostArray>& arrays = image.arrays;

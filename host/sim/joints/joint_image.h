@@ -30,8 +30,8 @@ struct JointImage {
 };
 
 // For a body table with room for `rows`. It is empty if there are no joints and no marks.
-JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMemory& memory,
-                            const SlotIndex& slots, kernels::Index rows, JointLanes lanes);
+JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMemory& memory, const SlotIndex& slots,
+                            kernels::Index rows, JointLanes lanes);
 
 kernels::JointSpec make_joint_spec(const ModelJoint& joint);
 kernels::JointRecord first_record(const ModelJoint& joint);

@@ -1,6 +1,6 @@
 #include "host/sim/query/device_service.h"
-#include "kernels/core/device/cpu/cpu_device.h"
 #include "kernels/collide/query/queries_launches.h"
+#include "kernels/core/device/cpu/cpu_device.h"
 
 template class scree::kernels::Queries<scree::kernels::CpuDevice>;
 

@@ -1,6 +1,6 @@
 #include "host/sim/query/device_service.h"
-#include "kernels/core/device/cuda/launch.cuh"
 #include "kernels/collide/query/queries_launches.h"
+#include "kernels/core/device/cuda/launch.cuh"
 
 template class scree::kernels::Queries<scree::kernels::CudaDevice>;
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "host/sim/query/caster.h"
-#include "kernels/core/device/launch_count.h"
 #include "kernels/collide/query/shape_queries.h"
+#include "kernels/core/device/launch_count.h"
 
 namespace scree {
 

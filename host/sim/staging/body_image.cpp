@@ -78,14 +78,14 @@ Index BodyPacker::surface_of(const ModelBody& body) {
 kernels::Surface BodyPacker::make_surface(const ModelBody& body) const {
   const Material& material = materials_[body.material];
   return {.friction = static_cast<float>(material.friction),
-                       .restitution = static_cast<float>(material.restitution),
-                       .group = body.group,
-                       .mask = body.mask,
-                       .belt = body.surface_velocity,
-                       .cohesion = static_cast<float>(material.cohesion),
-                       .rolling_resistance = static_cast<float>(material.rolling_resistance),
-                       .spinning_resistance = static_cast<float>(material.spinning_resistance),
-                       .material = body.material};
+          .restitution = static_cast<float>(material.restitution),
+          .group = body.group,
+          .mask = body.mask,
+          .belt = body.surface_velocity,
+          .cohesion = static_cast<float>(material.cohesion),
+          .rolling_resistance = static_cast<float>(material.rolling_resistance),
+          .spinning_resistance = static_cast<float>(material.spinning_resistance),
+          .material = body.material};
 }
 
 void BodyPacker::add(const ModelBody& body, std::uint32_t id, BodyImage& image) {

@@ -15,7 +15,7 @@ struct DeviceImage {
   kernels::StepParams params{};
   std::vector<kernels::WorldTerms> terms;
   ShapeImage shapes;
-  BodyImage bodies;  // at least one row
+  BodyImage bodies;          // at least one row
   kernels::Index count = 0;  // of those in use
   ForceImage forces;
   std::vector<kernels::Surface> surfaces;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "kernels/space/stirring.h"
 #include "kernels/core/state/tuning.h"
+#include "kernels/space/stirring.h"
 
 namespace scree {
 namespace {

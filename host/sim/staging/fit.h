@@ -3,11 +3,17 @@
 #include <tuple>
 
 #include "host/model/model.h"
-#include "host/sim/engine/readout.h"
+#include "host/sim/staging/body_image.h"
+#include "kernels/core/state/contact_cache.h"
 #include "kernels/core/state/params.h"
 #include "kernels/core/state/terms.h"
 
 namespace scree {
+
+struct ContactImage {
+  std::vector<kernels::CachedContact> contacts;
+  std::vector<kernels::CachedPoint> points;
+};
 
 // What the solver's settings take from a world's bodies. A body that is added or made dynamic can only widen it.
 struct Fit {

@@ -23,7 +23,7 @@ kernels::Index size_of(const std::vector<T>& items) {
 
 // The slots of a table's ids.
 struct SlotIndex {
-  std::vector<kernels::Index> ids;      // rising
+  std::vector<kernels::Index> ids;        // rising
   std::vector<kernels::Index> by_rank{};  // empty if each slot is its rank
 
   // kNoIndex if there is no such id.

@@ -16,7 +16,9 @@ struct MarkExisting {
   WorldView world;
   Span<Index> marks;
 
-  SCREE_HD void operator()(Index rank) const { marks.set(rank, world.bodies.traits[world.order.at_rank(rank)].exists() ? 1 : 0); }
+  SCREE_HD void operator()(Index rank) const {
+    marks.set(rank, world.bodies.traits[world.order.at_rank(rank)].exists() ? 1 : 0);
+  }
 };
 
 // For each run, how many bodies exist before it.
@@ -28,7 +30,8 @@ struct CountBeforeRuns {
 
   SCREE_HD void operator()(Index run) const {
     const Index first_id = runs[run].first_id;
-    const Index rank = partition_point(0, world.counters[kBodies], [&](Index i) { return world.id_at_rank(i) < first_id; });
+    const Index rank =
+        partition_point(0, world.counters[kBodies], [&](Index i) { return world.id_at_rank(i) < first_id; });
     before_run.set(run, existing_before[rank]);
   }
 };

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "kernels/core/device/launch_count.h"
 #include "kernels/collide/query/tree_bounds.h"
+#include "kernels/core/device/launch_count.h"
 
 namespace scree::kernels {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/core/device/scan_lane.h"
 #include "kernels/collide/query/ray.h"
+#include "kernels/core/device/scan_lane.h"
 #include "kernels/core/shapes/shape.h"
 
 // A line against the convex shapes. They are closed: a line that only touches one, as along a face, meets it.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/core/device/scan_lane.h"
 #include "kernels/collide/query/ray.h"
+#include "kernels/core/device/scan_lane.h"
 #include "kernels/core/shapes/bounds.h"
 #include "kernels/core/state/terms.h"
 

@@ -19,7 +19,7 @@ struct BodyData {
   };
 
   std::vector<Column> columns;
-  std::vector<Span<Index>> slots;                        // each names a body, or is kNoIndex
+  std::vector<Span<Index>> slots;                         // each names a body, or is kNoIndex
   std::vector<std::pair<ContactList, Counter>> contacts;  // with their number
 
   template <class T>

@@ -7,7 +7,7 @@ namespace scree::kernels {
 inline constexpr Index kMaxPoints = 4;          // in a manifold
 inline constexpr Index kBins = kMaxPoints + 1;  // of contacts: those of two spheres, then by their number of points
 inline constexpr Index kGridLevels = 32;
-inline constexpr Index kPairClasses = 6;        // see PairClass
+inline constexpr Index kPairClasses = 6;  // see PairClass
 
 // Positions in the array of counts and flags that lives on the device.
 enum Counter : Index {
@@ -42,7 +42,7 @@ enum Counter : Index {
   // Scratch from here on, zeroed as a step begins.
   kFirstScratch,
   kFaultyBody = kFirstScratch,  // the complement of its id, so that a maximum finds the lowest
-  kCrowdedBody,  // its id
+  kCrowdedBody,                 // its id
   kAnyCrowdedWorld,
   kPairsSeen,
   kPiecesSeen,

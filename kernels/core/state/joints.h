@@ -1,9 +1,9 @@
 #pragma once
 
-#include "kernels/core/state/terms.h"
 #include "kernels/core/shapes/shape.h"
 #include "kernels/core/state/mechanisms.h"
 #include "kernels/core/state/structures.h"
+#include "kernels/core/state/terms.h"
 
 namespace scree::kernels {
 

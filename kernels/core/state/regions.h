@@ -65,7 +65,7 @@ struct alignas(16) EmitterGate {
   std::uint64_t seed;
   Index first_id;
   Index count;
-  Index window;    // how many may be on trial at once
+  Index window;  // how many may be on trial at once
   Index spare[3] = {};
 };
 

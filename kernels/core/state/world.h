@@ -1,13 +1,13 @@
 #pragma once
 
-#include "kernels/core/state/body_order.h"
-#include "kernels/core/state/regions.h"
 #include "kernels/core/shapes/shape.h"
+#include "kernels/core/state/body_order.h"
 #include "kernels/core/state/contact_cache.h"
 #include "kernels/core/state/counters.h"
 #include "kernels/core/state/forces.h"
 #include "kernels/core/state/joints.h"
 #include "kernels/core/state/params.h"
+#include "kernels/core/state/regions.h"
 #include "kernels/core/state/scripts.h"
 #include "kernels/core/state/senses.h"
 #include "kernels/core/state/terms.h"

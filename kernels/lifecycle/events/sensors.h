@@ -1,9 +1,9 @@
 #pragma once
 
-#include "kernels/lifecycle/events/sense_work.h"
-#include "kernels/lifecycle/trail.h"
 #include "kernels/collide/query/convex_pair.h"
 #include "kernels/collide/query/moving_shape.h"
+#include "kernels/lifecycle/events/sense_work.h"
+#include "kernels/lifecycle/trail.h"
 
 // Which bodies are in which sensors. One that has gone right through a sensor in a step counts as in it. Sleeping
 // bodies are tested as any other.

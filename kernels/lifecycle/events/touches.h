@@ -90,7 +90,8 @@ struct ListTouches {
     const WorldView& world = work.world;
     const std::uint64_t ranks = work.touches[place];
     const ContactKey key{world.order.at_rank(world.keys.low(ranks)), world.order.at_rank(world.keys.high(ranks)), 0};
-    work.sightings.set(place, sum_contacts(world, world.cache.lower_bound(0, world.counters[kCachedContacts], key)).relation);
+    work.sightings.set(place,
+                       sum_contacts(world, world.cache.lower_bound(0, world.counters[kCachedContacts], key)).relation);
   }
 };
 

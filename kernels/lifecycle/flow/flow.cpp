@@ -1,5 +1,5 @@
-#include "kernels/core/device/target.h"
 #include "kernels/lifecycle/flow/flow.h"
+#include "kernels/core/device/target.h"
 #include "kernels/solve/system.h"
 
 namespace scree::kernels {

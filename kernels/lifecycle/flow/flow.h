@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/space/reach.h"
-#include "kernels/lifecycle/trail.h"
 #include "kernels/core/state/waking.h"
+#include "kernels/lifecycle/trail.h"
+#include "kernels/space/reach.h"
 
 // Emitters and sinks. The host keeps a stock of each emitter's bodies waiting. One that is due goes through collision
 // detection at a random place, as a body on trial, and is born at the end of the step if nothing came near it.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/lifecycle/paths/path.h"
 #include "kernels/core/state/world.h"
+#include "kernels/lifecycle/paths/path.h"
 
 // A scripted body gets the velocity that takes it to its path's next pose, so it pushes and carries as any kinematic
 // body does. After the step it is put exactly there, so rounding never adds up.

@@ -17,7 +17,8 @@ struct ScreenContacts {
     const BodyTraits b = world.bodies.traits[sides.b];
     if (a.has(kOnTrial) || b.has(kOnTrial)) {
       found.point_count.set(pair, 0);
-      const Index barred = a.has(kOnTrial) && (!b.has(kOnTrial) || world.order.precedes(sides.b, sides.a)) ? sides.a : sides.b;
+      const Index barred =
+          a.has(kOnTrial) && (!b.has(kOnTrial) || world.order.precedes(sides.b, sides.a)) ? sides.a : sides.b;
       world.held_back.atomic_max(barred, bit_cast<Index>(1.0F));
     } else if (a.has(kAsleep) || b.has(kAsleep)) {
       disturb(world, a.has(kAsleep) ? sides.a : sides.b);

@@ -12,7 +12,8 @@ class SleepSystem final : public System<Target> {
 
   void reserve() override {
     if (!step_.layout().sleep) return;
-    step_.scratch.ask({Stage::kCommit}, step_.layout().bodies, forest_.parent, forest_.calm, forest_.busy, forest_.votes);
+    step_.scratch.ask({Stage::kCommit}, step_.layout().bodies, forest_.parent, forest_.calm, forest_.busy,
+                      forest_.votes);
   }
 
   void list_body_data(BodyData<Target>& data) override {
@@ -22,12 +23,14 @@ class SleepSystem final : public System<Target> {
 
   void collide() override {
     if (!step_.layout().sleep && world_.emitters.size() == 0) return;
-    together(device_, Each{step_.pair_count(), ScreenContacts{view_, step_.found}}, Then{RestartIfDisturbed{view_.counters}});
+    together(device_, Each{step_.pair_count(), ScreenContacts{view_, step_.found}},
+             Then{RestartIfDisturbed{view_.counters}});
   }
 
   void commit() override {
     if (!step_.layout().sleep) return;
-    together(device_, Each{view_.body_count(), TrackRest{view_, forest_, step_.graph.contacts}}, Then{PlanIslands{view_.counters}});
+    together(device_, Each{view_.body_count(), TrackRest{view_, forest_, step_.graph.contacts}},
+             Then{PlanIslands{view_.counters}});
     device_.for_each(step_.count(kIslandContacts, view_.cache.contacts.size()), JoinIslands{view_, forest_});
     step_.each(&System::join_islands, forest_);
     device_.for_each(view_.body_count(kIslandBodies), LabelIslands{view_, forest_});

@@ -65,7 +65,8 @@ void BodyTable<Device>::grow(const BodyData<Device>& data, Index rows) {
   for (const auto& column : all.columns) {
     const Span<Index> words = column.with_rows(device_, rows);
     const std::size_t first = std::size_t{old} * column.width;
-    device_.for_each(added, GatherRows{{}, {}, 0, column.width, column.blank, {words.data() + first, words.size() - first}});
+    device_.for_each(added,
+                     GatherRows{{}, {}, 0, column.width, column.blank, {words.data() + first, words.size() - first}});
   }
   if (bodies.ranks.size() > 0) bodies.runs.grow(device_, std::size_t{rows} + 1);  // a scan writes one more
   world_.layout.make_room_for(rows);

@@ -33,12 +33,15 @@ struct KeyAlongCurve {
   SCREE_HD void operator()(Index body) const {
     constexpr float kFarthest = 1U << 22U;  // cells
     const Vec3 cell = world.bodies.position[body].xyz() * inverse_cell;
-    const auto whole = [](float x) { return static_cast<Index>(static_cast<int>(clamp(x + kFarthest, 0, 2 * kFarthest))); };
+    const auto whole = [](float x) {
+      return static_cast<Index>(static_cast<int>(clamp(x + kFarthest, 0, 2 * kFarthest)));
+    };
     const Index x = whole(cell.x);
     const Index y = whole(cell.y);
     const Index z = whole(cell.z);
     std::uint64_t code = world.world_of(body);
-    for (Index bit = axis_bits; bit-- > 0;) code = code << 3U | (z >> bit & 1U) << 2U | (y >> bit & 1U) << 1U | (x >> bit & 1U);
+    for (Index bit = axis_bits; bit-- > 0;)
+      code = code << 3U | (z >> bit & 1U) << 2U | (y >> bit & 1U) << 1U | (x >> bit & 1U);
     keys.set(body, code << world.keys.id_bits | body);
   }
 };
@@ -106,7 +109,9 @@ struct Remap {
   Span<const Index> places;
   Span<Index> slots;
 
-  SCREE_HD void operator()(Index i) const { slots.set(i, slots[i] < places.size() ? places[slots[i]] : Index{kNoIndex}); }
+  SCREE_HD void operator()(Index i) const {
+    slots.set(i, slots[i] < places.size() ? places[slots[i]] : Index{kNoIndex});
+  }
 };
 
 // Two stable sorts put contacts in order: by the higher slot, and then by the lower. One of a dropped body comes last.
@@ -140,7 +145,9 @@ struct FindFirstContacts {
   WorldView world;
 
   SCREE_HD void operator()(Index i) const {
-    const auto lower = [&](Index at) { return static_cast<Index>(world.cache.contacts.readable(at, 1)->key.bodies() >> 32U); };
+    const auto lower = [&](Index at) {
+      return static_cast<Index>(world.cache.contacts.readable(at, 1)->key.bodies() >> 32U);
+    };
     if (i == 0 || lower(i - 1) != lower(i)) world.first_contact.set(lower(i), i);
   }
 };

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "kernels/solve/coupling/links.h"
-#include "kernels/solve/coupling/clamped.h"
-#include "kernels/solve/coupling/partner.h"
 #include "kernels/core/state/counters.h"
+#include "kernels/solve/coupling/clamped.h"
+#include "kernels/solve/coupling/links.h"
+#include "kernels/solve/coupling/partner.h"
 
 namespace scree::kernels {
 

@@ -52,7 +52,8 @@ class BodiesSystem final : public System<Target> {
     const SolverView<kTile>& solver = step_.solver;
     const bool notes_escapes = step_.layout().continuous && step_.layout().has_penalty();
     together(device_,
-             EachLane{step_.count(kPaddedBodies, solver.motion.size()), OverBodies<FinishBodies<kTile>>{{view_, solver, notes_escapes}}},
+             EachLane{step_.count(kPaddedBodies, solver.motion.size()),
+                      OverBodies<FinishBodies<kTile>>{{view_, solver, notes_escapes}}},
              Then{AcceptStep{view_.counters}});
     together(device_, Each{view_.body_count(), CommitBodies<kTile>{view_, solver}},
              Each{view_.body_count(), CommitOdometers{step_.odometer, view_.bodies.odometer}},

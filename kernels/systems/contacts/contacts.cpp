@@ -36,7 +36,8 @@ class ContactsSystem final : public System<Target> {
     const Passes passes(step_);
     together(device_, passes.over_rows(PrepareRows<kTile>{view_, step_.found, step_.graph, solver_}),
              Then{PlanClearing{view_.counters, solver_.nudge.size() > 0 ? 1U : 0U}});
-    if (solver_.has_effects()) device_.for_each(passes.rows(), PrepareEffects<kTile>{view_, step_.found, step_.graph, solver_});
+    if (solver_.has_effects())
+      device_.for_each(passes.rows(), PrepareEffects<kTile>{view_, step_.found, step_.graph, solver_});
   }
 
   void solve() override {
@@ -68,13 +69,15 @@ class ContactsSystem final : public System<Target> {
     together(device_, passes.prepare_bodies(), passes.over_rows(WarmStart<kTile>{step_.counting_solver}));
     passes.over_bodies(UpdateVelocities<kTile>{step_.counting_solver});
     step_.each(&System::lend_masses);
-    together(device_, passes.over_rows(SplitMasses<kTile>{solver_}), Each{passes.bodies(), Clear<Twist>{solver_.drift}});
+    together(device_, passes.over_rows(SplitMasses<kTile>{solver_}),
+             Each{passes.bodies(), Clear<Twist>{solver_.drift}});
   }
 
   [[nodiscard]] bool takes_substeps_in_one_block() const {
     const Passes passes(step_);
     return !sparse_.any() && std::ranges::none_of(step_.systems, &System::acts_in_substeps) &&
-           passes.loops_in_one_block(SubstepsInOneBlock<kTile>{solver_, passes.rows(), passes.bodies(), step_.layout().substeps});
+           passes.loops_in_one_block(
+               SubstepsInOneBlock<kTile>{solver_, passes.rows(), passes.bodies(), step_.layout().substeps});
   }
 
   void substep(const SparseWork<kTile>& sparse, Index done) const {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/solve/relax.h"
 #include "kernels/core/state/tuning.h"
+#include "kernels/solve/relax.h"
 
 // A pass applies the impulses that it solved, carried on by a share of their change. A CPU's row holds both. A GPU's
 // holds the last two solutions, from which the applied ones follow, so a pass writes only one set. The two fields take

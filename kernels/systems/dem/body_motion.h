@@ -1,9 +1,9 @@
 #pragma once
 
-#include "kernels/solve/force_field.h"
-#include "kernels/systems/dem/fields.h"
 #include "kernels/solve/body_passes.h"
+#include "kernels/solve/force_field.h"
 #include "kernels/solve/prepare_bodies.h"
+#include "kernels/systems/dem/fields.h"
 
 // The kernels over bodies under a penalty model. For contacts to gather, `drift` holds a body's displacement and then
 // its turn as a quaternion, and `motion` its true velocity. The tiled records' free velocities are the present ones.

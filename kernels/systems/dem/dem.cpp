@@ -21,8 +21,9 @@ class DemSystem final : public System<Target> {
 
   void prepare() override {
     if (!layout_.has_penalty()) return;
-    device_.for_each(Passes(step_).rows(), PreparePenaltyRows<kTile>{view_, world_.forces.elasticity.span(), step_.found,
-                                                                   step_.graph, step_.solver, is_hertz()});
+    device_.for_each(Passes(step_).rows(),
+                     PreparePenaltyRows<kTile>{view_, world_.forces.elasticity.span(), step_.found, step_.graph,
+                                               step_.solver, is_hertz()});
   }
 
   void solve() override {

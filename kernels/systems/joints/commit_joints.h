@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/systems/joints/gauge.h"
 #include "kernels/core/state/island_forest.h"
+#include "kernels/systems/joints/gauge.h"
 
 namespace scree::kernels {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/systems/joints/joint_form.h"
 #include "kernels/core/math/angle.h"
 #include "kernels/core/math/spatial.h"
+#include "kernels/systems/joints/joint_form.h"
 
 namespace scree::kernels {
 

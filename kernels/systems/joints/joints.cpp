@@ -68,8 +68,8 @@ class JointsSystem final : public System<Target> {
   void begin_solve() override {
     mechanisms_.begin(solver_, clusters_.hefts());
     if (!any_seated()) return;
-    device_.for_each_lane(proxies(), NoteOrigins<kTile>{view_.bodies, solver_, world_.joints.body_of_proxy.span(), origins_,
-                                                        mechanisms_.scratch().contacts});
+    device_.for_each_lane(proxies(), NoteOrigins<kTile>{view_.bodies, solver_, world_.joints.body_of_proxy.span(),
+                                                        origins_, mechanisms_.scratch().contacts});
   }
 
   void offer_links(Index done) override { mechanisms_.offer(solver_, done); }
@@ -101,7 +101,8 @@ class JointsSystem final : public System<Target> {
   void commit() override {
     if (any_seated()) {
       const Joints joints = world_.joint_view();
-      device_.for_each_lane(seats(), CommitJoints<SeatedRecords<kTile>>{view_, joints, joints.joint_of_seat, {seats_}, step_.graph.contacts});
+      device_.for_each_lane(seats(), CommitJoints<SeatedRecords<kTile>>{
+                                         view_, joints, joints.joint_of_seat, {seats_}, step_.graph.contacts});
     }
     mechanisms_.commit(solver_, step_.graph.contacts);
   }

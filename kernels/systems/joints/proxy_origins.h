@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/systems/joints/scattered_bodies.h"
 #include "kernels/solve/coupling/links.h"
+#include "kernels/systems/joints/scattered_bodies.h"
 
 // A proxy's origin is what stays the same of its body through a step. It is gathered once, into tiles.
 namespace scree::kernels {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/solve/force_field.h"
 #include "kernels/solve/body_passes.h"
+#include "kernels/solve/force_field.h"
 
 // How an integrator shares a substep with the impulse solver. It proposes a displacement and a velocity for each
 // particle, as if nothing were in the way. One that a contact then pushes moves at its final velocity instead.

@@ -17,7 +17,8 @@ class SpringsSystem final : public System<Target> {
   void reserve() override {
     if (!acts_in_substeps()) return;
     reset_all(device_, layout_.bodies, now_, proposal_, pushed_);
-    if (layout_.scheme == Scheme::kImplicitEuler) return linear_solver_.size_for(device_, layout_, world_.forces.links.size());
+    if (layout_.scheme == Scheme::kImplicitEuler)
+      return linear_solver_.size_for(device_, layout_, world_.forces.links.size());
     const std::size_t trials = std::min(stages_of(layout_.scheme).size() - 1, trials_.size());
     for (std::size_t i = 0; i < trials; ++i) trials_[i].reset(device_, layout_.bodies);
   }
@@ -48,12 +49,15 @@ class SpringsSystem final : public System<Target> {
   void end_solve() override { begin_substep(layout_.substeps); }
 
  private:
-  [[nodiscard]] ParticleView<kTile> particles() const { return {step_.solver, now_.span(), proposal_.span(), pushed_.span()}; }
+  [[nodiscard]] ParticleView<kTile> particles() const {
+    return {step_.solver, now_.span(), proposal_.span(), pushed_.span()};
+  }
 
   void propose_implicit(const ForceField& field) const {
     const LinearSystem system = linear_solver_.system();
     if (layout_.knots > 0) {
-      device_.for_each(step_.count(kKnots, layout_.knots), LineariseSprings{field, {now_.span()}, pushed_.span(), system});
+      device_.for_each(step_.count(kKnots, layout_.knots),
+                       LineariseSprings{field, {now_.span()}, pushed_.span(), system});
       linear_solver_.record(device_, layout_, view_.counters, field.forces);
     }
     device_.for_each(view_.body_count(), ProposeImplicit<kTile>{field, particles(), system.solution});

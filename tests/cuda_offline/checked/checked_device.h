@@ -19,8 +19,8 @@ using kernels::Count;
 using kernels::Index;
 using kernels::Span;
 
-// A device that takes every liberty which kernels/core/device/device.h allows, and throws Violation when a kernel races,
-// goes out of bounds or reads what was never written.
+// A device that takes every liberty which kernels/core/device/device.h allows, and throws Violation when a kernel
+// races, goes out of bounds or reads what was never written.
 class CheckedDevice {
  public:
   static constexpr Index kTile = 32;  // as on the GPU

@@ -2,8 +2,8 @@
 
 #include "host/sim/query/answers.h"
 #include "host/sim/query/device_caster.h"
-#include "kernels/core/device/cpu/cpu_device.h"
 #include "kernels/collide/query/queries_launches.h"
+#include "kernels/core/device/cpu/cpu_device.h"
 #include "tests/cuda_offline/checked/checked_device.h"
 #include "tests/sim/query/random_queries.h"
 

@@ -12,8 +12,7 @@
 scree::DeviceInfo scree::describe_cuda() { return {.backend = Backend::kCuda, .usable = true}; }
 
 std::unique_ptr<scree::Engine> scree::make_cuda_engine(const Model& model, const WorldOptions& options) {
-  return std::make_unique<KernelEngine<checked::CheckedDevice>>(model, options,
-                                                                options.initial_capacity + 1);
+  return std::make_unique<KernelEngine<checked::CheckedDevice>>(model, options, options.initial_capacity + 1);
 }
 
 namespace scree::checked {

@@ -31,8 +31,10 @@ std::optional<std::string> difference(const Result& cpu, const Result& cuda) {
 
 std::optional<std::string> first_differing_stage(const Scene& scene, const WorldOptions& options, std::uint64_t steps) {
   const Model model = build_model(scene);
-  const auto cpu = make_cpu_engine(model, {.threads = usable_cores(), .simd_width = kBuiltSimdWidth, .shuffle = options.shuffle});
-  const auto cuda = make_cuda_engine(model, {.initial_capacity = options.initial_capacity, .cuda_graphs = false, .shuffle = options.shuffle});
+  const auto cpu =
+      make_cpu_engine(model, {.threads = usable_cores(), .simd_width = kBuiltSimdWidth, .shuffle = options.shuffle});
+  const auto cuda = make_cuda_engine(
+      model, {.initial_capacity = options.initial_capacity, .cuda_graphs = false, .shuffle = options.shuffle});
   // Not const: the engines write into them.
   StageResults<kernels::CpuDevice> on_cpu(*cpu);
   StageResults<kernels::CudaDevice> on_cuda(*cuda);

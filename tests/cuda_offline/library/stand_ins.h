@@ -6,8 +6,8 @@
 
 #include "tests/cuda_offline/runtime/runtime.h"
 
-// Serial stand-ins for what kernels/core/device/cuda/library.cu uses of CUB. They keep its contracts: stream order, capture,
-// the size of the workspace, and no overlap.
+// Serial stand-ins for what kernels/core/device/cuda/library.cu uses of CUB. They keep its contracts: stream order,
+// capture, the size of the workspace, and no overlap.
 namespace scree::emulator {
 
 struct Range {

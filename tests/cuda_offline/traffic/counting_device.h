@@ -1,10 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
-#include <span>
 #include <cstring>
 #include <memory>
+#include <numeric>
+#include <span>
 #include <typeinfo>
 
 #include "kernels/core/device/device.h"

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "kernels/core/device/cpu/cpu_device.h"
 #include "kernels/collide/query/tree.h"
+#include "kernels/core/device/cpu/cpu_device.h"
 #include "tests/sim/query/ray_world.h"
 
 namespace scree::test {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "kernels/core/device/scratch.h"
-#include "kernels/solve/solver_view.h"
 #include "kernels/solve/coupling/clusters.h"
 #include "kernels/solve/coupling/links.h"
+#include "kernels/solve/solver_view.h"
 
 // The solver's rows stand for a whole step, and get two passes in a substep. A few need more: impacts, light bodies
 // under heavy ones, and those of bodies that turn. They are seen to between the substeps, at no cost to the rest.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/core/state/body_rotor.h"
 #include "kernels/core/math/inertia.h"
+#include "kernels/core/state/body_rotor.h"
 #include "kernels/systems/contacts/sparse/sparse_solver.h"
 
 // A row's arms and normal, and a body's inertia, are those of the start of the step. A body for which that would show

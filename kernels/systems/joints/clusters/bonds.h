@@ -1,8 +1,8 @@
 #pragma once
 
+#include "kernels/core/state/whole_mass.h"
 #include "kernels/systems/joints/clusters/equilibrium.h"
 #include "kernels/systems/joints/clusters/glue.h"
-#include "kernels/core/state/whole_mass.h"
 
 // A few sweeps carry a load only a few pieces. As the step ends, a cluster that has not been struck gets the loads that
 // springs in its joints' places would have. They are found as a change of the last step's, in the poses of its start.

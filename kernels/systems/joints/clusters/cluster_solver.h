@@ -1,10 +1,10 @@
 #pragma once
 
 #include "kernels/core/device/doubles.h"
-#include "kernels/systems/joints/seats.h"
 #include "kernels/core/device/scratch.h"
 #include "kernels/solve/coupling/clusters.h"
 #include "kernels/solve/solver_view.h"
+#include "kernels/systems/joints/seats.h"
 
 // A cluster is the pieces of a dense mechanism that closed, fixed joints lead to. It moves as one rigid body.
 namespace scree::kernels {

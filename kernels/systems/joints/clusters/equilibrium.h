@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/systems/joints/clusters/cluster_solver.h"
 #include "kernels/systems/joints/cholesky.h"
+#include "kernels/systems/joints/clusters/cluster_solver.h"
 
 // Finds the displacements of a structure's nodes at which its springs bear given loads, by conjugate gradients. The
 // preconditioner adds each node's own answer to that of the aggregates, which are rigid and are solved directly. So a

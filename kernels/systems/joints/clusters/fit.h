@@ -1,8 +1,8 @@
 #pragma once
 
+#include "kernels/core/state/whole_mass.h"
 #include "kernels/systems/joints/clusters/cluster_solver.h"
 #include "kernels/systems/joints/proxies.h"
-#include "kernels/core/state/whole_mass.h"
 
 // After each sweep over the joints, a cluster's pieces get the one rigid motion that has their momentum. What they had
 // besides is their strain, which only the next sweep sees. So the sweeps find the joints' loads, and move nothing.

@@ -2,9 +2,9 @@
 
 #include <type_traits>
 
+#include "kernels/core/state/whole_mass.h"
 #include "kernels/solve/coupling/link_contact.h"
 #include "kernels/systems/joints/mechanisms/mechanism_solver.h"
-#include "kernels/core/state/whole_mass.h"
 
 // The kernels that take links' contacts from the solver's rows, and give back what has become of them.
 namespace scree::kernels {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/systems/joints/members.h"
 #include "kernels/systems/joints/mechanisms/contact_lists.h"
+#include "kernels/systems/joints/members.h"
 
 // The kernels that find what there is to solve in a step.
 namespace scree::kernels {

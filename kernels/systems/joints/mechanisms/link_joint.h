@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/systems/joints/mechanisms/link.h"
-#include "kernels/systems/joints/joint_pose.h"
 #include "kernels/solve/coupling/clamped.h"
+#include "kernels/systems/joints/joint_pose.h"
+#include "kernels/systems/joints/mechanisms/link.h"
 
 namespace scree::kernels {
 

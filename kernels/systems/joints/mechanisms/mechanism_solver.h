@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/solve/coupling/links.h"
 #include "kernels/core/device/scratch.h"
 #include "kernels/core/math/block.h"
+#include "kernels/solve/coupling/links.h"
 #include "kernels/solve/solver_view.h"
 
 namespace scree::kernels {
