@@ -4,7 +4,7 @@
 #include <random>
 
 #include "host/apps/cli/bench_scenes.h"
-#include "host/sim/staging/shape_image.h"
+#include "host/sim/staging/staged_shapes.h"
 #include "kernels/collide/box_box.h"
 #include "kernels/collide/box_clip.h"
 #include "kernels/collide/closed_forms.h"
@@ -36,7 +36,7 @@ ModelShape workload_shape(ShapeType type) {
 // Two shapes, turned at random and brought into contact.
 class Poses {
  public:
-  Poses(ShapeType first, ShapeType second) : image_(make_shape_image({workload_shape(first), workload_shape(second)})) {
+  Poses(ShapeType first, ShapeType second) : image_(stage_shapes({workload_shape(first), workload_shape(second)})) {
     each_shape_array([](auto& span, const auto& values) { span = {values.data(), values.size()}; }, shapes_, image_);
     std::mt19937 random(kPoses);
     std::normal_distribution<float> normal;
@@ -58,7 +58,7 @@ class Poses {
   [[nodiscard]] const PosedPair& operator[](std::size_t i) const { return pairs_[i % kPoses]; }
 
  private:
-  ShapeImage image_;
+  StagedShapes image_;
   Shapes shapes_;
   std::vector<PosedPair> pairs_;
 };

@@ -32,7 +32,7 @@ struct Contact {
   std::vector<Point> points{};
   double friction = 0;
   double restitution = 0;
-  double debt = 0;  // m of overlap left from the scene's start, which the velocity solver does not see
+  double initial_penetration = 0;  // m of overlap left from the scene's start, which the velocity solver does not see
 
   [[nodiscard]] double overlap() const {
     return std::max(0.0, -std::ranges::min(points, {}, &Point::separation).separation);

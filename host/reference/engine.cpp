@@ -216,7 +216,7 @@ class ReferenceEngine final : public Engine {
       auto old = std::ranges::lower_bound(contacts_, pair, {}, &Contact::pair);
       for (; old != contacts_.end() && old->pair == pair; ++old) inherit(of_pair, *old);
       for (Contact& contact : of_pair) {
-        if (steps_done_ == 0) contact.debt = contact.overlap();
+        if (steps_done_ == 0) contact.initial_penetration = contact.overlap();
         found.push_back(std::move(contact));
       }
     }

@@ -51,7 +51,8 @@ std::vector<Contact> collide(const std::vector<RigidBody>& bodies, Pair pair, co
 }
 
 void inherit(std::vector<Contact>& contacts, const Contact& old) {
-  for (Contact& each : contacts) each.debt = std::max(each.debt, std::min(old.debt, each.overlap()));
+  for (Contact& each : contacts)
+    each.initial_penetration = std::max(each.initial_penetration, std::min(old.initial_penetration, each.overlap()));
   Contact& contact =
       *std::ranges::max_element(contacts, {}, [&](const Contact& each) { return dot(each.normal, old.normal); });
   if (dot(contact.normal, old.normal) <= kSameNormalCosine) return;

@@ -16,7 +16,7 @@ constexpr double kSplitByLoad = 0.25;
 
 // The least normal speed that a point may have: a gap may close in one substep, and overlap recovers slowly.
 double target_speed(const Step& step, const Contact& contact, const Contact::Point& point) {
-  const double seen = std::max(point.separation, std::min(point.separation + contact.debt, 0.0));
+  const double seen = std::max(point.separation, std::min(point.separation + contact.initial_penetration, 0.0));
   const double separation = seen + step.opening(contact, point);
   if (separation > 0) return -separation / step.substep();
   return std::min(-kRecovery * separation / step.settings.dt, kMaxRecoverySpeed);

@@ -7,15 +7,17 @@ namespace {
 
 constexpr int kClearingPasses = 4;
 constexpr double kWidthsPerSecond = 2;
-constexpr double kForgivenShare = 1e-4;  // of a width: ends a debt that only shrinks by a ratio
+constexpr double kForgivenShare = 1e-4;  // of a width: ends an initial penetration that only shrinks by a ratio
 
 double width_of(const Step& step, const Contact& contact) {
   return smaller_width(*step.bodies[contact.pair.a].pose.shape, *step.bodies[contact.pair.b].pose.shape);
 }
 
-// The least that a point must open. A gap may close; an overlap opens by the step's instalment of the debt, if any.
+// The least that a point must open. A gap may close; an overlap opens by the step's instalment of the initial
+// penetration, if any.
 double least_opening(const Step& step, const Contact& contact, const Contact::Point& point) {
-  const double instalment = std::min(contact.debt, kWidthsPerSecond * width_of(step, contact) * step.settings.dt);
+  const double instalment =
+      std::min(contact.initial_penetration, kWidthsPerSecond * width_of(step, contact) * step.settings.dt);
   return std::min(instalment, -(point.separation + step.opening(contact, point)));
 }
 
@@ -51,7 +53,8 @@ std::vector<Twist> solve_shifts(Step& step) {
 }  // namespace
 
 void clear_starting_overlap(Step& step) {
-  if (std::ranges::none_of(step.contacts, [](const Contact& contact) { return contact.debt > 0; })) return;
+  if (std::ranges::none_of(step.contacts, [](const Contact& contact) { return contact.initial_penetration > 0; }))
+    return;
   const std::vector<Twist> shifts = solve_shifts(step);
 
   std::vector<double> before;
@@ -65,8 +68,8 @@ void clear_starting_overlap(Step& step) {
   }
   for (std::size_t c = 0; c < before.size(); ++c) {
     Contact& contact = step.contacts[c];
-    contact.debt -= std::max(0.0, least_separation(step, contact) - before[c]);
-    if (contact.debt < kForgivenShare * width_of(step, contact)) contact.debt = 0;
+    contact.initial_penetration -= std::max(0.0, least_separation(step, contact) - before[c]);
+    if (contact.initial_penetration < kForgivenShare * width_of(step, contact)) contact.initial_penetration = 0;
   }
 }
 

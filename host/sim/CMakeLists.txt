@@ -4,10 +4,10 @@ add_library(scree_sim OBJECT
   packed_world_changes.cpp packed_world_saving.cpp simulation.cpp simulation_changes.cpp source.cpp starting.cpp
   state_hash.cpp summary.cpp editing/body_directory.cpp editing/body_editor.cpp editing/joint_editor.cpp
   editing/path_editor.cpp editing/stock.cpp engine/blast_schedule.cpp engine/emitter_stock.cpp engine/growth.cpp
-  engine/readout.cpp engine/script_table.cpp engine/sensor_table.cpp joints/gang_schedule.cpp joints/joint_image.cpp
-  joints/joint_schedule.cpp joints/mechanism_plan.cpp joints/structure_plan.cpp staging/body_image.cpp
-  staging/device_image.cpp staging/fit.cpp staging/force_image.cpp staging/mesh_tree.cpp staging/script.cpp
-  staging/shape_image.cpp staging/sink_tree.cpp)
+  engine/readout.cpp engine/path_table.cpp engine/sensor_table.cpp joints/gang_schedule.cpp joints/staged_joints.cpp
+  joints/joint_schedule.cpp joints/mechanism_plan.cpp joints/structure_plan.cpp staging/staged_bodies.cpp
+  staging/staged_world.cpp staging/fit.cpp staging/staged_forces.cpp staging/mesh_tree.cpp staging/staged_path.cpp
+  staging/staged_shapes.cpp staging/sink_tree.cpp)
 target_compile_definitions(scree_sim PUBLIC SCREE_SIMD_WIDTH=${SCREE_SIMD_WIDTH})
 target_link_libraries(scree_sim PUBLIC scree_generate scree_reference fmt::fmt)
 scree_compile_as_one(scree_sim)

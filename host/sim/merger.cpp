@@ -6,7 +6,7 @@
 #include "host/model/fingerprint.h"
 #include "host/model/ranges.h"
 #include "host/sim/staging/fit.h"
-#include "host/sim/staging/force_image.h"
+#include "host/sim/staging/staged_forces.h"
 
 namespace scree {
 namespace {

@@ -57,7 +57,7 @@ Pack::Pack(Merged merged, const WorldOptions& options)
     ids[kOfSensor].add(place, share.sensors.count);
   }
   for (const PackedWorld& world : worlds) ids[kOfBody].add(world.place, world.ranges.emitted.count);
-  if (!is_lone) first_scripts_ = drivable().scripts().saved();
+  if (!is_lone) first_paths_ = drivable().paths().saved();
 }
 
 Engine& Pack::settled() {
@@ -116,7 +116,7 @@ void Pack::stop(std::span<const std::uint32_t> places) {
     if (!worlds[place].remains) kept[place] = std::make_unique<Remains>(worlds[place].read_remains());
   }
   if (kept.empty()) return;
-  apply(places, kernels::Fate::kStops);
+  apply(places, kernels::ResetAction::kStops);
   for (auto& [place, remains] : kept) {
     end_paths(place);
     worlds[place].remains = std::move(remains);
@@ -127,44 +127,44 @@ void Pack::stop(std::span<const std::uint32_t> places) {
 void Pack::reset(std::span<const std::uint32_t> places) {
   sort_out_events();
   for (const std::uint32_t place : places) worlds[place].restore_joints_and_sensors();
-  apply(places, kernels::Fate::kRestarts);
-  const auto id_of = [](const Script& script) { return script.track.id; };
+  apply(places, kernels::ResetAction::kRestarts);
+  const auto id_of = [](const StagedPath& path) { return path.track.id; };
   for (const std::uint32_t place : places) {
     PackedWorld& world = worlds[place];
     end_paths(place);
     events_.erase(place);
     running_ += world.remains ? 1 : 0;
     world.start_again();
-    for (auto next = std::ranges::lower_bound(first_scripts_, world.ranges.bodies.first, {}, id_of);
-         next != first_scripts_.end() && world.ranges.bodies.holds(next->track.id); ++next) {
-      Script script = *next;
-      script.track.start = world.first_step << kernels::kTickBits;
-      drivable().scripts().set(std::move(script));
+    for (auto next = std::ranges::lower_bound(first_paths_, world.ranges.bodies.first, {}, id_of);
+         next != first_paths_.end() && world.ranges.bodies.holds(next->track.id); ++next) {
+      StagedPath path = *next;
+      path.track.start = world.first_step << kernels::kTickBits;
+      drivable().paths().set(std::move(path));
     }
   }
 }
 
-void Pack::apply(std::span<const std::uint32_t> places, kernels::Fate fate) {
-  std::vector<kernels::Fate> fates(worlds.size(), kernels::Fate::kGoesOn);
-  for (const std::uint32_t place : places) fates[place] = fate;
+void Pack::apply(std::span<const std::uint32_t> places, kernels::ResetAction action) {
+  std::vector<kernels::ResetAction> actions(worlds.size(), kernels::ResetAction::kGoesOn);
+  for (const std::uint32_t place : places) actions[place] = action;
   jointed();
-  drivable().apply(fates);
-  drivable().forget_relations([&](std::uint32_t body) {
+  drivable().apply(actions);
+  drivable().forget_overlap_pairs([&](std::uint32_t body) {
     const std::optional<std::uint32_t> place = ids[kOfBody].world_of(body);
-    return !place || fates[*place] != kernels::Fate::kGoesOn;
+    return !place || actions[*place] != kernels::ResetAction::kGoesOn;
   });
   bodies.forget_bodies();
 }
 
 void Pack::end_paths(std::uint32_t place) const {
-  for (const IdMap::Run run : ids[kOfBody].runs(place)) drivable().scripts().erase(IdRun{run.first, run.count});
+  for (const IdMap::Run run : ids[kOfBody].runs(place)) drivable().paths().erase(IdRun{run.first, run.count});
 }
 
 void Pack::sort_out_events() {
   if (engine->drivable() == nullptr) return;
   std::map<std::uint32_t, std::vector<kernels::EventRecord>> by_world;
   for (kernels::EventRecord record : drivable().event_records()) {
-    kernels::RelationKey& key = record.relation.key;
+    kernels::OverlapPairKey& key = record.overlap_pair.key;
     const PackedWorld& world = worlds[ids[kOfBody].world_of(key.second).value_or(0)];
     key.first = world.own_id(key.kind == kernels::kSensed ? kOfSensor : kOfBody, key.first);
     key.second = world.own_id(kOfBody, key.second);

@@ -25,7 +25,7 @@ class Pack {
     std::optional<std::vector<std::uint32_t>> sleepers{};
     std::optional<Flows> flows{};
     std::optional<std::vector<JointState>> joints{};
-    std::optional<std::vector<kernels::Relation>> relations{};
+    std::optional<std::vector<kernels::OverlapPair>> overlap_pairs{};
   };
 
   // Where a world could not go on.
@@ -83,12 +83,12 @@ class Pack {
   void restore(std::vector<std::optional<SavedState>> states);
 
  private:
-  void apply(std::span<const std::uint32_t> places, kernels::Fate fate);
+  void apply(std::span<const std::uint32_t> places, kernels::ResetAction action);
   void end_paths(std::uint32_t place) const;
   void sort_out_events();
   std::vector<SavedState> split();
 
-  std::vector<Script> first_scripts_;  // by rising id
+  std::vector<StagedPath> first_paths_;  // by rising id
   std::size_t running_;
   Readings readings_;
   std::uint64_t revision_ = 0;

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "host/sim/pack.h"
 #include "host/sim/engine/readout.h"
+#include "host/sim/pack.h"
 
 // A pack's state as one state for each world, and back. A world may then go into any other pack.
 namespace scree {
@@ -17,7 +17,7 @@ bool slept(const kernels::BodyTraits& body) { return body.has(kernels::kAsleep |
 // A saved state must not depend on when the table was compacted or stocked. So it has a body that is gone only if
 // something still names it, and one that waits only if it has been tried.
 std::vector<bool> rows_to_keep(SavedState& all) {
-  const BodyImage& rows = all.bodies;
+  const StagedBodies& rows = all.bodies;
   std::erase_if(all.last_step.contacts,
                 [](const auto& contact) { return contact.key.parts == kernels::ContactKey::kVoid; });
   std::erase_if(all.dormant.contacts, [&](const auto& contact) {
@@ -27,14 +27,14 @@ std::vector<bool> rows_to_keep(SavedState& all) {
   for (std::size_t i = 0; i < kept.size(); ++i) {
     if (rows.traits[i].exists() || rows.traits[i].has(kernels::kOnTrial)) kept[i] = true;
   }
-  for (const ContactImage* image : {&all.last_step, &all.dormant}) {
-    for (const kernels::CachedContact& contact : image->contacts) kept[contact.key.a] = kept[contact.key.b] = true;
+  for (const StagedContacts* staged : {&all.last_step, &all.dormant}) {
+    for (const kernels::CachedContact& contact : staged->contacts) kept[contact.key.a] = kept[contact.key.b] = true;
   }
   return kept;
 }
 
 // An island is named after its first sleeper, and only that one's mark of it counts.
-void rename_islands(BodyImage& rows) {
+void rename_islands(StagedBodies& rows) {
   std::vector<Index> first(rows.island.size(), kNoIndex);
   const std::vector<Index> disturbed = std::exchange(rows.disturbed, std::vector<Index>(rows.island.size()));
   for (Index i = 0; i < rows.island.size(); ++i) {
@@ -46,11 +46,10 @@ void rename_islands(BodyImage& rows) {
 }
 
 // With its records, and no gap before them.
-void append_contact(const kernels::CachedContact& given, const ContactImage& from, bool any_effects,
-                    const std::vector<Index>& rows, ContactImage& to) {
+void append_contact(const kernels::CachedContact& given, const StagedContacts& from, bool any_effects,
+                    const std::vector<Index>& rows, StagedContacts& to) {
   const auto records =
-      std::span(from.points)
-          .subspan(given.points.first(), kernels::records_in_bin(given.points.count(), any_effects));
+      std::span(from.points).subspan(given.points.first(), kernels::records_in_bin(given.points.count(), any_effects));
   kernels::CachedContact contact = given;
   contact.key = {rows[contact.key.a], rows[contact.key.b], contact.key.parts};
   contact.points = kernels::PointRange::of(size_of(to.points), contact.points.count());
@@ -59,7 +58,7 @@ void append_contact(const kernels::CachedContact& given, const ContactImage& fro
 }
 
 // A column that `from` lacks gets zeros, if `columns` has it.
-void append_row(const BodyImage& from, std::size_t row, const BodyImage& columns, BodyImage& to) {
+void append_row(const StagedBodies& from, std::size_t row, const StagedBodies& columns, StagedBodies& to) {
   kernels::each_body_array(
       [row](auto& target, const auto& source, const auto& wanted) {
         if (!wanted.empty()) source.empty() ? void(target.emplace_back()) : target.push_back(source[row]);
@@ -68,8 +67,8 @@ void append_row(const BodyImage& from, std::size_t row, const BodyImage& columns
 }
 
 // Brings the rows of an earlier format up to date.
-void upgrade_rows(SavedState& state, const SavedState& fresh, const BodyImage& blank, Index ids) {
-  BodyImage& rows = state.bodies;
+void upgrade_rows(SavedState& state, const SavedState& fresh, const StagedBodies& blank, Index ids) {
+  StagedBodies& rows = state.bodies;
   const std::size_t count = rows.id.size();
   if (rows.remainder.empty()) {
     rows.remainder.resize(count, glm::vec3(0));
@@ -134,7 +133,7 @@ void join_rows(const std::vector<SavedState>& states, const std::vector<SavedSta
   };
   std::vector<Origin> origins;
   std::vector<std::vector<Index>> rows(states.size());
-  BodyImage columns = pack.drivable().blank_row();
+  StagedBodies columns = pack.drivable().blank_row();
   for (const PackedWorld& world : pack.worlds) {
     const std::vector<Index>& ids = states[world.place].bodies.id;
     rows[world.place].resize(ids.size());
@@ -152,7 +151,7 @@ void join_rows(const std::vector<SavedState>& states, const std::vector<SavedSta
   for (const auto& [id, place, row] : origins) {
     const PackedWorld& world = pack.worlds[place];
     const Index own = world.own_id(kOfBody, id);
-    const BodyImage& first = fresh[place].bodies;
+    const StagedBodies& first = fresh[place].bodies;
     append_row(row != kNoIndex ? states[place].bodies : first, row != kNoIndex ? row : own, columns, all.bodies);
     all.bodies.id.back() = id;
     kernels::BodyTraits& traits = all.bodies.traits.back();
@@ -188,15 +187,15 @@ void join_tables(const SavedState& state, const PackedWorld& world, SavedState& 
   }
   for (const auto& [id, mark] : state.joint_memory.marks)
     all.joint_memory.marks.push_back({world.pack_id(kOfBody, id), mark});
-  for (const Script& script : state.scripts) {
-    kernels::Track& track = all.scripts.emplace_back(script).track;
+  for (const StagedPath& path : state.paths) {
+    kernels::Track& track = all.paths.emplace_back(path).track;
     track.id = world.pack_id(kOfBody, track.id);
     track.start += world.first_step << kernels::kTickBits;
   }
   for (const NumberedSensor& sensor : state.watches.sensors)
     all.watches.sensors.push_back(world.in_pack(sensor.id, sensor.given));
-  for (const kernels::Relation& relation : state.relations) {
-    kernels::RelationKey& key = all.relations.emplace_back(relation).key;
+  for (const kernels::OverlapPair& overlap_pair : state.overlap_pairs) {
+    kernels::OverlapPairKey& key = all.overlap_pairs.emplace_back(overlap_pair).key;
     key = {key.kind, world.pack_id(key.kind == kernels::kSensed ? kOfSensor : kOfBody, key.first),
            world.pack_id(kOfBody, key.second)};
   }
@@ -237,19 +236,19 @@ std::vector<SavedState> Pack::split() {
     const Index place = take(kOfBody, body.id).place;
     states[place].joint_memory.marks.push_back(body);
   }
-  for (Script& script : all.scripts) {
-    const PackedWorld& world = take(kOfBody, script.track.id);
-    script.track.start -= world.first_step << kernels::kTickBits;
-    states[world.place].scripts.push_back(std::move(script));
+  for (StagedPath& path : all.paths) {
+    const PackedWorld& world = take(kOfBody, path.track.id);
+    path.track.start -= world.first_step << kernels::kTickBits;
+    states[world.place].paths.push_back(std::move(path));
   }
   for (NumberedSensor& sensor : all.watches.sensors) {
     const PackedWorld& world = take(kOfSensor, sensor.id);
     states[world.place].watches.sensors.push_back({sensor.id, world.sensor(sensor.id)});
   }
-  for (kernels::Relation& relation : all.relations) {
-    take(relation.key.kind == kernels::kSensed ? kOfSensor : kOfBody, relation.key.first);
-    const Index place = take(kOfBody, relation.key.second).place;
-    states[place].relations.push_back(relation);
+  for (kernels::OverlapPair& overlap_pair : all.overlap_pairs) {
+    take(overlap_pair.key.kind == kernels::kSensed ? kOfSensor : kOfBody, overlap_pair.key.first);
+    const Index place = take(kOfBody, overlap_pair.key.second).place;
+    states[place].overlap_pairs.push_back(overlap_pair);
   }
   for (const PackedWorld& world : worlds) {
     SavedState& state = states[world.place];
@@ -272,7 +271,7 @@ std::vector<SavedState> Pack::split() {
 
 void Pack::restore(std::vector<std::optional<SavedState>> states) {
   const std::vector<SavedState> fresh = split();
-  const BodyImage blank = drivable().blank_row();
+  const StagedBodies blank = drivable().blank_row();
   std::vector<SavedState> own;
   SavedState all;
   Fit fit;
@@ -305,7 +304,7 @@ void Pack::restore(std::vector<std::optional<SavedState>> states) {
     all.joint_memory.records.push_back(record);
   }
   std::ranges::sort(all.watches.sensors, {}, &NumberedSensor::id);
-  std::ranges::sort(all.relations, [](const auto& x, const auto& y) { return x.key < y.key; });
+  std::ranges::sort(all.overlap_pairs, [](const auto& x, const auto& y) { return x.key < y.key; });
 
   drivable().restore(all, first_steps);
   joints = JointEditor(std::move(all.joint_table.joints));

@@ -166,7 +166,7 @@ Summary PackedWorld::summary(const State& state, ContactTally tally) const {
     return summary;
   }
   const std::vector<std::uint32_t>& sleepers = pack->cached(&Pack::Readings::sleepers, [](Engine& engine) {
-    const BodyImage bodies = engine.drivable()->identities();
+    const StagedBodies bodies = engine.drivable()->identities();
     std::vector<std::uint32_t> ids;
     for (std::size_t i = 0; i < bodies.id.size(); ++i) {
       if (bodies.traits[i].has(kernels::kAsleep)) ids.push_back(bodies.id[i]);
@@ -207,8 +207,9 @@ JointState PackedWorld::own(JointState joint) const {
 std::vector<std::uint32_t> PackedWorld::bodies_in(std::uint32_t sensor) const {
   const std::uint32_t id = live_id(kOfSensor, sensor);
   if (remains) return remains->sensed[sensor];
-  std::vector<std::uint32_t> bodies = sensed_by(
-      id, pack->cached(&Pack::Readings::relations, [](Engine& engine) { return engine.drivable()->relations(); }));
+  std::vector<std::uint32_t> bodies = sensed_by(id, pack->cached(&Pack::Readings::overlap_pairs, [](Engine& engine) {
+    return engine.drivable()->overlap_pairs();
+  }));
   for (std::uint32_t& body : bodies) body = own_id(kOfBody, body);
   return bodies;
 }

@@ -92,7 +92,7 @@ class PackedWorld {
   [[nodiscard]] bool steps_alike(const SavedState& state) const;
   void adopt(const SavedState& state);  // its ids, names and fit
   // `fresh` is the world's first state, and `blank` has the columns that its pack has.
-  void check_rows(const SavedState& state, const SavedState& fresh, const BodyImage& blank, bool any_effects) const;
+  void check_rows(const SavedState& state, const SavedState& fresh, const StagedBodies& blank, bool any_effects) const;
   void check(const Remains& kept) const;
   // Of an emitted or an added body: its material, filters and belt, with the pack's indices.
   [[nodiscard]] ModelBody finish_of(std::uint32_t id) const;

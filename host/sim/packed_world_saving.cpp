@@ -42,14 +42,14 @@ void check_saved_body(const SavedState& state, std::size_t body, const SavedStat
   require_saved(!traits.has(kernels::kAsleep) || (!islands.empty() && islands[body] < islands.size()), "its islands");
 }
 
-void check_saved_contacts(const ContactImage& image, std::size_t bodies, bool any_effects) {
-  for (std::size_t i = 0; i < image.contacts.size(); ++i) {
-    const kernels::CachedContact& contact = image.contacts[i];
+void check_saved_contacts(const StagedContacts& staged, std::size_t bodies, bool any_effects) {
+  for (std::size_t i = 0; i < staged.contacts.size(); ++i) {
+    const kernels::CachedContact& contact = staged.contacts[i];
     require_saved(contact.key.a < bodies && contact.key.b < bodies && contact.key.a != contact.key.b &&
-                      (i == 0 || !(contact.key < image.contacts[i - 1].key)) &&
+                      (i == 0 || !(contact.key < staged.contacts[i - 1].key)) &&
                       contact.points.count() <= kernels::kMaxPoints &&
                       contact.points.first() + kernels::records_in_bin(contact.points.count(), any_effects) <=
-                          image.points.size(),
+                          staged.points.size(),
                   "its contacts");
   }
 }
@@ -136,7 +136,7 @@ void PackedWorld::adopt(const SavedState& state) {
   is_retuned_ = true;
 }
 
-void PackedWorld::check_rows(const SavedState& state, const SavedState& fresh, const BodyImage& blank,
+void PackedWorld::check_rows(const SavedState& state, const SavedState& fresh, const StagedBodies& blank,
                              bool any_effects) const {
   const std::size_t bodies = state.bodies.id.size();
   const auto require_rows = [&](const auto& saved, const auto& made) {
@@ -155,8 +155,11 @@ void PackedWorld::check_rows(const SavedState& state, const SavedState& fresh, c
                   "its emitters");
   for (std::size_t body = 0; body < bodies; ++body) check_saved_body(state, body, fresh, *source, id_count(kOfBody));
   require_saved(!blank.island.empty() || !(state.islands_disturbed || state.new_sleepers), "its islands");
-  const auto out_of_order = [](const kernels::Relation& x, const kernels::Relation& y) { return !(x.key < y.key); };
-  require_saved(std::ranges::adjacent_find(state.relations, out_of_order) == state.relations.end(), "its touches");
+  const auto out_of_order = [](const kernels::OverlapPair& x, const kernels::OverlapPair& y) {
+    return !(x.key < y.key);
+  };
+  require_saved(std::ranges::adjacent_find(state.overlap_pairs, out_of_order) == state.overlap_pairs.end(),
+                "its touches");
   check_saved_contacts(state.last_step, bodies, any_effects);
   check_saved_contacts(state.dormant, bodies, any_effects);
 }

@@ -42,10 +42,11 @@ SCREE_INLINE Approach approach_along(const Separation& now, Vec3 travel, float w
 // Along the paths that the bodies start on or, if those do not meet, the ones that blows put them on.
 template <bool kAllTheWay, class Separate>
 SCREE_INLINE Approach approach(const Separation& now, const PairReach& reach, float width, Separate separate) {
-  for (bool detour = false;; detour = true) {
+  for (bool retry_travel = false;; retry_travel = true) {
     const Approach found = approach_along<kAllTheWay>(
-        now, detour ? reach.b.detour - reach.a.detour : reach.b.travel - reach.a.travel, width, separate);
-    if (detour || found.meets || !reach.has_detour()) return found;
+        now, retry_travel ? reach.b.retry_travel - reach.a.retry_travel : reach.b.travel - reach.a.travel, width,
+        separate);
+    if (retry_travel || found.meets || !reach.has_retry_travel()) return found;
   }
 }
 

@@ -109,7 +109,8 @@ SCREE_INLINE Manifold manifold_from(PlacedPair& pair, const Separation& now) {
 }
 
 // Whether two spheres are within reach. `touch` is then their normal and their gap.
-SCREE_INLINE bool collide_spheres(const Probe& a, const Probe& b, Vec3 offset, const PairReach& reach, Float4& touch) {
+SCREE_INLINE bool collide_spheres(const CollisionProxy& a, const CollisionProxy& b, Vec3 offset, const PairReach& reach,
+                                  Float4& touch) {
   const Separation now = separate_spheres(a.radius, b.radius, offset);
   touch = pack(now.normal, now.distance);
   if (now.distance > reach.along(now.normal)) return false;

@@ -2,7 +2,7 @@
 
 #include "kernels/collide/manifold.h"
 #include "kernels/collide/placement.h"
-#include "kernels/space/stirring.h"
+#include "kernels/space/moved_bodies.h"
 
 namespace scree::kernels {
 
@@ -11,7 +11,7 @@ inline constexpr Index kKeptManifold = kNoIndex - 1;
 
 // What the narrow phase found, for each pair.
 struct Collisions {
-  Probes probes;
+  CollisionProxies proxies;
   Span<Sides> sides;
   Span<Index> point_count;
   Span<Index> forerunner;      // the earlier contact that it carries on, or kNoIndex
@@ -19,7 +19,7 @@ struct Collisions {
   Span<Manifold> manifolds;
   // Each of these is empty in a world without the shapes that need it.
   Span<Float4> touch;          // of two spheres: the normal, then the gap
-  Span<float> wear;            // see CachedContact
+  Span<float> drift;           // see CachedContact
   Span<const LastMove> moves;  // by body
   Span<const Pieces> pieces;
 
@@ -36,7 +36,7 @@ struct Collisions {
   [[nodiscard]] SCREE_INLINE Manifold manifold(Index pair) const {
     if (manifold_index[pair] != kNoIndex) return manifolds[manifold_index[pair]];
     const Vec3 normal = touch[pair].xyz();
-    const auto radius = [&](Index body) { return probes.readable(body, 1)->radius; };
+    const auto radius = [&](Index body) { return proxies.readable(body, 1)->radius; };
     return {normal, 1, normal * radius(sides[pair].a), normal * -radius(sides[pair].b), {{0, 0, touch[pair].w}}};
   }
 

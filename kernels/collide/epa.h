@@ -37,7 +37,7 @@ class Polytope {
     while (true) {
       const Index nearest = nearest_facet();
       const Facet facet = facets_[nearest];
-      const Vec3 vertex = probe(facet.normal);
+      const Vec3 vertex = proxy(facet.normal);
       if (best_depth_ - facet.depth <= tolerance) return true;
       if (vertex_count_ == kMostVertices || !add_vertex(vertex, 0.5F * tolerance)) return false;
     }
@@ -55,7 +55,7 @@ class Polytope {
   }
 
  private:
-  SCREE_HD Vec3 probe(Vec3 normal) {
+  SCREE_HD Vec3 proxy(Vec3 normal) {
     const Vec3 vertex = b_->support(-normal) - a_->support(normal);
     if (-dot(vertex, normal) < best_depth_) {
       best_depth_ = -dot(vertex, normal);
@@ -66,15 +66,15 @@ class Polytope {
 
   // The farther of the two extreme vertices along a direction, as seen from the first vertex.
   SCREE_HD Vec3 farther_along(Vec3 direction) {
-    const Vec3 one = probe(direction);
-    const Vec3 other = probe(-direction);
+    const Vec3 one = proxy(direction);
+    const Vec3 other = proxy(-direction);
     return abs(dot(one - vertices_[0], direction)) > abs(dot(other - vertices_[0], direction)) ? one : other;
   }
 
   SCREE_HD bool start(Vec3 guess) {
     best_normal_ = guess;
-    vertices_[0] = probe(guess);
-    vertices_[1] = probe(-guess);
+    vertices_[0] = proxy(guess);
+    vertices_[1] = proxy(-guess);
     const Vec3 edge = vertices_[1] - vertices_[0];
     vertices_[2] = farther_along(perpendicular(edge));
     const Vec3 up = direction_or(cross(edge, vertices_[2] - vertices_[0]), guess);

@@ -23,8 +23,8 @@ struct Seams {
 
   // Whether a new manifold's side may be meeting a rim. What is flush does not tumble.
   [[nodiscard]] SCREE_INLINE bool may_trip(Sides sides, Index side) const {
-    const Probe& own = *work.found.probes.readable(side == 0 ? sides.a : sides.b, 1);
-    const Probe& other = *work.found.probes.readable(side == 0 ? sides.b : sides.a, 1);
+    const CollisionProxy& own = *work.found.proxies.readable(side == 0 ? sides.a : sides.b, 1);
+    const CollisionProxy& other = *work.found.proxies.readable(side == 0 ? sides.b : sides.a, 1);
     return (own.flags & kDynamicBody) != 0 && other.kind != ShapeKind::kPlane &&
            ((other.flags & kDynamicBody) == 0 || other.swing < 1e-3F * other.width ||
             own.kind == ShapeKind::kCompound || other.kind == ShapeKind::kCompound);
@@ -83,8 +83,8 @@ struct ListSupports : Seams {
       support = {manifold->normal, manifold->points[0].separation, {}, {}};
       arm = manifold->arm_a;
     }
-    const Probe& a = *found.probes.readable(sides.a, 1);
-    const Probe& b = *found.probes.readable(sides.b, 1);
+    const CollisionProxy& a = *found.proxies.readable(sides.a, 1);
+    const CollisionProxy& b = *found.proxies.readable(sides.b, 1);
     if (!(support.gap < kSkinShare * smaller_width(a, b))) return;
     support.heights[0] = dot(arm, support.normal);
     support.heights[1] = dot(b.position - a.position, support.normal) - support.heights[0];
@@ -100,8 +100,8 @@ struct DropRims : Seams {
     each_doubt(place, [&](Index pair, Index side, Index body) {
       const Manifold& manifold = *work.found.manifolds.readable(place, 1);
       const Sides sides = work.found.sides[pair];
-      const Probe& a = *work.found.probes.readable(sides.a, 1);
-      const Probe& b = *work.found.probes.readable(sides.b, 1);
+      const CollisionProxy& a = *work.found.proxies.readable(sides.a, 1);
+      const CollisionProxy& b = *work.found.proxies.readable(sides.b, 1);
       const float way = side == 0 ? 1 : -1;
       const Vec3 rim = (side == 0 ? manifold.arm_b : manifold.arm_a) + (b.position - a.position) * way;
       const float near = 0.1F * smaller_width(a, b) + kPlaceRounding * largest(abs(a.position) + abs(b.position));

@@ -6,7 +6,7 @@
 // again. Round shapes are left out: their points roll on, and a force that lagged behind would rock them.
 namespace scree::kernels {
 
-inline constexpr float kMostWear = 0.01F;     // widths
+inline constexpr float kMostDrift = 0.01F;    // widths
 inline constexpr float kFastestKept = 0.02F;  // widths a step: a faster pair may need points that it does not have
 inline constexpr float kLongestKeep = 256;    // steps, since each adds a little rounding
 
@@ -20,21 +20,21 @@ SCREE_INLINE bool may_strike(const WorldView& world, Index old, float closing) {
   return false;
 }
 
-// The wear that a pair's earlier contact would have now, or a negative number if its manifold must be made again.
-SCREE_INLINE float wear_if_kept(const WorldView& world, Probes probes, Span<const LastMove> moves, Sides sides,
-                                Index old) {
-  const Probe& a = *probes.readable(sides.a, 1);
-  const Probe& b = *probes.readable(sides.b, 1);
+// The drift that a pair's earlier contact would have now, or a negative number if its manifold must be made again.
+SCREE_INLINE float drift_if_kept(const WorldView& world, CollisionProxies proxies, Span<const LastMove> moves,
+                                 Sides sides, Index old) {
+  const CollisionProxy& a = *proxies.readable(sides.a, 1);
+  const CollisionProxy& b = *proxies.readable(sides.b, 1);
   if (old >= kDormant || !a.is_polytope() || !(b.is_polytope() || is_ground(b.kind))) return -1;
   const LastMove& of_a = *moves.readable(sides.a, 1);
   const LastMove& of_b = *moves.readable(sides.b, 1);
-  const float most = kMostWear * smaller_width(a, b);
+  const float most = kMostDrift * smaller_width(a, b);
   const float moved = length(of_b.shift - of_a.shift) + (of_a.swing + of_b.swing);
-  const float wear = world.old_contact(old)->wear + moved + most * (1 / kLongestKeep);
-  if (!(wear < most)) return -1;
+  const float drift = world.old_contact(old)->drift + moved + most * (1 / kLongestKeep);
+  if (!(drift < most)) return -1;
   const PairReach reach{reach_of(world, sides.a, a), reach_of(world, sides.b, b)};
   const float motion = reach.at_most() - reach.skin();
-  return motion < kFastestKept * smaller_width(a, b) && !may_strike(world, old, moved + motion) ? wear : -1;
+  return motion < kFastestKept * smaller_width(a, b) && !may_strike(world, old, moved + motion) ? drift : -1;
 }
 
 // A Manifold in each lane, as a row of kPoints takes it.
@@ -69,7 +69,7 @@ SCREE_INLINE WideManifold<T, kPoints> moved_manifolds(const WorldView& world, co
   const WideQuat<T> turn_a{move_a.angular, move_a.second_spare};
   const WideQuat<T> turn_b{move_b.angular, move_b.second_spare};
   const Wide3<T> shift = move_b.linear - move_a.linear;
-  const Wide3<T> offset = of_side(found.probes, &Sides::b).linear - of_side(found.probes, &Sides::a).linear;
+  const Wide3<T> offset = of_side(found.proxies, &Sides::b).linear - of_side(found.proxies, &Sides::a).linear;
   const Wide3<T> old_normal = gather_part<T>(0, [&](Index lane) { return olds[lane]; }).angular;
   const WideTwist<T> old = old_point(0);
 

@@ -54,7 +54,7 @@ SCREE_INLINE Candidate deepest_candidate(Found& found, Vec3 slope) {
 }
 
 // How a choice among points that are nearly as good is settled.
-struct Ties {
+struct Exclusions {
   float swing = 0;  // m: how far turning may bring a higher point down in the step
   float margin = 1.02F;
   float slope = 1e-4F;
@@ -64,7 +64,8 @@ struct Ties {
 // Keeps the deepest of one or more candidates, and the others that span the largest area with it. Higher points count
 // for less: if one took the place of a point that bears load, the body would rock for ever.
 template <class Found>
-SCREE_INLINE Manifold reduce(Found& found, Vec3 normal, Vec3 centre_a, Vec3 centre_b, float width, Ties ties = {}) {
+SCREE_INLINE Manifold reduce(Found& found, Vec3 normal, Vec3 centre_a, Vec3 centre_b, float width,
+                             Exclusions ties = {}) {
   constexpr float kLift = 0.003F;  // widths: at rest, a point this far above the deepest counts for half
   const Basis<float> basis = basis_about(widen(normal));
   const Vec3 first = narrow(basis.first);
@@ -100,7 +101,7 @@ SCREE_INLINE Manifold reduce(Found& found, Vec3 normal, Vec3 centre_a, Vec3 cent
 // Of the candidates no further apart than `reach`. There may be none.
 template <Index kMost>
 SCREE_INLINE Manifold within_reach(Candidates<kMost>& found, Vec3 normal, const Collider& a, const Collider& b,
-                                   float reach, Ties ties = {}) {
+                                   float reach, Exclusions ties = {}) {
   Index kept = 0;
   for (Index i = 0; i < found.count; ++i) {
     found.points[kept] = found.points[i];

@@ -16,15 +16,15 @@ struct ClassifyPairs {
   Span<Index> classes;
 
   SCREE_HD void operator()(Index pair) const {
-    const Sides sides = sides_of(world, found.probes, pairs[pair]);
+    const Sides sides = sides_of(world, found.proxies, pairs[pair]);
     found.sides.set(pair, sides);
     classes.set(pair, static_cast<Index>(classify(pair, sides)));
   }
 
  private:
   [[nodiscard]] SCREE_INLINE PairClass classify(Index pair, Sides sides) const {
-    const Probe& a = *found.probes.readable(sides.a, 1);
-    const Probe& b = *found.probes.readable(sides.b, 1);
+    const CollisionProxy& a = *found.proxies.readable(sides.a, 1);
+    const CollisionProxy& b = *found.proxies.readable(sides.b, 1);
     if (a.kind == ShapeKind::kSphere && b.kind == ShapeKind::kSphere) {
       const Span<Vec3> remainder = world.bodies.remainder;
       const Vec3 offset = FinePoint{b.position, remainder[sides.b]} - FinePoint{a.position, remainder[sides.a]};
@@ -35,23 +35,23 @@ struct ClassifyPairs {
       if (touches) found.forerunner.set(pair, world.find_old_contact({sides.a, sides.b, 0}));
       return PairClass::kSettled;
     }
-    if (found.wear.size() > 0) found.wear.set(pair, 0);
+    if (found.drift.size() > 0) found.drift.set(pair, 0);
     const Pieces pieces = found.pieces_of(pair);
     const bool on_mesh = b.kind == ShapeKind::kMesh;
     if (on_mesh && !pieces.is_kept_patch()) return PairClass::kTriangle;
     const Index old = world.find_old_contact(contact_key(sides, pieces, on_mesh));
     const Index forerunner = on_mesh ? old + (pieces.b - kKeptPatch) : old;
     found.forerunner.set(pair, forerunner);
-    const float wear = found.moves.size() > 0 ? wear_if_kept(world, found.probes, found.moves, sides, old) : -1;
-    if (wear < 0) return class_of(kind_of(sides.a, a, pieces.a), kind_of(sides.b, b, pieces.b));
-    found.wear.set(pair, wear);
+    const float drift = found.moves.size() > 0 ? drift_if_kept(world, found.proxies, found.moves, sides, old) : -1;
+    if (drift < 0) return class_of(kind_of(sides.a, a, pieces.a), kind_of(sides.b, b, pieces.b));
+    found.drift.set(pair, drift);
     found.point_count.set(pair, world.old_contact(forerunner)->points.count());
     found.manifold_index.set(pair, Index{kKeptManifold});
     return PairClass::kSettled;
   }
 
-  [[nodiscard]] SCREE_INLINE ShapeKind kind_of(Index body, const Probe& probe, Index piece) const {
-    if (probe.kind != ShapeKind::kCompound) return probe.kind;
+  [[nodiscard]] SCREE_INLINE ShapeKind kind_of(Index body, const CollisionProxy& proxy, Index piece) const {
+    if (proxy.kind != ShapeKind::kCompound) return proxy.kind;
     return world.shapes.table[world.shapes.parts[world.shape_of(body).first_element + piece].shape].kind;
   }
 };
@@ -151,13 +151,13 @@ class NarrowPhase {
     scratch.ask(kUntilLinked, capacity.manifolds, found_.manifolds);
     scratch.ask(kUntilLinked, layout.has(ShapeKind::kSphere) ? capacity.pairs : 0, found_.touch);
     scratch.ask(kUntilCommitted, capacity.pairs, found_.sides);
-    scratch.ask(kUntilCommitted, layout.keeps_manifolds() ? capacity.pairs : 0, found_.wear);
+    scratch.ask(kUntilCommitted, layout.keeps_manifolds() ? capacity.pairs : 0, found_.drift);
   }
 
-  void record(Device& device, const WorldView& world, Probes probes, Span<const LastMove> moves,
+  void record(Device& device, const WorldView& world, CollisionProxies proxies, Span<const LastMove> moves,
               Span<const std::uint64_t> pairs) const {
-    if (layout_.any_parts()) pairs = piece_pairs_.record(device, {world, probes, moves}, pairs);
-    const PairWork work{world, collisions(probes, moves), classes_.order, deep_, turning_, polytopes_};
+    if (layout_.any_parts()) pairs = piece_pairs_.record(device, {world, proxies, moves}, pairs);
+    const PairWork work{world, collisions(proxies, moves), classes_.order, deep_, turning_, polytopes_};
     fill_and_partition(device, count_of(world.counters, kPairs, pairs.size()),
                        ClassifyPairs{world, pairs, work.found, classes_.keys}, classes_,
                        PlanClasses{world.counters, classes_.starts, static_cast<Index>(found_.manifolds.size())});
@@ -182,9 +182,9 @@ class NarrowPhase {
     device.for_each(count_of(world.counters, kSeamManifolds, found_.manifolds.size()), DropRims{seams});
   }
 
-  [[nodiscard]] Collisions collisions(Probes probes, Span<const LastMove> moves) const {
+  [[nodiscard]] Collisions collisions(CollisionProxies proxies, Span<const LastMove> moves) const {
     Collisions found = found_;
-    found.probes = probes;
+    found.proxies = proxies;
     found.moves = moves;
     found.pieces = piece_pairs_.pieces();
     return found;

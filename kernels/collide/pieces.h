@@ -10,20 +10,20 @@ namespace scree::kernels {
 // Calls visit(pieces) until it returns false.
 struct PieceSearch {
   WorldView world;
-  Probes probes;
+  CollisionProxies proxies;
   Span<const LastMove> moves;
 
   template <class Visit>
   SCREE_INLINE void run(std::uint64_t key, Visit visit) const {
-    const Sides sides = sides_of(world, probes, key);
-    if (!has_parts(probes.readable(sides.a, 1)->kind) && !has_parts(probes.readable(sides.b, 1)->kind)) {
+    const Sides sides = sides_of(world, proxies, key);
+    if (!has_parts(proxies.readable(sides.a, 1)->kind) && !has_parts(proxies.readable(sides.b, 1)->kind)) {
       visit(Pieces{});
       return;
     }
-    if (moves.size() > 0 && probes.readable(sides.b, 1)->kind == ShapeKind::kMesh) {
+    if (moves.size() > 0 && proxies.readable(sides.b, 1)->kind == ShapeKind::kMesh) {
       const ContactKey patches{sides.a, sides.b, 0};
       const Index first = world.find_old_contact(patches);
-      if (wear_if_kept(world, probes, moves, sides, first) >= 0) {
+      if (drift_if_kept(world, proxies, moves, sides, first) >= 0) {
         for (Index i = 0; world.if_it_has(patches, first + i) != kNoIndex && visit(Pieces{kNoIndex, kKeptPatch + i});)
           ++i;
         return;
@@ -64,7 +64,7 @@ struct PieceSearch {
     const Vec3 centre = mesh.to_local(piece.position - mesh.position);
     const Aabb tight =
         bounds_about_centre({piece.shapes, piece.shape, transpose(mesh.rotation) * piece.rotation, centre});
-    const Aabb own = paths(mesh.to_local(reach.a.travel), mesh.to_local(reach.a.detour));
+    const Aabb own = paths(mesh.to_local(reach.a.travel), mesh.to_local(reach.a.retry_travel));
     const Aabb other = paths(-mesh.to_local(reach.b.travel), Vec3(0));
     const float rounding = 1e-6F * largest(abs(centre));
     const float slack = reach.slack() + rounding;
@@ -94,7 +94,7 @@ struct CountPieces {
 
 struct PlanPieces {
   WorldView world;
-  Probes probes;
+  CollisionProxies proxies;
   Span<const std::uint64_t> body_pairs;
   Span<const Index> counts;
   Span<const Index> first_piece;
@@ -106,7 +106,7 @@ struct PlanPieces {
     require_pairs(world, first_piece[pairs], capacity, [&] {
       Index largest = 0;
       for (Index pair = 1; pair < pairs; ++pair) largest = counts[pair] > counts[largest] ? pair : largest;
-      return world.bodies.id[sides_of(world, probes, body_pairs[largest]).a];
+      return world.bodies.id[sides_of(world, proxies, body_pairs[largest]).a];
     });
   }
 };
@@ -145,7 +145,7 @@ class PiecePairs {
     const WorldView& world = search.world;
     const Count count = count_of(world.counters, kPairs, body_pairs.size());
     fill_and_scan(device, count, CountPieces{search, body_pairs, counts_}, counts_, first_piece_,
-                  PlanPieces{world, search.probes, body_pairs, counts_, first_piece_, count.most});
+                  PlanPieces{world, search.proxies, body_pairs, counts_, first_piece_, count.most});
     device.for_each(count_of(world.counters, kBodyPairs, count.most),
                     FillPieces{search, body_pairs, first_piece_, pairs_, pieces_});
     return pairs_;

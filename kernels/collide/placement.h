@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/core/shapes/mesh.h"
-#include "kernels/space/probe.h"
+#include "kernels/space/proxy.h"
 
 // From two bodies, or a piece of each, to two colliders around the first body's centre.
 namespace scree::kernels {
@@ -48,7 +48,7 @@ SCREE_INLINE void reach_near(const Collider& a, const Collider& ground, const Tw
   const Vec3 turn = velocity.angular.xyz() * dt;
   const float angle = length(turn);
   const float around = a.shape.bounding_radius + length(reach.a.travel);
-  if (angle < 1) reach.b.travel = reach.b.detour = reach.b.travel - cross(turn, ground.position);
+  if (angle < 1) reach.b.travel = reach.b.retry_travel = reach.b.travel - cross(turn, ground.position);
   reach.b.swing = angle < 1 ? angle * (around + 0.5F * angle * distance) : 2 * (around + distance);
 }
 

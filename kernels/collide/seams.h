@@ -11,7 +11,7 @@ inline constexpr float kOverhang = 0.005F;    // widths: how far a body may dip 
 inline constexpr float kParallel = 0.99999F;  // the cosine of a quarter of a degree
 
 // Seams may cut a body's face close to its corners, and the corners must still win.
-SCREE_INLINE Ties mesh_ties(float swing) { return {swing, 1.0001F, 1e-3F, 2e-3F}; }
+SCREE_INLINE Exclusions mesh_ties(float swing) { return {swing, 1.0001F, 1e-3F, 2e-3F}; }
 
 class TriangleContact {
  public:

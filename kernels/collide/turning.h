@@ -61,15 +61,15 @@ SCREE_INLINE void limit_turn_in_contact(const WorldView& world, Index body, cons
 class Arc {
  public:
   SCREE_INLINE Arc(const WorldView& world, Index body, const Collider& piece, Vec3 offset, Index part,
-                   const Reach* detoured)
+                   const Reach* retried)
       : start_(piece),
         offset_(offset),
         velocity_(world.bodies.traits[body].has(kMovingBody) ? world.bodies.velocity[body] : Twist{}),
         rotor_(rotor_of(world, body)),
         spin_(widen(velocity_.angular.xyz())),
         turn_(outward_turn(world, body, piece, part)) {
-    if (detoured != nullptr && detoured->detour != detoured->travel)
-      velocity_.linear = pack(detoured->detour / world.params[0].dt);
+    if (retried != nullptr && retried->retry_travel != retried->travel)
+      velocity_.linear = pack(retried->retry_travel / world.params[0].dt);
   }
 
   SCREE_INLINE void advance(float seconds) {
@@ -127,8 +127,9 @@ struct CollideTurning {
     const Index place = work.turning[i];
     const Index index = work.by_class[place];
     Manifold manifold{};
-    for (bool detour = false; !follow(work.found.sides[index], work.found.pieces_of(index), detour, manifold);)
-      detour = true;
+    for (bool retry_travel = false;
+         !follow(work.found.sides[index], work.found.pieces_of(index), retry_travel, manifold);)
+      retry_travel = true;
     work.found.put(index, place, manifold);
   }
 
@@ -136,14 +137,14 @@ struct CollideTurning {
   static constexpr int kMostRounds = 64;
   static constexpr float kLongestTurn = 0.5F;  // rad, in a round
 
-  // False if they do not meet, and their detours are still to be followed.
-  SCREE_INLINE bool follow(Sides sides, Pieces pieces, bool detour, Manifold& manifold) const {
+  // False if they do not meet, and their retry travels are still to be followed.
+  SCREE_INLINE bool follow(Sides sides, Pieces pieces, bool retry_travel, Manifold& manifold) const {
     const WorldView& world = work.world;
     const float dt = world.params[0].dt;
     PlacedPair pair = place_pair<true>(world, sides, pieces);
     const Mat3 mesh_rotation = pair.neighbours.rotation;
-    Arc a(world, sides.a, pair.a, pair.offset_a, pieces.a, detour ? &pair.reach.a : nullptr);
-    Arc b(world, sides.b, pair.b, pair.offset_b, pieces.b, detour ? &pair.reach.b : nullptr);
+    Arc a(world, sides.a, pair.a, pair.offset_a, pieces.a, retry_travel ? &pair.reach.a : nullptr);
+    Arc b(world, sides.b, pair.b, pair.offset_b, pieces.b, retry_travel ? &pair.reach.b : nullptr);
     const float skin = pair.reach.skin();
     Separation apart{};
     float time = 0;
@@ -152,7 +153,7 @@ struct CollideTurning {
       if (apart.distance < 0.5F * skin || round == kMostRounds) break;
       const float closing = max(a.speed_along(apart.normal) + b.speed_along(-apart.normal), kTiny);
       const float safe = min((apart.distance - 0.1F * skin) / closing, kLongestTurn / max(a.spin(), b.spin()));
-      if (time + safe >= dt) return detour || !pair.reach.has_detour();
+      if (time + safe >= dt) return retry_travel || !pair.reach.has_retry_travel();
       time += safe;
       a.advance(safe);
       b.advance(safe);

@@ -14,12 +14,12 @@ struct Trail {
     return {start + world.bend_of(body), start};
   }
 
-  // Whether meets(from, to) holds for one of its legs.
+  // Whether meets(from, to) holds for one of its segments.
   template <class Meets>
-  [[nodiscard]] SCREE_INLINE bool any_leg(Meets meets) const {
-    for (int leg = 0; leg < 2; ++leg) {
-      const Vec3 from = leg == 0 ? Vec3(0) : bend;
-      const Vec3 to = leg == 0 ? bend : start;
+  [[nodiscard]] SCREE_INLINE bool any_segment(Meets meets) const {
+    for (int segment = 0; segment < 2; ++segment) {
+      const Vec3 from = segment == 0 ? Vec3(0) : bend;
+      const Vec3 to = segment == 0 ? bend : start;
       if (from != to && meets(from, to)) return true;
     }
     return false;

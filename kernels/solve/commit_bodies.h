@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/solve/escapes.h"
 #include "kernels/solve/prepare_bodies.h"
+#include "kernels/solve/retries.h"
 
 // The kernels that move the bodies. Until the step is accepted, it can be dropped and done again.
 namespace scree::kernels {
@@ -12,19 +12,20 @@ template <Index kTile>
 struct FinishBodies {
   WorldView world;
   SolverView<kTile> solver;
-  bool notes_escapes;
+  bool asks_for_retries;
 
   template <class T, bool kTurns>
   SCREE_INLINE void move(Index i) const {
     const T zero(0.0F);
     const Wide3<T> none{zero, zero, zero};
-    const bool nudged = world.counters[kAnyDebt] != 0;
-    const WideTwist<T> nudge = nudged ? load_twists<T>(solver.nudge, i) : WideTwist<T>{none, zero, none, zero};
+    const bool corrected = world.counters[kAnyInitialPenetration] != 0;
+    const WideTwist<T> correction =
+        corrected ? load_twists<T>(solver.correction, i) : WideTwist<T>{none, zero, none, zero};
     const WideTwist<T> motion = load_twists<T>(solver.motion, i);
     const WideTwist<T> pose = gather_bodies<T>(world, i, world.bodies.position, world.bodies.orientation);
     const Wide3<T> drift = load_twists<T>(solver.drift, i).linear;
     // Adding 0 makes every zero positive, so that the bits do not depend on which passes had work in other worlds.
-    const Wide3<T> shift = drift + nudge.linear + none;
+    const Wide3<T> shift = drift + correction.linear + none;
     const Wide3<T> linear = flushed(motion.linear, kSlowest);
     WideQuat<T> orientation{pose.angular, pose.second_spare};
     Wide3<T> angular = none;
@@ -36,7 +37,7 @@ struct FinishBodies {
                             return world.bodies.carry.readable(real_body(world, i + lane), 1);
                           }).angular;
       }
-      if (nudged) turn = WideQuat<T>{nudge.angular * T(0.5F), T(1.0F)} * turn;
+      if (corrected) turn = WideQuat<T>{correction.angular * T(0.5F), T(1.0F)} * turn;
       const WideQuat<T> after = (turn * orientation).normalized();
       const auto still = abs(turn.v.x) + abs(turn.v.y) + abs(turn.v.z) < T(kTiny);
       orientation = {select(still, orientation.v, flushed(after.v, kSlowest)),
@@ -52,10 +53,11 @@ struct FinishBodies {
       if (i + lane < bodies && world.bodies.traits[i + lane].has(kMovingBody)) world.blame(i + lane);
     });
     const StepParams* params = world.params.readable(0, 1);
-    if (notes_escapes && world.counters[kRedos] < kMostRedos) {
+    if (asks_for_retries && world.counters[kRedos] < kMostRedos) {
       const T least(world.counters[kCruisingLevels] != 0 ? -1.0F : kSafeStray * params->least_width);
       each_lane_where<T>(both(sound, sqrt(dot(drift, drift)) > least), [&](Index lane) {
-        if (i + lane < bodies && world.bodies.traits[i + lane].has(kDynamicBody)) note_escape(world, solver, i + lane);
+        if (i + lane < bodies && world.bodies.traits[i + lane].has(kDynamicBody))
+          ask_for_retry(world, solver, i + lane);
       });
     }
     store_twists<T>(solver.motion, i, {linear, zero, angular, zero});
@@ -68,12 +70,12 @@ struct AcceptStep {
   Counters counters;
 
   SCREE_HD void operator()() const {
-    // The try counts even if a world has failed in it, since the others go on from their detours.
-    counters.set(kRedos, counters[kRedos] + counters[kAnyEscape]);
-    if (counters[kFaultyBody] != 0) return counters.set(kHalt, kNonFinite);
-    if (counters[kAnyEscape] != 0) {
+    // The try counts even if a world has failed in it, since the others go on from their retry travels.
+    counters.set(kRedos, counters[kRedos] + counters[kAnyRetry]);
+    if (counters[kFaultyBody] != 0) return counters.set(kStatus, kNonFinite);
+    if (counters[kAnyRetry] != 0) {
       counters.set(kRedosInRun, counters[kRedosInRun] + 1);
-      return counters.set(kHalt, kRedo);
+      return counters.set(kStatus, kRedo);
     }
     counters.set(kStepLow, counters[kStepLow] + 1);
     if (counters[kStepLow] == 0) counters.set(kStepHigh, counters[kStepHigh] + 1);
@@ -97,7 +99,7 @@ struct CommitBodies {
       bodies.origin_orientation.set(i, bodies.orientation[i]);
       bodies.origin_remainder.set(i, bodies.remainder[i]);
     }
-    if (world.counters[kRedos] != 0) world.detour.set(i, {});
+    if (world.counters[kRedos] != 0) world.retry_travel.set(i, {});
     constexpr Index kPassing = kFreshBody | kJustAsleep | kJustWoken | kJustLanded;
     const BodyTraits traits = bodies.traits[i];
     const Index landed = (world.notes[i] & kLanded) != 0 ? Index{kJustLanded} : 0;

@@ -2,7 +2,7 @@
 
 #include "kernels/core/state/body_order.h"
 #include "kernels/solve/slots.h"
-#include "kernels/solve/strands.h"
+#include "kernels/solve/thread_partitions.h"
 
 // Who touches whom: a row for each pair that has points, and a place for its impulse on each of its bodies.
 namespace scree::kernels {
@@ -27,7 +27,7 @@ struct ContactGraph {
   Span<Index> contacts;
   Span<Index> first_slot;  // see SlotsByBody::first
   Span<SlotRange> chunks;  // each body's lie together, but the bodies are in no fixed order
-  Strands strands;
+  ThreadPartitions thread_partitions;
 };
 
 }  // namespace scree::kernels

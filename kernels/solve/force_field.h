@@ -36,16 +36,16 @@ struct Stretch {
 struct ForceField {
   WorldView world;
   Forces forces;
-  Index first_knot_id;
+  Index first_node_id;
 
   template <class Device>
   static ForceField of(const WorldBuffers<Device>& world) {
-    return {world.view(), world.force_view(), world.layout.first_knot_id};
+    return {world.view(), world.force_view(), world.layout.first_node_id};
   }
 
-  [[nodiscard]] SCREE_INLINE Index knot_of(Index body) const {
-    const Index knot = world.bodies.id[body] - first_knot_id;
-    return knot < forces.body_of_knot.size() ? knot : kNoIndex;
+  [[nodiscard]] SCREE_INLINE Index node_of(Index body) const {
+    const Index node = world.bodies.id[body] - first_node_id;
+    return node < forces.body_of_node.size() ? node : kNoIndex;
   }
 
   [[nodiscard]] SCREE_INLINE bool is_gone(Index body) const {
@@ -56,7 +56,7 @@ struct ForceField {
   [[nodiscard]] SCREE_INLINE Stretch stretch(const SpringLink& link, const FinePoint& position, const Phase& own,
                                              PhaseOf phase_of) const {
     const bool anchored = link.other >= SpringLink::kAnchor;
-    const Index body = anchored ? kNoIndex : forces.body_of_knot[link.other];
+    const Index body = anchored ? kNoIndex : forces.body_of_node[link.other];
     if (!anchored && is_gone(body)) return {Vec3(0), 0, Vec3(0), false};
     const FinePoint end =
         anchored ? FinePoint{forces.anchors[link.other - SpringLink::kAnchor].xyz()} : centre_of(world.bodies, body);
@@ -77,7 +77,7 @@ struct ForceField {
     const Vec3 position = world.bodies.position[body].xyz();
     Vec3 sum = (world.params.readable(0, 1)->wind - own.velocity) *
                (drag_at(own.velocity) * world.bodies.inverse_mass[body].w);
-    const Places attractors = world.terms_of(world.world_of(body)).attractors;
+    const Places attractors = world.params_of(world.world_of(body)).attractors;
     for (Index i = attractors.first; i < attractors.end_within(forces.attractors.size()); ++i) {
       const PointAttractor attractor = forces.attractors[i];
       const Vec3 offset = (attractor.position - position) - own.shift;
@@ -93,10 +93,10 @@ struct ForceField {
   [[nodiscard]] SCREE_INLINE Vec3 acceleration(Index body, PhaseOf phase_of) const {
     const Phase own = phase_of(body);
     const FinePoint position = centre_of(world.bodies, body);
-    const Index knot = knot_of(body);
+    const Index node = node_of(body);
     Vec3 pull(0);
-    if (knot != kNoIndex) {
-      for (Index i = forces.first_link[knot]; i < forces.first_link[knot + 1]; ++i) {
+    if (node != kNoIndex) {
+      for (Index i = forces.first_link[node]; i < forces.first_link[node + 1]; ++i) {
         const SpringLink link = forces.links[i];
         pull += stretch(link, position, own, phase_of).force(link);
       }

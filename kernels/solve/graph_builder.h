@@ -11,7 +11,7 @@ namespace scree::kernels {
 template <class Device>
 class ContactGraphBuilder {
  public:
-  void ask_for(Scratch<Device>& scratch, const Layout& layout, const Capacity& capacity, Index strands) {
+  void ask_for(Scratch<Device>& scratch, const Layout& layout, const Capacity& capacity, Index thread_partitions) {
     constexpr Lifetime kLink{Stage::kPrepare};
     constexpr Lifetime kUntilCommitted{Stage::kPrepare, Stage::kCommit};
     const std::size_t rows = capacity.rows(Device::kTile);
@@ -31,9 +31,9 @@ class ContactGraphBuilder {
     scratch.ask(kUntilCommitted, bodies, graph_.first_slot);
     scratch.ask({Stage::kPrepare, Stage::kCommit}, bodies, graph_.contacts);
     scratch.ask(kUntilCommitted, capacity.chunks, graph_.chunks);
-    graph_.strands.count = strands;
-    scratch.ask(kUntilCommitted, strands + 1, graph_.strands.first_body);
-    scratch.ask(kUntilCommitted, std::size_t{strands + 1} * kBins, graph_.strands.first_rows);
+    graph_.thread_partitions.count = thread_partitions;
+    scratch.ask(kUntilCommitted, thread_partitions + 1, graph_.thread_partitions.first_body);
+    scratch.ask(kUntilCommitted, std::size_t{thread_partitions + 1} * kBins, graph_.thread_partitions.first_rows);
   }
 
   void record(Device& device, const WorldView& world, const Collisions& found, const Layout& layout,
@@ -46,9 +46,9 @@ class ContactGraphBuilder {
 
     fill_and_partition(device, pairs, BinPairs{found, layout.has_penalty(), bins.keys}, bins,
                        PlanRows{counters, bins.starts, Device::kTile, layout.any_surface_effects, capacity});
-    if constexpr (Device::kHasStrands) {
-      if (graph_.strands.count > 0)
-        device.once(PlanStrands{counters, found.sides, bins.order, graph_.strands, Device::kTile});
+    if constexpr (Device::kHasThreadPartitions) {
+      if (graph_.thread_partitions.count > 0)
+        device.once(PlanThreadPartitions{counters, found.sides, bins.order, graph_.thread_partitions, Device::kTile});
     }
     device.for_each(count_of(counters, kPaddedBodies, graph_.contacts.size()), ClearContactCounts{graph_});
     device.for_each(rows, LinkRows{counters, found, world.bodies, world.order, world.links, bins.order, graph_});

@@ -61,7 +61,7 @@ struct ClearContactCounts {
 };
 
 // For now, a side's slot is its rank among its body's, in no fixed order, and a body has 0 as its first slot if one
-// strand cannot take its rows in the order of their keys.
+// thread partition cannot take its rows in the order of their keys.
 struct LinkRows {
   Counters counters;
   Collisions found;
@@ -78,14 +78,15 @@ struct LinkRows {
     const Sides sides = found.sides[pair];
     graph.pair.set(row, pair);
     graph.sides.set(row, sides);
-    const Index strand = graph.strands.count > 0 ? graph.strands.of_row(row, bin) : 0;
+    const Index thread_partition = graph.thread_partitions.count > 0 ? graph.thread_partitions.of_row(row, bin) : 0;
     const bool is_solved = row < end && !links.owns(bodies, sides.a, sides.b) && !links.owns(bodies, sides.b, sides.a);
-    const bool in_order = graph.strands.count == 0 || order.share_a_run(sides.a, sides.b);
+    const bool in_order = graph.thread_partitions.count == 0 || order.share_a_run(sides.a, sides.b);
     const auto link = [&](Index side, Index body) {
       const bool pushed = is_solved && bodies.traits[body].has(kDynamicBody);
       graph.slot_of_side.set(2 * std::size_t{row} + side,
                              pushed ? graph.contacts.atomic_add(body, 1) : Index{kNoIndex});
-      if (pushed && graph.strands.count > 0 && !(in_order && graph.strands.holds(strand, body)))
+      if (pushed && graph.thread_partitions.count > 0 &&
+          !(in_order && graph.thread_partitions.holds(thread_partition, body)))
         graph.first_slot.atomic_min(body, 0);
     };
     link(0, sides.a);

@@ -52,7 +52,7 @@ struct CountBodySlots {
   SCREE_HD void operator()(Index body) const {
     const ContactGraph& graph = work.graph;
     const Index count = graph.contacts[body];
-    const bool is_shared = graph.strands.count == 0 || graph.first_slot[body] == 0;
+    const bool is_shared = graph.thread_partitions.count == 0 || graph.first_slot[body] == 0;
     work.counts.set(body, is_shared && count <= kChunk ? count : 0);
     if (count > kChunk)
       graph.first_slot.set(body, work.counters.atomic_add(kChunksWanted, round_up(count, kChunk) / kChunk));

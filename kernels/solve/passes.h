@@ -26,14 +26,15 @@ class Passes {
 
   // A kernel on lanes that hands impulses to bodies.
   template <class Kernel>
-  [[nodiscard]] EachLane<Kernel> over_strands(const Kernel& kernel) const {
-    const Strands& strands = step_.graph.strands;
-    return {{rows_.live, rows_.most, strands.first_rows.data(), strands.count > 0 ? kBins : 0}, kernel};
+  [[nodiscard]] EachLane<Kernel> over_thread_partitions(const Kernel& kernel) const {
+    const ThreadPartitions& thread_partitions = step_.graph.thread_partitions;
+    return {{rows_.live, rows_.most, thread_partitions.first_rows.data(), thread_partitions.count > 0 ? kBins : 0},
+            kernel};
   }
 
   template <class Pass>
   [[nodiscard]] EachLane<OverRows<Pass>> over_rows(const Pass& pass) const {
-    return over_strands(OverRows<Pass>{pass});
+    return over_thread_partitions(OverRows<Pass>{pass});
   }
 
   // It is recorded only once some body has needed it.

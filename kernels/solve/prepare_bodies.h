@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/math/inertia.h"
+#include "kernels/core/state/inertia.h"
 #include "kernels/core/state/body_rotor.h"
 #include "kernels/solve/solver_view.h"
 

@@ -2,13 +2,13 @@
 
 #include "kernels/solve/contact_graph.h"
 
-// A CPU's slots: a row writes its impulse into a slot on each of its bodies. If one strand takes all of a body's rows,
-// it adds them straight to that body's sum, in the same order.
+// A CPU's slots: a row writes its impulse into a slot on each of its bodies. If one thread partition takes all of a
+// body's rows, it adds them straight to that body's sum, in the same order.
 namespace scree::kernels {
 
 struct PushedSlots : SlotsByBody {
   Span<Twist> impulses;       // by slot
-  Span<Twist> sums;           // by body; empty without strands
+  Span<Twist> sums;           // by body; empty without thread partitions
   Span<const Index> of_side;  // two for each row
 
   // The spare numbers come with the rest, at no cost.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/core/device/fusion.h"
-#include "kernels/core/device/lanes.h"
+#include "kernels/core/math/lanes.h"
 #include "kernels/core/state/bodies.h"
 #include "kernels/core/state/counters.h"
 
@@ -15,7 +15,7 @@ inline constexpr Index kSphereBin = 0;
 struct RowFields {
   static constexpr Index kNormal = 0;
   static constexpr Index kFriction = 3;
-  static constexpr Index kDebt = 4;
+  static constexpr Index kInitialPenetration = 4;
   static constexpr Index kRestitution = 5;
   static constexpr Index kArms = 6;  // a's and b's; for two spheres, their lengths along the normal
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/device/lanes.h"
+#include "kernels/core/math/lanes.h"
 #include "kernels/core/state/bodies.h"
 
 // How impulses get from rows to bodies with no float atomics. A body has a slot for each of its rows, and adds them up

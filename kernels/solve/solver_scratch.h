@@ -11,7 +11,7 @@ class SolverScratch {
  public:
   static constexpr Index kTile = Device::kTile;
 
-  void ask_for(Scratch<Device>& scratch, const Layout& layout, const Capacity& capacity, Index strands) {
+  void ask_for(Scratch<Device>& scratch, const Layout& layout, const Capacity& capacity, Index thread_partitions) {
     constexpr Lifetime kUntilCommitted{Stage::kPrepare, Stage::kCommit};
     constexpr Lifetime kSolve{Stage::kSolve, Stage::kCommit};
     const std::size_t bodies = round_up(layout.bodies, kTile);
@@ -25,13 +25,13 @@ class SolverScratch {
       scratch.ask(kSolve, bodies, own_.masses);
     } else {
       scratch.ask(kSolve, capacity.slots, own_.slots.impulses);
-      scratch.ask(kSolve, strands > 0 ? bodies : 0, own_.slots.sums);
+      scratch.ask(kSolve, thread_partitions > 0 ? bodies : 0, own_.slots.sums);
     }
     own_.adds_early = layout.any_restitution || layout.any_burden || capacity.tracked_rows + capacity.blow_rows > 0;
     own_.body_fields = BodyFields::count(layout.any_uneven, layout.has_penalty());
     scratch.ask(kSolve, bodies * own_.body_fields, own_.body_pool);
     scratch.ask(kSolve, bodies, own_.motion, own_.drift);
-    scratch.ask(kSolve, capacity.nudges > 0 ? bodies : 0, own_.nudge);
+    scratch.ask(kSolve, capacity.corrections > 0 ? bodies : 0, own_.correction);
     scratch.ask(kSolve, bodies / kBodyGroup, own_.moving_groups);
   }
 

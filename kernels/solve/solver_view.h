@@ -54,7 +54,7 @@ struct SolverView {
   Span<Twist> motion;         // the velocity. Before a split, the spare numbers are the sums of its slots' spares.
   Span<Twist> drift;          // the displacement since the start of the step
   Span<Twist> masses;         // see unpack_mass. A CPU needs them only until the split, and has them in `drift`.
-  Span<Twist> nudge;          // the displacement that clears starting overlap; empty until there is some
+  Span<Twist> correction;     // the displacement that clears starting overlap; empty until there is some
   Span<Index> moving_groups;  // a GroupKind for each
   Span<float> effect_pool;    // empty in a world without surface effects
 

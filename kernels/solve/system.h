@@ -26,7 +26,7 @@ struct Step {
 
   // Scratch that one system fills and later ones read.
   Span<const std::uint64_t> pairs{};
-  Span<const float> odometer{};  // see next_odometer
+  Span<const float> displacement{};  // see next_displacement
   Collisions found{};
   ContactGraph graph{};
   SolverView<Device::kTile> solver{};
@@ -41,9 +41,10 @@ struct Step {
     for (const auto& system : systems) (system.get()->*hook)(arguments...);
   }
 
-  // An integrator reads the particles' slots again, and a strand's sums can be taken only once.
-  [[nodiscard]] Index strands() const {
-    if constexpr (Device::kHasStrands) return world.layout.integrates_particles() ? 0 : device.strands();
+  // An integrator reads the particles' slots again, and a thread partition's sums can be taken only once.
+  [[nodiscard]] Index thread_partitions() const {
+    if constexpr (Device::kHasThreadPartitions)
+      return world.layout.integrates_particles() ? 0 : device.thread_partitions();
     return 0;
   }
 

@@ -8,7 +8,7 @@
 namespace scree::kernels {
 
 // Finds the pairs of which one body moves and one can be moved, sorted by their slots: those whose swept bounds and
-// balls overlap if one is stirred, else those that were in contact.
+// balls overlap if one has moved, else those that were in contact.
 template <class Device>
 class BroadPhase {
  public:
@@ -29,9 +29,9 @@ class BroadPhase {
     scratch.ask(kSearch, capacity.slot_tree * layout.bodies, keys_, by_place_, by_slot_);
     scratch.ask(kSearch, capacity.pairs, unsorted_pairs_);
     scratch.ask({Stage::kBroadPhase, Stage::kNarrowPhase}, capacity.pairs, pairs_);
-    scratch.ask({Stage::kBroadPhase, Stage::kPrepare}, layout.bodies, grid_.probes);
+    scratch.ask({Stage::kBroadPhase, Stage::kPrepare}, layout.bodies, grid_.proxies);
     scratch.ask({Stage::kBroadPhase, Stage::kPrepare}, layout.keeps_manifolds() ? layout.bodies : 0, grid_.moves);
-    scratch.ask({Stage::kBroadPhase, Stage::kCommit}, layout.bodies, grid_.odometer);
+    scratch.ask({Stage::kBroadPhase, Stage::kCommit}, layout.bodies, grid_.displacement);
   }
 
   void record(Device& device, const WorldView& world) const {

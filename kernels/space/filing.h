@@ -6,8 +6,8 @@
 // The kernels that sweep each body's bounds and file it in the grid.
 namespace scree::kernels {
 
-// One body in this many is counted if it is stirred. Only the method of the search depends on the count.
-inline constexpr Index kStirredSample = 61;
+// One body in this many is counted if it has moved. Only the method of the search depends on the count.
+inline constexpr Index kMovedSample = 61;
 
 // Bounds that hold a body for the whole step, so that fast pairs are found before they touch.
 struct SweepBounds {
@@ -19,24 +19,24 @@ struct SweepBounds {
     const Shape shape = world.shape_of(i);
     world.held_back.set(i, 0);
     if (!(traits.exists() || traits.has(kOnTrial))) {
-      grid.odometer.set(i, 0);
+      grid.displacement.set(i, 0);
       world.notes.set(i, 0);
-      grid.kinds.set(i, Index{kStirredTag});
+      grid.kinds.set(i, Index{kMovedTag});
       return leave_out(i);
     }
     const Reach reach = reach_of(world, i, shape);
     const LastMove move = last_move(world.bodies, i, shape);
-    const float odometer = next_odometer(world, i, shape, reach, move);
-    const bool stirred = odometer < 0;
-    const Index kinds = kind_tags(traits, stirred);
-    grid.probes.set(i, make_probe(world, i, shape, reach));
+    const float displacement = next_displacement(world, i, shape, reach, move);
+    const bool moved = displacement < 0;
+    const Index kinds = kind_tags(traits, moved);
+    grid.proxies.set(i, make_proxy(world, i, shape, reach));
     if (grid.moves.size() > 0) grid.moves.set(i, move);
-    grid.odometer.set(i, odometer);
+    grid.displacement.set(i, displacement);
     grid.kinds.set(i, kinds);
-    const bool cruises = stirred && may_cruise(world, i, shape, reach);
+    const bool cruises = moved && may_cruise(world, i, shape, reach);
     world.notes.set(i, cruises ? Index{kCruising} : 0);
-    if (stirred) world.counters.atomic_max(kAnyStirred, 1);
-    if (stirred && i % kStirredSample == 0) world.counters.atomic_add(kStirredBodies, kStirredSample);
+    if (moved) world.counters.atomic_max(kAnyMoved, 1);
+    if (moved && i % kMovedSample == 0) world.counters.atomic_add(kMovedBodies, kMovedSample);
     if (shape.kind == ShapeKind::kPlane) return leave_out(i);
 
     const StepParams& params = *world.params.readable(0, 1);
@@ -50,7 +50,7 @@ struct SweepBounds {
     const float extent = max(largest(bounds.high - bounds.low), 0.5F * params.finest_cell);
     const Index level = min((bit_cast<Index>(extent / params.finest_cell) >> 23U) - 126, kGridLevels - 1);
     world.counters.atomic_max(kLevelExtent + level, bit_cast<Index>(extent));
-    if (stirred) world.counters.atomic_max(kLevelStirred + level, cruises ? 2 : 1);
+    if (moved) world.counters.atomic_max(kLevelMoved + level, cruises ? 2 : 1);
     grid.by_body.set(i, {bounds.low, i, bounds.high, row_tag(traits.world, level, 0, 0) | kinds});
   }
 
@@ -74,27 +74,27 @@ struct SweepPlanes {
   }
 };
 
-// If no body is stirred, the grid stays empty.
+// If no body has moved, the grid stays empty.
 struct SizeLevels {
   Counters counters;
   Grid grid;
 
   SCREE_HD void operator()() const {
-    if (counters[kAnyStirred] == 0) return;
+    if (counters[kAnyMoved] == 0) return;
     Index occupied = 0;
-    Index stirred = 0;
+    Index moved = 0;
     Index cruising = 0;
     for (Index level = 0; level < kGridLevels; ++level) {
       if (counters[kLevelExtent + level] == 0) continue;
       const float cell = bit_cast<float>(counters[kLevelExtent + level]) * 1.00001F;  // the extent was rounded
       grid.levels.set(level, {cell, 1 / cell});
       occupied |= 1U << level;
-      stirred |= min(counters[kLevelStirred + level], 1U) << level;
-      cruising |= counters[kLevelStirred + level] / 2 << level;
+      moved |= min(counters[kLevelMoved + level], 1U) << level;
+      cruising |= counters[kLevelMoved + level] / 2 << level;
     }
     counters.set(kCruisingLevels, cruising);
     counters.set(kOccupiedLevels, occupied);
-    counters.set(kStirredLevels, stirred);
+    counters.set(kMovedLevels, moved);
     counters.set(kGridBodies, counters[kBodies]);
     counters.set(kGridSlots, grid.slot_count());
   }

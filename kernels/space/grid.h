@@ -1,9 +1,9 @@
 #pragma once
 
 #include "kernels/core/device/scan_lane.h"
-#include "kernels/space/probe.h"
+#include "kernels/space/moved_bodies.h"
+#include "kernels/space/proxy.h"
 #include "kernels/space/slot_tree.h"
-#include "kernels/space/stirring.h"
 
 // A spatial hash with a level for each doubling of size. A body is filed once, in the cell of its bounds' low corner,
 // on a level whose cells are as large as the largest bounds there. Cells that are neighbours along x have neighbouring
@@ -36,9 +36,9 @@ SCREE_INLINE Index row_tag(Index world, Index level, int y, int z) {
 }
 
 // A body that has just been put somewhere may lie in a sleeper.
-SCREE_INLINE Index kind_tags(BodyTraits traits, bool stirred) {
+SCREE_INLINE Index kind_tags(BodyTraits traits, bool moved) {
   return (traits.has(kYielding) ? kYieldingTag : 0) | (traits.has(kRestless | kFreshBody) ? kRestlessTag : 0) |
-         (stirred ? kStirredTag : 0);
+         (moved ? kMovedTag : 0);
 }
 
 struct alignas(16) GridEntry {
@@ -50,7 +50,7 @@ struct alignas(16) GridEntry {
   [[nodiscard]] SCREE_INLINE Aabb bounds() const { return {low, high}; }
   [[nodiscard]] SCREE_INLINE Index world() const { return tag >> 14U; }
   [[nodiscard]] SCREE_INLINE Index level() const { return (tag >> 9U) & (kGridLevels - 1); }
-  [[nodiscard]] SCREE_INLINE bool is_stirred() const { return (tag & kStirredTag) != 0; }
+  [[nodiscard]] SCREE_INLINE bool has_moved() const { return (tag & kMovedTag) != 0; }
   [[nodiscard]] SCREE_INLINE bool pairs_with(Index other_tag) const {
     return ((tag | other_tag) & kKindTags) == kKindTags;
   }
@@ -80,10 +80,10 @@ struct alignas(16) GridPlane {
 struct Grid {
   Span<GridPlane> planes;
   // By body.
-  Span<Probe> probes;
-  Span<LastMove> moves;  // empty in a world that keeps no manifolds
-  Span<float> odometer;  // see next_odometer
-  Span<Index> kinds;     // its kind tags
+  Span<CollisionProxy> proxies;
+  Span<LastMove> moves;      // empty in a world that keeps no manifolds
+  Span<float> displacement;  // see next_displacement
+  Span<Index> kinds;         // its kind tags
   Span<GridEntry> by_body;
   Span<Float4> ball_of_body;
   Span<GridPlace> places;

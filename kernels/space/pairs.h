@@ -6,7 +6,7 @@
 namespace scree::kernels {
 
 // Finds each pair from one side only: from the smaller level, or within a level from the earlier row, or the lower
-// slot. But while few bodies are stirred, the others leave their own level to those. A visitor returns false to end the
+// slot. But while few bodies have moved, the others leave their own level to those. A visitor returns false to end the
 // search.
 struct PairSearch {
   WorldView world;
@@ -21,21 +21,21 @@ struct PairSearch {
 
     [[nodiscard]] SCREE_INLINE bool holds(const GridEntry& other) const {
       return both((other.tag & ~kKindTags) == tag,
-                  either(other.body >= lowest_body, both(takes_calm, !other.is_stirred())));
+                  either(other.body >= lowest_body, both(takes_calm, !other.has_moved())));
     }
   };
 
-  [[nodiscard]] SCREE_INLINE bool has_few_stirred() const {
-    return 3 * world.counters[kStirredBodies] < world.counters[kBodies];
+  [[nodiscard]] SCREE_INLINE bool has_few_moved() const {
+    return 3 * world.counters[kMovedBodies] < world.counters[kBodies];
   }
 
   // visit(first, end, claim) for every run of sorted entries that the search looks at.
   template <class Visit>
   SCREE_INLINE bool runs(const GridEntry& own, Visit visit) const {
-    const bool few = has_few_stirred();
+    const bool few = has_few_moved();
     Index level = own.level();
-    Index left = world.counters[own.is_stirred() ? kOccupiedLevels : kStirredLevels] >> level;
-    if (few && !own.is_stirred()) left &= ~1U;
+    Index left = world.counters[own.has_moved() ? kOccupiedLevels : kMovedLevels] >> level;
+    if (few && !own.has_moved()) left &= ~1U;
     if (for_threats && (world.counters[kCruisingLevels] >> level & 1U) == 0)
       left &= world.counters[kCruisingLevels] >> level;
     for (; left != 0; left >>= 1U, ++level) {
@@ -79,7 +79,7 @@ struct PairSearch {
       return true;
     };
     if (!runs(own, search_run) || (own.tag & kYieldingTag) == 0) return;
-    const Places planes = world.terms_of(own.world()).planes;
+    const Places planes = world.params_of(own.world()).planes;
     for (Index i = planes.first; i < planes.end_within(world.planes.size()); ++i) {
       const GridPlane& plane = *grid.planes.readable(i, 1);
       if (own.pairs_with(plane.tag) && reaches_plane(own, plane) && !offer(world.planes[i])) return;
@@ -88,8 +88,8 @@ struct PairSearch {
 
   [[nodiscard]] SCREE_INLINE Courses courses(Index a, Index b) const {
     const bool a_first = world.order.precedes(a, b);
-    return Courses::of(*grid.probes.readable(a_first ? a : b, 1), *grid.probes.readable(a_first ? b : a, 1),
-                       world.terms_of(world.world_of(a)));
+    return Courses::of(*grid.proxies.readable(a_first ? a : b, 1), *grid.proxies.readable(a_first ? b : a, 1),
+                       world.params_of(world.world_of(a)));
   }
 
  private:
@@ -99,7 +99,7 @@ struct PairSearch {
   }
 
   [[nodiscard]] SCREE_INLINE bool may_meet(Index a, Index b) const {
-    if (world.ties.join(a, b) || world.links.are_welded(a, b)) return false;
+    if (world.exclusions.join(a, b) || world.links.are_welded(a, b)) return false;
     if (world.params.readable(0, 1)->filtered == 0) return true;
     const Surface* one = world.surfaces.readable(world.bodies.traits[a].surface, 1);
     const Surface* other = world.surfaces.readable(world.bodies.traits[b].surface, 1);
@@ -107,19 +107,19 @@ struct PairSearch {
   }
 
   template <class Visit>
-  SCREE_INLINE bool search_level(const GridEntry& own, Index level, bool few_stirred, Visit visit) const {
+  SCREE_INLINE bool search_level(const GridEntry& own, Index level, bool few_moved, Visit visit) const {
     const GridLevel scale = grid.levels[level];
     const Cell first = scale.cell_of(own.low - scale.cell);
     const Cell last = scale.cell_of(own.high);
     const bool same_level = level == own.level();
     const Cell home = same_level ? Cell{0, scale.coordinate(own.low.y), scale.coordinate(own.low.z)} : first;
-    const Cell start = few_stirred ? first : home;
+    const Cell start = few_moved ? first : home;
     const auto run = static_cast<Index>(last.x - first.x + 1);
     for (int z = start.z; z <= last.z; ++z) {
       for (int y = z == start.z ? start.y : first.y; y <= last.y; ++y) {
         const int past_home = z == home.z ? y - home.y : z - home.z;
         const Index lowest_body = !same_level || past_home > 0 ? 0 : (past_home == 0 ? own.body + 1 : kNoIndex);
-        const Claim claim{row_tag(own.world(), level, y, z), lowest_body, few_stirred};
+        const Claim claim{row_tag(own.world(), level, y, z), lowest_body, few_moved};
         if (!search_slots(grid.slot_of(own.world(), level, {first.x, y, z}), run, claim, visit)) return false;
       }
     }
@@ -190,9 +190,9 @@ struct PairTally {
 template <class Culprit>
 SCREE_INLINE void require_pairs(const WorldView& world, Index pairs, Index capacity, Culprit culprit) {
   require(world.counters, kPairs, pairs, capacity);
-  if (world.counters[kAnyCrowdedWorld] != 0) return world.counters.set(kHalt, kTooManyPairs);
+  if (world.counters[kAnyCrowdedWorld] != 0) return world.counters.set(kStatus, kTooManyPairs);
   if (pairs <= world.params[0].max_pairs) return;
-  world.counters.set(kHalt, kTooManyPairs);
+  world.counters.set(kStatus, kTooManyPairs);
   world.counters.set(kCrowdedBody, culprit());
 }
 

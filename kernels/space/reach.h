@@ -11,38 +11,38 @@ inline constexpr float kSkinShare = 0.02F;        // of a body's width
 inline constexpr float kPlaceRounding = 1.5e-7F;  // of a coordinate
 
 struct Reach {
-  Vec3 travel;  // m, at its present velocity
-  Vec3 detour;  // m: where a blow sent it in an earlier try of this step; else the same
-  float swing;  // m, by turning
-  float skin;   // m, for what gravity and other contacts may add; 0 unless it yields
-  float stray;  // m, in any direction, if it went yet another way in a later try
+  Vec3 travel;        // m, at its present velocity
+  Vec3 retry_travel;  // m: where a blow sent it in an earlier try of this step; else the same
+  float swing;        // m, by turning
+  float skin;         // m, for what gravity and other contacts may add; 0 unless it yields
+  float stray;        // m, in any direction, if it went yet another way in a later try
 };
 
-// A loner's is as thick as the pile's, so that all may go as far before they are stirred.
-SCREE_INLINE float skin_of(const WorldTerms& terms, float width) {
-  return max(kSkinShare * width, 2 * terms.calm_travel) + terms.margin;
+// A loner's is as thick as the pile's, so that all may go as far before they have moved.
+SCREE_INLINE float skin_of(const WorldParams& world_params, float width) {
+  return max(kSkinShare * width, 2 * world_params.calm_travel) + world_params.margin;
 }
 
-SCREE_INLINE Reach with_detour(const WorldView& world, Index body, Reach reach) {
+SCREE_INLINE Reach with_retry_travel(const WorldView& world, Index body, Reach reach) {
   if (world.counters[kRedos] == 0) return reach;
-  const Float4 detour = world.detour[body];
-  if (detour.xyz() != Vec3(0)) reach.detour = detour.xyz();
-  reach.stray = detour.w;
+  const Float4 retry_travel = world.retry_travel[body];
+  if (retry_travel.xyz() != Vec3(0)) reach.retry_travel = retry_travel.xyz();
+  reach.stray = retry_travel.w;
   return reach;
 }
 
 SCREE_INLINE Reach reach_of(const WorldView& world, Index body, const Shape& shape) {
   const StepParams* params = world.params.readable(0, 1);
   const BodyTraits traits = world.bodies.traits[body];
-  const float skin = skin_of(world.terms_of(traits.world), shape.width) + params->fall;
+  const float skin = skin_of(world.params_of(traits.world), shape.width) + params->fall;
   Reach reach{Vec3(0), Vec3(0), 0, traits.has(kYielding) ? skin : 0.0F, 0};
   if (!traits.has(kMovingBody)) return reach;
   const Twist velocity = world.bodies.velocity[body];
-  reach.travel = reach.detour = velocity.linear.xyz() * params->dt;
+  reach.travel = reach.retry_travel = velocity.linear.xyz() * params->dt;
   if (shape.kind != ShapeKind::kSphere) {
     reach.swing = min(length(velocity.angular.xyz()) * params->dt, 2.0F) * shape.swing_radius();
   }
-  return with_detour(world, body, reach);
+  return with_retry_travel(world, body, reach);
 }
 
 // rad. A turning plane sweeps this much for each metre from its origin.
@@ -60,26 +60,28 @@ struct PairReach {
   }
   [[nodiscard]] SCREE_INLINE float slack() const { return skin() + a.swing + b.swing + (a.stray + b.stray); }
   [[nodiscard]] SCREE_INLINE float swing() const { return a.swing + b.swing; }
-  [[nodiscard]] SCREE_INLINE bool has_detour() const { return a.detour != a.travel || b.detour != b.travel; }
+  [[nodiscard]] SCREE_INLINE bool has_retry_travel() const {
+    return a.retry_travel != a.travel || b.retry_travel != b.travel;
+  }
 
   [[nodiscard]] SCREE_INLINE float along(Vec3 normal) const {
-    return slack() + max(max(dot(a.travel, normal), dot(a.detour, normal)), 0.0F) +
-           max(-min(dot(b.travel, normal), dot(b.detour, normal)), 0.0F);
+    return slack() + max(max(dot(a.travel, normal), dot(a.retry_travel, normal)), 0.0F) +
+           max(-min(dot(b.travel, normal), dot(b.retry_travel, normal)), 0.0F);
   }
   [[nodiscard]] SCREE_INLINE float at_most() const {
-    return slack() + sqrt(max(length_squared(a.travel), length_squared(a.detour))) +
-           sqrt(max(length_squared(b.travel), length_squared(b.detour)));
+    return slack() + sqrt(max(length_squared(a.travel), length_squared(a.retry_travel))) +
+           sqrt(max(length_squared(b.travel), length_squared(b.retry_travel)));
   }
 };
 
-// Bounds of where a body's travel and detour may take a point, from where it is.
-SCREE_INLINE Aabb paths(Vec3 travel, Vec3 detour) {
-  return {min(min(travel, detour), Vec3(0)), max(max(travel, detour), Vec3(0))};
+// Bounds of where a body's travel and retry travel may take a point, from where it is.
+SCREE_INLINE Aabb paths(Vec3 travel, Vec3 retry_travel) {
+  return {min(min(travel, retry_travel), Vec3(0)), max(max(travel, retry_travel), Vec3(0))};
 }
 
 // `tight` is about the centre.
 SCREE_INLINE Aabb swept_bounds(Vec3 centre, float radius, const Aabb& tight, const Reach& reach) {
-  const Aabb moved = paths(reach.travel, reach.detour);
+  const Aabb moved = paths(reach.travel, reach.retry_travel);
   const Vec3 ball(radius);
   const Vec3 margin = abs(centre) * kPlaceRounding + (reach.skin + reach.stray);
   const Vec3 low = max(tight.low - reach.swing, -ball) - margin + moved.low;
@@ -91,7 +93,7 @@ SCREE_INLINE Aabb swept_bounds(Vec3 centre, float radius, const Aabb& tight, con
 // A centre and a radius. In a pile these rule out about half of the pairs whose bounds overlap.
 SCREE_INLINE Float4 swept_ball(Vec3 centre, float radius, const Reach& reach) {
   const Vec3 middle = reach.travel * 0.5F;
-  const float path = sqrt(max(length_squared(middle), length_squared(reach.detour - middle)));
+  const float path = sqrt(max(length_squared(middle), length_squared(reach.retry_travel - middle)));
   const float rounding = 2 * kPlaceRounding * largest(abs(centre));
   return pack(centre + middle, (radius + (reach.skin + reach.stray) + path) * 1.00001F + rounding);
 }

@@ -11,8 +11,8 @@ inline constexpr Index kFullSlot = 64;  // entries
 // A search reports a pair whose bodies have all three between them.
 inline constexpr Index kYieldingTag = 1;
 inline constexpr Index kRestlessTag = 2;
-inline constexpr Index kStirredTag = 4;
-inline constexpr Index kKindTags = kYieldingTag | kRestlessTag | kStirredTag;
+inline constexpr Index kMovedTag = 4;
+inline constexpr Index kKindTags = kYieldingTag | kRestlessTag | kMovedTag;
 
 // The union of some entries' bounds, groups, masks and kind tags.
 struct alignas(16) SlotNode {

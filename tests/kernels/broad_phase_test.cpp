@@ -19,7 +19,7 @@ using Pairs = std::vector<std::pair<Index, Index>>;
 // The broad phase by itself.
 class Search {
  public:
-  explicit Search(const DeviceImage& image) : world_(upload(device_, image)) {
+  explicit Search(const StagedWorld& staged) : world_(upload(device_, staged)) {
     record(0);
     if (counter(kernels::kPairs) > 0) record(counter(kernels::kPairs));
   }
@@ -55,9 +55,7 @@ class Search {
     return tests;
   }
 
-  [[nodiscard]] bool has_few_stirred() const {
-    return kernels::PairSearch{world_.view(), phase_.grid()}.has_few_stirred();
-  }
+  [[nodiscard]] bool has_few_moved() const { return kernels::PairSearch{world_.view(), phase_.grid()}.has_few_moved(); }
   [[nodiscard]] GridEntry entry(Index body) const { return phase_.grid().by_body[body]; }
   [[nodiscard]] std::size_t bytes() const { return device_.bytes_held(); }
 
@@ -66,7 +64,7 @@ class Search {
     scratch_.release();
     phase_.ask_for(scratch_, world_.layout, {.pairs = pairs, .slot_tree = 1});
     scratch_.allocate(device_);
-    world_.counters.span().set(kernels::kHalt, kernels::kRunning);
+    world_.counters.span().set(kernels::kStatus, kernels::kRunning);
     device_.once(kernels::BeginStep{world_.counters.span()});
     device_.for_each(world_.view().world_count(), kernels::ClearWorldCounts{world_.world_counts.span()});
     phase_.record(device_, world_.view());
@@ -84,7 +82,7 @@ class Search {
     if ((surface_a.group & surface_b.mask) == 0 || (surface_b.group & surface_a.mask) == 0) return false;
     const GridEntry one = entry(a);
     const GridEntry other = entry(b);
-    if (!one.is_stirred() && !other.is_stirred() && one.body != kernels::kNoIndex) return false;
+    if (!one.has_moved() && !other.has_moved() && one.body != kernels::kNoIndex) return false;
     if (one.body != kernels::kNoIndex) {
       const kernels::Float4 ball_a = phase_.grid().ball_of_body[a];
       const kernels::Float4 ball_b = phase_.grid().ball_of_body[b];
@@ -92,7 +90,7 @@ class Search {
              kernels::length_squared(ball_b.xyz() - ball_a.xyz()) <= (ball_a.w + ball_b.w) * (ball_a.w + ball_b.w);
     }
     const kernels::GridPlane plane = phase_.grid().planes[a];
-    if (((plane.tag | other.tag) & kernels::kStirredTag) == 0) return false;
+    if (((plane.tag | other.tag) & kernels::kMovedTag) == 0) return false;
     const glm::dvec3 lowest = mix(other.high, other.low, greaterThan(plane.normal, glm::vec3(0)));
     return dot(lowest - glm::dvec3(plane.origin), glm::dvec3(plane.normal)) <= 0;
   }
@@ -104,7 +102,7 @@ class Search {
 };
 
 Vec3 vec(const glm::dvec3& v) { return {v.x, v.y, v.z}; }
-DeviceImage image_of(const Scene& scene) { return make_device_image(build_model(scene)); }
+StagedWorld image_of(const Scene& scene) { return stage_world(build_model(scene)); }
 
 // Every shape and type of body, with sizes over three decades, some of them fast.
 Scene jumble(std::uint64_t seed) {
@@ -129,44 +127,44 @@ Scene jumble(std::uint64_t seed) {
 
 TEST(BroadPhase, FindsTheBruteForcePairsForAnyMixOfSizes) {
   for (std::uint64_t seed = 0; seed < 6; ++seed) {
-    DeviceImage image = image_of(jumble(seed));
-    image.layout.hash_bits = 4 + 2 * static_cast<Index>(seed);
-    const Search search(image);
+    StagedWorld staged = image_of(jumble(seed));
+    staged.layout.hash_bits = 4 + 2 * static_cast<Index>(seed);
+    const Search search(staged);
     EXPECT_GT(search.pairs().size(), 1000);
     EXPECT_EQ(search.pairs(), search.brute_force()) << seed;
   }
 }
 
-// With few stirred bodies, those search their whole level; with many, every body searches half of it.
-TEST(BroadPhase, FindsThePairsOfStirredBodiesByEitherMethod) {
+// With few moved bodies, those search their whole level; with many, every body searches half of it.
+TEST(BroadPhase, FindsThePairsOfMovedBodiesByEitherMethod) {
   for (const std::size_t one_in : {1U, 2U, 9U}) {
-    DeviceImage image = image_of(jumble(11));
-    for (std::size_t i = 0; i < image.layout.bodies; ++i) {
+    StagedWorld staged = image_of(jumble(11));
+    for (std::size_t i = 0; i < staged.layout.bodies; ++i) {
       if (i % one_in == 0 && i > 0) continue;
-      image.bodies.traits[i].flags &= ~kernels::kFreshBody;
-      image.bodies.velocity[i] = {};
+      staged.bodies.traits[i].flags &= ~kernels::kFreshBody;
+      staged.bodies.velocity[i] = {};
     }
-    const Search search(image);
-    EXPECT_EQ(search.has_few_stirred(), one_in == 9);
+    const Search search(staged);
+    EXPECT_EQ(search.has_few_moved(), one_in == 9);
     EXPECT_GT(search.pairs().size(), 100);
     EXPECT_EQ(search.pairs(), search.brute_force()) << one_in;
   }
 }
 
 TEST(BroadPhase, KeepsWorldsApart) {
-  DeviceImage image = image_of(jumble(9));
-  for (std::size_t i = 0; i < image.layout.bodies; ++i)
-    image.bodies.traits[i].world = static_cast<Index>(i % 3) * (kernels::kMostPackedWorlds / 2 - 1);
-  image.layout.worlds = kernels::kMostPackedWorlds;
-  image.terms.resize(image.layout.worlds, image.terms.front());
-  image.layout.hash_bits = 5;
-  const Search search(image);
+  StagedWorld staged = image_of(jumble(9));
+  for (std::size_t i = 0; i < staged.layout.bodies; ++i)
+    staged.bodies.traits[i].world = static_cast<Index>(i % 3) * (kernels::kMostPackedWorlds / 2 - 1);
+  staged.layout.worlds = kernels::kMostPackedWorlds;
+  staged.world_params.resize(staged.layout.worlds, staged.world_params.front());
+  staged.layout.hash_bits = 5;
+  const Search search(staged);
   EXPECT_EQ(search.pairs(), search.brute_force());
 }
 
 TEST(BroadPhase, BoundsHoldEachShapeOverItsTravelAndLieWithinTheReferences) {
   const Model model = build_model(jumble(7));
-  const Search search(make_device_image(model));
+  const Search search(stage_world(model));
   constexpr double kRounding = 1e-5;
   for (Index i = 1; i < model.bodies.size(); ++i) {
     reference::RigidBody body = reference::make_body(model, model.bodies[i]);
@@ -194,9 +192,9 @@ TEST(BroadPhase, SpheresOnCellBordersInSixteenSlotsGiveEachPairOnce) {
     const double cell = 1.04 * (i % 2 == 0 ? 1.00001 : 1);
     scene.bodies[i].position = vec(round(random.in_cube(-5, 5)) * cell + 0.52);
   }
-  DeviceImage image = image_of(scene);
-  image.layout.hash_bits = 4;
-  const Search search(image);
+  StagedWorld staged = image_of(scene);
+  staged.layout.hash_bits = 4;
+  const Search search(staged);
   EXPECT_GT(search.pairs().size(), 4000);
   EXPECT_EQ(search.pairs(), search.brute_force());
 }

@@ -10,7 +10,7 @@ using kernels::PairClass;
 }  // namespace
 
 PairBench::PairBench(const Shape& first, const Shape& second)
-    : models_{cook_shape(first), cook_shape(second)}, image_(make_shape_image(models_)) {
+    : models_{cook_shape(first), cook_shape(second)}, staged_(stage_shapes(models_)) {
   a.shape = &models_.front();
   b.shape = &models_.back();
 }
@@ -32,12 +32,12 @@ kernels::Shapes PairBench::shapes() const {
       [](auto& span, const auto& values) {
         span = {values.data(), values.size()};
       },
-      tables, image_);
+      tables, staged_);
   return tables;
 }
 
 kernels::Collider PairBench::collider(const kernels::Shapes& shapes, const PosedShape& posed) const {
-  return place(shapes, image_.table[&posed == &a ? 0 : 1], glm::quat(posed.orientation), posed.centre);
+  return place(shapes, staged_.table[&posed == &a ? 0 : 1], glm::quat(posed.orientation), posed.centre);
 }
 
 kernels::Separation PairBench::separation(const glm::dvec3& hint) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/reference/manifold.h"
-#include "host/sim/staging/shape_image.h"
+#include "host/sim/staging/staged_shapes.h"
 #include "kernels/collide/manifold.h"
 #include "tests/support/separating_axes.h"
 
@@ -31,7 +31,7 @@ class PairBench {
   [[nodiscard]] kernels::Shapes shapes() const;
 
   std::vector<ModelShape> models_;
-  ShapeImage image_;
+  StagedShapes staged_;
 };
 
 }  // namespace scree::test

@@ -9,7 +9,7 @@
 namespace scree::kernels {
 namespace {
 
-TEST(Scratch, ArraysOfDifferentPeriodsShareMemory) {
+TEST(Scratch, ArraysOfDifferentLifetimesShareMemory) {
   CpuDevice device(1, 1, std::size_t{1} << 30U);
   Scratch<CpuDevice> scratch;
   Span<float> early;
@@ -32,8 +32,8 @@ TEST(Scratch, ArraysThatAreNeededAtOnceNeverOverlap) {
   std::vector<Span<std::byte>> spans(200);
   std::vector<Lifetime> lifetimes;
   for (Span<std::byte>& span : spans) {
-    const auto one = static_cast<Period>(random() % 5);
-    const auto other = static_cast<Period>(random() % 5);
+    const auto one = static_cast<Stage>(random() % 5);
+    const auto other = static_cast<Stage>(random() % 5);
     lifetimes.push_back({std::min(one, other), std::max(one, other)});
     scratch.ask(lifetimes.back(), 1 + random() % 3000, span);
   }

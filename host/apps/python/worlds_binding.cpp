@@ -120,7 +120,8 @@ void bind_running(WorldsClass& binding) {
     });
   });
   binding.def("progress_of", [](WorldsHandle& self, std::uint32_t world) {
-    return self.use([&](const Worlds& worlds) { return std::pair(worlds.steps_done(world), worlds.is_stopped(world)); });
+    return self.use(
+        [&](const Worlds& worlds) { return std::pair(worlds.steps_done(world), worlds.is_stopped(world)); });
   });
   binding.def("progress", [](WorldsHandle& self) {
     std::vector<std::uint64_t> steps;

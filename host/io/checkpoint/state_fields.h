@@ -18,14 +18,14 @@ SCREE_STORED_FIELDS(kernels::Twist, linear, angular);
 SCREE_STORED_FIELDS(kernels::BodyTraits, shape, surface, world, flags);
 SCREE_STORED_FIELDS(kernels::Damping, linear, angular);
 SCREE_STORED_FIELDS(kernels::Rest, position, time, orientation, slow_time, rising_time, speed, cage);
-SCREE_STORED_FIELDS(BodyImage, position, orientation, velocity, traits, inverse_mass, damping, id, origin,
+SCREE_STORED_FIELDS(StagedBodies, position, orientation, velocity, traits, inverse_mass, damping, id, origin,
                     origin_orientation, odometer, rest, island, disturbed, due, load, remainder, origin_remainder,
                     carry);
 SCREE_STORED_FIELDS(kernels::ContactKey, a, b, parts);
 SCREE_STORED_FIELDS(kernels::PointRange, bits);
 SCREE_STORED_FIELDS(kernels::CachedContact, key, points, normal, debt, impulse, wear, step_impulse, gap_or_twist);
 SCREE_STORED_FIELDS(kernels::CachedPoint, arm, separation, impulse, step_load);
-SCREE_STORED_FIELDS(ContactImage, contacts, points);
+SCREE_STORED_FIELDS(StagedContacts, contacts, points);
 SCREE_STORED_FIELDS(JointSide, anchor, frame, dynamic);
 SCREE_STORED_FIELDS(ModelJoint, id, given, a, b, first_length);
 SCREE_STORED_FIELDS(JointTable, joints, next_id);
@@ -36,12 +36,12 @@ SCREE_STORED_FIELDS(JointMemory, records, marks);
 SCREE_STORED_FIELDS(Pile, width, bodies, loners);
 SCREE_STORED_FIELDS(Fit, least_width, least_radius, substeps, any_uneven, any_particles, least_mass, most_mass, pile);
 SCREE_STORED_FIELDS(kernels::ShapePose, position, orientation);
-SCREE_STORED_FIELDS(kernels::Leg, from, first, second, third, start, length, spare, second_spare);
+SCREE_STORED_FIELDS(kernels::PathSegment, from, first, second, third, start, length, spare, second_spare);
 SCREE_STORED_FIELDS(kernels::Wave, amplitude, rate, phase, length, easing);
-SCREE_STORED_FIELDS(kernels::Chase, target_rate, lag, lag_rate, since, rate, spare, second_spare, third_spare);
+SCREE_STORED_FIELDS(kernels::PathSpring, target_rate, lag, lag_rate, since, rate, spare, second_spare, third_spare);
 SCREE_STORED_FIELDS(kernels::Track, end, centre, id, start, period, first_leg, legs, first_wave, waves, chase, spare,
                     second_spare);
-SCREE_STORED_FIELDS(Script, track, legs, waves, chase);
+SCREE_STORED_FIELDS(StagedPath, track, legs, waves, chase);
 // A saved sensor's world is that of its state.
 template <>
 struct Fields<NumberedSensor> {
@@ -50,8 +50,8 @@ struct Fields<NumberedSensor> {
 };
 
 SCREE_STORED_FIELDS(Watches, sensors, next_id, contacts);
-SCREE_STORED_FIELDS(kernels::RelationKey, kind, first, second);
-SCREE_STORED_FIELDS(kernels::Relation, key, reports_stays, impulse, point, normal);
+SCREE_STORED_FIELDS(kernels::OverlapPairKey, kind, first, second);
+SCREE_STORED_FIELDS(kernels::OverlapPair, key, reports_stays, impulse, point, normal);
 SCREE_STORED_FIELDS(SavedState, step, bodies, last_step, dormant, prepared, flow_counts, islands_disturbed,
                     new_sleepers, joint_table, joint_memory, added, fit, scripts, watches, relations, spare_time);
 

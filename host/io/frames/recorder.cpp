@@ -172,7 +172,8 @@ void Recorder::write_events(const Events& events, std::uint64_t step) {
 
 void Recorder::follow(std::uint32_t world, std::uint64_t resets) {
   const auto [own, own_resets] = impl_->run.value_or(std::pair(world, resets));
-  if (own != world) throw InputError(fmt::format("this recorder is of world {}; open another for world {}", own, world));
+  if (own != world)
+    throw InputError(fmt::format("this recorder is of world {}; open another for world {}", own, world));
   if (own_resets != resets)
     throw InputError(fmt::format("world {} has been reset, and a recorder holds one run; open another", world));
   impl_->run = {world, resets};

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/io/framing/subject.h"
-#include "host/sim/staging/shape_image.h"
+#include "host/sim/staging/staged_shapes.h"
 #include "kernels/collide/query/tree_bounds.h"
 #include "scree/dump.h"
 
@@ -50,7 +50,7 @@ class Catalogue {
   Manifest manifest_;
   glm::dquat to_upright_{1, 0, 0, 0};
   std::vector<glm::dvec3> centres_;  // of mass, in each shape's own frame
-  ShapeImage image_;
+  StagedShapes image_;
   kernels::Shapes shapes_;
 };
 

@@ -23,7 +23,7 @@ void BodyDirectory::refresh(const Drivable& engine) {
   if (step_ == engine.steps_done()) return;
   Flows flows = engine.flows();
   if (!step_ || flows.emitted != flows_.emitted || flows.removed != flows_.removed || removed_ > entries_.size() / 2) {
-    const BodyImage bodies = engine.identities();
+    const StagedBodies bodies = engine.identities();
     entries_.clear();
     removed_ = 0;
     for (std::size_t i = 0; i < bodies.id.size(); ++i) {

@@ -14,12 +14,12 @@ class PathEditor {
   void set_path(std::uint32_t id, const Path& path);
   void set_spring_target(std::uint32_t id, const SpringTarget& target);
   // If it has one, whether it exists or not.
-  void end_path(std::uint32_t id) { bodies_.engine().scripts().erase(id); }
+  void end_path(std::uint32_t id) { bodies_.engine().paths().erase(id); }
   Pose pose_at(std::uint32_t id, double time);
 
  private:
   const BodyEditor::Entry& kinematic(std::uint32_t id);
-  const Script& script_of(std::uint32_t id);
+  const StagedPath& path_of(std::uint32_t id);
 
   BodyEditor& bodies_;
   const Stock& stock_;

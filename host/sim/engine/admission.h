@@ -15,12 +15,12 @@ class Admission {
   Admission(Stepper<Device>& stepper, const Model& model) : own_(stepper), settings_(model.settings) {}
 
   void admit(const std::vector<ModelBody>& bodies, Index first_id, const Fit& wider) {
-    BodyImage image;
-    for (Index i = 0; i < bodies.size(); ++i) own_.packer.add(bodies[i], first_id + i, image);
+    StagedBodies staged;
+    for (Index i = 0; i < bodies.size(); ++i) own_.packer.add(bodies[i], first_id + i, staged);
     refit(wider);
     if (own_.counters[kernels::kBodies] + bodies.size() > kMaxBodies) own_.compact_if_due(size_of(bodies));
-    if (own_.ids_used <= first_id) own_.append(image);
-    if (!bodies.empty()) list_planes(image, own_.counters[kernels::kBodies] - size_of(bodies));
+    if (own_.ids_used <= first_id) own_.append(staged);
+    if (!bodies.empty()) list_planes(staged, own_.counters[kernels::kBodies] - size_of(bodies));
   }
 
   // For the surfaces that the packer now has.
@@ -41,20 +41,20 @@ class Admission {
   }
 
   void fit_world(Index world, const Fit& fit, std::uint32_t max_pairs) {
-    if (own_.terms.size() == 1) {
+    if (own_.world_params.size() == 1) {
       settings_.max_pairs = max_pairs;
       send_params();
     }
-    const kernels::WorldTerms fitted = make_terms(settings_, fit);
-    kernels::WorldTerms& terms = own_.terms[world];
-    terms.calm_travel = fitted.calm_travel;
-    terms.most_margin = fitted.most_margin;
-    terms.max_pairs = max_pairs;
-    own_.terms_changed = true;
+    const kernels::WorldParams fitted = make_world_params(settings_, fit);
+    kernels::WorldParams& world_params = own_.world_params[world];
+    world_params.calm_travel = fitted.calm_travel;
+    world_params.most_margin = fitted.most_margin;
+    world_params.max_pairs = max_pairs;
+    own_.params_changed = true;
   }
 
   // For rows that lie from this slot on.
-  void list_planes(const BodyImage& rows, Index first) {
+  void list_planes(const StagedBodies& rows, Index first) {
     std::vector<std::pair<Index, Index>> planes;
     for (Index i = 0; i < rows.traits.size(); ++i) {
       if (own_.packer.is_plane(rows.traits[i].shape)) planes.emplace_back(rows.traits[i].world, first + i);
@@ -71,14 +71,15 @@ class Admission {
   void change_layout(const kernels::Layout& layout) {
     kernels::WorldBuffers<Device>& world = own_.world;
     own_.lay_out_again();
-    const ContactImage last = refitted(own_.reader().last_contacts(), world.layout, layout);
-    const ContactImage dormant = refitted(own_.reader().dormant_contacts(), world.layout, layout);
+    const StagedContacts last = refitted(own_.reader().last_contacts(), world.layout, layout);
+    const StagedContacts dormant = refitted(own_.reader().dormant_contacts(), world.layout, layout);
     world.cache.points.grow(own_.device, last.points.size());
     world.dormant.points.grow(own_.device, dormant.points.size());
-    const auto install = [this](kernels::ContactListBuffers<Device>& list, const ContactImage& image, Index counter) {
-      list.contacts.write(own_.device, image.contacts.data(), image.contacts.size());
-      list.points.write(own_.device, image.points.data(), image.points.size());
-      own_.counters[counter] = size_of(image.points);
+    const auto install = [this](kernels::ContactListBuffers<Device>& list, const StagedContacts& staged,
+                                Index counter) {
+      list.contacts.write(own_.device, staged.contacts.data(), staged.contacts.size());
+      list.points.write(own_.device, staged.points.data(), staged.points.size());
+      own_.counters[counter] = size_of(staged.points);
     };
     install(world.cache, last, kernels::kCachedPoints);
     install(world.dormant, dormant, kernels::kDormantPoints);

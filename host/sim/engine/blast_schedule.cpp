@@ -1,7 +1,7 @@
 #include "host/sim/engine/blast_schedule.h"
 
 #include "host/model/vectors.h"
-#include "host/sim/staging/device_image.h"
+#include "host/sim/staging/staged_world.h"
 
 namespace scree {
 
@@ -42,10 +42,11 @@ void BlastSchedule::restore(const std::vector<std::uint64_t>& first_steps, std::
   drop_due(steps_done);
 }
 
-void BlastSchedule::follow(const std::vector<kernels::Fate>& fates, std::uint64_t steps_done) {
-  std::erase_if(coming_, [&](const auto& entry) { return fates[entry.second.world] != kernels::Fate::kGoesOn; });
+void BlastSchedule::follow(const std::vector<kernels::ResetAction>& actions, std::uint64_t steps_done) {
+  std::erase_if(coming_,
+                [&](const auto& entry) { return actions[entry.second.world] != kernels::ResetAction::kGoesOn; });
   for (const auto& [step, shock] : from_the_start_) {
-    if (fates[shock.world] == kernels::Fate::kRestarts) coming_.emplace(steps_done + step, shock);
+    if (actions[shock.world] == kernels::ResetAction::kRestarts) coming_.emplace(steps_done + step, shock);
   }
 }
 

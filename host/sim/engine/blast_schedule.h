@@ -22,7 +22,7 @@ class BlastSchedule {
   // For worlds that began at these steps.
   void restore(const std::vector<std::uint64_t>& first_steps, std::uint64_t steps_done);
   // By world.
-  void follow(const std::vector<kernels::Fate>& fates, std::uint64_t steps_done);
+  void follow(const std::vector<kernels::ResetAction>& actions, std::uint64_t steps_done);
 
  private:
   using Entries = std::multimap<std::uint64_t, kernels::Shock>;  // by the steps before each

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "host/model/engine.h"
+#include "host/sim/engine/path_table.h"
 #include "host/sim/engine/saved_state.h"
-#include "host/sim/engine/script_table.h"
 #include "host/sim/engine/sensor_table.h"
 #include "host/sim/staging/fit.h"
 #include "kernels/collide/query/dense_rows.h"
@@ -19,18 +19,18 @@ class Drivable : public Engine {
 
   // Brings the step to the end of a phase before the commit.
   virtual Stop run_phases(StepPhase last) = 0;
-  // Scripted bodies then have the velocities of the last step again.
+  // Path bodies then have the velocities of the last step again.
   virtual void give_up_phases() = 0;
   [[nodiscard]] virtual std::vector<std::pair<std::uint32_t, std::uint32_t>> pending_pairs() const = 0;
 
   // The ids and the traits of all, with those that do not exist.
-  [[nodiscard]] virtual BodyImage identities() const = 0;
+  [[nodiscard]] virtual StagedBodies identities() const = 0;
   // With its mass and motion, but none of its options. It must exist.
   [[nodiscard]] virtual ModelBody read_body(std::uint32_t id, bool& asleep) const = 0;
   [[nodiscard]] virtual const Fit& fit() const = 0;
   // Whether the other bodies would keep their bits, if these came and widened the fit.
   [[nodiscard]] virtual bool steps_alike_with(const std::vector<ModelBody>& bodies, const Fit& fit) const = 0;
-  [[nodiscard]] virtual BodyImage blank_row() const = 0;
+  [[nodiscard]] virtual StagedBodies blank_row() const = 0;
   // Whether each contact has one more record, for the surfaces that there now are.
   [[nodiscard]] virtual bool has_surface_effects() const = 0;
   // Makes one if need be.
@@ -52,8 +52,8 @@ class Drivable : public Engine {
   // Those of one world go off in this order.
   virtual void blast(std::vector<kernels::Shock> shocks) = 0;
 
-  // These two are for a merged model. FateKeeper describes them.
-  virtual void apply(const std::vector<kernels::Fate>& fates) = 0;
+  // These two are for a merged model. WorldResetter describes them.
+  virtual void apply(const std::vector<kernels::ResetAction>& actions) = 0;
   [[nodiscard]] virtual std::vector<WorldFault> faults(const Stop& stop) const = 0;
 
   // RowExporter describes these.
@@ -63,11 +63,11 @@ class Drivable : public Engine {
   virtual void upload_rows(const State& state, std::size_t first_row, const DeviceState& to) = 0;
 
   // Changes to these reach the device with the next step.
-  [[nodiscard]] virtual ScriptTable& scripts() = 0;
+  [[nodiscard]] virtual PathTable& paths() = 0;
   [[nodiscard]] virtual SensorTable& sensors() = 0;
-  [[nodiscard]] virtual std::vector<kernels::Relation> relations() const = 0;
+  [[nodiscard]] virtual std::vector<kernels::OverlapPair> overlap_pairs() const = 0;
   // With no event.
-  virtual void forget_relations(const std::function<bool(std::uint32_t body)>& is_forgotten) = 0;
+  virtual void forget_overlap_pairs(const std::function<bool(std::uint32_t body)>& is_forgotten) = 0;
   // In no fixed order. The caller empties the list.
   [[nodiscard]] virtual std::vector<kernels::EventRecord>& event_records() = 0;
 };

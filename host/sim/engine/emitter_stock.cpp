@@ -25,14 +25,14 @@ kernels::Index EmitterStock::longest_batch(Index wanted, Index bodies) const {
   return std::min(wanted, std::max(static_cast<Index>(std::max(bodies / 8, 4096U) / a_step), kShortestStock));
 }
 
-bool EmitterStock::may_run_out(const std::vector<kernels::WorldTerms>& worlds, std::uint64_t last_step) const {
+bool EmitterStock::may_run_out(const std::vector<kernels::WorldParams>& worlds, std::uint64_t last_step) const {
   for (std::size_t i = 0; i < emitters_.size(); ++i) {
     if (is_due(i, prepared[i], worlds, last_step)) return true;
   }
   return false;
 }
 
-EmitterStock::Delivery EmitterStock::make(const std::vector<kernels::WorldTerms>& worlds, std::uint64_t steps_done,
+EmitterStock::Delivery EmitterStock::make(const std::vector<kernels::WorldParams>& worlds, std::uint64_t steps_done,
                                           Index steps, const std::vector<Index>& emitted, Index room,
                                           BodyPacker& packer) const {
   Delivery made{{}, prepared};
@@ -58,7 +58,7 @@ std::uint64_t EmitterStock::due(std::size_t emitter, Index body) const {
   return step_ending_at(emitters_[emitter].start + (body + 0.5) / emitters_[emitter].rate, dt_);
 }
 
-bool EmitterStock::is_due(std::size_t emitter, Index body, const std::vector<kernels::WorldTerms>& worlds,
+bool EmitterStock::is_due(std::size_t emitter, Index body, const std::vector<kernels::WorldParams>& worlds,
                           std::uint64_t step) const {
   const ModelEmitter& own = emitters_[emitter];
   return body < own.count && due(emitter, body) <= step - worlds[own.smallest.front().world].first_step;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "host/sim/staging/device_image.h"
+#include "host/sim/staging/staged_world.h"
 
 namespace scree {
 
@@ -19,20 +19,20 @@ class EmitterStock {
   // The most steps, up to `wanted`, whose waiting bodies would cost little beside this many others.
   [[nodiscard]] Index longest_batch(Index wanted, Index bodies) const;
   // Whether a body that is not yet made will be due by the end of this step.
-  [[nodiscard]] bool may_run_out(const std::vector<kernels::WorldTerms>& worlds, std::uint64_t last_step) const;
+  [[nodiscard]] bool may_run_out(const std::vector<kernels::WorldParams>& worlds, std::uint64_t last_step) const;
 
   struct Delivery {
-    BodyImage rows;
+    StagedBodies rows;
     std::vector<Index> prepared;
   };
   // For `steps` more steps. Throws RunError if they need more than `room` rows.
-  [[nodiscard]] Delivery make(const std::vector<kernels::WorldTerms>& worlds, std::uint64_t steps_done, Index steps,
+  [[nodiscard]] Delivery make(const std::vector<kernels::WorldParams>& worlds, std::uint64_t steps_done, Index steps,
                               const std::vector<Index>& emitted, Index room, BodyPacker& packer) const;
 
  private:
   // As its own world counts steps.
   [[nodiscard]] std::uint64_t due(std::size_t emitter, Index body) const;
-  [[nodiscard]] bool is_due(std::size_t emitter, Index body, const std::vector<kernels::WorldTerms>& worlds,
+  [[nodiscard]] bool is_due(std::size_t emitter, Index body, const std::vector<kernels::WorldParams>& worlds,
                             std::uint64_t step) const;
 
   std::vector<ModelEmitter> emitters_;

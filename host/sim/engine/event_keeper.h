@@ -19,12 +19,12 @@ class EventKeeper {
 
   void send_changes() {
     if (!table_.has_changed()) return;
-    const SenseImage image = table_.image();
-    write_growing(device_, senses_.sensors, image.sensors);
-    write_growing(device_, senses_.tree, image.tree);
-    write_growing(device_, senses_.first_node, image.first_node);
+    const StagedSensors staged = table_.staged();
+    write_growing(device_, senses_.sensors, staged.sensors);
+    write_growing(device_, senses_.tree, staged.tree);
+    write_growing(device_, senses_.first_node, staged.first_node);
     if (!is_active()) write_growing(device_, senses_.tallies, tallies_);
-    write_growing(device_, senses_.tallies, image.tallies);
+    write_growing(device_, senses_.tallies, staged.tallies);
     table_.note_sent();
   }
 
@@ -46,31 +46,33 @@ class EventKeeper {
     }
     raise_capacity(capacity.sensor_pairs, tallies_[kernels::kSensorPairs]);
     raise_capacity(capacity.sightings, tallies_[kernels::kSightings]);
-    raise_capacity(capacity.relations, tallies_[kernels::kNextRelations]);
+    raise_capacity(capacity.overlap_pairs, tallies_[kernels::kNextOverlapPairs]);
     raise_capacity(capacity.events, tallies_[kernels::kNextEvents]);
   }
 
-  [[nodiscard]] std::vector<kernels::Relation> relations() const {
-    return senses_.relations.read(device_, tallies_[kernels::kRelations]);
+  [[nodiscard]] std::vector<kernels::OverlapPair> overlap_pairs() const {
+    return senses_.overlap_pairs.read(device_, tallies_[kernels::kOverlapPairs]);
   }
 
   // With no event.
   template <class IsForgotten>
   void forget(IsForgotten is_forgotten) {
-    std::vector<kernels::Relation> kept = relations();
-    if (std::erase_if(kept, [&](const kernels::Relation& relation) { return is_forgotten(relation.key); }) == 0) return;
-    senses_.relations.write(device_, kept.data(), kept.size());
-    tallies_[kernels::kRelations] = size_of(kept);
-    senses_.tallies.write(device_, &tallies_[kernels::kRelations], 1, kernels::kRelations);
+    std::vector<kernels::OverlapPair> kept = overlap_pairs();
+    if (std::erase_if(kept, [&](const kernels::OverlapPair& overlap_pair) { return is_forgotten(overlap_pair.key); }) ==
+        0)
+      return;
+    senses_.overlap_pairs.write(device_, kept.data(), kept.size());
+    tallies_[kernels::kOverlapPairs] = size_of(kept);
+    senses_.tallies.write(device_, &tallies_[kernels::kOverlapPairs], 1, kernels::kOverlapPairs);
   }
 
-  void restore(const Watches& watches, const std::vector<kernels::Relation>& relations) {
+  void restore(const Watches& watches, const std::vector<kernels::OverlapPair>& overlap_pairs) {
     if (!is_active() && watches.sensors.empty() && table_.watches().sensors.empty() && !watches.contacts &&
-        !table_.watches().contacts && relations.empty())
+        !table_.watches().contacts && overlap_pairs.empty())
       return;
     table_.change() = watches;
-    write_growing(device_, senses_.relations, relations);
-    tallies_[kernels::kRelations] = size_of(relations);
+    write_growing(device_, senses_.overlap_pairs, overlap_pairs);
+    tallies_[kernels::kOverlapPairs] = size_of(overlap_pairs);
     write_growing(device_, senses_.tallies, tallies_);
   }
 

@@ -6,7 +6,7 @@ namespace {
 // The most that the benchmark's piles need while they fall and settle. A row line here is one field of one row.
 constexpr Needs kOfSpheres{.pairs = 3.6, .manifolds = 0.3, .contacts = 3.4, .points = 0.3, .row_lines = 73};
 constexpr Needs kOfSolids{.pairs = 4.8, .manifolds = 4.7, .contacts = 3.2, .points = 8.0, .row_lines = 195};
-// For each body and each border between two strands.
+// For each body and each border between two thread partitions.
 constexpr double kSlotsOfABorder = 1.2;
 
 struct Growing {
@@ -23,8 +23,8 @@ constexpr std::array kGrowing{Growing{&kernels::Capacity::pairs, kernels::kPairs
 
 }  // namespace
 
-Growth::Growth(const Model& model, kernels::Index tile, kernels::Index strands, bool expects_a_pile)
-    : strands_(strands) {
+Growth::Growth(const Model& model, kernels::Index tile, kernels::Index thread_partitions, bool expects_a_pile)
+    : thread_partitions_(thread_partitions) {
   if (!expects_a_pile) return;
   auto bodies = static_cast<double>(model.bodies.size());
   for (const ModelEmitter& emitter : model.emitters) bodies += emitter.count;
@@ -61,12 +61,13 @@ void Growth::raise(kernels::Capacity& capacity, const std::vector<kernels::Index
     if (counters[counter] > *size)
       raise_capacity(*size, 2 * std::uint64_t{counters[counter]} + counters[kernels::kBodies] / 32 + 64);
   }
-  raise_capacity(capacity.nudges, counters[kernels::kAnyDebt]);
+  raise_capacity(capacity.corrections, counters[kernels::kAnyInitialPenetration]);
   if (counters[kernels::kSlotTreeBodies] != 0) capacity.slot_tree = 1;
 
-  // A slot for each side of each contact, unless the strands spare most of them.
-  if (strands_ == 0) capacity.slots = std::max(capacity.slots, 2 * capacity.contacts);
-  if (strands_ > 1) at_least(capacity.slots, std::min(kSlotsOfABorder * (strands_ - 1), 2 * in_a_pile_.contacts));
+  // A slot for each side of each contact, unless the thread partitions spare most of them.
+  if (thread_partitions_ == 0) capacity.slots = std::max(capacity.slots, 2 * capacity.contacts);
+  if (thread_partitions_ > 1)
+    at_least(capacity.slots, std::min(kSlotsOfABorder * (thread_partitions_ - 1), 2 * in_a_pile_.contacts));
   raise_capacity(capacity.slots, counters[kernels::kSlots]);
 }
 

@@ -9,7 +9,8 @@ namespace scree {
 
 inline kernels::Capacity first_capacity(kernels::Index initial_capacity, kernels::Index bodies) {
   const kernels::Index items = initial_capacity > 0 ? initial_capacity : std::max(bodies, 64U);
-  // Even spheres need a few manifolds, at walls, and a few slots, between strands. Each lack costs a redone step.
+  // Even spheres need a few manifolds, at walls, and a few slots, between thread partitions. Each lack costs a redone
+  // step.
   const kernels::Index few = items / 32;
   const kernels::Index some = std::max(std::min(items, 64U), few);
   return {.pairs = items,
@@ -20,7 +21,7 @@ inline kernels::Capacity first_capacity(kernels::Index initial_capacity, kernels
           .slots = few,
           .sensor_pairs = some,
           .sightings = some,
-          .relations = some,
+          .overlap_pairs = some,
           .events = some};
 }
 
@@ -45,15 +46,15 @@ struct Needs {
 // steps.
 class Growth {
  public:
-  // `strands` is 0 on a device that has none. Without `expects_a_pile`, all steps are small.
-  Growth(const Model& model, kernels::Index tile, kernels::Index strands, bool expects_a_pile);
+  // `thread partitions` is 0 on a device that has none. Without `expects_a_pile`, all steps are small.
+  Growth(const Model& model, kernels::Index tile, kernels::Index thread_partitions, bool expects_a_pile);
 
   // After a step has halted for room.
   void raise(kernels::Capacity& capacity, const std::vector<kernels::Index>& counters) const;
 
  private:
   Needs in_a_pile_;
-  kernels::Index strands_;
+  kernels::Index thread_partitions_;
 };
 
 // Writes values to the start of a buffer, which grows by doubling. If memory runs out, it is as it was.

@@ -2,7 +2,7 @@
 
 #include "host/model/engine.h"
 #include "host/sim/engine/world_reader.h"
-#include "host/sim/joints/joint_image.h"
+#include "host/sim/joints/staged_joints.h"
 #include "kernels/systems/joints/gauge.h"
 
 namespace scree {
@@ -19,16 +19,16 @@ class JointKeeper {
     const bool any = !joints.empty() || !memory.marks.empty();
     JointLanes lanes{Device::kTile, 1};
     if constexpr (requires { device_.lanes_of_doubles(); }) lanes.doubles = device_.lanes_of_doubles();
-    JointImage image =
-        make_joint_image(joints, memory, any ? reader_.slots() : SlotIndex{}, world_.layout.bodies, lanes);
+    StagedJoints staged =
+        stage_joints(joints, memory, any ? reader_.slots() : SlotIndex{}, world_.layout.bodies, lanes);
     kernels::JointArrays<kernels::WorldBuffers<Device>::template Array> arrays;
     if (any)
       kernels::each_joint_array([&](auto& buffer, const auto& values) { buffer.assign(device_, values); }, arrays,
-                                image.arrays);
+                                staged.arrays);
     world_.joints = std::move(arrays);
-    world_.joint_layout = std::move(image.layout);
+    world_.joint_layout = std::move(staged.layout);
     joints_ = std::move(joints);
-    places_ = std::move(image.places);
+    places_ = std::move(staged.places);
   }
 
   // A joint that was there before keeps its record.

@@ -3,9 +3,9 @@
 #include "host/sim/engine/admission.h"
 #include "host/sim/engine/blast_schedule.h"
 #include "host/sim/engine/drivable.h"
-#include "host/sim/engine/fate_keeper.h"
 #include "host/sim/engine/restoring.h"
 #include "host/sim/engine/row_exporter.h"
+#include "host/sim/engine/world_resetter.h"
 #include "kernels/core/device/launch_count.h"
 #include "kernels/lifecycle/edits/edits.h"
 
@@ -19,7 +19,7 @@ class KernelEngine final : public Drivable {
   KernelEngine(const Model& model, const WorldOptions& options, DeviceArguments&&... arguments)
       : own_(model, options, std::forward<DeviceArguments>(arguments)...),
         admission_(own_, model),
-        fates_(own_, model),
+        resetter_(own_, model),
         rows_(own_, model),
         readout_(std::make_shared<Readout>(model)),
         blasts_(model) {
@@ -62,16 +62,16 @@ class KernelEngine final : public Drivable {
             .flow_counts = reader.all(own_.world.flow_counts),
             .islands_disturbed = own_.counters[kernels::kWakeBodies] != 0,
             .joint_memory = own_.joints.memory(),
-            .scripts = own_.scripts.saved(),
+            .paths = own_.paths.saved(),
             .watches = own_.events.table().watches(),
-            .relations = own_.events.relations()};
+            .overlap_pairs = own_.events.overlap_pairs()};
   }
 
   void restore(const SavedState& state, const std::vector<std::uint64_t>& first_steps) override {
     ++revision_;
     own_.release_scratch();
     admission_.refit(state.fit.value_or(Fit{}));
-    for (std::size_t i = 0; i < first_steps.size(); ++i) own_.terms[i].first_step = first_steps[i];
+    for (std::size_t i = 0; i < first_steps.size(); ++i) own_.world_params[i].first_step = first_steps[i];
     restore_state(own_, state);
     admission_.list_planes(state.bodies, 0);
     blasts_.restore(first_steps, state.step);
@@ -96,7 +96,7 @@ class KernelEngine final : public Drivable {
     return rounding_of(layout) == rounding_of(own_.world.layout);
   }
 
-  [[nodiscard]] BodyImage blank_row() const override { return own_.packer.blank(); }
+  [[nodiscard]] StagedBodies blank_row() const override { return own_.packer.blank(); }
 
   [[nodiscard]] bool has_surface_effects() const override {
     kernels::Layout layout = own_.world.layout;
@@ -140,14 +140,14 @@ class KernelEngine final : public Drivable {
     own_.launch([&] { own_.device.for_each(kernel.world.body_count(), kernel); });
   }
 
-  void apply(const std::vector<kernels::Fate>& fates) override {
+  void apply(const std::vector<kernels::ResetAction>& actions) override {
     begin_change();
-    fates_.apply(fates);
-    blasts_.follow(fates, own_.steps_done);
+    resetter_.apply(actions);
+    blasts_.follow(actions, own_.steps_done);
     set_off_blasts();
   }
 
-  [[nodiscard]] std::vector<WorldFault> faults(const Stop& stop) const override { return fates_.faults(stop); }
+  [[nodiscard]] std::vector<WorldFault> faults(const Stop& stop) const override { return resetter_.faults(stop); }
 
   std::vector<std::uint32_t> count_rows(const std::vector<kernels::RowRun>& runs) override { return rows_.count(runs); }
   DeviceState allocate_rows(std::size_t rows) override { return rows_.allocate(rows); }
@@ -157,17 +157,17 @@ class KernelEngine final : public Drivable {
   }
 
   [[nodiscard]] std::optional<BodyNow> body_now(std::uint32_t id) const override {
-    const BodyImage image = own_.reader().one_body(id);
-    if (image.traits.empty()) return std::nullopt;
-    ModelBody body = unpack_body(image, own_.packer.surfaces());
+    const StagedBodies staged = own_.reader().one_body(id);
+    if (staged.traits.empty()) return std::nullopt;
+    ModelBody body = unpack_body(staged, own_.packer.surfaces());
     body.orientation = glm::normalize(body.orientation);
     return BodyNow{body.type, body.joined()};
   }
 
   [[nodiscard]] ModelBody read_body(std::uint32_t id, bool& asleep) const override {
-    const BodyImage image = own_.reader().one_body(id);
-    asleep = image.traits.front().has(kernels::kAsleep);
-    return unpack_body(image, own_.packer.surfaces());
+    const StagedBodies staged = own_.reader().one_body(id);
+    asleep = staged.traits.front().has(kernels::kAsleep);
+    return unpack_body(staged, own_.packer.surfaces());
   }
 
   void read_motion(State& state) const override {
@@ -189,14 +189,14 @@ class KernelEngine final : public Drivable {
   }
 
   [[nodiscard]] std::vector<BodyMass> masses() const override {
-    BodyImage bodies = identities();
+    StagedBodies bodies = identities();
     bodies.inverse_mass = own_.reader().by_rank()(own_.world.bodies.inverse_mass);
     return masses_of(bodies);
   }
 
   [[nodiscard]] std::vector<ContactPoint> contacts() const override {
     const WorldReader<Device> reader = own_.reader();
-    BodyImage bodies = identities();
+    StagedBodies bodies = identities();
     bodies.origin = reader.by_rank()(own_.world.bodies.origin);
     return readout_->contact_points(bodies, reader.ranked(reader.last_contacts()),
                                     reader.ranked(reader.dormant_contacts()));
@@ -232,14 +232,14 @@ class KernelEngine final : public Drivable {
   }
   [[nodiscard]] std::uint64_t steps_done() const override { return own_.steps_done; }
   [[nodiscard]] std::size_t sleepers() const override { return own_.counters[kernels::kSleepers]; }
-  [[nodiscard]] BodyImage identities() const override { return own_.reader().identities(); }
+  [[nodiscard]] StagedBodies identities() const override { return own_.reader().identities(); }
   [[nodiscard]] const Fit& fit() const override { return own_.fit; }
-  [[nodiscard]] ScriptTable& scripts() override { return own_.scripts; }
+  [[nodiscard]] PathTable& paths() override { return own_.paths; }
   [[nodiscard]] SensorTable& sensors() override { return own_.events.table(); }
-  [[nodiscard]] std::vector<kernels::Relation> relations() const override { return own_.events.relations(); }
+  [[nodiscard]] std::vector<kernels::OverlapPair> overlap_pairs() const override { return own_.events.overlap_pairs(); }
   [[nodiscard]] std::vector<kernels::EventRecord>& event_records() override { return own_.events.records(); }
-  void forget_relations(const std::function<bool(std::uint32_t)>& is_forgotten) override {
-    own_.events.forget([&](const kernels::RelationKey& key) { return is_forgotten(key.second); });
+  void forget_overlap_pairs(const std::function<bool(std::uint32_t)>& is_forgotten) override {
+    own_.events.forget([&](const kernels::OverlapPairKey& key) { return is_forgotten(key.second); });
   }
 
   void expose(kernels::WorldView& view) const override {
@@ -291,7 +291,7 @@ class KernelEngine final : public Drivable {
 
   Stepper<Device> own_;
   Admission<Device> admission_;
-  FateKeeper<Device> fates_;
+  WorldResetter<Device> resetter_;
   RowExporter<Device> rows_;
   std::shared_ptr<const Readout> readout_;  // a frame on its way may outlive the engine
   BlastSchedule blasts_;

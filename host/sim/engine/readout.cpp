@@ -66,7 +66,7 @@ void sort_contacts(std::vector<kernels::CachedContact>& contacts) {
   contacts = std::move(sorted);
 }
 
-std::vector<BodyMass> masses_of(const BodyImage& bodies) {
+std::vector<BodyMass> masses_of(const StagedBodies& bodies) {
   std::vector<BodyMass> masses;
   masses.reserve(bodies.id.size());
   for (std::size_t i = 0; i < bodies.id.size(); ++i) {
@@ -80,7 +80,7 @@ std::vector<BodyMass> masses_of(const BodyImage& bodies) {
   return masses;
 }
 
-ModelBody unpack_body(const BodyImage& bodies, const std::vector<kernels::Surface>& surfaces) {
+ModelBody unpack_body(const StagedBodies& bodies, const std::vector<kernels::Surface>& surfaces) {
   const kernels::BodyTraits& traits = bodies.traits.front();
   const kernels::Float4 inverse = bodies.inverse_mass.front();
   return {.type = type_of(traits),
@@ -146,12 +146,12 @@ void Readout::fill_bodies(const Motion& bodies, State& state) const {
   }
 }
 
-std::vector<ContactPoint> Readout::contact_points(const BodyImage& bodies, const ContactImage& last_step,
-                                                  const ContactImage& dormant) const {
+std::vector<ContactPoint> Readout::contact_points(const StagedBodies& bodies, const StagedContacts& last_step,
+                                                  const StagedContacts& dormant) const {
   std::vector<ContactPoint> result;
   std::size_t points = 0;
-  for (const ContactImage* image : {&last_step, &dormant}) {
-    for (const kernels::CachedContact& contact : image->contacts) points += std::max(contact.points.count(), 1U);
+  for (const StagedContacts* staged : {&last_step, &dormant}) {
+    for (const kernels::CachedContact& contact : staged->contacts) points += std::max(contact.points.count(), 1U);
   }
   result.reserve(points);
   auto awake = last_step.contacts.begin();
@@ -165,8 +165,8 @@ std::vector<ContactPoint> Readout::contact_points(const BodyImage& bodies, const
   return result;
 }
 
-void Readout::add_points(const BodyImage& bodies, const kernels::CachedContact& contact, const ContactImage& source,
-                         std::vector<ContactPoint>& result) const {
+void Readout::add_points(const StagedBodies& bodies, const kernels::CachedContact& contact,
+                         const StagedContacts& source, std::vector<ContactPoint>& result) const {
   const auto [a, b, parts] = contact.key;
   if (parts == kernels::ContactKey::kVoid) return;
   const glm::dvec3 normal(contact.normal);

@@ -3,8 +3,8 @@
 #include <span>
 
 #include "host/model/engine.h"
-#include "host/sim/staging/body_image.h"
 #include "host/sim/staging/fit.h"
+#include "host/sim/staging/staged_bodies.h"
 #include "scree/state.h"
 
 namespace scree {
@@ -28,10 +28,10 @@ struct Motion {
 };
 
 // From the bodies' ids, traits and inverse masses.
-std::vector<BodyMass> masses_of(const BodyImage& bodies);
+std::vector<BodyMass> masses_of(const StagedBodies& bodies);
 
 // Of the first body, from its traits, pose, velocity and inverse mass.
-ModelBody unpack_body(const BodyImage& bodies, const std::vector<kernels::Surface>& surfaces);
+ModelBody unpack_body(const StagedBodies& bodies, const std::vector<kernels::Surface>& surfaces);
 
 // Turns arrays read from a device into what the API gives.
 class Readout {
@@ -40,11 +40,11 @@ class Readout {
 
   void fill_bodies(const Motion& bodies, State& state) const;
   // From the bodies' ids, traits and origins.
-  [[nodiscard]] std::vector<ContactPoint> contact_points(const BodyImage& bodies, const ContactImage& last_step,
-                                                         const ContactImage& dormant) const;
+  [[nodiscard]] std::vector<ContactPoint> contact_points(const StagedBodies& bodies, const StagedContacts& last_step,
+                                                         const StagedContacts& dormant) const;
 
  private:
-  void add_points(const BodyImage& bodies, const kernels::CachedContact& contact, const ContactImage& source,
+  void add_points(const StagedBodies& bodies, const kernels::CachedContact& contact, const StagedContacts& source,
                   std::vector<ContactPoint>& result) const;
 
   // By shape.

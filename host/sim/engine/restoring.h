@@ -15,7 +15,7 @@ void restore_state(Stepper<Device>& own, const SavedState& state) {
   Device& device = own.device;
   kernels::WorldBuffers<Device>& world = own.world;
   std::vector<Index>& counters = own.counters;
-  const BodyImage& rows = state.bodies;
+  const StagedBodies& rows = state.bodies;
 
   if (!rows.load.empty()) own.packer.begin_loads();
   if (rows.id.empty()) upload_bodies(device, own.packer.blank(), world);
@@ -26,20 +26,20 @@ void restore_state(Stepper<Device>& own, const SavedState& state) {
 
   world.planes = {};
   counters[kernels::kPlanes] = world.layout.planes = 0;
-  for (kernels::WorldTerms& terms : own.terms) terms.planes = {0, 0};
-  own.terms_changed = true;
+  for (kernels::WorldParams& world_params : own.world_params) world_params.planes = {0, 0};
+  own.params_changed = true;
 
   const SlotIndex slots{rows.id};
-  std::vector<Index> knots(world.layout.knots);
-  for (Index knot = 0; knot < knots.size(); ++knot) knots[knot] = slots.find(world.layout.first_knot_id + knot);
-  world.forces.body_of_knot.write(device, knots.data(), knots.size());
+  std::vector<Index> nodes(world.layout.nodes);
+  for (Index node = 0; node < nodes.size(); ++node) nodes[node] = slots.find(world.layout.first_node_id + node);
+  world.forces.body_of_node.write(device, nodes.data(), nodes.size());
 
-  const auto install = [&](kernels::ContactListBuffers<Device>& list, const ContactImage& image, Index contacts,
+  const auto install = [&](kernels::ContactListBuffers<Device>& list, const StagedContacts& staged, Index contacts,
                            Index points) {
-    list.contacts.assign(device, image.contacts);
-    list.points.assign(device, image.points);
-    counters[contacts] = size_of(image.contacts);
-    counters[points] = size_of(image.points);
+    list.contacts.assign(device, staged.contacts);
+    list.points.assign(device, staged.points);
+    counters[contacts] = size_of(staged.contacts);
+    counters[points] = size_of(staged.points);
   };
   install(world.cache, state.last_step, kernels::kCachedContacts, kernels::kCachedPoints);
   install(world.dormant, state.dormant, kernels::kDormantContacts, kernels::kDormantPoints);
@@ -56,8 +56,8 @@ void restore_state(Stepper<Device>& own, const SavedState& state) {
   own.stock.prepared = state.prepared;
   world.flow_counts.write(device, state.flow_counts.data(), state.flow_counts.size());
   own.joints.install(state.joint_table.joints, state.joint_memory);
-  own.scripts = ScriptTable(state.scripts);
-  own.events.restore(state.watches, state.relations);
+  own.paths = PathTable(state.paths);
+  own.events.restore(state.watches, state.overlap_pairs);
 
   const auto bodies_with = [&](Index flag) {
     return static_cast<Index>(

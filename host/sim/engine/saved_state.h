@@ -1,9 +1,9 @@
 #pragma once
 
 #include "host/sim/engine/sensor_table.h"
-#include "host/sim/joints/joint_image.h"
+#include "host/sim/joints/staged_joints.h"
 #include "host/sim/staging/fit.h"
-#include "host/sim/staging/script.h"
+#include "host/sim/staging/staged_path.h"
 #include "scree/worlds.h"
 
 namespace scree {
@@ -12,21 +12,21 @@ namespace scree {
 // by rising id, and contacts and islands name them by their rows.
 struct SavedState {
   std::uint64_t step = 0;
-  BodyImage bodies{};
-  ContactImage last_step;
-  ContactImage dormant;
+  StagedBodies bodies{};
+  StagedContacts last_step;
+  StagedContacts dormant;
   std::vector<kernels::Index> prepared;  // by emitter: the bodies made so far, which is its place in its random stream
   std::vector<kernels::Index> flow_counts;  // of the emitters, then the sinks
-  // Chores that the last step left.
+  // Host tasks that the last step left.
   bool islands_disturbed = false;
   bool new_sleepers = false;
   JointTable joint_table{};
   JointMemory joint_memory{};
   std::vector<BodyRange> added{};
   std::optional<Fit> fit{};  // without it, that of the scene
-  std::vector<Script> scripts{};
+  std::vector<StagedPath> paths{};
   Watches watches{};
-  std::vector<kernels::Relation> relations{};
+  std::vector<kernels::OverlapPair> overlap_pairs{};
   double spare_time = 0;  // s, that advance() has left over
 };
 

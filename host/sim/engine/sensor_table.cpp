@@ -20,18 +20,19 @@ glm::dvec3 half_extents_of(const ModelShape& shape, const std::vector<ModelShape
   return half;
 }
 
-void add_tree(const std::vector<model::Bounds>& boxes, const std::vector<kernels::Index>& sensors, SenseImage& image) {
+void add_tree(const std::vector<model::Bounds>& boxes, const std::vector<kernels::Index>& sensors,
+              StagedSensors& staged) {
   std::vector<model::Bounds> own;
   own.reserve(sensors.size());
   for (const kernels::Index sensor : sensors) own.push_back(boxes[sensor]);
   const model::BoxTree tree(own);
-  const kernels::Index root = size_of(image.tree);
+  const kernels::Index root = size_of(staged.tree);
   for (const model::BoxTree::Node& node : tree.nodes()) {
-    const bool is_leaf = root + node.end == image.tree.size() + 1;
+    const bool is_leaf = root + node.end == staged.tree.size() + 1;
     const kernels::Index link = is_leaf ? sensors[tree.box_of(node)] : root + node.end;
-    image.tree.push_back({node.box.low, link, node.box.high, is_leaf ? 1U : 0U});
+    staged.tree.push_back({node.box.low, link, node.box.high, is_leaf ? 1U : 0U});
   }
-  image.first_node.push_back(size_of(image.tree));
+  staged.first_node.push_back(size_of(staged.tree));
 }
 
 Vec3 to_vec3(const kernels::Float4& v) { return {v.x, v.y, v.z}; }
@@ -66,10 +67,10 @@ void SensorTable::erase(std::uint32_t id) {
   if (!found.empty()) change().sensors.erase(found.begin(), found.end());
 }
 
-SenseImage SensorTable::image() const {
+StagedSensors SensorTable::staged() const {
   using kernels::SensorSpec;
   constexpr double kMargin = 1e-5;  // wider than what counts as a touch
-  SenseImage image;
+  StagedSensors staged;
   std::vector<model::Bounds> boxes;
   std::vector<std::vector<kernels::Index>> by_world(worlds_);
   for (const auto& [id, sensor, world] : watches_.sensors) {
@@ -81,25 +82,25 @@ SenseImage SensorTable::image() const {
     glm::dvec3 half = glm::dmat3(abs(axes[0]), abs(axes[1]), abs(axes[2])) * extent.half;
     half += kMargin * (length(half) + 0.1 * length(centre));
     boxes.push_back({centre - half, centre + half});
-    image.sensors.push_back(
+    staged.sensors.push_back(
         {to_float4(centre, sensor.scale), to_float4(orientation), id, sensor.shape, sensor.mask,
          (sensor.sees_static ? SensorSpec::kSeesStatic : 0) | (sensor.reports_stays ? SensorSpec::kReportsStays : 0)});
   }
-  image.first_node = {0};
-  for (const std::vector<kernels::Index>& sensors : by_world) add_tree(boxes, sensors, image);
+  staged.first_node = {0};
+  for (const std::vector<kernels::Index>& sensors : by_world) add_tree(boxes, sensors, staged);
   const ContactFilter filter = watches_.contacts.value_or(ContactFilter{.mask = 0});
-  image.tallies = {size_of(image.tree), filter.mask,
-                   std::bit_cast<kernels::Index>(static_cast<float>(filter.min_impulse))};
-  return image;
+  staged.tallies = {size_of(staged.tree), filter.mask,
+                    std::bit_cast<kernels::Index>(static_cast<float>(filter.min_impulse))};
+  return staged;
 }
 
-std::vector<std::uint32_t> sensed_by(std::uint32_t sensor, const std::vector<kernels::Relation>& relations) {
-  const auto before = [sensor](const kernels::Relation& relation) {
-    return relation.key < kernels::RelationKey{kernels::kSensed, sensor, 0};
+std::vector<std::uint32_t> sensed_by(std::uint32_t sensor, const std::vector<kernels::OverlapPair>& overlap_pairs) {
+  const auto before = [sensor](const kernels::OverlapPair& overlap_pair) {
+    return overlap_pair.key < kernels::OverlapPairKey{kernels::kSensed, sensor, 0};
   };
   std::vector<std::uint32_t> bodies;
-  for (auto next = std::ranges::partition_point(relations, before);
-       next != relations.end() && next->key.first == sensor; ++next) {
+  for (auto next = std::ranges::partition_point(overlap_pairs, before);
+       next != overlap_pairs.end() && next->key.first == sensor; ++next) {
     bodies.push_back(next->key.second);
   }
   return bodies;
@@ -108,18 +109,18 @@ std::vector<std::uint32_t> sensed_by(std::uint32_t sensor, const std::vector<ker
 Events to_events(std::vector<kernels::EventRecord> records) {
   static_assert(static_cast<kernels::Index>(SensorChange::kExit) == kernels::kEnded);
   std::ranges::sort(records, [](const kernels::EventRecord& x, const kernels::EventRecord& y) {
-    return x.step != y.step ? x.step < y.step : x.relation.key < y.relation.key;
+    return x.step != y.step ? x.step < y.step : x.overlap_pair.key < y.overlap_pair.key;
   });
   Events events;
   for (const kernels::EventRecord& record : records) {
-    const kernels::Relation& relation = record.relation;
-    const auto [kind, first, second] = relation.key;
+    const kernels::OverlapPair& overlap_pair = record.overlap_pair;
+    const auto [kind, first, second] = overlap_pair.key;
     if (kind == kernels::kSensed) {
       events.sensors.push_back({record.step, static_cast<SensorChange>(record.change), first, second});
     } else {
-      events.contacts.push_back({record.step,
-                                 record.change == kernels::kBegan ? ContactChange::kBegin : ContactChange::kEnd, first,
-                                 second, to_vec3(relation.impulse), to_vec3(relation.point), to_vec3(relation.normal)});
+      events.contacts.push_back(
+          {record.step, record.change == kernels::kBegan ? ContactChange::kBegin : ContactChange::kEnd, first, second,
+           to_vec3(overlap_pair.impulse), to_vec3(overlap_pair.point), to_vec3(overlap_pair.normal)});
     }
   }
   return events;

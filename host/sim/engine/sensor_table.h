@@ -19,8 +19,8 @@ struct Watches {
   std::optional<ContactFilter> contacts{};
 };
 
-// It has no relations and no log, and of the tallies only those that the host sets.
-using SenseImage = kernels::SenseArrays<HostArray>;
+// It has no overlap pairs and no log, and of the tallies only those that the host sets.
+using StagedSensors = kernels::SenseArrays<HostArray>;
 
 // A world's watches, and whether a device has yet to get them.
 class SensorTable {
@@ -40,7 +40,7 @@ class SensorTable {
   void erase(std::uint32_t id);
 
   [[nodiscard]] bool has_changed() const { return changed_; }
-  [[nodiscard]] SenseImage image() const;
+  [[nodiscard]] StagedSensors staged() const;
   void note_sent() { changed_ = false; }
 
  private:
@@ -56,7 +56,7 @@ class SensorTable {
 };
 
 // The bodies in a sensor, by rising id.
-std::vector<std::uint32_t> sensed_by(std::uint32_t sensor, const std::vector<kernels::Relation>& relations);
+std::vector<std::uint32_t> sensed_by(std::uint32_t sensor, const std::vector<kernels::OverlapPair>& overlap_pairs);
 
 // In the API's order. The joints' are left out.
 Events to_events(std::vector<kernels::EventRecord> records);

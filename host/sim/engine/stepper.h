@@ -4,9 +4,9 @@
 
 #include "host/sim/engine/emitter_stock.h"
 #include "host/sim/engine/event_keeper.h"
-#include "host/sim/engine/script_table.h"
-#include "host/sim/engine/world_reader.h"
 #include "host/sim/engine/joint_keeper.h"
+#include "host/sim/engine/path_table.h"
+#include "host/sim/engine/world_reader.h"
 #include "host/sim/staging/upload.h"
 #include "kernels/lifecycle/sleep/dormant_contacts.h"
 #include "kernels/lifecycle/table/body_table.h"
@@ -27,19 +27,19 @@ class Stepper {
   Stepper(const Model& model, const WorldOptions& options, DeviceArguments&&... arguments)
       : device(std::forward<DeviceArguments>(arguments)...),
         packer(model),
-        world(upload(device, make_device_image(model, packer))),
+        world(upload(device, stage_world(model, packer))),
         counters(world.counters.read(device, kernels::kCounterCount)),
-        terms(reader().all(world.terms)),
+        world_params(reader().all(world.world_params)),
         pipeline(device, world),
         table(device, world, counters),
         stock(model, reader().all(world.emitters)),
         joints(device, world, counters),
         events(device, world, model),
-        scripts(model),
+        paths(model),
         fit(Fit::of(model)),
         ids_used(size_of(model.bodies)),
         wanted(first_capacity(options.initial_capacity, world.layout.bodies)),
-        growth_(model, Device::kTile, pipeline.step().strands(), options.initial_capacity == 0),
+        growth_(model, Device::kTile, pipeline.step().thread_partitions(), options.initial_capacity == 0),
         kept_ids_(model.worlds.empty() ? 0 : size_of(model.bodies)),
         shuffles_(options.shuffle) {
     joints.replace(model.joints.joints, {});
@@ -49,17 +49,17 @@ class Stepper {
   Device device;
   BodyPacker packer;
   kernels::WorldBuffers<Device> world;
-  std::vector<Index> counters;             // as the last launches left them
-  std::vector<kernels::WorldTerms> terms;  // changes reach the device with the next step
+  std::vector<Index> counters;                     // as the last launches left them
+  std::vector<kernels::WorldParams> world_params;  // changes reach the device with the next step
   kernels::Pipeline<Device> pipeline;
   kernels::BodyTable<Device> table;
   EmitterStock stock;
   JointKeeper<Device> joints;
   EventKeeper<Device> events;
-  ScriptTable scripts;
+  PathTable paths;
   Fit fit;         // of all the worlds together
   Index ids_used;  // no row has an id from here on
-  bool terms_changed = false;
+  bool params_changed = false;
   bool must_compact = false;  // before the next step, however few bodies are gone
   kernels::Capacity wanted;
   std::uint64_t steps_done = 0;
@@ -90,7 +90,7 @@ class Stepper {
     while (next_stage_ <= last) {
       const Stage first = std::exchange(next_stage_, Stage::kDrive);
       launch([&] { pipeline.record(first, last); });
-      if (counters[kernels::kHalt] == kernels::kRunning) {
+      if (counters[kernels::kStatus] == kernels::kRunning) {
         next_stage_ = after(last);
       } else if (const Stop stop = answer_halt(); stop.cause != Stop::Cause::kNone) {
         return stop;
@@ -104,7 +104,8 @@ class Stepper {
   // Launches between steps, with the host's counters sent before and read after.
   template <class Launches>
   void launch(Launches launches) {
-    for (const auto counter : {kernels::kHalt, kernels::kStepsRun, kernels::kEpaFallbacksInRun, kernels::kRedosInRun}) {
+    for (const auto counter :
+         {kernels::kStatus, kernels::kStepsRun, kernels::kEpaFallbacksInRun, kernels::kRedosInRun}) {
       counters[counter] = 0;
     }
     world.counters.write(device, counters.data(), kernels::kFirstScratch);
@@ -120,7 +121,7 @@ class Stepper {
   void come_to_rest() {
     if (next_stage_ > Stage::kDrive) give_up_step();
     find_owed_events();
-    counters[kernels::kHalt] = kernels::kRunning;
+    counters[kernels::kStatus] = kernels::kRunning;
   }
 
   // Before a change that reads the dormant contacts.
@@ -129,7 +130,7 @@ class Stepper {
   }
 
   // Behind the others, which costs nothing for the bodies that are there. Their ids must rise.
-  void append(const BodyImage& rows) {
+  void append(const StagedBodies& rows) {
     if (rows.id.empty()) return;
     const Index first = counters[kernels::kBodies];
     const Index end = first + size_of(rows.id);
@@ -160,8 +161,8 @@ class Stepper {
   void list_planes(std::vector<std::pair<Index, Index>> planes) {
     const std::vector<Index> old = world.planes.read(device, counters[kernels::kPlanes]);
     if (planes.empty() && std::ranges::count(old, Index{kernels::kNoIndex}) == 0) return;
-    for (Index own = 0; own < terms.size(); ++own) {
-      for (Index i = terms[own].planes.first; i < terms[own].planes.end; ++i) {
+    for (Index own = 0; own < world_params.size(); ++own) {
+      for (Index i = world_params[own].planes.first; i < world_params[own].planes.end; ++i) {
         if (old[i] != kernels::kNoIndex) planes.emplace_back(own, old[i]);
       }
     }
@@ -175,19 +176,19 @@ class Stepper {
     world.planes = std::move(list);
     counters[kernels::kPlanes] = world.layout.planes = size_of(slots);
     Index next = 0;
-    for (Index own = 0; own < terms.size(); ++own) {
-      terms[own].planes.first = next;
+    for (Index own = 0; own < world_params.size(); ++own) {
+      world_params[own].planes.first = next;
       while (next < planes.size() && planes[next].first == own) ++next;
-      terms[own].planes.end = next;
+      world_params[own].planes.end = next;
     }
-    terms_changed = true;
+    params_changed = true;
   }
 
   // A failed step must leave no trace. In a pack, the other worlds go on from its tries.
   void forget_tries() {
     if (std::exchange(counters[kernels::kRedos], 0) == 0) return;
     const std::vector<kernels::Float4> none(world.layout.bodies);
-    world.bodies.detour.write(device, none.data(), none.size());
+    world.bodies.retry_travel.write(device, none.data(), none.size());
   }
 
   void release_scratch() {
@@ -204,12 +205,12 @@ class Stepper {
   static constexpr Index kLongestBatch = 64;
 
   Stop answer_halt() {
-    const Index halt = counters[kernels::kHalt];
+    const Index halt = counters[kernels::kStatus];
     batch_ = halt <= kernels::kRedo ? std::min(2 * batch_, kLongestBatch) : 1;
     halts += halt > kernels::kRedo ? 1 : 0;
     owes_events_ = halt == kernels::kEventsNeedRoom;
     find_owed_events();
-    if (halt == kernels::kRunning || halt == kernels::kChores || halt == kernels::kEventsNeedRoom) return {};
+    if (halt == kernels::kRunning || halt == kernels::kHostTasks || halt == kernels::kEventsNeedRoom) return {};
     give_up_step();
     if (halt >= kernels::kTooManyPairs && world.layout.worlds == 1) forget_tries();
     if (halt == kernels::kTooManyPairs) return {Stop::Cause::kTooManyPairs, counters[kernels::kCrowdedBody]};
@@ -223,7 +224,7 @@ class Stepper {
 
   void give_up_step() {
     next_stage_ = Stage::kDrive;
-    if (world.scripts.tracks.size() > 0) launch([this] { pipeline.give_up_step(); });
+    if (world.paths.tracks.size() > 0) launch([this] { pipeline.give_up_step(); });
   }
 
   void find_owed_events() {
@@ -232,32 +233,33 @@ class Stepper {
       lay_out_again();
       make_room();
       launch([this] { pipeline.finish_step(); });
-      owes_events_ = counters[kernels::kHalt] == kernels::kEventsNeedRoom;
+      owes_events_ = counters[kernels::kStatus] == kernels::kEventsNeedRoom;
     }
   }
 
-  // Does what the last batch and the caller asked for. Each chore may fail for want of memory, and is then done on the
-  // next call.
+  // Does what the last batch and the caller asked for. Each host task may fail for want of memory, and is then done on
+  // the next call.
   void get_ready(Index steps) {
     if (!events.is_active() && events.table().has_changed()) lay_out_again();
-    if (next_stage_ == Stage::kDrive || !has_room_ || scripts.has_changed()) come_to_rest();
+    if (next_stage_ == Stage::kDrive || !has_room_ || paths.has_changed()) come_to_rest();
     set_sleepers_aside();
     if (next_stage_ == Stage::kDrive && steps > 0) {
       compact_if_due();
       restock(steps);
       sort_if_due();
     }
-    if (terms_changed) world.terms.write(device, terms.data(), terms.size());
-    terms_changed = false;
+    if (params_changed) world.world_params.write(device, world_params.data(), world_params.size());
+    params_changed = false;
     events.send_changes();
-    send_scripts();
+    send_paths();
     make_room();
   }
 
   void restock(Index steps) {
-    if (!stock.may_run_out(terms, steps_done + steps)) return;
+    if (!stock.may_run_out(world_params, steps_done + steps)) return;
     const auto room = static_cast<Index>(kMaxBodies - counters[kernels::kBodies]);
-    EmitterStock::Delivery made = stock.make(terms, steps_done, steps, reader().all(world.flow_counts), room, packer);
+    EmitterStock::Delivery made =
+        stock.make(world_params, steps_done, steps, reader().all(world.flow_counts), room, packer);
     append(made.rows);
     stock.prepared = std::move(made.prepared);
   }
@@ -278,12 +280,12 @@ class Stepper {
     }
   }
 
-  void send_scripts() {
-    if (!scripts.has_changed()) return;
-    const ScriptImage image = scripts.image();
-    kernels::each_script_array([this](auto& buffer, const auto& values) { write_growing(device, buffer, values); },
-                               world.scripts, image);
-    scripts.note_sent();
+  void send_paths() {
+    if (!paths.has_changed()) return;
+    const StagedPaths staged = paths.staged();
+    kernels::each_path_array([this](auto& buffer, const auto& values) { write_growing(device, buffer, values); },
+                             world.paths, staged);
+    paths.note_sent();
   }
 
   void make_room() {

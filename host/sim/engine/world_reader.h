@@ -38,17 +38,17 @@ struct WorldReader {
 
   [[nodiscard]] SlotIndex slots() const { return {by_rank()(world.bodies.id), in_use(world.bodies.by_rank)}; }
 
-  [[nodiscard]] BodyImage identities() const {
+  [[nodiscard]] StagedBodies identities() const {
     const auto read = by_rank();
-    BodyImage bodies;
+    StagedBodies bodies;
     bodies.id = read(world.bodies.id);
     bodies.traits = read(world.bodies.traits);
     return bodies;
   }
 
-  [[nodiscard]] BodyImage whole_table() const {
+  [[nodiscard]] StagedBodies whole_table() const {
     const auto read = by_rank();
-    BodyImage bodies;
+    StagedBodies bodies;
     kernels::each_body_array([&](auto& rows, const auto& column) { rows = read(column); }, bodies, world.bodies);
     const std::vector<Index> ranks = in_use(world.bodies.ranks);
     for (std::size_t i = 0; i < bodies.island.size() && !ranks.empty(); ++i) {
@@ -65,7 +65,7 @@ struct WorldReader {
   }
 
   // What unpack_body() needs. It is empty if no such body exists now.
-  [[nodiscard]] BodyImage one_body(std::uint32_t id) const {
+  [[nodiscard]] StagedBodies one_body(std::uint32_t id) const {
     const auto& bodies = world.bodies;
     const auto at_rank = [&](Index rank) {
       return bodies.by_rank.size() > 0 ? bodies.by_rank.read_one(device, rank) : rank;
@@ -77,34 +77,34 @@ struct WorldReader {
     const Index rank =
         id_at(end - 1) == id ? end - 1 : kernels::partition_point(0, end - 1, [&](Index i) { return id_at(i) < id; });
     const Index body = at_rank(rank);
-    BodyImage image;
-    image.traits = {bodies.traits.read_one(device, body)};
-    if (id_at(rank) != id || !image.traits.front().exists()) return {};
-    image.position = {world.bodies.position.read_one(device, body)};
-    image.orientation = {world.bodies.orientation.read_one(device, body)};
-    image.velocity = {world.bodies.velocity.read_one(device, body)};
-    image.inverse_mass = {world.bodies.inverse_mass.read_one(device, body)};
-    return image;
+    StagedBodies staged;
+    staged.traits = {bodies.traits.read_one(device, body)};
+    if (id_at(rank) != id || !staged.traits.front().exists()) return {};
+    staged.position = {world.bodies.position.read_one(device, body)};
+    staged.orientation = {world.bodies.orientation.read_one(device, body)};
+    staged.velocity = {world.bodies.velocity.read_one(device, body)};
+    staged.inverse_mass = {world.bodies.inverse_mass.read_one(device, body)};
+    return staged;
   }
 
   // These two are by slot.
-  [[nodiscard]] ContactImage last_contacts() const {
+  [[nodiscard]] StagedContacts last_contacts() const {
     return {world.cache.contacts.read(device, counters[kernels::kCachedContacts]),
             world.cache.points.read(device, counters[kernels::kCachedPoints])};
   }
 
-  [[nodiscard]] ContactImage dormant_contacts() const {
+  [[nodiscard]] StagedContacts dormant_contacts() const {
     return {world.dormant.contacts.read(device, counters[kernels::kDormantContacts]),
             world.dormant.points.read(device, counters[kernels::kDormantPoints])};
   }
 
-  [[nodiscard]] ContactImage ranked(ContactImage image) const {
+  [[nodiscard]] StagedContacts ranked(StagedContacts staged) const {
     const std::vector<Index> ranks = in_use(world.bodies.ranks);
-    if (ranks.empty()) return image;
-    for (kernels::CachedContact& contact : image.contacts)
+    if (ranks.empty()) return staged;
+    for (kernels::CachedContact& contact : staged.contacts)
       contact.key = {ranks[contact.key.a], ranks[contact.key.b], contact.key.parts};
-    sort_contacts(image.contacts);
-    return image;
+    sort_contacts(staged.contacts);
+    return staged;
   }
 
   // After the narrow phase.

@@ -10,7 +10,7 @@
 namespace scree {
 namespace {
 
-using JointImageArrays = kernels::JointArrays<HostArray>;
+using StagedJointArrays = kernels::JointArrays<HostArray>;
 // For each joint, the two members that it moves, with 0 for one that it does not.
 using MovedMembers = std::vector<std::array<std::uint32_t, 2>>;
 
@@ -56,7 +56,7 @@ struct JointBatch {
 };
 
 std::vector<JointBatch> cut_into_batches(const std::vector<MechanismJoints>& mechanisms,
-                                         const JointImageArrays& arrays) {
+                                         const StagedJointArrays& arrays) {
   std::vector<JointBatch> batches;
   for (const MechanismJoints& whole : mechanisms) {
     for (std::size_t done = 0; done < whole.size(); done += kJointsInABatch) {
@@ -97,20 +97,20 @@ void colour_batches(std::vector<JointBatch>& batches, const MovedMembers& moved,
 }
 
 // The batches must be sorted by colour, and the longest first. Returns the lanes of each colour.
-std::vector<kernels::Index> seat_batches(std::span<const JointBatch> batches, kernels::Index lanes,
-                                         JointImageArrays& arrays) {
+std::vector<kernels::Index> joint_lane_batches(std::span<const JointBatch> batches, kernels::Index lanes,
+                                               StagedJointArrays& arrays) {
   std::vector<kernels::Index> colours;
-  arrays.first_seat = {0};
+  arrays.first_joint_lane = {0};
   while (!batches.empty()) {
     std::size_t count = std::min<std::size_t>(lanes, batches.size());
     while (batches[count - 1].colour != batches.front().colour) --count;
     for (std::size_t line = 0; line < batches.front().joints.size(); ++line) {
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         const bool is_taken = lane < count && line < batches[lane].joints.size();
-        arrays.joint_of_seat.push_back(is_taken ? batches[lane].joints[line] : kernels::kNoIndex);
+        arrays.joint_of_lane.push_back(is_taken ? batches[lane].joints[line] : kernels::kNoIndex);
       }
     }
-    arrays.first_seat.push_back(size_of(arrays.joint_of_seat));
+    arrays.first_joint_lane.push_back(size_of(arrays.joint_of_lane));
     colours.resize(batches.front().colour + 1);
     colours.back() += lanes;
     batches = batches.subspan(count);
@@ -118,28 +118,28 @@ std::vector<kernels::Index> seat_batches(std::span<const JointBatch> batches, ke
   return colours;
 }
 
-// In the order of their members. An empty seat names the world's.
-void add_proxies(JointImageArrays& arrays) {
+// In the order of their members. An empty joint lane names the world's.
+void add_solver_bodies(StagedJointArrays& arrays) {
   const auto ends_of = [&](kernels::Index joint) {
     return joint != kernels::kNoIndex ? arrays.ends[joint] : kernels::JointEnds{};
   };
-  std::vector<kernels::Index> proxy_of_member(arrays.body_of_member.size(), kernels::kNoIndex);
-  for (const kernels::Index joint : arrays.joint_of_seat)
-    proxy_of_member[ends_of(joint).member_a] = proxy_of_member[ends_of(joint).member_b] = 0;
-  for (std::size_t member = 0; member < proxy_of_member.size(); ++member) {
-    if (proxy_of_member[member] == kernels::kNoIndex) continue;
-    proxy_of_member[member] = size_of(arrays.body_of_proxy);
-    arrays.body_of_proxy.push_back(arrays.body_of_member[member]);
+  std::vector<kernels::Index> solver_body_of_member(arrays.body_of_member.size(), kernels::kNoIndex);
+  for (const kernels::Index joint : arrays.joint_of_lane)
+    solver_body_of_member[ends_of(joint).member_a] = solver_body_of_member[ends_of(joint).member_b] = 0;
+  for (std::size_t member = 0; member < solver_body_of_member.size(); ++member) {
+    if (solver_body_of_member[member] == kernels::kNoIndex) continue;
+    solver_body_of_member[member] = size_of(arrays.body_of_solver_body);
+    arrays.body_of_solver_body.push_back(arrays.body_of_member[member]);
   }
-  for (const kernels::Index joint : arrays.joint_of_seat)
-    arrays.proxies_of_seat.push_back(
-        {proxy_of_member[ends_of(joint).member_a], proxy_of_member[ends_of(joint).member_b]});
+  for (const kernels::Index joint : arrays.joint_of_lane)
+    arrays.bodies_of_lane.push_back(
+        {solver_body_of_member[ends_of(joint).member_a], solver_body_of_member[ends_of(joint).member_b]});
 }
 
 }  // namespace
 
 kernels::JointLayout schedule_joints(const std::vector<bool>& is_moved, JointLanes lanes, std::size_t bodies,
-                                     JointImageArrays& arrays) {
+                                     StagedJointArrays& arrays) {
   MovedMembers moved;
   for (const kernels::JointEnds& ends : arrays.ends) {
     moved.push_back({is_moved[ends.member_a] ? ends.member_a : 0, is_moved[ends.member_b] ? ends.member_b : 0});
@@ -158,11 +158,11 @@ kernels::JointLayout schedule_joints(const std::vector<bool>& is_moved, JointLan
     if (x.colour != y.colour) return x.colour < y.colour;
     return x.joints.size() != y.joints.size() ? x.joints.size() > y.joints.size() : x.kinds < y.kinds;
   });
-  layout.colours = seat_batches(batches, lanes.tile, arrays);
-  add_proxies(arrays);
+  layout.colours = joint_lane_batches(batches, lanes.tile, arrays);
+  add_solver_bodies(arrays);
   plan_structures(dense, is_moved, arrays, layout);
   arrays.cluster_of_body.resize(arrays.structures.empty() ? 0 : bodies, kernels::kNoIndex);
-  for (std::vector<kernels::Index>* list : {&arrays.joint_of_gang, &arrays.body_of_proxy})
+  for (std::vector<kernels::Index>* list : {&arrays.joint_of_gang, &arrays.body_of_solver_body})
     list->resize(kernels::round_up(size_of(*list), lanes.tile), kernels::kNoIndex);
   return layout;
 }

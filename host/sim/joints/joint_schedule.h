@@ -14,7 +14,7 @@ struct JointLanes {
 };
 
 // Finds the mechanisms, and gives each to a gang. The joints of those that are too dense for that are cut into batches,
-// coloured, and seated in tiles. How a mechanism is solved follows from that mechanism alone.
+// coloured, and laid out in tiles. How a mechanism is solved follows from that mechanism alone.
 //
 // `is_moved` is by member. The arrays must have their specs, ends and members.
 kernels::JointLayout schedule_joints(const std::vector<bool>& is_moved, JointLanes lanes, std::size_t bodies,

@@ -12,9 +12,9 @@ using Edge = std::array<kernels::Index, 2>;
 
 // A mechanism's fixed joints, and its pieces as those come to them. An end that is no piece is kNoIndex.
 struct GlueGraph {
-  std::vector<kernels::Index> seats;
+  std::vector<kernels::Index> joint_lanes;
   std::vector<Edge> ends;
-  std::vector<kernels::Index> proxies;  // by piece
+  std::vector<kernels::Index> solver_bodies;  // by piece
 };
 
 // Joins each aggregate to the neighbour that it has the most joints with, one that is still single if it can. Returns
@@ -43,7 +43,7 @@ kernels::Index pair_up(const std::vector<Edge>& edges, kernels::Index count, std
 // With aggregates so large that they cost less than the pieces do. `of_piece` gets each one's place in the plan.
 Elimination aggregate(const GlueGraph& graph, std::vector<kernels::Index>& of_piece) {
   const std::size_t affordable = std::max<std::size_t>(4000, graph.ends.size());
-  of_piece.resize(graph.proxies.size());
+  of_piece.resize(graph.solver_bodies.size());
   std::iota(of_piece.begin(), of_piece.end(), 0);
   for (kernels::Index count = size_of(of_piece);;) {
     std::vector<Edge> edges;
@@ -76,7 +76,7 @@ void add_structure(const GlueGraph& graph, kernels::JointArrays<HostArray>& arra
       const kernels::Index other = graph.ends[j][is_a];
       if (own == kernels::kNoIndex) continue;
       kernels::BondEnds& bond =
-          bonds[own].emplace_back(kernels::BondEnds{graph.seats[j], is_a, kernels::kNoIndex, kernels::kNoIndex});
+          bonds[own].emplace_back(kernels::BondEnds{graph.joint_lanes[j], is_a, kernels::kNoIndex, kernels::kNoIndex});
       if (other == kernels::kNoIndex) continue;
       bond.other = node_of_piece[other];
       if (of_piece[other] > of_piece[own]) bond.block = elimination.block_of(of_piece[own], of_piece[other]);
@@ -87,7 +87,7 @@ void add_structure(const GlueGraph& graph, kernels::JointArrays<HostArray>& arra
   for (const kernels::Index piece : order) {
     if (first_aggregate + of_piece[piece] == arrays.aggregates.size())
       arrays.aggregates.push_back({size_of(arrays.structures), size_of(arrays.nodes)});
-    arrays.nodes.push_back({graph.proxies[piece], size_of(arrays.bonds)});
+    arrays.nodes.push_back({graph.solver_bodies[piece], size_of(arrays.bonds)});
     arrays.bonds.insert(arrays.bonds.end(), bonds[piece].begin(), bonds[piece].end());
   }
   arrays.structures.push_back({size_of(arrays.plans), first_aggregate, layout.structure_blocks});
@@ -99,28 +99,29 @@ void add_structure(const GlueGraph& graph, kernels::JointArrays<HostArray>& arra
 
 void plan_structures(const std::vector<MechanismJoints>& dense, const std::vector<bool>& is_moved,
                      kernels::JointArrays<HostArray>& arrays, kernels::JointLayout& layout) {
-  std::vector<kernels::Index> seat_of_joint(arrays.ends.size());
-  for (kernels::Index seat = 0; seat < arrays.joint_of_seat.size(); ++seat) {
-    if (arrays.joint_of_seat[seat] != kernels::kNoIndex) seat_of_joint[arrays.joint_of_seat[seat]] = seat;
+  std::vector<kernels::Index> lane_of_joint(arrays.ends.size());
+  for (kernels::Index joint_lane = 0; joint_lane < arrays.joint_of_lane.size(); ++joint_lane) {
+    if (arrays.joint_of_lane[joint_lane] != kernels::kNoIndex)
+      lane_of_joint[arrays.joint_of_lane[joint_lane]] = joint_lane;
   }
   std::vector<kernels::Index> piece_of_member(is_moved.size(), kernels::kNoIndex);
   for (const MechanismJoints& joints : dense) {
     GlueGraph graph;
-    const auto piece_of = [&](kernels::Index member, kernels::Index proxy) {
+    const auto piece_of = [&](kernels::Index member, kernels::Index solver_body) {
       if (is_moved[member] && piece_of_member[member] == kernels::kNoIndex) {
-        piece_of_member[member] = size_of(graph.proxies);
-        graph.proxies.push_back(proxy);
+        piece_of_member[member] = size_of(graph.solver_bodies);
+        graph.solver_bodies.push_back(solver_body);
       }
       return piece_of_member[member];
     };
     for (const kernels::Index joint : joints) {
       if (arrays.specs[joint].kind != kernels::JointKind::kFixed) continue;
-      const kernels::SeatProxies proxies = arrays.proxies_of_seat[seat_of_joint[joint]];
-      graph.seats.push_back(seat_of_joint[joint]);
-      graph.ends.push_back(
-          {piece_of(arrays.ends[joint].member_a, proxies.a), piece_of(arrays.ends[joint].member_b, proxies.b)});
+      const kernels::LaneBodies solver_bodies = arrays.bodies_of_lane[lane_of_joint[joint]];
+      graph.joint_lanes.push_back(lane_of_joint[joint]);
+      graph.ends.push_back({piece_of(arrays.ends[joint].member_a, solver_bodies.a),
+                            piece_of(arrays.ends[joint].member_b, solver_bodies.b)});
     }
-    if (!graph.proxies.empty()) add_structure(graph, arrays, layout);
+    if (!graph.solver_bodies.empty()) add_structure(graph, arrays, layout);
   }
   if (arrays.structures.empty()) return;
   arrays.aggregates.push_back({size_of(arrays.structures), size_of(arrays.nodes)});

@@ -5,7 +5,7 @@
 namespace scree {
 
 // Makes a structure of each dense mechanism that has fixed joints. `is_moved` is by member, and the arrays must have
-// their seats and proxies.
+// their joint lanes and solver bodies.
 void plan_structures(const std::vector<MechanismJoints>& dense, const std::vector<bool>& is_moved,
                      kernels::JointArrays<HostArray>& arrays, kernels::JointLayout& layout);
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "host/sim/query_link.h"
-#include "host/sim/staging/shape_image.h"
+#include "host/sim/staging/staged_shapes.h"
 #include "kernels/collide/query/ray.h"
 
 // What the public queries need of a device.
@@ -25,7 +25,7 @@ class Caster {
   virtual void cast(std::span<const kernels::Ray> rays, std::span<kernels::RayHit> hits) = 0;
   virtual void test(std::span<const kernels::Ray> rays, std::span<Index> blocked) = 0;
   // The table for the two below.
-  virtual void set_shapes(const ShapeImage& shapes) = 0;
+  virtual void set_shapes(const StagedShapes& shapes) = 0;
   virtual void sweep(std::span<const kernels::ShapeRay> queries, std::span<kernels::SweepHit> hits) = 0;
   virtual void overlap(std::span<const kernels::ShapeRay> queries, std::span<Ids> bodies) = 0;
 };

@@ -26,7 +26,7 @@ class DeviceCaster : public Caster {
     fetch(counts_, blocked);
   }
 
-  void set_shapes(const ShapeImage& shapes) override {
+  void set_shapes(const StagedShapes& shapes) override {
     const auto send_array = [this](auto& span, auto& buffer, const auto& values) {
       span = this->send(std::span(values), buffer);
     };

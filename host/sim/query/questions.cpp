@@ -104,7 +104,7 @@ ShapeBatch shape_batch(std::string_view list, std::span<const Query> queries) {
       batch.queries.push_back({ray, to_float4(turn), shape});
     });
   }
-  batch.shapes = make_shape_image(table.cooked());
+  batch.shapes = stage_shapes(table.cooked());
   return batch;
 }
 

@@ -16,7 +16,7 @@ void check(std::span<const Ray> rays);
 [[nodiscard]] glm::dvec3 unit_direction(const Vec3& direction);
 
 struct ShapeBatch {
-  ShapeImage shapes;  // each once
+  StagedShapes shapes;  // each once
   std::vector<kernels::ShapeRay> queries;
 };
 

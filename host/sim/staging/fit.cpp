@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "kernels/core/state/tuning.h"
-#include "kernels/space/stirring.h"
+#include "kernels/space/moved_bodies.h"
 
 namespace scree {
 namespace {
@@ -70,7 +70,7 @@ kernels::StepParams make_params(const ModelSettings& settings, const Fit& fit,
           .quadratic_drag = static_cast<float>(settings.quadratic_drag)};
 }
 
-kernels::WorldTerms make_terms(const ModelSettings& settings, const Fit& fit) {
+kernels::WorldParams make_world_params(const ModelSettings& settings, const Fit& fit) {
   // A penalty model's skins change from step to step.
   const bool has_fixed_skins = settings.contact_model == ContactModel::kImpulse;
   return {.calm_travel = static_cast<float>(has_fixed_skins ? kernels::kCalmTravel * fit.pile.width : 0),
@@ -97,19 +97,19 @@ bool fit_layout(kernels::Layout& layout, const Fit& fit, const std::vector<kerne
 }
 
 // Warm starts are impulses of one substep, so they shrink with it.
-ContactImage refitted(ContactImage image, const kernels::Layout& from, const kernels::Layout& to) {
+StagedContacts refitted(StagedContacts staged, const kernels::Layout& from, const kernels::Layout& to) {
   const float share = static_cast<float>(from.substeps) / static_cast<float>(to.substeps);
   std::vector<kernels::CachedPoint> points;
-  points.reserve(image.points.size());
-  for (kernels::CachedContact& contact : image.contacts) {
+  points.reserve(staged.points.size());
+  for (kernels::CachedContact& contact : staged.contacts) {
     const kernels::PointRange old = contact.points;
     contact.points = kernels::PointRange::of(size_of(points), old.count());
     contact.impulse *= share;
-    for (kernels::Index j = old.first(); j < old.end(); ++j) points.emplace_back(image.points[j]).impulse *= share;
+    for (kernels::Index j = old.first(); j < old.end(); ++j) points.emplace_back(staged.points[j]).impulse *= share;
     if (!to.any_surface_effects) continue;
-    points.push_back({from.any_surface_effects ? image.points[old.end()].arm * share : kernels::Vec3(0)});
+    points.push_back({from.any_surface_effects ? staged.points[old.end()].arm * share : kernels::Vec3(0)});
   }
-  return {std::move(image.contacts), std::move(points)};
+  return {std::move(staged.contacts), std::move(points)};
 }
 
 }  // namespace scree

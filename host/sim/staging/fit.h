@@ -3,14 +3,14 @@
 #include <tuple>
 
 #include "host/model/model.h"
-#include "host/sim/staging/body_image.h"
+#include "host/sim/staging/staged_bodies.h"
 #include "kernels/core/state/contact_cache.h"
 #include "kernels/core/state/params.h"
-#include "kernels/core/state/terms.h"
+#include "kernels/core/state/world_params.h"
 
 namespace scree {
 
-struct ContactImage {
+struct StagedContacts {
   std::vector<kernels::CachedContact> contacts;
   std::vector<kernels::CachedPoint> points;
 };
@@ -37,7 +37,7 @@ kernels::StepParams make_params(const ModelSettings& settings, const Fit& fit,
                                 const std::vector<kernels::Surface>& surfaces);
 
 // Those of a world that has all the planes, sinks and attractors.
-kernels::WorldTerms make_terms(const ModelSettings& settings, const Fit& fit);
+kernels::WorldParams make_world_params(const ModelSettings& settings, const Fit& fit);
 
 // Sets what follows from these. Returns whether that has changed anything.
 bool fit_layout(kernels::Layout& layout, const Fit& fit, const std::vector<kernels::Surface>& surfaces);
@@ -48,6 +48,6 @@ inline auto rounding_of(const kernels::Layout& layout) {
 }
 
 // Contacts that were made under one layout, for use under another.
-ContactImage refitted(ContactImage image, const kernels::Layout& from, const kernels::Layout& to);
+StagedContacts refitted(StagedContacts staged, const kernels::Layout& from, const kernels::Layout& to);
 
 }  // namespace scree

@@ -3,7 +3,7 @@
 #include <span>
 #include <utility>
 
-#include "host/sim/staging/shape_image.h"
+#include "host/sim/staging/staged_shapes.h"
 
 namespace scree {
 namespace {
@@ -18,7 +18,7 @@ struct Item {
   Index triangle;
 };
 
-// The order of the facets affects results. Ties go by index, so it does not depend on the standard library.
+// The order of the facets affects results. Exclusions go by index, so it does not depend on the standard library.
 auto by_centre(int axis) {
   return [axis](const Item& a, const Item& b) {
     return std::pair(a.low[axis] + a.high[axis], a.triangle) < std::pair(b.low[axis] + b.high[axis], b.triangle);
@@ -63,9 +63,9 @@ void build(std::span<Item> items, Index first_facet, std::vector<kernels::TreeNo
   nodes[own].link = size_of(nodes);
 }
 
-void add_rings(const std::vector<MeshTriangle>& triangles, Index first_vertex, ShapeImage& image) {
-  image.ring_of.resize(image.vertices.size());
-  const std::span ranges = std::span(image.ring_of).subspan(first_vertex);
+void add_rings(const std::vector<MeshTriangle>& triangles, Index first_vertex, StagedShapes& staged) {
+  staged.ring_of.resize(staged.vertices.size());
+  const std::span ranges = std::span(staged.ring_of).subspan(first_vertex);
   for (const MeshTriangle& triangle : triangles) {
     for (const Index corner : triangle.corners) ranges[corner].count += 2;
   }
@@ -85,28 +85,28 @@ void add_rings(const std::vector<MeshTriangle>& triangles, Index first_vertex, S
   for (kernels::CornerRange& range : ranges) {
     const std::span ring = std::span(repeated).subspan(range.first, range.count);
     std::ranges::sort(ring);
-    range.first = size_of(image.rings);
-    std::ranges::unique_copy(ring, std::back_inserter(image.rings));
-    range.count = size_of(image.rings) - range.first;
+    range.first = size_of(staged.rings);
+    std::ranges::unique_copy(ring, std::back_inserter(staged.rings));
+    range.count = size_of(staged.rings) - range.first;
   }
 }
 
 }  // namespace
 
-void add_mesh_tree(const std::vector<MeshTriangle>& triangles, Index first_vertex, ShapeImage& image) {
+void add_mesh_tree(const std::vector<MeshTriangle>& triangles, Index first_vertex, StagedShapes& staged) {
   if (triangles.empty()) return;
-  add_rings(triangles, first_vertex, image);
+  add_rings(triangles, first_vertex, staged);
   std::vector<Item> items;
   items.reserve(triangles.size());
   for (const MeshTriangle& triangle : triangles) {
-    const auto corner = [&](std::size_t k) { return image.vertices[first_vertex + triangle.corners.at(k)].xyz(); };
+    const auto corner = [&](std::size_t k) { return staged.vertices[first_vertex + triangle.corners.at(k)].xyz(); };
     items.push_back({kernels::min(kernels::min(corner(0), corner(1)), corner(2)),
                      kernels::max(kernels::max(corner(0), corner(1)), corner(2)), size_of(items)});
   }
-  build(items, size_of(image.facets), image.nodes);
+  build(items, size_of(staged.facets), staged.nodes);
   for (const Item& item : items) {
     const MeshTriangle& triangle = triangles[item.triangle];
-    kernels::MeshFacet& facet = image.facets.emplace_back();
+    kernels::MeshFacet& facet = staged.facets.emplace_back();
     facet.number = triangle.number;
     for (std::size_t k = 0; k < 3; ++k) {
       facet.corners[k] = first_vertex + triangle.corners.at(k);

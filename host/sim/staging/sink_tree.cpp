@@ -29,9 +29,9 @@ model::Bounds bounds_of_region(const kernels::Region& region) {
 }  // namespace
 
 std::vector<kernels::SinkNode> make_sink_tree(const std::vector<kernels::SinkGate>& sinks,
-                                              const std::vector<kernels::WorldTerms>& worlds) {
+                                              const std::vector<kernels::WorldParams>& worlds) {
   std::vector<kernels::SinkNode> nodes(2 * sinks.size());
-  for (const kernels::WorldTerms& world : worlds) {
+  for (const kernels::WorldParams& world : worlds) {
     std::vector<model::Bounds> boxes;
     for (kernels::Index i = world.sinks.first; i < world.sinks.end_within(sinks.size()); ++i)
       boxes.push_back(bounds_of_region(sinks[i].region));

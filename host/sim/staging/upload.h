@@ -1,48 +1,48 @@
 #pragma once
 
-#include "host/sim/staging/device_image.h"
+#include "host/sim/staging/staged_world.h"
 
 namespace scree {
 
 // Replaces the whole table with rows that lie in the order of their ids.
 template <class Device>
-void upload_bodies(Device& device, const BodyImage& rows, kernels::WorldBuffers<Device>& world) {
+void upload_bodies(Device& device, const StagedBodies& rows, kernels::WorldBuffers<Device>& world) {
   const std::size_t count = rows.id.size();
   auto& bodies = world.bodies = {};
   kernels::each_body_array([&](auto& buffer, const auto& values) { buffer.assign(device, values); }, bodies, rows);
   bodies.first_contact.assign(device, std::vector<kernels::Index>(count));
-  bodies.detour.assign(device, std::vector<kernels::Float4>(count));
+  bodies.retry_travel.assign(device, std::vector<kernels::Float4>(count));
   reset_all(device, count, bodies.held_back, bodies.notes);
   world.layout.make_room_for(size_of(rows.id));
 }
 
 template <class Device>
-kernels::WorldBuffers<Device> upload(Device& device, const DeviceImage& image) {
+kernels::WorldBuffers<Device> upload(Device& device, const StagedWorld& staged) {
   std::vector<kernels::Index> counters(kernels::kCounterCount);
-  const kernels::Layout& layout = image.layout;
-  kernels::count_bodies(image.count, Device::kTile, counters);
+  const kernels::Layout& layout = staged.layout;
+  kernels::count_bodies(staged.count, Device::kTile, counters);
   counters[kernels::kPlanes] = layout.planes;
   counters[kernels::kWorlds] = layout.worlds;
-  counters[kernels::kKnots] = layout.knots;
-  counters[kernels::kKnotChunks] = kernels::round_up(layout.knots, layout.knot_chunk) / layout.knot_chunk;
+  counters[kernels::kNodes] = layout.nodes;
+  counters[kernels::kNodeChunks] = kernels::round_up(layout.nodes, layout.node_chunk) / layout.node_chunk;
 
   kernels::WorldBuffers<Device> world;
-  world.layout = image.layout;
-  world.params.assign(device, {image.params});
+  world.layout = staged.layout;
+  world.params.assign(device, {staged.params});
   world.counters.assign(device, counters);
-  world.terms.assign(device, image.terms);
-  world.world_counts.reset(device, image.terms.size() * kernels::kWorldCounts);
-  world.surfaces.assign(device, image.surfaces);
+  world.world_params.assign(device, staged.world_params);
+  world.world_counts.reset(device, staged.world_params.size() * kernels::kWorldCounts);
+  world.surfaces.assign(device, staged.surfaces);
   const auto assign = [&](auto& buffer, const auto& values) { buffer.assign(device, values); };
-  kernels::each_shape_array(assign, world.shapes, image.shapes);
-  kernels::each_force_array(assign, world.forces, image.forces);
-  upload_bodies(device, image.bodies, world);
-  world.planes.assign(device, image.planes);
-  world.emitters.assign(device, image.emitters);
-  world.sinks.assign(device, image.sinks);
-  world.sink_tree.assign(device, image.sink_tree);
-  world.flow_counts.assign(device, std::vector<kernels::Index>(image.emitters.size() + image.sinks.size()));
-  device.watch(world.counters.data() + kernels::kHalt);
+  kernels::each_shape_array(assign, world.shapes, staged.shapes);
+  kernels::each_force_array(assign, world.forces, staged.forces);
+  upload_bodies(device, staged.bodies, world);
+  world.planes.assign(device, staged.planes);
+  world.emitters.assign(device, staged.emitters);
+  world.sinks.assign(device, staged.sinks);
+  world.sink_tree.assign(device, staged.sink_tree);
+  world.flow_counts.assign(device, std::vector<kernels::Index>(staged.emitters.size() + staged.sinks.size()));
+  device.watch(world.counters.data() + kernels::kStatus);
   return world;
 }
 

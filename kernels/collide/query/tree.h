@@ -3,7 +3,7 @@
 #include "kernels/collide/query/ray.h"
 #include "kernels/core/device/scan_lane.h"
 #include "kernels/core/shapes/bounds.h"
-#include "kernels/core/state/terms.h"
+#include "kernels/core/state/world_params.h"
 
 // A bounding tree over the bodies, in which each node has eight children. It is full from the left, so it needs no
 // links: the children of node n are the nodes 8n to 8n + 7 of the level below, or those leaves at level 0.

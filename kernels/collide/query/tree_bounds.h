@@ -28,7 +28,7 @@ struct TreeInput {
   static TreeInput of(const World& world) {
     const Bodies& bodies = world.bodies;
     return {bodies.position, bodies.orientation, bodies.traits, world.surfaces,
-            world.planes,    world.shapes,       bodies.id,     static_cast<Index>(world.terms.size())};
+            world.planes,    world.shapes,       bodies.id,     static_cast<Index>(world.world_params.size())};
   }
 
   [[nodiscard]] SCREE_INLINE Leaf leaf_of(Index body) const {

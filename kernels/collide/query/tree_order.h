@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/device/span.h"
+#include "kernels/core/base/span.h"
 #include "kernels/core/state/bodies.h"
 
 // Puts the bodies in the order of a tree's leaves, by halving them again and again across their widest spread.

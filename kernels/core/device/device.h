@@ -8,13 +8,13 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/core/device/span.h"
+#include "kernels/core/base/span.h"
 
 // What the pipeline asks of a device. CpuDevice and CudaDevice each provide:
 //
 //   kTile                        rows in a tile of the solver's storage
-//   kHasStrands, strands()       whether some threads each take their elements in order, and how many; see Count
-//   overlays_scratch()           whether arrays that are never needed at once may share memory
+//   kHasThreadPartitions, thread partitions()       whether some threads each take their elements in order, and how
+//   many; see Count overlays_scratch()           whether arrays that are never needed at once may share memory
 //   allocate(bytes)              an owner with get(); the contents are undefined
 //   upload, download, copy       finished when they return
 //   watch(halt)                  while *halt is not 0, no kernel runs, and scans and sorts give undefined results
@@ -39,8 +39,8 @@ namespace scree::kernels {
 struct Count {
   const Index* live = nullptr;
   Index most = 0;  // what the buffers hold. With 0 there is no launch, whatever the number.
-  // For a launch on lanes, if the device has strands. Strand s takes, in order, the elements from starts[s·runs + r] up
-  // to starts[(s + 1)·runs + r], for each run r.
+  // For a launch on lanes, if the device has thread partitions. Thread partition s takes, in order, the elements from
+  // starts[s·runs + r] up to starts[(s + 1)·runs + r], for each run r.
   const Index* starts = nullptr;
   Index runs = 0;
 };

@@ -56,7 +56,8 @@ constexpr Index most_registers() {
   }
 }
 
-// The parts are Each and EachLane, which may run at once unless the device has strands, and after them any Then.
+// The parts are Each and EachLane, which may run at once unless the device has thread partitions, and after them any
+// Then.
 template <class Device, class... Parts>
 void together(Device& device, const Parts&... parts) {
   if constexpr (requires { device.together(parts...); }) {

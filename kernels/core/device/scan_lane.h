@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/device/lanes.h"
+#include "kernels/core/math/lanes.h"
 
 #if !defined(__CUDACC__) && !defined(SCREE_CHECKED)
 #include "kernels/core/device/cpu/simd.h"

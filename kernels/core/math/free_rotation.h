@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/device/lanes.h"
+#include "kernels/core/math/lanes.h"
 
 // Contacts act on a body as it stood at the start of the step, while the true body turns. The solver's spin and the
 // true spin are related so that both bodies have the same energy; else a rod that is struck while it turns gains some.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/device/portable.h"
+#include "kernels/core/base/portable.h"
 
 // SplitMix64. Scenes depend on every bit of it, so nothing here may ever change.
 namespace scree::kernels {

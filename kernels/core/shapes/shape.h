@@ -12,7 +12,7 @@ enum class ShapeKind : Index { kSphere, kCapsule, kBox, kCylinder, kHull, kCompo
 SCREE_INLINE bool is_ground(ShapeKind kind) { return kind >= ShapeKind::kTriangle; }
 SCREE_INLINE bool has_parts(ShapeKind kind) { return kind == ShapeKind::kCompound || kind == ShapeKind::kMesh; }
 
-// Of a pair's Shapes or Probes.
+// Of a pair's Shapes or CollisionProxies.
 template <class Sized>
 SCREE_INLINE float smaller_width(const Sized& a, const Sized& b) {
   return is_ground(b.kind) ? a.width : min(a.width, b.width);

@@ -99,7 +99,7 @@ struct BodyArrays {
   // The pose at the start of the last step, to which cached contacts refer.
   Array<Float4> origin;
   Array<Float4> origin_orientation;  // empty in a world of spheres and planes
-  Array<float> odometer;             // m: how far any point of it has gone since all its pairs were last tested
+  Array<float> displacement;         // m: how far any point of it has gone since all its pairs were last tested
   // These three are empty without sleep, and the last without emitters.
   Array<Rest> rest;
   Array<Index> island;       // of a sleeping body: the slot of one member
@@ -124,7 +124,7 @@ void each_body_array(Visit visit, Sets&... sets) {
   visit(sets.id...);
   visit(sets.origin...);
   visit(sets.origin_orientation...);
-  visit(sets.odometer...);
+  visit(sets.displacement...);
   visit(sets.rest...);
   visit(sets.island...);
   visit(sets.disturbed...);

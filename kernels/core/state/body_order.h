@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/device/span.h"
+#include "kernels/core/base/span.h"
 
 // A body's id is its identity, and its slot is where it lies for now. Its rank is its place among the rising ids.
 // Whatever a result depends on goes by rank, never by slot.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/core/device/lanes.h"
 #include "kernels/core/math/free_rotation.h"
+#include "kernels/core/math/lanes.h"
 #include "kernels/core/state/world.h"
 
 namespace scree::kernels {

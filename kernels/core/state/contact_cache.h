@@ -42,11 +42,11 @@ SCREE_INLINE Index records_in_bin(Index bin, bool any_effects) { return bin + (a
 struct alignas(32) CachedContact {
   ContactKey key;
   PointRange points;
-  Vec3 normal;        // from side a to side b
-  float debt;         // m: starting overlap that is still to be cleared
-  Vec3 impulse;       // in the last substep
-  float wear;         // m: how far its bodies have moved against each other since its manifold was made
-  Vec3 step_impulse;  // in the whole step
+  Vec3 normal;                // from side a to side b
+  float initial_penetration;  // m: starting overlap that is still to be cleared
+  Vec3 impulse;               // in the last substep
+  float drift;                // m: how far its bodies have moved against each other since its manifold was made
+  Vec3 step_impulse;          // in the whole step
   // Of two spheres, their separation. Else the moment of the whole step's friction about the normal through the first
   // point.
   float gap_or_twist;

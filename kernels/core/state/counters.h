@@ -12,14 +12,14 @@ inline constexpr Index kPairClasses = 6;  // see PairClass
 // Positions in the array of counts and flags that lives on the device.
 enum Counter : Index {
   // Set by the host before a run of steps.
-  kHalt,  // a Halt. Only kernels of one thread write it.
+  kStatus,  // a StepStatus. Only kernels of one thread write it.
   kStepsRun,
   kBodies,
   kPaddedBodies,
   kPlanes,
   kWorlds,
-  kKnots,
-  kKnotChunks,
+  kNodes,
+  kNodeChunks,
   // Of the last committed step.
   kCachedContacts,
   kCachedPoints,
@@ -36,7 +36,7 @@ enum Counter : Index {
   kWakeBodies,  // every body if some island was disturbed, else 0
   kAnyLoad,
   kRedos,  // tries so far in which a body strayed
-  // Chores for the host, between steps.
+  // Host tasks for the host, between steps.
   kNewSleepers,
   kMergedContacts,
   // Scratch from here on, zeroed as a step begins.
@@ -46,14 +46,14 @@ enum Counter : Index {
   kAnyCrowdedWorld,
   kPairsSeen,
   kPiecesSeen,
-  kAnyStirred,
-  kStirredBodies,  // roughly
+  kAnyMoved,
+  kMovedBodies,  // roughly
   kGridBodies,
   kGridSlots,
   kGridEntries,
   kSlotTreeBodies,  // all, if some slot is full
   kOccupiedLevels,  // a bit for each
-  kStirredLevels,
+  kMovedLevels,
   kCruisingLevels,
   kThreatEntries,  // the grid's, if some body may cruise
   kBodyPairs,      // where kPairs counts their pieces
@@ -78,23 +78,23 @@ enum Counter : Index {
   kBurdenedRows,
   kArrivals,
   kBlowRows,  // the most that one solve has wanted
-  kAnyDebt,
+  kAnyInitialPenetration,
   kAnyImpact,
-  kAnyEscape,
+  kAnyRetry,
   kAnyStill,
   // The counts of the passes that most steps skip: the real count, or 0.
   kLoadedBodies,
   kPartnerBodies,
   kLendingGangs,
   kStruckGangs,
-  kGluedProxies,
-  kGluedSeats,
+  kGluedSolverBodies,
+  kGluedJointLanes,
   kGluedNodes,
   kOpenAggregates,  // these two are 0 again once the loads have been found
   kOpenStructures,
-  kDebtRows,
-  kDebtBodies,
-  kDebtChunks,
+  kInitialPenetrationRows,
+  kInitialPenetrationBodies,
+  kInitialPenetrationChunks,
   kSeamPairs,
   kSeamManifolds,
   kImpactRows,
@@ -119,12 +119,12 @@ enum Counter : Index {
   kCrushBodies,
   kIslandBodies,
   kIslandContacts,
-  kUnsolvedKnots,
-  kUnsolvedKnotChunks,
+  kUnsolvedNodes,
+  kUnsolvedNodeChunks,
   // By level of the grid.
-  kLevelExtent,                                // the bits of a positive float, which order as it does
-  kLevelStirred = kLevelExtent + kGridLevels,  // 2 if some body may cruise
-  kClassStart = kLevelStirred + kGridLevels,
+  kLevelExtent,                              // the bits of a positive float, which order as it does
+  kLevelMoved = kLevelExtent + kGridLevels,  // 2 if some body may cruise
+  kClassStart = kLevelMoved + kGridLevels,
   kClassSize = kClassStart + kPairClasses,
   // A bin's rows are padded to whole tiles.
   kBinFirstContact = kClassSize + kPairClasses,
@@ -137,7 +137,15 @@ enum Counter : Index {
 
 // The device itself goes on after kRedo, with the next launch of the step.
 // With kEventsNeedRoom the step has been committed, and only its events are still to be found.
-enum Halt : Index { kRunning, kRedo = kPassingHalt, kNeedsRoom, kChores, kTooManyPairs, kNonFinite, kEventsNeedRoom };
+enum StepStatus : Index {
+  kRunning,
+  kRedo = kPassingHalt,
+  kNeedsRoom,
+  kHostTasks,
+  kTooManyPairs,
+  kNonFinite,
+  kEventsNeedRoom
+};
 
 using Counters = Span<Index>;
 
@@ -156,7 +164,7 @@ inline void count_bodies(Index bodies, Index tile, std::vector<Index>& counters)
 // it.
 SCREE_INLINE void require(Counters counters, Counter counter, Index needed, std::size_t capacity) {
   counters.set(counter, needed);
-  if (needed > capacity) counters.set(kHalt, kNeedsRoom);
+  if (needed > capacity) counters.set(kStatus, kNeedsRoom);
 }
 
 SCREE_INLINE std::uint64_t steps_done(Counters counters) {
@@ -181,12 +189,12 @@ struct Capacity {
   Index link_contacts = 0;
   Index tracked_rows = 0;
   Index blow_rows = 0;
-  Index nudges = 0;     // 1 once kAnyDebt has been
-  Index slot_tree = 0;  // 1 once some slot has been full
+  Index corrections = 0;  // 1 once kAnyInitialPenetration has been
+  Index slot_tree = 0;    // 1 once some slot has been full
   // These are named after tallies.
   Index sensor_pairs = 0;
   Index sightings = 0;
-  Index relations = 0;
+  Index overlap_pairs = 0;
   Index events = 0;
 
   // Each bin is padded to whole tiles.
@@ -197,7 +205,7 @@ struct ResumeAfterRedo {
   Counters counters;
 
   SCREE_HD void operator()() const {
-    if (counters[kHalt] == kRedo) counters.set(kHalt, kRunning);
+    if (counters[kStatus] == kRedo) counters.set(kStatus, kRunning);
   }
 };
 
@@ -217,7 +225,7 @@ struct EndStep {
   SCREE_HD void operator()() const {
     counters.set(kRedos, 0);
     counters.set(kAnyLoad, 0);
-    if (counters[kNewSleepers] != 0) counters.set(kHalt, kChores);
+    if (counters[kNewSleepers] != 0) counters.set(kStatus, kHostTasks);
   }
 };
 

@@ -14,7 +14,7 @@ struct PointAttractor {
 struct alignas(16) SpringLink {
   static constexpr Index kAnchor = 1U << 31U;
 
-  Index other;  // a knot, or kAnchor plus an index into the anchors
+  Index other;  // a node, or kAnchor plus an index into the anchors
   float stiffness;
   float damping;
   float rest_length;
@@ -29,14 +29,14 @@ struct alignas(16) Elasticity {
   float damping_ratio;  // that gives its restitution
 };
 
-// The forces besides gravity and impulses. Knots number the ids from the lowest with a spring to the highest. Unlike
+// The forces besides gravity and impulses. Nodes number the ids from the lowest with a spring to the highest. Unlike
 // slots they never change, so neither does the order of any sum over them.
 template <template <class> class Array>
 struct ForceArrays {
   Array<PointAttractor> attractors;
-  Array<Index> body_of_knot;  // kNoIndex once it has been dropped
-  Array<Index> first_link;    // for each knot, and one past the last
-  Array<SpringLink> links;    // each knot's in the order of the scene's springs
+  Array<Index> body_of_node;  // kNoIndex once it has been dropped
+  Array<Index> first_link;    // for each node, and one past the last
+  Array<SpringLink> links;    // each node's in the order of the scene's springs
   Array<Float4> anchors;
   Array<Elasticity> elasticity;  // by material; empty under impulses
 };
@@ -45,7 +45,7 @@ struct ForceArrays {
 template <class Visit, class... Sets>
 void each_force_array(Visit visit, Sets&... sets) {
   visit(sets.attractors...);
-  visit(sets.body_of_knot...);
+  visit(sets.body_of_node...);
   visit(sets.first_link...);
   visit(sets.links...);
   visit(sets.anchors...);

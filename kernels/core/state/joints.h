@@ -3,7 +3,7 @@
 #include "kernels/core/shapes/shape.h"
 #include "kernels/core/state/mechanisms.h"
 #include "kernels/core/state/structures.h"
-#include "kernels/core/state/terms.h"
+#include "kernels/core/state/world_params.h"
 
 namespace scree::kernels {
 
@@ -93,8 +93,9 @@ struct JoinedPairs {
   }
 };
 
-// The joints of a mechanism that is too dense to solve directly have seats, and work on proxies of their bodies.
-struct alignas(8) SeatProxies {
+// The joints of a mechanism that is too dense to solve directly have joint lanes, and work on solver bodies of their
+// bodies.
+struct alignas(8) LaneBodies {
   Index a;
   Index b;
 };
@@ -106,8 +107,8 @@ enum JointCount : Index {
   kMemberAndJointCount,
   kGangCount,
   kGangJointCount,
-  kSeatCount,
-  kProxyCount,
+  kJointLaneCount,
+  kSolverBodyCount,
   kStructureCount,
   kAggregateCount,
   kNodeCount,
@@ -130,8 +131,8 @@ struct JointArrays {
   Array<JointEnds> ends;
   Array<Index> body_of_member;  // kNoIndex for the world, and for a body that has been dropped
   Array<Index> marks;           // by member
-  Array<Places> ties_of_body;
-  Array<Index> ties;
+  Array<Places> exclusions_of_body;
+  Array<Index> exclusions;
   // See mechanisms.h, and Elimination for the plans' last three.
   Array<Gang> gangs;
   Array<Index> joint_of_gang;  // padded with kNoIndex
@@ -143,14 +144,14 @@ struct JointArrays {
   Array<Index> plan_columns;
   Array<Index> plan_rows;
   Array<Index> plan_updates;
-  // A lane takes the joints of a batch in turn, and a tile is a batch for each lane. Its seats come in lines: those of
-  // the batches' first joints, then of their second. The tiles lie in the order of their colours, and the batches of a
-  // colour share no body that joints move.
-  Array<Index> first_seat;     // by tile, and one past the last
-  Array<Index> joint_of_seat;  // kNoIndex if it is empty
-  Array<SeatProxies> proxies_of_seat;
-  Array<Index> body_of_proxy;    // padded with kNoIndex
-  Array<Index> cluster_of_body;  // in this step
+  // A lane takes the joints of a batch in turn, and a tile is a batch for each lane. Its joint lanes come in lines:
+  // those of the batches' first joints, then of their second. The tiles lie in the order of their colours, and the
+  // batches of a colour share no body that joints move.
+  Array<Index> first_joint_lane;  // by tile, and one past the last
+  Array<Index> joint_of_lane;     // kNoIndex if it is empty
+  Array<LaneBodies> bodies_of_lane;
+  Array<Index> body_of_solver_body;  // padded with kNoIndex
+  Array<Index> cluster_of_body;      // in this step
   Array<Structure> structures;
   Array<Aggregate> aggregates;
   Array<Node> nodes;
@@ -167,8 +168,8 @@ void each_joint_array(Visit visit, Sets&... sets) {
   visit(sets.ends...);
   visit(sets.body_of_member...);
   visit(sets.marks...);
-  visit(sets.ties_of_body...);
-  visit(sets.ties...);
+  visit(sets.exclusions_of_body...);
+  visit(sets.exclusions...);
   visit(sets.gangs...);
   visit(sets.joint_of_gang...);
   visit(sets.body_of_link...);
@@ -179,10 +180,10 @@ void each_joint_array(Visit visit, Sets&... sets) {
   visit(sets.plan_columns...);
   visit(sets.plan_rows...);
   visit(sets.plan_updates...);
-  visit(sets.first_seat...);
-  visit(sets.joint_of_seat...);
-  visit(sets.proxies_of_seat...);
-  visit(sets.body_of_proxy...);
+  visit(sets.first_joint_lane...);
+  visit(sets.joint_of_lane...);
+  visit(sets.bodies_of_lane...);
+  visit(sets.body_of_solver_body...);
   visit(sets.cluster_of_body...);
   visit(sets.structures...);
   visit(sets.aggregates...);

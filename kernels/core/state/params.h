@@ -52,9 +52,9 @@ struct Layout {
   bool any_particle_forces = false;  // and particles to feel it
   ContactLaw contact_law = ContactLaw::kImpulse;
   Scheme scheme = Scheme::kSemiImplicitEuler;
-  Index first_knot_id = 0;
-  Index knots = 0;                // see ForceArrays
-  Index knot_chunk = 1;           // the knots that a dot product sums at a time
+  Index first_node_id = 0;
+  Index nodes = 0;                // see ForceArrays
+  Index node_chunk = 1;           // the nodes that a dot product sums at a time
   Index implicit_iterations = 0;  // the most in a substep
 
   // No column is ever empty but one that the world lacks.

@@ -17,22 +17,22 @@ struct alignas(16) SensorSpec {
   static constexpr Index kReportsStays = 2;
 };
 
-enum RelationKind : Index { kTouching, kSensed };
+enum OverlapPairKind : Index { kTouching, kSensed };
 
 // Of ids: the lower body and the higher one, or a sensor and a body.
-struct RelationKey {
+struct OverlapPairKey {
   Index kind;
   Index first;
   Index second;
 
-  friend SCREE_INLINE bool operator<(const RelationKey& x, const RelationKey& y) {
+  friend SCREE_INLINE bool operator<(const OverlapPairKey& x, const OverlapPairKey& y) {
     if (x.kind != y.kind) return x.kind < y.kind;
     return x.first < y.first || (x.first == y.first && x.second < y.second);
   }
 };
 
-struct alignas(16) Relation {
-  RelationKey key;
+struct alignas(16) OverlapPair {
+  OverlapPairKey key;
   Index reports_stays = 0;
   Float4 impulse{};  // on the second, since it began
   Float4 point{};
@@ -42,7 +42,7 @@ struct alignas(16) Relation {
 enum Change : Index { kBegan, kStayed, kEnded };
 
 struct alignas(16) EventRecord {
-  Relation relation;
+  OverlapPair overlap_pair;
   std::uint64_t step;
   Index change;
   Index spare = 0;
@@ -53,7 +53,7 @@ enum Tally : Index {
   kSensorNodes,
   kContactMask,   // 0 if contacts give no events
   kLeastImpulse,  // the bits of a float
-  kRelations,
+  kOverlapPairs,
   kEvents,  // in the log, which the host empties after each run of steps
   // Of one step.
   kFirstOwnTally,
@@ -63,7 +63,7 @@ enum Tally : Index {
   kCandidates,  // the last two together
   kSightings,
   kTouches,  // among them
-  kNextRelations,
+  kNextOverlapPairs,
   kNextEvents,
   kTallyCount,
 };
@@ -71,11 +71,11 @@ enum Tally : Index {
 // All are empty until a world has had a sensor or contact events.
 template <template <class> class Array>
 struct SenseArrays {
-  Array<SensorSpec> sensors;  // by rising id
-  Array<TreeNode> tree;       // one for each world, end to end; a leaf links to one sensor
-  Array<Index> first_node;    // by world, and one past the last
-  Array<Relation> relations;  // in order
-  Array<EventRecord> log;     // in no fixed order
+  Array<SensorSpec> sensors;         // by rising id
+  Array<TreeNode> tree;              // one for each world, end to end; a leaf links to one sensor
+  Array<Index> first_node;           // by world, and one past the last
+  Array<OverlapPair> overlap_pairs;  // in order
+  Array<EventRecord> log;            // in no fixed order
   Array<Index> tallies;
 };
 
@@ -85,7 +85,7 @@ void each_sense_array(Visit visit, Sets&... sets) {
   visit(sets.sensors...);
   visit(sets.tree...);
   visit(sets.first_node...);
-  visit(sets.relations...);
+  visit(sets.overlap_pairs...);
   visit(sets.log...);
   visit(sets.tallies...);
 }

@@ -21,12 +21,12 @@ struct alignas(8) Aggregate {
 };
 
 struct alignas(8) Node {
-  Index proxy;
+  Index solver_body;
   Index first_bond;
 };
 
 struct alignas(16) BondEnds {
-  Index seat;
+  Index joint_lane;
   Index is_a;
   Index other;  // a node, or kNoIndex
   Index block;  // of the two aggregates, if the other one is eliminated later; else kNoIndex

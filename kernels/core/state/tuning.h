@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/device/portable.h"
+#include "kernels/core/base/portable.h"
 
 // docs/architecture.md says how these work together.
 namespace scree::kernels {
@@ -12,8 +12,8 @@ inline constexpr float kFastestRecovery = 3;   // m/s
 inline constexpr float kSplitByCount = 0.75F;  // of a body's mass; the rest is split by load
 inline constexpr float kSameNormal = 0.8F;     // the least cosine at which a contact keeps its impulses
 
-inline constexpr float kClearingSpeed = 2;  // widths a second, for overlap that a body starts with
-inline constexpr float kLeastDebt = 1e-4F;  // widths
+inline constexpr float kClearingSpeed = 2;                // widths a second, for overlap that a body starts with
+inline constexpr float kLeastInitialPenetration = 1e-4F;  // widths
 inline constexpr Index kClearingPasses = 4;
 inline constexpr Index kLocalSweeps = 8;  // over one manifold's points, in the passes that run once
 

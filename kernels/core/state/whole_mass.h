@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/core/device/doubles.h"
 #include "kernels/core/math/block.h"
-#include "kernels/core/math/inertia.h"
+#include "kernels/core/math/doubles.h"
+#include "kernels/core/state/inertia.h"
 #include "kernels/core/state/world.h"
 
 namespace scree::kernels {

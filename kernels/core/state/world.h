@@ -7,10 +7,10 @@
 #include "kernels/core/state/forces.h"
 #include "kernels/core/state/joints.h"
 #include "kernels/core/state/params.h"
+#include "kernels/core/state/paths.h"
 #include "kernels/core/state/regions.h"
-#include "kernels/core/state/scripts.h"
 #include "kernels/core/state/senses.h"
-#include "kernels/core/state/terms.h"
+#include "kernels/core/state/world_params.h"
 
 namespace scree::kernels {
 
@@ -45,23 +45,25 @@ struct WorldView {
   Span<Index> first_contact;  // by body: the first in the cache of which it is the lower one; anything if there is none
   ContactList dormant;        // of sleeping bodies, as they last were
   // By body, for a step that is done again: where it went last time, then a margin for its further strays. Else zero.
-  Span<Float4> detour;
+  Span<Float4> retry_travel;
   // By body, the bits of a float: the share of this step that it sits out. For one on trial, any share bars it.
   Span<Index> held_back;
   Span<Index> notes;  // by body
   Span<Vec3> bends;   // by body: from where it began the step to its farthest bounce. Empty if nothing can bounce.
   PairKeys keys;
-  JoinedPairs ties;
+  JoinedPairs exclusions;
   LinkIndex links;
-  Span<WorldTerms> terms;
+  Span<WorldParams> world_params;
   Span<Index> world_counts;  // kWorldCounts for each
 
-  [[nodiscard]] SCREE_INLINE bool is_packed() const { return terms.size() > 1; }
+  [[nodiscard]] SCREE_INLINE bool is_packed() const { return world_params.size() > 1; }
   [[nodiscard]] SCREE_INLINE Index world_of(Index body) const { return bodies.traits.readable(body, 1)->world; }
-  [[nodiscard]] SCREE_INLINE const WorldTerms& terms_of(Index world) const { return *terms.readable(world, 1); }
+  [[nodiscard]] SCREE_INLINE const WorldParams& params_of(Index world) const {
+    return *world_params.readable(world, 1);
+  }
   // The steps that it has done.
   [[nodiscard]] SCREE_INLINE std::uint64_t age_of(Index world) const {
-    return steps_done(counters) - terms_of(world).first_step;
+    return steps_done(counters) - params_of(world).first_step;
   }
 
   [[nodiscard]] SCREE_INLINE Vec3 bend_of(Index body) const { return bends.size() > 0 ? bends[body] : Vec3(0); }
@@ -76,7 +78,7 @@ struct WorldView {
   SCREE_INLINE bool charge(Index body, WorldCount which, Index count) const {  // NOLINT(modernize-use-nodiscard)
     if (!is_packed() || count == 0) return true;
     const Index world = world_of(body);
-    if (world_counts.atomic_add(world * kWorldCounts + which, count) + count <= terms_of(world).max_pairs) return true;
+    if (world_counts.atomic_add(world * kWorldCounts + which, count) + count <= params_of(world).max_pairs) return true;
     counters.atomic_max(kAnyCrowdedWorld, 1);
     return false;
   }
@@ -149,7 +151,7 @@ struct WorldView {
   [[nodiscard]] Count body_count(Counter counter = kBodies) const {
     return count_of(counters, counter, bodies.traits.size());
   }
-  [[nodiscard]] Count world_count() const { return count_of(counters, kWorlds, terms.size()); }
+  [[nodiscard]] Count world_count() const { return count_of(counters, kWorlds, world_params.size()); }
 };
 
 template <class Device>
@@ -160,7 +162,7 @@ struct WorldBuffers {
   // Each column has room for layout.bodies rows, of which counters[kBodies] are in use.
   struct BodyColumns : BodyArrays<Array> {
     Array<Index> first_contact;
-    Array<Float4> detour;
+    Array<Float4> retry_travel;
     Array<Index> held_back;
     Array<Index> notes;
     Array<Vec3> bends;
@@ -172,7 +174,7 @@ struct WorldBuffers {
   Layout layout;
   Array<StepParams> params;
   Array<Index> counters;
-  Array<WorldTerms> terms;
+  Array<WorldParams> world_params;
   Array<Index> world_counts;
   BodyColumns bodies;
   Array<Index> planes;  // by world, then by id
@@ -183,7 +185,7 @@ struct WorldBuffers {
   ContactListBuffers<Device> dormant;
   JointArrays<Array> joints;
   JointLayout joint_layout;
-  ScriptArrays<Array> scripts;
+  PathArrays<Array> paths;
   SenseArrays<Array> senses;
   Array<EmitterGate> emitters;
   Array<SinkGate> sinks;
@@ -202,14 +204,14 @@ struct WorldBuffers {
                    cache.view(),
                    bodies.first_contact.span(),
                    dormant.view(),
-                   bodies.detour.span(),
+                   bodies.retry_travel.span(),
                    bodies.held_back.span(),
                    bodies.notes.span(),
                    bodies.bends.span(),
                    {layout.id_bits},
-                   {joints.ties_of_body.span(), joints.ties.span(), joints.cluster_of_body.span()},
+                   {joints.exclusions_of_body.span(), joints.exclusions.span(), joints.cluster_of_body.span()},
                    {joints.link_of_body.span(), joints.link_masses.span()},
-                   terms.span(),
+                   world_params.span(),
                    world_counts.span()};
     each_body_array(as_span, view.bodies, bodies);
     each_shape_array(as_span, view.shapes, shapes);
@@ -222,9 +224,9 @@ struct WorldBuffers {
     return view;
   }
 
-  [[nodiscard]] Scripts script_view() const {
-    Scripts view;
-    each_script_array([](auto& span, const auto& buffer) { span = buffer.span(); }, view, scripts);
+  [[nodiscard]] Paths path_view() const {
+    Paths view;
+    each_path_array([](auto& span, const auto& buffer) { span = buffer.span(); }, view, paths);
     return view;
   }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "kernels/core/math/inertia.h"
+#include "kernels/core/state/inertia.h"
 #include "kernels/core/state/waking.h"
 #include "kernels/lifecycle/edits/body_edit.h"
-#include "kernels/lifecycle/paths/scripted_bodies.h"
+#include "kernels/lifecycle/paths/path_bodies.h"
 
 // The kernels that change bodies between steps.
 namespace scree::kernels {

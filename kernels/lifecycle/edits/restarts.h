@@ -6,7 +6,7 @@
 // are never dropped.
 namespace scree::kernels {
 
-enum class Fate : Index { kGoesOn, kStops, kRestarts };
+enum class ResetAction : Index { kGoesOn, kStops, kRestarts };
 
 // The bodies of the scenes, by id, as they were made.
 template <template <class> class Array>
@@ -30,18 +30,18 @@ void each_start_array(Visit visit, Sets&... sets) {
 
 struct RestartBodies {
   WorldView world;
-  Span<const Fate> fates;  // by world
+  Span<const ResetAction> actions;  // by world
   StartArrays<ConstSpan> starts;
 
   SCREE_HD void operator()(Index body) const {
     const Bodies& bodies = world.bodies;
     const BodyTraits traits = bodies.traits[body];
-    const Fate fate = fates[traits.world];
-    if (fate == Fate::kGoesOn) return;
+    const ResetAction action = actions[traits.world];
+    if (action == ResetAction::kGoesOn) return;
     if (traits.has(kAsleep)) world.counters.atomic_add(kSleepers, kNoIndex);
     if (bodies.load.size() > 0) bodies.load.set(body, {});
     const bool emitted = bodies.id[body] >= starts.traits.size();
-    if (fate == Fate::kRestarts && !emitted) return restart(body);
+    if (action == ResetAction::kRestarts && !emitted) return restart(body);
     if (emitted && !traits.has(kGone)) world.counters.atomic_add(kGoneBodies, 1);
     bodies.traits.set(body, traits.changed(kGone, kNoIndex));
   }
@@ -63,7 +63,7 @@ struct RestartBodies {
       bodies.origin_remainder.set(body, starts.remainder[id]);
     }
     if (bodies.carry.size() > 0) bodies.carry.set(body, {});
-    bodies.odometer.set(body, 0);
+    bodies.displacement.set(body, 0);
     if (bodies.rest.size() > 0) bodies.rest.set(body, {position.xyz(), 0, orientation});
   }
 };
@@ -71,11 +71,11 @@ struct RestartBodies {
 // Over the cache. The dormant contacts need nothing: only a sleeper's are ever read, and the next merge drops these.
 struct VoidContacts {
   WorldView world;
-  Span<const Fate> fates;
+  Span<const ResetAction> actions;
 
   SCREE_HD void operator()(Index contact) const {
     const Index body = world.cache.contacts.readable(contact, 1)->key.a;
-    if (fates[world.world_of(body)] == Fate::kGoesOn) return;
+    if (actions[world.world_of(body)] == ResetAction::kGoesOn) return;
     world.cache.contacts.writable(contact, 1)->key.parts = ContactKey::kVoid;
   }
 };
@@ -84,7 +84,7 @@ struct VoidContacts {
 struct RestartJoints {
   WorldView world;
   Joints joints;
-  Span<const Fate> fates;
+  Span<const ResetAction> actions;
 
   SCREE_HD void operator()(Index i) const {
     const Index members = joints.sizes[kMemberCount];
@@ -93,7 +93,9 @@ struct RestartJoints {
   }
 
  private:
-  [[nodiscard]] SCREE_INLINE bool restarts(Index body) const { return fates[world.world_of(body)] == Fate::kRestarts; }
+  [[nodiscard]] SCREE_INLINE bool restarts(Index body) const {
+    return actions[world.world_of(body)] == ResetAction::kRestarts;
+  }
 
   SCREE_INLINE void restart_joint(Index joint) const {
     const JointEnds ends = joints.ends[joint];
@@ -103,8 +105,8 @@ struct RestartJoints {
     record.position = joints.specs.readable(joint, 1)->first_length;
     joints.records.set(joint, record);
     if (ends.tie_a == kNoIndex) return;
-    joints.ties.set(ends.tie_a, joints.body_of_member[ends.member_b]);
-    joints.ties.set(ends.tie_b, a);
+    joints.exclusions.set(ends.tie_a, joints.body_of_member[ends.member_b]);
+    joints.exclusions.set(ends.tie_b, a);
   }
 };
 

@@ -2,13 +2,14 @@
 
 #include "kernels/lifecycle/events/sense_work.h"
 
-// Events are the differences between the last step's relations and this one's sightings. Nothing that outlasts the step
-// changes until they are known to fit.
+// Events are the differences between the last step's overlap pairs and this one's sightings. Nothing that outlasts the
+// step changes until they are known to fit.
 namespace scree::kernels {
 
-SCREE_INLINE void log_event(const SenseWork& work, const Relation& relation, Change change) {
+SCREE_INLINE void log_event(const SenseWork& work, const OverlapPair& overlap_pair, Change change) {
   const Index place = work.senses.tallies.atomic_add(kNextEvents, 1);
-  if (place < work.senses.log.size()) work.senses.log.set(place, {relation, steps_done(work.world.counters), change});
+  if (place < work.senses.log.size())
+    work.senses.log.set(place, {overlap_pair, steps_done(work.world.counters), change});
 }
 
 struct BeginSensing {
@@ -41,20 +42,20 @@ struct PlanSightings {
   }
 };
 
-// Marks the relations that go on unseen: the touches of sleepers, which have no contacts in the cache.
-struct EndRelations {
+// Marks the overlap pairs that go on unseen: the touches of sleepers, which have no contacts in the cache.
+struct EndOverlapPairs {
   SenseWork work;
 
   SCREE_HD void operator()(Index i) const {
-    const Relation& relation = *work.senses.relations.readable(i, 1);
-    const bool seen = look_up(work.sightings, work.tally(kSightings), relation.key).found;
-    const bool sleeps = !seen && is_dormant(relation.key);
+    const OverlapPair& overlap_pair = *work.senses.overlap_pairs.readable(i, 1);
+    const bool seen = look_up(work.sightings, work.tally(kSightings), overlap_pair.key).found;
+    const bool sleeps = !seen && is_dormant(overlap_pair.key);
     work.marks.set(i, sleeps ? 1 : 0);
-    if (!seen && !sleeps) log_event(work, relation, kEnded);
+    if (!seen && !sleeps) log_event(work, overlap_pair, kEnded);
   }
 
  private:
-  [[nodiscard]] SCREE_INLINE bool is_dormant(const RelationKey& key) const {
+  [[nodiscard]] SCREE_INLINE bool is_dormant(const OverlapPairKey& key) const {
     if (key.kind != kTouching || work.tally(kContactMask) == 0) return false;
     const WorldView& world = work.world;
     const Index a = world.find_body(key.first);
@@ -64,30 +65,32 @@ struct EndRelations {
 };
 
 // This and the next merge two lists that are in order.
-struct BeginRelations {
+struct BeginOverlapPairs {
   SenseWork work;
 
   SCREE_HD void operator()(Index i) const {
-    Relation relation = work.sightings[i];
-    const Lookup before = look_up(work.senses.relations, work.tally(kRelations), relation.key);
-    if (!before.found || relation.reports_stays != 0) log_event(work, relation, before.found ? kStayed : kBegan);
+    OverlapPair overlap_pair = work.sightings[i];
+    const Lookup before = look_up(work.senses.overlap_pairs, work.tally(kOverlapPairs), overlap_pair.key);
+    if (!before.found || overlap_pair.reports_stays != 0)
+      log_event(work, overlap_pair, before.found ? kStayed : kBegan);
     if (before.found) {
-      const Vec3 impulse = relation.impulse.xyz();
-      relation = work.senses.relations[before.place];
-      relation.impulse = pack(relation.impulse.xyz() + impulse);
+      const Vec3 impulse = overlap_pair.impulse.xyz();
+      overlap_pair = work.senses.overlap_pairs[before.place];
+      overlap_pair.impulse = pack(overlap_pair.impulse.xyz() + impulse);
     }
-    work.next_relations.set(i + work.marked_before[before.place], relation);
+    work.next_overlap_pairs.set(i + work.marked_before[before.place], overlap_pair);
   }
 };
 
-struct KeepDormantRelations {
+struct KeepDormantOverlapPairs {
   SenseWork work;
 
   SCREE_HD void operator()(Index i) const {
     const Index place = work.place_of(i);
     if (place == kNoIndex) return;
-    const Relation relation = work.senses.relations[i];
-    work.next_relations.set(place + look_up(work.sightings, work.tally(kSightings), relation.key).place, relation);
+    const OverlapPair overlap_pair = work.senses.overlap_pairs[i];
+    work.next_overlap_pairs.set(place + look_up(work.sightings, work.tally(kSightings), overlap_pair.key).place,
+                                overlap_pair);
   }
 };
 
@@ -96,19 +99,19 @@ struct AcceptEvents {
 
   SCREE_HD void operator()() const {
     const Senses& senses = work.senses;
-    const Index relations = work.tally(kSightings) + work.marked_before[work.tally(kRelations)];
-    work.require(kNextRelations, relations, senses.relations.size());
+    const Index overlap_pairs = work.tally(kSightings) + work.marked_before[work.tally(kOverlapPairs)];
+    work.require(kNextOverlapPairs, overlap_pairs, senses.overlap_pairs.size());
     work.require(kNextEvents, work.tally(kNextEvents), senses.log.size());
-    if (work.world.counters[kHalt] != kRunning) return;
-    senses.tallies.set(kRelations, relations);
+    if (work.world.counters[kStatus] != kRunning) return;
+    senses.tallies.set(kOverlapPairs, overlap_pairs);
     senses.tallies.set(kEvents, work.tally(kNextEvents));
   }
 };
 
-struct CommitRelations {
+struct CommitOverlapPairs {
   SenseWork work;
 
-  SCREE_HD void operator()(Index i) const { work.senses.relations.set(i, work.next_relations[i]); }
+  SCREE_HD void operator()(Index i) const { work.senses.overlap_pairs.set(i, work.next_overlap_pairs[i]); }
 };
 
 }  // namespace scree::kernels

@@ -22,15 +22,15 @@ class EventsSystem final : public System<Target> {
     Scratch<Target>& scratch = step_.scratch;
     const Capacity& capacity = step_.capacity;
     constexpr Lifetime kCommit{Stage::kCommit};
-    world_.senses.relations.grow(device_, capacity.relations);
+    world_.senses.overlap_pairs.grow(device_, capacity.overlap_pairs);
     if (world_.senses.log.size() < capacity.events) world_.senses.log.reset(device_, capacity.events);
-    const std::size_t relations = world_.senses.relations.size();
-    const std::size_t marks = std::max(world_.cache.contacts.size() + capacity.sensor_pairs, relations);
+    const std::size_t overlap_pairs = world_.senses.overlap_pairs.size();
+    const std::size_t marks = std::max(world_.cache.contacts.size() + capacity.sensor_pairs, overlap_pairs);
     device_.reserve(std::max(capacity.sensor_pairs, capacity.sightings));
     scratch.ask(kCommit, capacity.sensor_pairs, own_.unsorted_pairs, own_.pairs);
     scratch.ask(kCommit, marks + 1, own_.marks, own_.marked_before);
     scratch.ask(kCommit, capacity.sightings, own_.sightings, own_.unsorted_touches, own_.touches);
-    scratch.ask(kCommit, capacity.sightings + relations, own_.next_relations);
+    scratch.ask(kCommit, capacity.sightings + overlap_pairs, own_.next_overlap_pairs);
   }
 
   void report() override {
@@ -41,7 +41,7 @@ class EventsSystem final : public System<Target> {
     const auto count = [&](Tally which, std::size_t most) { return count_of(work.senses.tallies, which, most); };
     const Count contacts = count(kWatchedContacts, work.world.cache.contacts.size());
     const Count pairs = count(kSensorPairs, work.pairs.size());
-    const Count relations = count(kRelations, work.senses.relations.size());
+    const Count overlap_pairs = count(kOverlapPairs, work.senses.overlap_pairs.size());
     const auto sensor_bits = static_cast<Index>(std::bit_width(work.senses.sensors.size()));
 
     device_.once(BeginSensing{work});
@@ -58,12 +58,12 @@ class EventsSystem final : public System<Target> {
     device_.for_each(touches, ListTouches{work});
     device_.for_each(pairs, ListSensed{work});
 
-    device_.for_each(relations, EndRelations{work});
-    device_.scan(work.marks, work.marked_before, relations);
-    device_.for_each(count(kSightings, work.sightings.size()), BeginRelations{work});
-    device_.for_each(relations, KeepDormantRelations{work});
+    device_.for_each(overlap_pairs, EndOverlapPairs{work});
+    device_.scan(work.marks, work.marked_before, overlap_pairs);
+    device_.for_each(count(kSightings, work.sightings.size()), BeginOverlapPairs{work});
+    device_.for_each(overlap_pairs, KeepDormantOverlapPairs{work});
     device_.once(AcceptEvents{work});
-    device_.for_each(relations, CommitRelations{work});
+    device_.for_each(overlap_pairs, CommitOverlapPairs{work});
   }
 
  private:

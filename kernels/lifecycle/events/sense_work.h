@@ -13,17 +13,17 @@ struct SenseWork {
   Span<std::uint64_t> pairs;
   Span<std::uint64_t> unsorted_touches;  // two ranks
   Span<std::uint64_t> touches;
-  Span<Index> marks;  // by candidate, and later by relation
+  Span<Index> marks;  // by candidate, and later by overlap pair
   Span<Index> marked_before;
-  Span<Relation> sightings;
-  Span<Relation> next_relations;
+  Span<OverlapPair> sightings;
+  Span<OverlapPair> next_overlap_pairs;
 
   [[nodiscard]] SCREE_INLINE Index tally(Tally which) const { return senses.tallies[which]; }
 
   // If it does not fit, the host grows the buffers and has the events found again.
   SCREE_INLINE void require(Tally which, Index needed, std::size_t capacity) const {
     senses.tallies.set(which, needed);
-    if (needed > capacity) world.counters.set(kHalt, kEventsNeedRoom);
+    if (needed > capacity) world.counters.set(kStatus, kEventsNeedRoom);
   }
 
   // Where a candidate's sighting goes, or kNoIndex.
@@ -37,7 +37,7 @@ struct Lookup {
   bool found;
 };
 
-SCREE_INLINE Lookup look_up(Span<const Relation> list, Index count, const RelationKey& key) {
+SCREE_INLINE Lookup look_up(Span<const OverlapPair> list, Index count, const OverlapPairKey& key) {
   const Index place = partition_point(0, count, [&](Index i) { return list.readable(i, 1)->key < key; });
   return {place, place < count && !(key < list.readable(place, 1)->key)};
 }

@@ -55,11 +55,12 @@ struct TestSensed {
     const Collider whole = place(world.shapes, world.shapes.table[sensor.shape].scaled(sensor.position.w),
                                  sensor.orientation.quat(), sensor.position.xyz());
     const Trail trail = Trail::of(world, body);
-    const auto on_leg = [&](Vec3 from, Vec3 to) { return meets(whole, body, from, to); };
+    const auto on_segment = [&](Vec3 from, Vec3 to) { return meets(whole, body, from, to); };
     const bool inside =
-        on_leg(Vec3(0), Vec3(0)) ||
-        (!look_up(work.senses.relations, work.tally(kRelations), {kSensed, sensor.id, world.bodies.id[body]}).found &&
-         trail.any_leg(on_leg) && !on_leg(trail.start, trail.start));
+        on_segment(Vec3(0), Vec3(0)) ||
+        (!look_up(work.senses.overlap_pairs, work.tally(kOverlapPairs), {kSensed, sensor.id, world.bodies.id[body]})
+              .found &&
+         trail.any_segment(on_segment) && !on_segment(trail.start, trail.start));
     work.marks.set(work.tally(kWatchedContacts) + pair, inside ? 1 : 0);
   }
 

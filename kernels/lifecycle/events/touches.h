@@ -10,7 +10,7 @@ namespace scree::kernels {
 inline constexpr float kPartingGap = 0.005F;
 
 struct PairContacts {
-  Relation relation;
+  OverlapPair overlap_pair;
   float gap;
 };
 
@@ -42,10 +42,10 @@ SCREE_INLINE PairContacts sum_contacts(const WorldView& world, Index first) {
     impulse += contact.step_impulse * way;
     if (length_squared(contact.step_impulse) <= hardest) continue;
     hardest = length_squared(contact.step_impulse);
-    sum.relation.point = pack(bodies.origin[key.a].xyz() + arm / weight);
-    sum.relation.normal = pack(contact.normal * way + Vec3(0));
+    sum.overlap_pair.point = pack(bodies.origin[key.a].xyz() + arm / weight);
+    sum.overlap_pair.normal = pack(contact.normal * way + Vec3(0));
   }
-  sum.relation.impulse = pack(impulse);
+  sum.overlap_pair.impulse = pack(impulse);
   return sum;
 }
 
@@ -62,8 +62,8 @@ struct MarkTouches {
     const auto group = [&](Index body) { return world.surfaces.readable(world.bodies.traits[body].surface, 1)->group; };
     if (((group(key.a) | group(key.b)) & work.tally(kContactMask)) == 0) return false;
     const PairContacts sum = sum_contacts(world, contact);
-    const float impulse = length(sum.relation.impulse.xyz());
-    if (look_up(work.senses.relations, work.tally(kRelations), sum.relation.key).found) {
+    const float impulse = length(sum.overlap_pair.impulse.xyz());
+    if (look_up(work.senses.overlap_pairs, work.tally(kOverlapPairs), sum.overlap_pair.key).found) {
       return impulse > 0 || sum.gap <= kPartingGap * smaller_width(world.shape_of(key.a), world.shape_of(key.b));
     }
     return (impulse > 0 || sum.gap < 0) && impulse >= bit_cast<float>(work.tally(kLeastImpulse));
@@ -90,8 +90,8 @@ struct ListTouches {
     const WorldView& world = work.world;
     const std::uint64_t ranks = work.touches[place];
     const ContactKey key{world.order.at_rank(world.keys.low(ranks)), world.order.at_rank(world.keys.high(ranks)), 0};
-    work.sightings.set(place,
-                       sum_contacts(world, world.cache.lower_bound(0, world.counters[kCachedContacts], key)).relation);
+    work.sightings.set(
+        place, sum_contacts(world, world.cache.lower_bound(0, world.counters[kCachedContacts], key)).overlap_pair);
   }
 };
 

@@ -23,7 +23,7 @@ struct Gates {
 
   // The first that holds the body's centre, or that it has crossed in this step; else kNoIndex.
   [[nodiscard]] SCREE_INLINE Index sink_that_takes(const WorldView& world, Index body) const {
-    const Places own = world.terms_of(world.world_of(body)).sinks;
+    const Places own = world.params_of(world.world_of(body)).sinks;
     const Index end = own.end_within(sinks.size());
     if (own.first >= end) return kNoIndex;
     Index found = kNoIndex;
@@ -35,7 +35,7 @@ struct Gates {
       const std::uint64_t age = world.age_of(world.world_of(body));
       const Vec3 centre = world.bodies.position[body].xyz();
       const auto crosses = [&](Vec3 from, Vec3 to) { return sink.region.meets(centre + from, to - from); };
-      if (sink.region.holds(centre) || (age > sink.first_step && Trail::of(world, body).any_leg(crosses)))
+      if (sink.region.holds(centre) || (age > sink.first_step && Trail::of(world, body).any_segment(crosses)))
         found = index;
     }
     return found;

@@ -1,15 +1,15 @@
 #pragma once
 
 #include "kernels/core/math/turning.h"
-#include "kernels/core/state/scripts.h"
+#include "kernels/core/state/paths.h"
 
 // A path is a function of time alone, so the host can work out any moment of it with the kernels' bits.
 namespace scree::kernels {
 
 struct PathParts {
-  Span<const Leg> legs;
+  Span<const PathSegment> segments;
   Span<const Wave> waves;
-  Span<const Chase> chases;
+  Span<const PathSpring> springs;
 };
 
 struct Offset3 {
@@ -41,18 +41,18 @@ SCREE_INLINE Offset3 offset_between(const ShapePose& from, const ShapePose& to) 
 SCREE_INLINE float share_of(Ticks part, Ticks whole) { return static_cast<float>(part) / static_cast<float>(whole); }
 SCREE_INLINE float seconds_of(Ticks ticks, float dt) { return static_cast<float>(ticks) * (dt / (1U << kTickBits)); }
 
-// A chase's target and lag, some seconds after the target was last moved.
-struct Chased {
+// A spring's target and lag, some seconds after the target was last moved.
+struct SpringState {
   ShapePose target;
   Offset3 lag;
   Offset3 lag_rate;
 
-  SCREE_INLINE Chased(const Chase& chase, const ShapePose& first_target, float time)
-      : target((Offset3::of(chase.target_rate) * time).from(first_target)) {
-    const float left = decay(chase.rate * time);
-    const Offset3 closing = Offset3::of(chase.lag_rate) + Offset3::of(chase.lag) * chase.rate;
-    lag = (Offset3::of(chase.lag) + closing * time) * left;
-    lag_rate = (Offset3::of(chase.lag_rate) + closing * (-chase.rate * time)) * left;
+  SCREE_INLINE SpringState(const PathSpring& spring, const ShapePose& first_target, float time)
+      : target((Offset3::of(spring.target_rate) * time).from(first_target)) {
+    const float left = decay(spring.rate * time);
+    const Offset3 closing = Offset3::of(spring.lag_rate) + Offset3::of(spring.lag) * spring.rate;
+    lag = (Offset3::of(spring.lag) + closing * time) * left;
+    lag_rate = (Offset3::of(spring.lag_rate) + closing * (-spring.rate * time)) * left;
   }
 };
 
@@ -70,30 +70,30 @@ SCREE_INLINE float wave_height(const Wave& wave, Ticks time) {
   return sine_at(time) - sine_at(0) * nearness(time) - sine_at(wave.length) * nearness(wave.length - time);
 }
 
-SCREE_INLINE ShapePose along_legs(const PathParts& parts, const Track& track, Ticks time, Vec3& remainder) {
+SCREE_INLINE ShapePose along_segments(const PathParts& parts, const Track& track, Ticks time, Vec3& remainder) {
   if (track.period > 0) time %= track.period;
-  const Index end = track.first_leg + track.legs;
-  const Index next = partition_point(track.first_leg, end, [&](Index i) {
-    const Leg* leg = parts.legs.readable(i, 1);
-    return leg->start + leg->length <= time;
+  const Index end = track.first_segment + track.segments;
+  const Index next = partition_point(track.first_segment, end, [&](Index i) {
+    const PathSegment* segment = parts.segments.readable(i, 1);
+    return segment->start + segment->length <= time;
   });
   if (next == end) return track.end;
-  const Leg& leg = *parts.legs.readable(next, 1);
-  const float u = share_of(time - leg.start, leg.length);
-  return ((Offset3::of(leg.first) + (Offset3::of(leg.second) + Offset3::of(leg.third) * u) * u) * u)
-      .from(leg.from, remainder);
+  const PathSegment& segment = *parts.segments.readable(next, 1);
+  const float u = share_of(time - segment.start, segment.length);
+  return ((Offset3::of(segment.first) + (Offset3::of(segment.second) + Offset3::of(segment.third) * u) * u) * u)
+      .from(segment.from, remainder);
 }
 
 // `now` counts from the start of the world.
 SCREE_INLINE ShapePose pose_at(const PathParts& parts, const Track& track, Ticks now, float dt, Vec3& remainder) {
   const Ticks time = now > track.start ? now - track.start : 0;
   ShapePose base{};
-  if (track.chase == kNoIndex) {
-    base = along_legs(parts, track, time, remainder);
+  if (track.spring == kNoIndex) {
+    base = along_segments(parts, track, time, remainder);
   } else {
-    const Chase& chase = *parts.chases.readable(track.chase, 1);
-    const Chased chased(chase, track.end, seconds_of(time > chase.since ? time - chase.since : 0, dt));
-    base = chased.lag.from(chased.target, remainder);
+    const PathSpring& spring = *parts.springs.readable(track.spring, 1);
+    const SpringState spring_at(spring, track.end, seconds_of(time > spring.since ? time - spring.since : 0, dt));
+    base = spring_at.lag.from(spring_at.target, remainder);
   }
   Offset3 swayed;
   for (Index i = track.first_wave; i < track.first_wave + track.waves; ++i) {

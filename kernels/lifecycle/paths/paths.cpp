@@ -1,5 +1,5 @@
 #include "kernels/core/device/target.h"
-#include "kernels/lifecycle/paths/scripted_bodies.h"
+#include "kernels/lifecycle/paths/path_bodies.h"
 #include "kernels/solve/system.h"
 
 namespace scree::kernels {
@@ -10,17 +10,17 @@ class PathsSystem final : public System<Target> {
   using System::System;
 
   void drive() override {
-    if (tracks().most > 0) device_.for_each(tracks(), AimScripted{view_, world_.script_view()});
+    if (tracks().most > 0) device_.for_each(tracks(), AimPathBodies{view_, world_.path_view()});
   }
 
   void commit() override { end_aims(true); }
   void give_up() override { end_aims(false); }
 
  private:
-  [[nodiscard]] Count tracks() const { return count_of(world_.scripts.live.span(), 0, world_.scripts.tracks.size()); }
+  [[nodiscard]] Count tracks() const { return count_of(world_.paths.live.span(), 0, world_.paths.tracks.size()); }
 
   void end_aims(bool committed) const {
-    if (tracks().most > 0) device_.for_each(tracks(), EndAims{view_, world_.script_view(), committed});
+    if (tracks().most > 0) device_.for_each(tracks(), EndAims{view_, world_.path_view(), committed});
   }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/core/state/island_forest.h"
-#include "kernels/space/stirring.h"
+#include "kernels/space/moved_bodies.h"
 
 // An island is the dynamic bodies that contacts and joints join. It falls asleep as one, when they have stayed still
 // for a while and nothing that is driven touches them. A large pile always has a few that rattle in its cavities, and

@@ -31,7 +31,7 @@ struct RestartIfDisturbed {
   Counters counters;
 
   SCREE_HD void operator()() const {
-    if (counters[kWakeBodies] != 0) counters.set(kHalt, kRedo);
+    if (counters[kWakeBodies] != 0) counters.set(kStatus, kRedo);
   }
 };
 

@@ -48,7 +48,7 @@ struct BodyTable<Device>::Work {
 
 template <class Device>
 void BodyTable<Device>::begin() {
-  counters_[kHalt] = kRunning;
+  counters_[kStatus] = kRunning;
   world_.counters.write(device_, counters_.data(), kFirstScratch);
 }
 

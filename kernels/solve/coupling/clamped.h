@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/core/device/doubles.h"
 #include "kernels/core/math/block.h"
+#include "kernels/core/math/doubles.h"
 
 // Impulses that have bounds. Each wants `rest` less its resistance times the change of its velocity. A round of the
 // solver takes it as either getting that or staying at a bound, and then revises whichever was wrong.

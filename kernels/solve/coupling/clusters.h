@@ -7,14 +7,14 @@
 // What the solver of contacts sees of clusters, which systems/joints/clusters/ finds and moves.
 namespace scree::kernels {
 
-// By proxy.
+// By solver body.
 struct alignas(16) Piece {
   Spatial<float> strain{};  // the velocity against its cluster's that its joints have still to take up
   Spatial<float> before{};  // its velocity as the substep began; after the last, its drift
   WideQuat<float> turn{};   // of its cluster, since the start of the step
   Wide3<float> place{};     // from its cluster's root, as the step began
   float heft = 1;           // the mass that its contacts are shown, over its own
-  Index root = kNoIndex;    // the proxy that stands for its cluster
+  Index root = kNoIndex;    // the solver body that stands for its cluster
   Index first = kNoIndex;   // its cluster's first position in the sorted keys; kNoIndex if it is alone
   Index end = 0;
   // Of the cluster as the step began, if the piece has contacts or joints that are not glue.
@@ -46,31 +46,37 @@ enum class Note : Index {
 struct Clusters {
   Span<Piece> pieces;
   Span<Index> notes;
-  Span<Index> anchors;        // the proxy of what is not dynamic and is fixed to it, or kNoIndex
-  Span<Index> proxy_of_body;  // of a piece
-  Span<float> heft_of_body;   // of a piece that has contacts
-  IslandForest forest;        // only its parents
-  Span<std::uint64_t> keys;   // a root, and then a proxy
+  Span<Index> anchors;              // the solver body of what is not dynamic and is fixed to it, or kNoIndex
+  Span<Index> solver_body_of_body;  // of a piece
+  Span<float> heft_of_body;         // of a piece that has contacts
+  IslandForest forest;              // only its parents
+  Span<std::uint64_t> keys;         // a root, and then a solver body
   Span<std::uint64_t> sorted;
-  Index proxy_bits = 0;
+  Index solver_body_bits = 0;
 
-  [[nodiscard]] SCREE_INLINE Index proxy_at(Index position) const {
-    return static_cast<Index>(sorted[position]) & ((1U << proxy_bits) - 1);
+  [[nodiscard]] SCREE_INLINE Index solver_body_at(Index position) const {
+    return static_cast<Index>(sorted[position]) & ((1U << solver_body_bits) - 1);
   }
-  [[nodiscard]] SCREE_INLINE const Piece& piece(Index proxy) const { return *pieces.readable(proxy, 1); }
+  [[nodiscard]] SCREE_INLINE const Piece& piece(Index solver_body) const { return *pieces.readable(solver_body, 1); }
 
   // Of a glued joint.
-  [[nodiscard]] SCREE_INLINE Index root_of(SeatProxies ends) const {
+  [[nodiscard]] SCREE_INLINE Index root_of(LaneBodies ends) const {
     return min(piece(ends.a).root, piece(ends.b).root);
   }
 
-  static SCREE_INLINE std::size_t at(Index proxy, Note note) {
-    return std::size_t{proxy} * static_cast<Index>(Note::kCount) + static_cast<Index>(note);
+  static SCREE_INLINE std::size_t at(Index solver_body, Note note) {
+    return std::size_t{solver_body} * static_cast<Index>(Note::kCount) + static_cast<Index>(note);
   }
-  [[nodiscard]] SCREE_INLINE Index noted(Index proxy, Note note) const { return notes[at(proxy, note)]; }
-  [[nodiscard]] SCREE_INLINE float number(Index proxy, Note note) const { return bit_cast<float>(noted(proxy, note)); }
-  SCREE_INLINE void raise(Index proxy, Note note, Index value = 1) const { notes.atomic_max(at(proxy, note), value); }
-  SCREE_INLINE void raise(Index proxy, Note note, float value) const { raise(proxy, note, bit_cast<Index>(value)); }
+  [[nodiscard]] SCREE_INLINE Index noted(Index solver_body, Note note) const { return notes[at(solver_body, note)]; }
+  [[nodiscard]] SCREE_INLINE float number(Index solver_body, Note note) const {
+    return bit_cast<float>(noted(solver_body, note));
+  }
+  SCREE_INLINE void raise(Index solver_body, Note note, Index value = 1) const {
+    notes.atomic_max(at(solver_body, note), value);
+  }
+  SCREE_INLINE void raise(Index solver_body, Note note, float value) const {
+    raise(solver_body, note, bit_cast<Index>(value));
+  }
 };
 
 }  // namespace scree::kernels

@@ -19,8 +19,8 @@ class BodiesSystem final : public System<Target> {
     world_.cache.contacts.grow(device_, capacity.contacts);
     world_.cache.points.grow(device_, capacity.points);
     device_.reserve(std::size_t{capacity.chunks} * kChunk);
-    graph_.ask_for(step_.scratch, step_.layout(), capacity, step_.strands());
-    solver_.ask_for(step_.scratch, step_.layout(), capacity, step_.strands());
+    graph_.ask_for(step_.scratch, step_.layout(), capacity, step_.thread_partitions());
+    solver_.ask_for(step_.scratch, step_.layout(), capacity, step_.thread_partitions());
   }
 
   void publish() override {
@@ -32,7 +32,7 @@ class BodiesSystem final : public System<Target> {
   void list_body_data(BodyData<Target>& data) override {
     auto& bodies = world_.bodies;
     each_body_array([&](auto& column) { data.add_column(column); }, bodies);
-    data.add_column(bodies.detour);
+    data.add_column(bodies.retry_travel);
     data.contacts.emplace_back(world_.cache.view(), kCachedContacts);
   }
 
@@ -50,13 +50,13 @@ class BodiesSystem final : public System<Target> {
 
   void commit() override {
     const SolverView<kTile>& solver = step_.solver;
-    const bool notes_escapes = step_.layout().continuous && step_.layout().has_penalty();
+    const bool asks_for_retries = step_.layout().continuous && step_.layout().has_penalty();
     together(device_,
              EachLane{step_.count(kPaddedBodies, solver.motion.size()),
-                      OverBodies<FinishBodies<kTile>>{{view_, solver, notes_escapes}}},
+                      OverBodies<FinishBodies<kTile>>{{view_, solver, asks_for_retries}}},
              Then{AcceptStep{view_.counters}});
     together(device_, Each{view_.body_count(), CommitBodies<kTile>{view_, solver}},
-             Each{view_.body_count(), CommitOdometers{step_.odometer, view_.bodies.odometer}},
+             Each{view_.body_count(), CommitDisplacements{step_.displacement, view_.bodies.displacement}},
              Each{step_.pair_count(), IndexContacts{view_, step_.found.sides, step_.graph.contact_of_pair}});
     device_.for_each(step_.count(kLoadedBodies, view_.bodies.load.size()), Clear<Twist>{view_.bodies.load});
   }

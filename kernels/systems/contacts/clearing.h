@@ -2,21 +2,21 @@
 
 #include "kernels/systems/contacts/contact_passes.h"
 
-// Overlap that bodies start with is a debt. The substeps do not see it, or they would throw the bodies apart. It is
-// paid off here by moving them, which leaves no velocity.
+// Overlap that bodies start with is an initial penetration. The substeps do not see it, or they would throw the bodies
+// apart. It is paid off here by moving them, which leaves no velocity.
 namespace scree::kernels {
 
 // Gives the passes that clear starting overlap their counts.
 struct PlanClearing {
   Counters counters;
-  Index has_nudges;
+  Index has_corrections;
 
   SCREE_HD void operator()() const {
-    require(counters, kAnyDebt, counters[kAnyDebt], has_nudges);
-    if (counters[kAnyDebt] == 0) return;
-    counters.set(kDebtRows, counters[kRows]);
-    counters.set(kDebtBodies, counters[kPaddedBodies]);
-    counters.set(kDebtChunks, counters[kChunks]);
+    require(counters, kAnyInitialPenetration, counters[kAnyInitialPenetration], has_corrections);
+    if (counters[kAnyInitialPenetration] == 0) return;
+    counters.set(kInitialPenetrationRows, counters[kRows]);
+    counters.set(kInitialPenetrationBodies, counters[kPaddedBodies]);
+    counters.set(kInitialPenetrationChunks, counters[kChunks]);
   }
 };
 
@@ -34,10 +34,12 @@ struct ClearOverlap {
     const Patch<float> patch = Patch<float>::load(fields, at.bin);
     const Sides sides = solver.rows.sides[row];
     const Wide3<float> drift = solver.relative(solver.drift, row, patch).lift;
-    Wide3<float> nudge = solver.relative(solver.nudge, row, patch).lift;
-    const float debt = fields.get(RowFields::kDebt);
-    const float width = debt > 0 ? smaller_width(world.shape_of(sides.a), world.shape_of(sides.b)) : 0.0F;
-    const float left = debt > 0 ? max(debt - kClearingSpeed * width * world.params[0].dt, 0.0F) : 0.0F;
+    Wide3<float> correction = solver.relative(solver.correction, row, patch).lift;
+    const float initial_penetration = fields.get(RowFields::kInitialPenetration);
+    const float width =
+        initial_penetration > 0 ? smaller_width(world.shape_of(sides.a), world.shape_of(sides.b)) : 0.0F;
+    const float left =
+        initial_penetration > 0 ? max(initial_penetration - kClearingSpeed * width * world.params[0].dt, 0.0F) : 0.0F;
 
     // How far each point should open: by its share of the payment, or no deeper than it is.
     float targets[kMaxPoints];
@@ -45,9 +47,9 @@ struct ClearOverlap {
     for (Index j = 0; j < points; ++j) {
       const Offset<float> offset = load_offset(fields, at, j);
       const float separation = fields.get(at.separation(j));
-      const float seen = forgiven(separation, debt);
+      const float seen = forgiven(separation, initial_penetration);
       targets[j] = max(seen - separation - left, 0.0F) - max(seen + offset.normal_part(drift), 0.0F);
-      short_of_target = short_of_target || targets[j] > offset.normal_part(nudge);
+      short_of_target = short_of_target || targets[j] > offset.normal_part(correction);
     }
 
     Local<float> total{};
@@ -62,7 +64,7 @@ struct ClearOverlap {
         normals[j] = {offset, offset.normal_response(response), -targets[j], 0};
       }
       for (Index sweep = 0; sweep < (points > 1 ? kLocalSweeps : 1); ++sweep) {
-        total.lift = total.lift + relax_normals<kMaxPoints>(normals, response.lift, 0.0F, nudge);
+        total.lift = total.lift + relax_normals<kMaxPoints>(normals, response.lift, 0.0F, correction);
       }
     }
     solver.put_impulse(row, patch, total, 0.0F, 0.0F);
@@ -70,16 +72,19 @@ struct ClearOverlap {
 };
 
 template <class T, Index kTile>
-SCREE_INLINE T debt_left(const SolverView<kTile>& solver, Index row, RowFields at, const Patch<T>& patch) {
+SCREE_INLINE T initial_penetration_left(const SolverView<kTile>& solver, Index row, RowFields at,
+                                        const Patch<T>& patch) {
   const TiledRow<T, kTile> fields = solver.rows.template fields<T>(row, at.bin);
-  const T debt = fields.get(RowFields::kDebt);
+  const T initial_penetration = fields.get(RowFields::kInitialPenetration);
   T left(0.0F);
-  if (!any_lane<T>(debt > left)) return left;
-  const Wide3<T> nudge = solver.relative(solver.nudge, row, patch).lift;
+  if (!any_lane<T>(initial_penetration > left)) return left;
+  const Wide3<T> correction = solver.relative(solver.correction, row, patch).lift;
   for (Index j = 0; j < at.points(); ++j) {
-    left = max(min(-fields.get(at.separation(j)), debt) - load_offset(fields, at, j).normal_part(nudge), left);
+    left = max(
+        min(-fields.get(at.separation(j)), initial_penetration) - load_offset(fields, at, j).normal_part(correction),
+        left);
   }
-  return select(debt > T(0.0F), left, T(0.0F));
+  return select(initial_penetration > T(0.0F), left, T(0.0F));
 }
 
 }  // namespace scree::kernels

@@ -52,8 +52,8 @@ struct CommitContacts {
       whole.x = whole.x + effects.get(EffectFields::kPull) * T(params->substep_rate * params->dt);
     }
 
-    const bool wears = kBin != kSphereBin && found.wear.size() > 0;
-    const T wear = wears ? Lanes<T>::collect([&](Index lane) { return found.wear[pairs[lane]]; }) : zero;
+    const bool drifts = kBin != kSphereBin && found.drift.size() > 0;
+    const T drift = drifts ? Lanes<T>::collect([&](Index lane) { return found.drift[pairs[lane]]; }) : zero;
     const auto put_part = [&](Index part, const WideTwist<T>& values) {
       scatter_part(part, real, values,
                    [&](Index lane) { return world.cache.contacts.writable(graph.contact_of_pair[pairs[lane]], 1); });
@@ -67,8 +67,8 @@ struct CommitContacts {
         found.pieces.size() > 0 ? words([&](Index lane) { return found.key(world, pairs[lane]).parts; }) : zero};
     const T twist = kBin > 1 ? flushed(fields.get(kAt.summed_sliding() + 2), kTiny) : zero;
     put_part(0, {key, words([&](Index lane) { return PointRange::of(first_record + lane * records, kBin).bits; }),
-                 patch.basis.normal, debt_left(solver, row, kAt, patch)});
-    put_part(1, {flushed(patch.basis.to_world(last), kTiny), wear, flushed(patch.basis.to_world(whole), kTiny),
+                 patch.basis.normal, initial_penetration_left(solver, row, kAt, patch)});
+    put_part(1, {flushed(patch.basis.to_world(last), kTiny), drift, flushed(patch.basis.to_world(whole), kTiny),
                  kBin == kSphereBin ? fields.get(kAt.separation(0)) : twist});
   }
 };

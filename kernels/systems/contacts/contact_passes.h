@@ -10,8 +10,8 @@ namespace scree::kernels {
 
 // The separation with the overlap taken out that is being cleared through positions.
 template <class T>
-SCREE_INLINE T forgiven(T separation, T debt) {
-  return max(separation, min(separation + debt, T(0.0F)));
+SCREE_INLINE T forgiven(T separation, T initial_penetration) {
+  return max(separation, min(separation + initial_penetration, T(0.0F)));
 }
 
 // A gap may close in this substep; an overlap is pushed out at a bounded rate.
@@ -97,11 +97,13 @@ struct SolveContacts {
     constexpr RowFields kAt{kBin};
     constexpr Index kPoints = kAt.points();
     const StepParams* params = solver.params.readable(0, 1);
-    const T debt = !kSavesBytes<kTile> || solver.rows.counters[kAnyDebt] != 0 ? fields.get(RowFields::kDebt) : T(0.0F);
+    const T initial_penetration = !kSavesBytes<kTile> || solver.rows.counters[kAnyInitialPenetration] != 0
+                                      ? fields.get(RowFields::kInitialPenetration)
+                                      : T(0.0F);
     SCREE_UNROLL
     for (Index j = 0; j < kPoints; ++j) {
       const T moved = j == 0 ? drift.x : load_offset(fields, kAt, j).normal_part(drift);
-      const T gap = forgiven(fields.get(kAt.separation(j)), debt) + moved;
+      const T gap = forgiven(fields.get(kAt.separation(j)), initial_penetration) + moved;
       fields.set(kAt.bias(j), bias_at(gap, *params));
     }
   }

@@ -35,7 +35,7 @@ class ContactsSystem final : public System<Target> {
     if (step_.layout().has_penalty()) return;
     const Passes passes(step_);
     together(device_, passes.over_rows(PrepareRows<kTile>{view_, step_.found, step_.graph, solver_}),
-             Then{PlanClearing{view_.counters, solver_.nudge.size() > 0 ? 1U : 0U}});
+             Then{PlanClearing{view_.counters, solver_.correction.size() > 0 ? 1U : 0U}});
     if (solver_.has_effects())
       device_.for_each(passes.rows(), PrepareEffects<kTile>{view_, step_.found, step_.graph, solver_});
   }
@@ -104,13 +104,13 @@ class ContactsSystem final : public System<Target> {
   }
 
   void clear_starting_overlap() const {
-    if (solver_.nudge.size() == 0) return;
-    const Passes some(step_, kDebtRows, kDebtBodies, kDebtChunks);
+    if (solver_.correction.size() == 0) return;
+    const Passes some(step_, kInitialPenetrationRows, kInitialPenetrationBodies, kInitialPenetrationChunks);
     when(device_, some.rows().live, [&] {
-      device_.for_each(some.bodies(), Clear<Twist>{solver_.nudge});
+      device_.for_each(some.bodies(), Clear<Twist>{solver_.correction});
       for (Index pass = 0; pass < kClearingPasses; ++pass) {
-        together(device_, some.over_strands(RowByRow<ClearOverlap<kTile>>{{view_, solver_}}));
-        some.over_bodies(ApplyImpulses<kTile>{solver_, solver_.nudge});
+        together(device_, some.over_thread_partitions(RowByRow<ClearOverlap<kTile>>{{view_, solver_}}));
+        some.over_bodies(ApplyImpulses<kTile>{solver_, solver_.correction});
       }
     });
   }

@@ -2,7 +2,7 @@
 
 #include "kernels/collide/collide.h"
 #include "kernels/collide/collisions.h"
-#include "kernels/systems/contacts/setbacks.h"
+#include "kernels/systems/contacts/toi_clamps.h"
 
 // Contacts are a forecast. This checks the outcome against the true geometry: a small ball at the centre of each fast
 // piece must not have met anything immovable. So no centre crosses a surface, and the next step pushes it back the
@@ -60,7 +60,7 @@ struct SweepCores {
     const float closing = dot(way, hit.separation.normal);
     if (!hit.meets || !(closing > 0) || !(dot(own_way, hit.separation.normal) > 0.5F * closing)) return;
     set_back(world, body, max(1 - length(hit.shift) / length(way), 0.0F));
-    enable_setbacks(world.counters);
+    enable_toi_clamps(world.counters);
   }
 
  private:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/systems/contacts/setbacks.h"
+#include "kernels/systems/contacts/toi_clamps.h"
 
 // A fast, heavy body can drive a light one into a wall before the passes have carried the wall's force back to it.
 namespace scree::kernels {
@@ -59,7 +59,7 @@ struct FindCrushes {
   SCREE_INLINE void hold_back(Index body, float share) const {
     if (!may_set_back(world, body)) return;
     set_back(world, body, share);
-    if (first) enable_setbacks(world.counters);
+    if (first) enable_toi_clamps(world.counters);
   }
 };
 

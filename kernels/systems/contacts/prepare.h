@@ -20,9 +20,9 @@ struct PrepareRows {
     const TiledRow<T, kTile> fields = solver.rows.template fields<T>(row, kBin);
     const Index* pairs = graph.pair.readable(row, Lanes<T>::kWidth);
     const Sides* sides = graph.sides.readable(row, Lanes<T>::kWidth);
-    // Each half is a Probe's friction, restitution, lever and most debt.
+    // Each half is a CollisionProxy's friction, restitution, lever and most initial penetration.
     const WideTwist<T> finish = Lanes<T>::gather(
-        [&](Index lane) { return Lanes<T>::join(probe(sides[lane].a).finish(), probe(sides[lane].b).finish()); });
+        [&](Index lane) { return Lanes<T>::join(proxy(sides[lane].a).finish(), proxy(sides[lane].b).finish()); });
     const T friction = sqrt(finish.linear.x * finish.angular.x);
     fields.set(RowFields::kFriction, friction);
     if constexpr (kBin == kSphereBin) {
@@ -41,7 +41,7 @@ struct PrepareRows {
         return olds[lane] == kNoIndex ? RecordOf<T>{} : Lanes<T>::load_part(world.old_contact(olds[lane]), part);
       });
     };
-    const WideTwist<T> old = old_part(0);  // its second half is the normal and the debt
+    const WideTwist<T> old = old_part(0);  // its second half is the normal and the initial penetration
     const auto same = dot(old.angular, patch.basis.normal) > T(kSameNormal);
     Wide3<T> carried[kAt.points()];
     if constexpr (kAt.points() == 1) {
@@ -58,15 +58,17 @@ struct PrepareRows {
     for (Index field = kAt.summed_load(0); (!kSavesBytes<kTile> || solver.adds_early) && field < kAt.count(); ++field)
       fields.set(field, zero);
 
-    const T most_debt = max(max(finish.first_spare, finish.second_spare), old.second_spare);
-    fields.set(RowFields::kDebt, any_lane<T>(most_debt > zero) ? debt(sides, fields, kAt, most_debt) : zero);
+    const T most_initial_penetration = max(max(finish.first_spare, finish.second_spare), old.second_spare);
+    fields.set(RowFields::kInitialPenetration, any_lane<T>(most_initial_penetration > zero)
+                                                   ? initial_penetration(sides, fields, kAt, most_initial_penetration)
+                                                   : zero);
     const T restitution = max(finish.linear.y, finish.angular.y);
     fields.set(RowFields::kRestitution, restitution);
     if (any_lane<T>(restitution > zero)) world.counters.atomic_max(kAnyImpact, 1);
   }
 
  private:
-  [[nodiscard]] SCREE_INLINE const Probe& probe(Index body) const { return *found.probes.readable(body, 1); }
+  [[nodiscard]] SCREE_INLINE const CollisionProxy& proxy(Index body) const { return *found.proxies.readable(body, 1); }
 
   template <class T>
   SCREE_INLINE void copy_touches(const Index* pairs, const TiledRow<T, kTile>& fields) const {
@@ -167,13 +169,14 @@ struct PrepareRows {
   }
 
   template <class T>
-  [[nodiscard]] SCREE_INLINE T debt(const Sides* sides, const TiledRow<T, kTile>& fields, RowFields at, T most) const {
+  [[nodiscard]] SCREE_INLINE T initial_penetration(const Sides* sides, const TiledRow<T, kTile>& fields, RowFields at,
+                                                   T most) const {
     T overlap(0.0F);
     for (Index j = 0; j < at.points(); ++j) overlap = max(-fields.get(at.separation(j)), overlap);
     const T width =
-        Lanes<T>::collect([&](Index lane) { return smaller_width(probe(sides[lane].a), probe(sides[lane].b)); });
-    const T owed = flushed(min(overlap, most), width * T(kLeastDebt));
-    if (any_lane<T>(owed > T(0.0F))) world.counters.atomic_max(kAnyDebt, 1);
+        Lanes<T>::collect([&](Index lane) { return smaller_width(proxy(sides[lane].a), proxy(sides[lane].b)); });
+    const T owed = flushed(min(overlap, most), width * T(kLeastInitialPenetration));
+    if (any_lane<T>(owed > T(0.0F))) world.counters.atomic_max(kAnyInitialPenetration, 1);
     return owed;
   }
 };

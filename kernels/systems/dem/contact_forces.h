@@ -82,9 +82,10 @@ struct PenaltyForces {
     const T closing = -dot(velocity, normal);
     if (solver.has_effects()) velocity = velocity + effects.get3(PenaltyEffectFields::kBelt);
 
-    const T debt =
-        max(min(fields.get(PenaltyFields::kDebt) - fields.get(PenaltyFields::kRepayment) * elapsed, overlap), zero);
-    const T depth = max(overlap - debt, zero);
+    const T initial_penetration = max(
+        min(fields.get(PenaltyFields::kInitialPenetration) - fields.get(PenaltyFields::kRepayment) * elapsed, overlap),
+        zero);
+    const T depth = max(overlap - initial_penetration, zero);
     T stiffness = fields.get(PenaltyFields::kStiffness);
     T dashpot = select(overlap > zero, fields.get(PenaltyFields::kDashpot), zero);
     T kept(1.0F);  // of the tangential springs' forces: they weaken as the contact's area shrinks
@@ -111,7 +112,7 @@ struct PenaltyForces {
 
     const Wide3<T> impulse = force * T(beat.kick * h);
     moment = moment * T(beat.kick * h);
-    fields.set(PenaltyFields::kDebt, debt);
+    fields.set(PenaltyFields::kInitialPenetration, initial_penetration);
     fields.set(PenaltyFields::kLoad, load);
     fields.set(PenaltyFields::kShear, shear);
     fields.set(PenaltyFields::kSummed, fields.get3(PenaltyFields::kSummed) + impulse);

@@ -47,7 +47,8 @@ struct PreparePenaltyRows {
     const CachedContact old = is_new ? CachedContact{} : *world.old_contact(found.forerunner[pair]);
     const float rate = world.params.readable(0, 1)->substep_rate;
     const Vec3 force = old.impulse * rate;
-    fields.set(PenaltyFields::kDebt, is_new ? max(a.radius + b.radius - dot(offset, normal), 0.0F) : old.debt);
+    fields.set(PenaltyFields::kInitialPenetration,
+               is_new ? max(a.radius + b.radius - dot(offset, normal), 0.0F) : old.initial_penetration);
     fields.set(PenaltyFields::kLoad, 0.0F);
     fields.set(PenaltyFields::kShear, widen(force - old.normal * dot(force, old.normal)));
     fields.set(PenaltyFields::kSummed, widen(Vec3(0)));
@@ -131,9 +132,10 @@ struct CommitPenaltyContacts {
         (radius_a > 0 ? normal * radius_a : vector(PenaltyFields::kOffset) - normal * (radius_b + separation));
     const Vec3 shear = narrow(laid_flat(fields.get3(PenaltyFields::kShear), widen(normal)));
     const PointRange points = PointRange::of(row * records_in_bin(1, solver.has_effects()), 1);
-    world.cache.contacts.set(row, {found.key(world, graph.pair[row]), points, normal, fields.get(PenaltyFields::kDebt),
-                                   flushed((shear + normal * fields.get(PenaltyFields::kLoad)) * h, kTiny), 0,
-                                   flushed(vector(PenaltyFields::kSummed), kTiny), 0});
+    world.cache.contacts.set(
+        row, {found.key(world, graph.pair[row]), points, normal, fields.get(PenaltyFields::kInitialPenetration),
+              flushed((shear + normal * fields.get(PenaltyFields::kLoad)) * h, kTiny), 0,
+              flushed(vector(PenaltyFields::kSummed), kTiny), 0});
     world.cache.points.set(points.first(), {arm, separation});
     if (!solver.has_effects()) return;
     const Vec3 moment = narrow(solver.template effects<float>(row).fields.get3(PenaltyEffectFields::kMoment));

@@ -52,7 +52,7 @@ class DemSystem final : public System<Target> {
     const ForceField field = ForceField::of(world_);
     const Count particles = step_.count(kBodies, layout_.any_particle_forces ? layout_.bodies : 0);
     for (Index i = 0; i < beats.count(); ++i) {
-      const auto forces = passes.over_strands(PenaltyForces<kTile, kHertz>{solver, beats[i]});
+      const auto forces = passes.over_thread_partitions(PenaltyForces<kTile, kHertz>{solver, beats[i]});
       const auto loads = passes.apply_loads(beats[i].kick, true, layout_.any_particle_forces);
       if (particles.most == 0 && loads.count.most == 0) {
         together(device_, forces);

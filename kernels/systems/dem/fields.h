@@ -19,12 +19,12 @@ struct PenaltyFields {
   static constexpr Index kStiffness = 15;   // under Hertz's model, over √overlap
   static constexpr Index kDashpot = 16;     // under Hertz's model, over the fourth root of the overlap
   static constexpr Index kShearShare = 17;  // the tangential stiffness over the normal one
-  static constexpr Index kRepayment = 18;   // m/s, of the debt
+  static constexpr Index kRepayment = 18;   // m/s, of the initial penetration
   // These change with each substep. Forces are those on b.
-  static constexpr Index kDebt = 19;    // m: overlap that gives no force yet
-  static constexpr Index kLoad = 20;    // the normal force
-  static constexpr Index kShear = 21;   // the force in the tangential spring
-  static constexpr Index kSummed = 24;  // the impulse so far
+  static constexpr Index kInitialPenetration = 19;  // m: overlap that gives no force yet
+  static constexpr Index kLoad = 20;                // the normal force
+  static constexpr Index kShear = 21;               // the force in the tangential spring
+  static constexpr Index kSummed = 24;              // the impulse so far
   static constexpr Index kCount = 27;
 };
 static_assert(PenaltyFields::kCount <= RowFields{1}.count());

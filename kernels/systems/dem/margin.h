@@ -24,8 +24,8 @@ struct SetMargin {
 
   SCREE_HD void operator()(Index i) const {
     const auto top_speed = bit_cast<float>(world.world_counts[i * kWorldCounts + kWorldTopSpeed]);
-    const float most = world.terms_of(i).most_margin;
-    world.terms.writable(i, 1)->margin = min(top_speed * world.params.readable(0, 1)->dt, most);
+    const float most = world.params_of(i).most_margin;
+    world.world_params.writable(i, 1)->margin = min(top_speed * world.params.readable(0, 1)->dt, most);
   }
 };
 

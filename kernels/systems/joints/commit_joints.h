@@ -17,17 +17,17 @@ struct CommitJoints {
 
   template <class T>
   SCREE_INLINE void run(Index i) const {
-    const Index* seated = listed.readable(i, Lanes<T>::kWidth);
+    const Index* in_lanes = listed.readable(i, Lanes<T>::kWidth);
     Index acted = 0;
     for (Index lane = 0; lane < Lanes<T>::kWidth; ++lane) acted |= (results.acted(i + lane) ? 1U : 0U) << lane;
     Reading<T> reading{T(0.0F), T(0.0F)};
     if (acted != 0) {
       reading = JointGauge{world, joints}.measure<T>(
-          [&](Index lane) { return seated[((acted >> lane) & 1U) != 0 ? lane : Lanes<T>::lowest(acted)]; });
+          [&](Index lane) { return in_lanes[((acted >> lane) & 1U) != 0 ? lane : Lanes<T>::lowest(acted)]; });
     }
     for (Index lane = 0; lane < Lanes<T>::kWidth; ++lane) {
-      if (seated[lane] == kNoIndex) continue;
-      commit(i + lane, seated[lane], ((acted >> lane) & 1U) != 0,
+      if (in_lanes[lane] == kNoIndex) continue;
+      commit(i + lane, in_lanes[lane], ((acted >> lane) & 1U) != 0,
              {Lanes<T>::lane(reading.position, lane), Lanes<T>::lane(reading.velocity, lane)});
     }
   }
@@ -53,8 +53,8 @@ struct CommitJoints {
     settle(holds, ends.member_b, bodies.b, ends.tie_b);
   }
 
-  SCREE_INLINE void settle(bool holds, Index member, Index body, Index tie) const {
-    if (!holds && tie != kNoIndex) world.ties.others.set(tie, Index{kNoIndex});
+  SCREE_INLINE void settle(bool holds, Index member, Index body, Index exclusion) const {
+    if (!holds && exclusion != kNoIndex) world.exclusions.others.set(exclusion, Index{kNoIndex});
     if (body == kNoIndex) return;
     // Only sleep asks what is adrift.
     if (holds && world.bodies.rest.size() > 0) supports.atomic_max(body, 1);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/device/lanes.h"
+#include "kernels/core/math/lanes.h"
 #include "kernels/core/state/joints.h"
 
 namespace scree::kernels {

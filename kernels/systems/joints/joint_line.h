@@ -9,10 +9,10 @@ template <class T, Index kTile>
 struct JointLine {
   using Lane = T;
 
-  Seat<MaskedRow<T, kTile>> seat;
+  JointLane<MaskedRow<T, kTile>> joint_lane;
   MaskedRow<T, kTile> row_fields;
-  Proxies<T, ProxiesOfSeats<&SeatProxies::a>> a;
-  Proxies<T, ProxiesOfSeats<&SeatProxies::b>> b;
+  SolverBodies<T, BodiesOfLanes<&LaneBodies::a>> a;
+  SolverBodies<T, BodiesOfLanes<&LaneBodies::b>> b;
   MaskOf<T> lanes;
   const StepParams& params;
 
@@ -33,7 +33,7 @@ struct PrepareLine {
 
   template <class Form, class Line, class T = typename Line::Lane>
   static SCREE_INLINE void run(const Line& line) {
-    JointRows<T, Form> rows = make_joint_rows<T, Form>(line.seat, line.a, line.b, line.params);
+    JointRows<T, Form> rows = make_joint_rows<T, Form>(line.joint_lane, line.a, line.b, line.params);
     line.apply(rows, rows.total(rows.impulse));
     rows.each_field([&](Index field, T& number) { line.row_fields.set(field, number); });
   }
@@ -41,7 +41,7 @@ struct PrepareLine {
 
 // A joint that is about to break passes on little more than it bears, or it would stop what has struck it.
 template <class T, class Form, class Row>
-SCREE_INLINE void give_way(JointRows<T, Form>& rows, const Seat<Row>& seat, const StepParams& params,
+SCREE_INLINE void give_way(JointRows<T, Form>& rows, const JointLane<Row>& joint_lane, const StepParams& params,
                            Spatial<T>& change) {
   constexpr float kMostOverload = 1.25F;
   const Spatial<T> whole = rows.total(rows.impulse);
@@ -49,8 +49,8 @@ SCREE_INLINE void give_way(JointRows<T, Form>& rows, const Seat<Row>& seat, cons
     const T most = threshold * T(kMostOverload * params.substep) + T(kTiny);
     return most / max(length_of(impulse), most);
   };
-  const T share = min(share_borne(whole.linear, seat.core.get(CoreFields::kBreakForce)),
-                      share_borne(whole.angular, seat.frames.get(FrameFields::kBreakTorque)));
+  const T share = min(share_borne(whole.linear, joint_lane.core.get(CoreFields::kBreakForce)),
+                      share_borne(whole.angular, joint_lane.frames.get(FrameFields::kBreakTorque)));
   change = change - whole * (T(1.0F) - share);
   SCREE_UNROLL
   for (int i = 0; i < Form::kRows; ++i) rows.impulse[i] = rows.impulse[i] * share;
@@ -77,20 +77,20 @@ struct SolveLine {
       for (int i = 0; i < Form::kRows; ++i)
         rows.impulse[i] = select(waits, line.row_fields.get(static_cast<Index>(i)), rows.impulse[i]);
     }
-    if constexpr (Form::kKind == JointKind::kFixed) give_way(rows, line.seat, line.params, change);
+    if constexpr (Form::kKind == JointKind::kFixed) give_way(rows, line.joint_lane, line.params, change);
     line.apply(rows, change);
-    if (last) return record_joint_rows(rows, line.seat, line.params);
+    if (last) return record_joint_rows(rows, line.joint_lane, line.params);
     SCREE_UNROLL
     for (int i = 0; i < Form::kRows; ++i) line.row_fields.set(static_cast<Index>(i), rows.impulse[i]);
   }
 
  private:
-  template <class T, class ProxyOf>
-  static SCREE_INLINE Spatial<T> velocity_of(const Proxies<T, ProxyOf>& proxy) {
-    Spatial<T> own = proxy.velocity();
-    const MaskOf<T> is_piece = proxy.is_piece();
+  template <class T, class SolverBodyOf>
+  static SCREE_INLINE Spatial<T> velocity_of(const SolverBodies<T, SolverBodyOf>& solver_body) {
+    Spatial<T> own = solver_body.velocity();
+    const MaskOf<T> is_piece = solver_body.is_piece();
     if (!any_lane<T>(is_piece)) return own;
-    Spatial<T> rigid = proxy.rigid_velocity();
+    Spatial<T> rigid = solver_body.rigid_velocity();
     return {select(is_piece, rigid.linear, own.linear), select(is_piece, rigid.angular, own.angular)};
   }
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/systems/joints/joint_line.h"
-#include "kernels/systems/joints/proxy_exchange.h"
+#include "kernels/systems/joints/solver_body_exchange.h"
 
 // Gauss-Seidel over joints, between the Jacobi passes over contacts. Jacobi would carry a load one link a pass.
 namespace scree::kernels {
@@ -10,11 +10,11 @@ template <Index kTile>
 struct JointTiles {
   Span<const StepParams> params;
   Span<const Index> starts;
-  Span<const SeatProxies> proxies_of_seat;
-  SeatPools<kTile> seats;
-  Span<float> rows;  // by seat
+  Span<const LaneBodies> bodies_of_lane;
+  JointLanePools<kTile> joint_lanes;
+  Span<float> rows;  // by joint lane
 
-  [[nodiscard]] SCREE_INLINE Index seat(Index tile, Index lane, Index lines_done, bool backwards) const {
+  [[nodiscard]] SCREE_INLINE Index joint_lane(Index tile, Index lane, Index lines_done, bool backwards) const {
     return lane + (backwards ? starts[tile + 1] - (lines_done + 1) * kTile : starts[tile] + lines_done * kTile);
   }
   [[nodiscard]] SCREE_INLINE Index lines(Index tile) const { return (starts[tile + 1] - starts[tile]) / kTile; }
@@ -24,7 +24,7 @@ struct JointTiles {
 template <Index kTile, class Work>
 struct OverJoints {
   JointTiles<kTile> tiles;
-  Span<Twist> proxies;
+  Span<Twist> solver_bodies;
   Index first_tile;
   Work work;
 
@@ -33,15 +33,15 @@ struct OverJoints {
     const Index tile = first_tile + i / kTile;
     const Index lines = tiles.lines(tile);
     for (Index done = 0; done < lines; ++done) {
-      const Index seat = tiles.seat(tile, i % kTile, done, work.goes_backwards());
-      const SeatProxies* ends = tiles.proxies_of_seat.readable(seat, Lanes<T>::kWidth);
-      for (KindsAmong<T> kinds(tiles.seats.template at<T>(seat).core.get(CoreFields::kKind)); kinds.any();
+      const Index joint_lane = tiles.joint_lane(tile, i % kTile, done, work.goes_backwards());
+      const LaneBodies* ends = tiles.bodies_of_lane.readable(joint_lane, Lanes<T>::kWidth);
+      for (KindsAmong<T> kinds(tiles.joint_lanes.template at<T>(joint_lane).core.get(CoreFields::kKind)); kinds.any();
            kinds.next()) {
         const MaskOf<T> lanes = kinds.lanes();
-        JointLine<T, kTile> line{tiles.seats.template at<T>(seat, lanes),
-                                 {{tiles.rows, 0, kMostRowFields, seat}, lanes},
-                                 {proxies, {ends}},
-                                 {proxies, {ends}},
+        JointLine<T, kTile> line{tiles.joint_lanes.template at<T>(joint_lane, lanes),
+                                 {{tiles.rows, 0, kMostRowFields, joint_lane}, lanes},
+                                 {solver_bodies, {ends}},
+                                 {solver_bodies, {ends}},
                                  lanes,
                                  *tiles.params.readable(0, 1)};
         with_form(kinds.kind(), work, line);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/systems/joints/joint_pose.h"
-#include "kernels/systems/joints/proxies.h"
+#include "kernels/systems/joints/solver_bodies.h"
 
 // A joint is solved as one block. Its held rows are eliminated, so that a motor or a limit feels the inertia about the
 // anchor, and not just that about the centre of mass.

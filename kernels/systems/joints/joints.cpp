@@ -19,13 +19,14 @@ class JointsSystem final : public System<Target> {
     constexpr Lifetime kSolve{Stage::kSolve, Stage::kCommit};
     constexpr Lifetime kWholeStep{Stage::kBroadPhase, Stage::kCommit};
     const auto& joints = world_.joints;
-    const std::size_t seats = joints.joint_of_seat.size();
-    scratch.ask(kWholeStep, seats * CoreFields::kCount, seats_.core);
-    scratch.ask(kWholeStep, seats * FrameFields::kCount, seats_.frames);
-    scratch.ask(kWholeStep, seats * FreeFields::kCount, seats_.free);
-    scratch.ask(kSolve, seats * kMostRowFields, rows_);
-    scratch.ask(kSolve, joints.body_of_proxy.size() * Proxies<float, NeighbouringProxies>::kParts, proxies_);
-    scratch.ask(kSolve, joints.body_of_proxy.size() * OriginFields::kCount, origins_);
+    const std::size_t joint_lanes = joints.joint_of_lane.size();
+    scratch.ask(kWholeStep, joint_lanes * CoreFields::kCount, joint_lanes_.core);
+    scratch.ask(kWholeStep, joint_lanes * FrameFields::kCount, joint_lanes_.frames);
+    scratch.ask(kWholeStep, joint_lanes * FreeFields::kCount, joint_lanes_.free);
+    scratch.ask(kSolve, joint_lanes * kMostRowFields, rows_);
+    scratch.ask(kSolve, joints.body_of_solver_body.size() * SolverBodies<float, NeighbouringSolverBodies>::kParts,
+                solver_bodies_);
+    scratch.ask(kSolve, joints.body_of_solver_body.size() * OriginFields::kCount, origins_);
     clusters_.ask_for(scratch);
     mechanisms_.ask_for(scratch, step_.capacity);
   }
@@ -37,11 +38,11 @@ class JointsSystem final : public System<Target> {
 
   void list_body_data(BodyData<Target>& data) override {
     auto& joints = world_.joints;
-    data.add_column(joints.ties_of_body);
+    data.add_column(joints.exclusions_of_body);
     data.add_column(joints.link_of_body, kNoIndex);
     data.add_column(joints.cluster_of_body, kNoIndex);
     data.slots.insert(data.slots.end(), {joints.body_of_member.span(), joints.body_of_link.span(),
-                                         joints.body_of_proxy.span(), joints.ties.span()});
+                                         joints.body_of_solver_body.span(), joints.exclusions.span()});
   }
 
   void drive() override {
@@ -55,8 +56,8 @@ class JointsSystem final : public System<Target> {
   }
 
   void begin() override {
-    if (any_seated()) {
-      device_.for_each(seats(), BeginJoints<kTile>{view_, world_.joint_view(), seats_});
+    if (any_in_lanes()) {
+      device_.for_each(joint_lanes(), BeginJoints<kTile>{view_, world_.joint_view(), joint_lanes_});
       clusters_.find();
     }
     mechanisms_.find_links();
@@ -67,9 +68,10 @@ class JointsSystem final : public System<Target> {
 
   void begin_solve() override {
     mechanisms_.begin(solver_, clusters_.hefts());
-    if (!any_seated()) return;
-    device_.for_each_lane(proxies(), NoteOrigins<kTile>{view_.bodies, solver_, world_.joints.body_of_proxy.span(),
-                                                        origins_, mechanisms_.scratch().contacts});
+    if (!any_in_lanes()) return;
+    device_.for_each_lane(solver_bodies(),
+                          NoteOrigins<kTile>{view_.bodies, solver_, world_.joints.body_of_solver_body.span(), origins_,
+                                             mechanisms_.scratch().contacts});
   }
 
   void offer_links(Index done) override { mechanisms_.offer(solver_, done); }
@@ -78,14 +80,14 @@ class JointsSystem final : public System<Target> {
   void solve_pass(Index done, PassesDone passes) override {
     if (passes == kBeforePasses) mechanisms_.forecast(solver_, done);
     if (passes == kAfterPasses) mechanisms_.substep(solver_, done);
-    if (!any_seated()) return;
-    const ProxyExchange<kTile> exchange{solver_, world_.joints.body_of_proxy.span(), origins_};
-    device_.for_each_lane(proxies(), TakeProxies<kTile>{exchange, proxies_, passes});
+    if (!any_in_lanes()) return;
+    const SolverBodyExchange<kTile> exchange{solver_, world_.joints.body_of_solver_body.span(), origins_};
+    device_.for_each_lane(solver_bodies(), TakeSolverBodies<kTile>{exchange, solver_bodies_, passes});
     clusters_.add_strains(passes == kBeforePasses);
     if (passes == kBeforePasses) over_colours(PrepareLine{});
     over_colours(SolveLine{passes == kBeforePasses, passes == kAfterPasses});
     clusters_.fit(solver_, passes == kAfterPasses);
-    device_.for_each_lane(proxies(), HandBackProxies<kTile>{exchange, proxies_, passes});
+    device_.for_each_lane(solver_bodies(), HandBackSolverBodies<kTile>{exchange, solver_bodies_, passes});
   }
 
   void end_solve() override {
@@ -94,15 +96,16 @@ class JointsSystem final : public System<Target> {
   }
 
   void correct_positions() override {
-    if (any_seated()) clusters_.mend(solver_);
+    if (any_in_lanes()) clusters_.mend(solver_);
     mechanisms_.mend(solver_);
   }
 
   void commit() override {
-    if (any_seated()) {
+    if (any_in_lanes()) {
       const Joints joints = world_.joint_view();
-      device_.for_each_lane(seats(), CommitJoints<SeatedRecords<kTile>>{
-                                         view_, joints, joints.joint_of_seat, {seats_}, step_.graph.contacts});
+      device_.for_each_lane(
+          joint_lanes(),
+          CommitJoints<LaneRecords<kTile>>{view_, joints, joints.joint_of_lane, {joint_lanes_}, step_.graph.contacts});
     }
     mechanisms_.commit(solver_, step_.graph.contacts);
   }
@@ -116,33 +119,35 @@ class JointsSystem final : public System<Target> {
     return count_of(world_.joints.sizes.span(), which, most);
   }
   [[nodiscard]] Count joints() const { return count(kJointCount, world_.joints.specs.size()); }
-  [[nodiscard]] Count seats() const { return count(kSeatCount, world_.joints.joint_of_seat.size()); }
+  [[nodiscard]] Count joint_lanes() const { return count(kJointLaneCount, world_.joints.joint_of_lane.size()); }
 
-  [[nodiscard]] Count proxies() const { return count(kProxyCount, world_.joints.body_of_proxy.size()); }
-  [[nodiscard]] bool any_seated() const { return world_.joints.joint_of_seat.size() > 0; }
+  [[nodiscard]] Count solver_bodies() const {
+    return count(kSolverBodyCount, world_.joints.body_of_solver_body.size());
+  }
+  [[nodiscard]] bool any_in_lanes() const { return world_.joints.joint_of_lane.size() > 0; }
 
   template <class Work>
   void over_colours(Work work) const {
-    const JointTiles<kTile> tiles{world_.params.span(), world_.joints.first_seat.span(),
-                                  world_.joints.proxies_of_seat.span(), seats_, rows_};
+    const JointTiles<kTile> tiles{world_.params.span(), world_.joints.first_joint_lane.span(),
+                                  world_.joints.bodies_of_lane.span(), joint_lanes_, rows_};
     const bool backwards = work.goes_backwards();
     const std::vector<Index>& lanes = world_.joint_layout.colours;
-    auto first = static_cast<Index>(backwards ? world_.joints.first_seat.size() - 1 : 0);
+    auto first = static_cast<Index>(backwards ? world_.joints.first_joint_lane.size() - 1 : 0);
     for (Index done = 0; done < lanes.size(); ++done) {
       const auto colour = static_cast<Index>(backwards ? lanes.size() - 1 - done : done);
       if (backwards) first -= lanes[colour] / kTile;
       device_.for_each_lane(count(kLanesOfColours + colour, lanes[colour]),
-                            OverJoints<kTile, Work>{tiles, proxies_, first, work});
+                            OverJoints<kTile, Work>{tiles, solver_bodies_, first, work});
       if (!backwards) first += lanes[colour] / kTile;
     }
   }
 
   const SolverView<kTile>& solver_ = step_.solver;
-  SeatPools<kTile> seats_;
+  JointLanePools<kTile> joint_lanes_;
   Span<float> rows_;
-  Span<Twist> proxies_;
+  Span<Twist> solver_bodies_;
   Span<float> origins_;
-  ClusterSolver<Target> clusters_{device_, world_, seats_, proxies_};
+  ClusterSolver<Target> clusters_{device_, world_, joint_lanes_, solver_bodies_};
   MechanismSolver<Target> mechanisms_{device_, world_};
 };
 

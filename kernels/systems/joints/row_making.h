@@ -1,9 +1,9 @@
 #pragma once
 
+#include "kernels/systems/joints/joint_lanes.h"
 #include "kernels/systems/joints/joint_rows.h"
-#include "kernels/systems/joints/seats.h"
 
-// From a seat to a substep's rows, and from the solved rows back to the seat.
+// From a joint lane to a substep's rows, and from the solved rows back to the joint lane.
 namespace scree::kernels {
 
 // Of the last substep's impulses. A mechanism that a few passes cannot solve rings ever louder unless more than the
@@ -51,9 +51,9 @@ SCREE_INLINE T set_drive_row(JointRows<T, Form>& rows, const Row& free, T positi
 }
 
 template <class T, class Form, class Row>
-SCREE_INLINE void set_free_rows(JointRows<T, Form>& rows, const Seat<Row>& seat, T reading, T swing, T outwards,
-                                const StepParams& params) {
-  const Row& free = seat.free;
+SCREE_INLINE void set_free_rows(JointRows<T, Form>& rows, const JointLane<Row>& joint_lane, T reading, T swing,
+                                T outwards, const StepParams& params) {
+  const Row& free = joint_lane.free;
   T last_reading = free.get(FreeFields::kPosition);
   T turns = free.get(FreeFields::kTurns);
   T lead = free.get(FreeFields::kLead);
@@ -63,7 +63,7 @@ SCREE_INLINE void set_free_rows(JointRows<T, Form>& rows, const Seat<Row>& seat,
   rows.most_velocity = most_velocity_before(free.get(FreeFields::kUpper) - position, params);
   rows.limit_mass = inverse_or_zero(rows.at(Form::kLimit, Form::kLimit));
   if constexpr (Form::kKind == JointKind::kLimitedBall) {
-    const T room = seat.frames.get(FrameFields::kLength) - swing;
+    const T room = joint_lane.frames.get(FrameFields::kLength) - swing;
     rows.drive_resistance = inverse_or_zero(rows.at(Form::kDrive, Form::kDrive));
     rows.bias[Form::kDrive] = min(most_velocity_before(room, params), T(1e6F)) * rows.drive_resistance;
     rows.least_drive = T(-kHuge);
@@ -81,25 +81,27 @@ SCREE_INLINE void set_free_rows(JointRows<T, Form>& rows, const Seat<Row>& seat,
 }
 
 template <class Form, class T, class Row>
-SCREE_INLINE JointPose<T> pose_in(const Seat<Row>& seat, const Stance<T>& a, const Stance<T>& b) {
-  const auto frame = [&](Index field) { return has_frames(Form::kKind) ? seat.frames.get4(field) : WideQuat<T>{}; };
-  return {{seat.core.get3(CoreFields::kAnchorA), frame(FrameFields::kFrameA)},
-          {seat.core.get3(CoreFields::kAnchorB), frame(FrameFields::kFrameB)},
-          seat.core.get3(CoreFields::kOffset),
+SCREE_INLINE JointPose<T> pose_in(const JointLane<Row>& joint_lane, const Stance<T>& a, const Stance<T>& b) {
+  const auto frame = [&](Index field) {
+    return has_frames(Form::kKind) ? joint_lane.frames.get4(field) : WideQuat<T>{};
+  };
+  return {{joint_lane.core.get3(CoreFields::kAnchorA), frame(FrameFields::kFrameA)},
+          {joint_lane.core.get3(CoreFields::kAnchorB), frame(FrameFields::kFrameB)},
+          joint_lane.core.get3(CoreFields::kOffset),
           a,
           b};
 }
 
 // A joint that is not glue meets the mass of a piece's whole cluster.
-template <class T, class Form, class ProxiesA, class ProxiesB>
-SCREE_INLINE void factorize_on(JointRows<T, Form>& rows, const ProxiesA& a, const ProxiesB& b) {
+template <class T, class Form, class SolverBodiesA, class SolverBodiesB>
+SCREE_INLINE void factorize_on(JointRows<T, Form>& rows, const SolverBodiesA& a, const SolverBodiesB& b) {
   const Arms<T> arms = rows.arms;
-  const auto mobility_of = [](const auto& proxy, Wide3<T>& arm) {
-    Mobility<T> own = proxy.mobility();
-    if (Form::kKind == JointKind::kFixed || !any_lane<T>(proxy.is_piece())) return own;
-    const MaskOf<T> is_piece = proxy.is_piece();
-    const Mobility<T> whole = proxy.whole_mobility();
-    arm = select(is_piece, arm + proxy.arm_in_whole(), arm);
+  const auto mobility_of = [](const auto& solver_body, Wide3<T>& arm) {
+    Mobility<T> own = solver_body.mobility();
+    if (Form::kKind == JointKind::kFixed || !any_lane<T>(solver_body.is_piece())) return own;
+    const MaskOf<T> is_piece = solver_body.is_piece();
+    const Mobility<T> whole = solver_body.whole_mobility();
+    arm = select(is_piece, arm + solver_body.arm_in_whole(), arm);
     return Mobility<T>{select(is_piece, whole.inverse_mass, own.inverse_mass),
                        {select(is_piece, whole.inverse_inertia.diagonal, own.inverse_inertia.diagonal),
                         select(is_piece, whole.inverse_inertia.off, own.inverse_inertia.off)}};
@@ -111,27 +113,28 @@ SCREE_INLINE void factorize_on(JointRows<T, Form>& rows, const ProxiesA& a, cons
 }
 
 // With the last substep's impulses as its warm start.
-template <class T, class Form, class Row, class ProxiesA, class ProxiesB>
-SCREE_INLINE JointRows<T, Form> make_joint_rows(const Seat<Row>& seat, const ProxiesA& a, const ProxiesB& b,
-                                                const StepParams& params) {
-  JointPose<T> pose = pose_in<Form>(seat, a.stance(), b.stance());
+template <class T, class Form, class Row, class SolverBodiesA, class SolverBodiesB>
+SCREE_INLINE JointRows<T, Form> make_joint_rows(const JointLane<Row>& joint_lane, const SolverBodiesA& a,
+                                                const SolverBodiesB& b, const StepParams& params) {
+  JointPose<T> pose = pose_in<Form>(joint_lane, a.stance(), b.stance());
   const Wide3<T> none = widen<T>(Vec3(0));
   JointRows<T, Form> rows;
   rows.arms = pose.arms();
   Spatial<T> veer{pose.veer(Form::kKind, a.coasting(), b.coasting(), params.substep) * T(0.5F * params.substep), none};
-  Spatial<T> warm{seat.core.get3(CoreFields::kPush),
-                  Form::kHeld > Form::kLinear ? seat.frames.get3(FrameFields::kTwist) : none};
+  Spatial<T> warm{joint_lane.core.get3(CoreFields::kPush),
+                  Form::kHeld > Form::kLinear ? joint_lane.frames.get3(FrameFields::kTwist) : none};
   SCREE_UNROLL
   for (int i = 0; i < Form::kRows; ++i) {
     if (i >= Form::kHeld) continue;
     const Coordinate<T> held = pose.template held<Form>(i);
-    const T error = Form::kKind == JointKind::kRod ? held.value - seat.frames.get(FrameFields::kLength) : held.value;
+    const T error =
+        Form::kKind == JointKind::kRod ? held.value - joint_lane.frames.get(FrameFields::kLength) : held.value;
     rows.direction[i] = held.direction;
     rows.bias[i] = min(max(error * T(kJointRecovery * params.substep_rate), T(-kFastestClosing)), T(kFastestClosing));
     if (Form::is_linear(i)) rows.bias[i] = rows.bias[i] + rows.along(i, veer);
     rows.impulse[i] = rows.along(i, warm) * T(kWarmShare);
     if constexpr (Form::kKind == JointKind::kFixed) {
-      const MaskOf<T> glued = seat.core.get(CoreFields::kGlued) > T(0.0F);
+      const MaskOf<T> glued = joint_lane.core.get(CoreFields::kGlued) > T(0.0F);
       rows.bias[i] = select(glued, T(0.0F), rows.bias[i]);
       rows.impulse[i] = select(glued, rows.along(i, warm), rows.impulse[i]);
     }
@@ -143,7 +146,7 @@ SCREE_INLINE JointRows<T, Form> make_joint_rows(const Seat<Row>& seat, const Pro
     rows.direction[Form::kLimit] = free.direction;
     const T outwards = Form::kKind == JointKind::kTether ? rows.along(Form::kLimit, veer) : T(0.0F);
     factorize_on(rows, a, b);
-    set_free_rows(rows, seat, free.value, driven.value, outwards, params);
+    set_free_rows(rows, joint_lane, free.value, driven.value, outwards, params);
   } else {
     factorize_on(rows, a, b);
   }
@@ -151,7 +154,8 @@ SCREE_INLINE JointRows<T, Form> make_joint_rows(const Seat<Row>& seat, const Pro
   if constexpr (Form::kKind == JointKind::kFixed) {
     SCREE_UNROLL
     for (int i = 0; i < Form::kRows; ++i) {
-      const T share = Form::is_linear(i) ? seat.core.get(CoreFields::kGlued) : seat.frames.get(FrameFields::kGlued);
+      const T share =
+          Form::is_linear(i) ? joint_lane.core.get(CoreFields::kGlued) : joint_lane.frames.get(FrameFields::kGlued);
       rows.at(i, i) = rows.at(i, i) * select(share > T(0.0F), share, T(1.0F));
     }
   }
@@ -161,37 +165,39 @@ SCREE_INLINE JointRows<T, Form> make_joint_rows(const Seat<Row>& seat, const Pro
 // After a substep's last pass. A joint breaks within the step, or a blow would be stopped by all that was still joined
 // to what it struck.
 template <class T, class Form, class Row>
-SCREE_INLINE void record_joint_rows(const JointRows<T, Form>& rows, const Seat<Row>& seat, const StepParams& params) {
+SCREE_INLINE void record_joint_rows(const JointRows<T, Form>& rows, const JointLane<Row>& joint_lane,
+                                    const StepParams& params) {
   Spatial<T> held = rows.total(rows.impulse, Form::kHeld);
   Spatial<T> all = rows.total(rows.impulse);
   const T zero(0.0F);
   const T rate = Form::kKind == JointKind::kTether
-                     ? select(seat.core.get(CoreFields::kCracked) > zero, zero, T(1 / params.dt))
+                     ? select(joint_lane.core.get(CoreFields::kCracked) > zero, zero, T(1 / params.dt))
                      : T(1 / params.dt);
   if constexpr (Form::kFree) {
     const T drive = flushed(rows.impulse[Form::kDrive], kTiny);
     const T limit = flushed(rows.impulse[Form::kLimit], kTiny);
     const MaskOf<T> grips = both(abs(drive) < rows.most_drive, limit == zero);
-    seat.free.set(FreeFields::kDrive, drive);
-    seat.free.set(FreeFields::kLimit, limit);
-    seat.free.set(FreeFields::kKeepsPace, select(grips, seat.free.get(FreeFields::kHoldsVelocity), zero));
+    joint_lane.free.set(FreeFields::kDrive, drive);
+    joint_lane.free.set(FreeFields::kLimit, limit);
+    joint_lane.free.set(FreeFields::kKeepsPace, select(grips, joint_lane.free.get(FreeFields::kHoldsVelocity), zero));
     if (Form::kKind != JointKind::kLimitedBall)
-      seat.free.set(FreeFields::kEffort, seat.free.get(FreeFields::kEffort) + drive * rate);
+      joint_lane.free.set(FreeFields::kEffort, joint_lane.free.get(FreeFields::kEffort) + drive * rate);
   }
   const auto exceeds = [](const Wide3<T>& load, T most) { return both(most<T(kHuge), length_of(load)> most); };
   const Wide3<T> force = all.linear * T(params.substep_rate);
-  MaskOf<T> breaks = exceeds(force, seat.core.get(CoreFields::kBreakForce));
+  MaskOf<T> breaks = exceeds(force, joint_lane.core.get(CoreFields::kBreakForce));
   if constexpr (Form::kHasAngularRows) {
     const Wide3<T> torque = all.angular * T(params.substep_rate);
-    breaks = either(breaks, exceeds(torque, seat.frames.get(FrameFields::kBreakTorque)));
-    seat.frames.set(FrameFields::kTwist, flushed(held.angular, kTiny));
-    seat.frames.set(FrameFields::kTorque,
-                    select(breaks, torque, seat.frames.get3(FrameFields::kTorque) + all.angular * rate));
+    breaks = either(breaks, exceeds(torque, joint_lane.frames.get(FrameFields::kBreakTorque)));
+    joint_lane.frames.set(FrameFields::kTwist, flushed(held.angular, kTiny));
+    joint_lane.frames.set(FrameFields::kTorque,
+                          select(breaks, torque, joint_lane.frames.get3(FrameFields::kTorque) + all.angular * rate));
   }
-  seat.core.set(CoreFields::kPush, flushed(held.linear, kTiny));
-  seat.core.set(CoreFields::kForce, select(breaks, force, seat.core.get3(CoreFields::kForce) + all.linear * rate));
+  joint_lane.core.set(CoreFields::kPush, flushed(held.linear, kTiny));
+  joint_lane.core.set(CoreFields::kForce,
+                      select(breaks, force, joint_lane.core.get3(CoreFields::kForce) + all.linear * rate));
   if (any_lane<T>(breaks))
-    seat.core.set(CoreFields::kKind, select(breaks, T(CoreFields::kJustBroken), T(as_number(Form::kKind))));
+    joint_lane.core.set(CoreFields::kKind, select(breaks, T(CoreFields::kJustBroken), T(as_number(Form::kKind))));
 }
 
 }  // namespace scree::kernels

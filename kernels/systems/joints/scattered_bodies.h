@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/solve/solver_view.h"
-#include "kernels/systems/joints/proxies.h"
+#include "kernels/systems/joints/solver_bodies.h"
 
 namespace scree::kernels {
 

@@ -11,8 +11,8 @@ class ManifoldsSystem final : public System<Target> {
   using System::System;
 
   void reserve() override { narrow_phase_.ask_for(step_.scratch, step_.layout(), step_.capacity); }
-  void publish() override { step_.found = narrow_phase_.collisions(step_.found.probes, step_.found.moves); }
-  void collide() override { narrow_phase_.record(device_, view_, step_.found.probes, step_.found.moves, step_.pairs); }
+  void publish() override { step_.found = narrow_phase_.collisions(step_.found.proxies, step_.found.moves); }
+  void collide() override { narrow_phase_.record(device_, view_, step_.found.proxies, step_.found.moves, step_.pairs); }
 
  private:
   NarrowPhase<Target> narrow_phase_;

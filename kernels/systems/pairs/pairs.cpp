@@ -18,8 +18,8 @@ class PairsSystem final : public System<Target> {
 
   void publish() override {
     step_.pairs = broad_phase_.pairs();
-    step_.odometer = broad_phase_.grid().odometer;
-    step_.found.probes = broad_phase_.grid().probes;
+    step_.displacement = broad_phase_.grid().displacement;
+    step_.found.proxies = broad_phase_.grid().proxies;
     step_.found.moves = broad_phase_.grid().moves;
   }
 

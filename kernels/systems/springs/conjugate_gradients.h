@@ -2,7 +2,7 @@
 
 #include "kernels/core/state/world.h"
 
-// Solves implicit Euler's linear system over the knots, with the masses as the preconditioner. The form is
+// Solves implicit Euler's linear system over the nodes, with the masses as the preconditioner. The form is
 // Chronopoulos and Gear's, in which an iteration needs one reduction, not two.
 namespace scree::kernels {
 
@@ -31,7 +31,7 @@ struct alignas(8) DotProducts {
 template <template <class> class Array>
 struct SystemArrays {
   Array<SpringBlock> blocks;  // by link
-  // By knot.
+  // By node.
   Array<Float4> diagonal;  // the inverse along each free axis, else 0; then the value
   Array<Float4> solution;
   Array<Float4> residual;
@@ -44,19 +44,19 @@ struct SystemArrays {
 };
 
 struct LinearSystem : SystemArrays<Span> {
-  SCREE_INLINE void set_residual(Index knot, Vec3 value) const {
-    const Vec3 scaled = value * diagonal[knot].xyz();
-    residual.set(knot, pack(value));
-    correction.set(knot, pack(scaled, dot(value, scaled)));
+  SCREE_INLINE void set_residual(Index node, Vec3 value) const {
+    const Vec3 scaled = value * diagonal[node].xyz();
+    residual.set(node, pack(value));
+    correction.set(node, pack(scaled, dot(value, scaled)));
   }
 
   // The first guess is zero.
-  SCREE_INLINE void start(Index knot, Float4 own_diagonal, Vec3 right_side) const {
-    diagonal.set(knot, own_diagonal);
-    solution.set(knot, {});
-    direction.set(knot, {});
-    direction_response.set(knot, {});
-    set_residual(knot, right_side);
+  SCREE_INLINE void start(Index node, Float4 own_diagonal, Vec3 right_side) const {
+    diagonal.set(node, own_diagonal);
+    solution.set(node, {});
+    direction.set(node, {});
+    direction_response.set(node, {});
+    set_residual(node, right_side);
   }
 };
 
@@ -64,26 +64,26 @@ struct MultiplyCorrection {
   Forces forces;
   LinearSystem system;
 
-  SCREE_HD void operator()(Index knot) const {
-    const Vec3 own = system.correction[knot].xyz();
-    Vec3 product = own * system.diagonal[knot].w;
-    for (Index i = forces.first_link[knot]; i < forces.first_link[knot + 1]; ++i) {
+  SCREE_HD void operator()(Index node) const {
+    const Vec3 own = system.correction[node].xyz();
+    Vec3 product = own * system.diagonal[node].w;
+    for (Index i = forces.first_link[node]; i < forces.first_link[node + 1]; ++i) {
       const Index other = forces.links[i].other;
       product += system.blocks[i] * (other >= SpringLink::kAnchor ? own : own - system.correction[other].xyz());
     }
-    system.response.set(knot, pack(product, dot(product, own)));
+    system.response.set(node, pack(product, dot(product, own)));
   }
 };
 
-struct SumKnotChunks {
+struct SumNodeChunks {
   LinearSystem system;
   Index chunk_size;
 
   SCREE_HD void operator()(Index chunk) const {
     const Index end = min((chunk + 1) * chunk_size, static_cast<Index>(system.correction.size()));
     DotProducts sum{};
-    for (Index knot = chunk * chunk_size; knot < end; ++knot) {
-      sum = {sum.residual + system.correction[knot].w, sum.curvature + system.response[knot].w};
+    for (Index node = chunk * chunk_size; node < end; ++node) {
+      sum = {sum.residual + system.correction[node].w, sum.curvature + system.response[node].w};
     }
     system.chunk_sums.set(chunk, sum);
   }
@@ -96,9 +96,9 @@ struct PlanIteration {
   bool first;
 
   SCREE_HD void operator()() const {
-    if (!first && counters[kUnsolvedKnots] == 0) return;
+    if (!first && counters[kUnsolvedNodes] == 0) return;
     DotProducts sum{};
-    for (Index chunk = 0; chunk < counters[kKnotChunks]; ++chunk) {
+    for (Index chunk = 0; chunk < counters[kNodeChunks]; ++chunk) {
       const DotProducts part = system.chunk_sums[chunk];
       sum = {sum.residual + part.residual, sum.curvature + part.curvature};
     }
@@ -107,8 +107,8 @@ struct PlanIteration {
     const float carry = first ? 0 : sum.residual / before.residual;
     const float curvature = sum.curvature - carry * sum.residual / before.step;
     const bool solved = sum.residual < before.enough || curvature <= 0;
-    counters.set(kUnsolvedKnots, solved ? 0 : counters[kKnots]);
-    counters.set(kUnsolvedKnotChunks, solved ? 0 : counters[kKnotChunks]);
+    counters.set(kUnsolvedNodes, solved ? 0 : counters[kNodes]);
+    counters.set(kUnsolvedNodeChunks, solved ? 0 : counters[kNodeChunks]);
     if (!solved) system.iteration.set(0, {sum.residual / curvature, carry, sum.residual, before.enough});
   }
 };
@@ -116,14 +116,14 @@ struct PlanIteration {
 struct AdvanceSolution {
   LinearSystem system;
 
-  SCREE_HD void operator()(Index knot) const {
+  SCREE_HD void operator()(Index node) const {
     const Iteration now = system.iteration[0];
-    const Vec3 direction = system.correction[knot].xyz() + system.direction[knot].xyz() * now.carry;
-    const Vec3 response = system.response[knot].xyz() + system.direction_response[knot].xyz() * now.carry;
-    system.direction.set(knot, pack(direction));
-    system.direction_response.set(knot, pack(response));
-    system.solution.set(knot, pack(system.solution[knot].xyz() + direction * now.step));
-    system.set_residual(knot, system.residual[knot].xyz() - response * now.step);
+    const Vec3 direction = system.correction[node].xyz() + system.direction[node].xyz() * now.carry;
+    const Vec3 response = system.response[node].xyz() + system.direction_response[node].xyz() * now.carry;
+    system.direction.set(node, pack(direction));
+    system.direction_response.set(node, pack(response));
+    system.solution.set(node, pack(system.solution[node].xyz() + direction * now.step));
+    system.set_residual(node, system.residual[node].xyz() - response * now.step);
   }
 };
 
@@ -132,9 +132,9 @@ class ConjugateGradients {
  public:
   void size_for(Device& device, const Layout& layout, std::size_t links) {
     arrays_.blocks.reset(device, links);
-    reset_all(device, layout.knots, arrays_.diagonal, arrays_.solution, arrays_.residual, arrays_.correction,
+    reset_all(device, layout.nodes, arrays_.diagonal, arrays_.solution, arrays_.residual, arrays_.correction,
               arrays_.response, arrays_.direction, arrays_.direction_response);
-    arrays_.chunk_sums.reset(device, round_up(layout.knots, layout.knot_chunk) / layout.knot_chunk);
+    arrays_.chunk_sums.reset(device, round_up(layout.nodes, layout.node_chunk) / layout.node_chunk);
     arrays_.iteration.reset(device, 1);
   }
 
@@ -144,17 +144,17 @@ class ConjugateGradients {
              arrays_.direction_response.span(), arrays_.chunk_sums.span(), arrays_.iteration.span()}};
   }
 
-  // After every knot has been started.
+  // After every node has been started.
   void record(Device& device, const Layout& layout, Counters counters, const Forces& forces) const {
     const LinearSystem system = this->system();
     for (Index done = 0; done < layout.implicit_iterations; ++done) {
       const bool first = done == 0;
-      device.for_each(count_of(counters, first ? kKnots : kUnsolvedKnots, layout.knots),
+      device.for_each(count_of(counters, first ? kNodes : kUnsolvedNodes, layout.nodes),
                       MultiplyCorrection{forces, system});
-      device.for_each(count_of(counters, first ? kKnotChunks : kUnsolvedKnotChunks, system.chunk_sums.size()),
-                      SumKnotChunks{system, layout.knot_chunk});
+      device.for_each(count_of(counters, first ? kNodeChunks : kUnsolvedNodeChunks, system.chunk_sums.size()),
+                      SumNodeChunks{system, layout.node_chunk});
       device.once(PlanIteration{counters, system, first});
-      device.for_each(count_of(counters, kUnsolvedKnots, layout.knots), AdvanceSolution{system});
+      device.for_each(count_of(counters, kUnsolvedNodes, layout.nodes), AdvanceSolution{system});
     }
   }
 

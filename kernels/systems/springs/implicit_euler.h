@@ -27,18 +27,18 @@ struct LineariseSprings {
   Span<const Float4> pushed;
   LinearSystem system;
 
-  SCREE_HD void operator()(Index knot) const {
+  SCREE_HD void operator()(Index node) const {
     const Forces& forces = field.forces;
-    const Index body = forces.body_of_knot[knot];
+    const Index body = forces.body_of_node[node];
     if (field.is_gone(body) || !field.world.bodies.traits[body].is_awake_particle()) {
-      for (Index i = forces.first_link[knot]; i < forces.first_link[knot + 1]; ++i) system.blocks.set(i, {Vec3(0), 0});
-      return system.start(knot, {}, Vec3(0));
+      for (Index i = forces.first_link[node]; i < forces.first_link[node + 1]; ++i) system.blocks.set(i, {Vec3(0), 0});
+      return system.start(node, {}, Vec3(0));
     }
     const float h = field.world.params.readable(0, 1)->substep;
     const Phase own = now(body);
     const FinePoint position = centre_of(field.world.bodies, body);
     LoneEquation equation = lone_equation(field, body, own, pushed[body].xyz());
-    for (Index i = forces.first_link[knot]; i < forces.first_link[knot + 1]; ++i) {
+    for (Index i = forces.first_link[node]; i < forces.first_link[node + 1]; ++i) {
       const SpringLink link = forces.links[i];
       const Stretch stretch = field.stretch(link, position, own, now);
       const float stiffness = stretch.taut ? link.stiffness * h * h : 0.0F;
@@ -48,7 +48,7 @@ struct LineariseSprings {
       equation.right_side += stretch.force(link) * h + elastic * stretch.velocity;
       system.blocks.set(i, {stretch.axis * sqrt(stiffness * slack + link.damping * h), elastic.across});
     }
-    system.start(knot, equation.diagonal, equation.right_side);
+    system.start(node, equation.diagonal, equation.right_side);
   }
 };
 
@@ -62,12 +62,12 @@ struct ProposeImplicit {
     if (!field.world.bodies.traits[body].is_awake_particle()) return;
     const Phase own = Phase::from(particles.now[body]);
     const Vec3 pushed = particles.pushed[body].xyz();
-    const Index knot = field.knot_of(body);
+    const Index node = field.node_of(body);
     const auto alone = [&] {
       const LoneEquation equation = lone_equation(field, body, own, pushed);
       return equation.right_side * equation.diagonal.xyz();
     };
-    const Vec3 velocity = own.velocity + ((knot == kNoIndex ? alone() : solution[knot].xyz()) - pushed);
+    const Vec3 velocity = own.velocity + ((node == kNoIndex ? alone() : solution[node].xyz()) - pushed);
     particles.propose(body, {velocity * field.world.params.readable(0, 1)->substep, velocity});
   }
 };

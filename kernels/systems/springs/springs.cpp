@@ -24,7 +24,7 @@ class SpringsSystem final : public System<Target> {
   }
 
   void publish() override { step_.phases = now_.span(); }
-  void list_body_data(BodyData<Target>& data) override { data.slots.push_back(world_.forces.body_of_knot.span()); }
+  void list_body_data(BodyData<Target>& data) override { data.slots.push_back(world_.forces.body_of_node.span()); }
 
   [[nodiscard]] bool acts_in_substeps() const override { return layout_.integrates_particles(); }
 
@@ -55,8 +55,8 @@ class SpringsSystem final : public System<Target> {
 
   void propose_implicit(const ForceField& field) const {
     const LinearSystem system = linear_solver_.system();
-    if (layout_.knots > 0) {
-      device_.for_each(step_.count(kKnots, layout_.knots),
+    if (layout_.nodes > 0) {
+      device_.for_each(step_.count(kNodes, layout_.nodes),
                        LineariseSprings{field, {now_.span()}, pushed_.span(), system});
       linear_solver_.record(device_, layout_, view_.counters, field.forces);
     }

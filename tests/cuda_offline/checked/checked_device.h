@@ -24,7 +24,7 @@ using kernels::Span;
 class CheckedDevice {
  public:
   static constexpr Index kTile = 32;  // as on the GPU
-  static constexpr bool kHasStrands = false;
+  static constexpr bool kHasThreadPartitions = false;
 
   using Memory = std::unique_ptr<void, std::function<void(void*)>>;
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/core/device/span.h"
+#include "kernels/core/base/span.h"
 
 namespace scree::checked {
 

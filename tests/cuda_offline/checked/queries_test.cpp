@@ -16,7 +16,7 @@ namespace {
 TEST(CheckedQueries, HaveNoRaceAndGiveTheCpusBitsInShuffledOrder) {
   for (const int bodies : {0, 6, 7, 63, 600}) {
     SCOPED_TRACE(bodies);
-    const DeviceImage image = image_of(scene_of_every_shape(2, bodies, 10));
+    const StagedWorld image = image_of(scene_of_every_shape(2, bodies, 10));
     const std::vector<kernels::Ray> rays = random_rays(2, 1000, bodies, 10);
     RayWorld<kernels::CpuDevice> on_cpu(image, 1, 1, kRayMemory);
     RayWorld<checked::CheckedDevice> checked(image, 1);
@@ -29,12 +29,12 @@ TEST(CheckedQueries, HaveNoRaceAndGiveTheCpusBitsInShuffledOrder) {
 TEST(CheckedQueries, OfManyWorldsHaveNoRaceAndGiveWhatOneTreeOverThemAllGives) {
   constexpr int kBodies = 600;
   constexpr kernels::Index kWorlds = 7;
-  DeviceImage image = image_of(scene_of_every_shape(2, kBodies, 10));
+  StagedWorld image = image_of(scene_of_every_shape(2, kBodies, 10));
   std::vector<kernels::Ray> rays = random_rays(2, 1000, kBodies, 10);
   for (std::size_t i = 0; i < image.bodies.traits.size(); ++i) image.bodies.traits[i].world = i % (kWorlds - 1);
   for (std::size_t i = 0; i < rays.size(); ++i) rays[i].world = i % kWorlds;
   RayWorld<kernels::CpuDevice> ungrouped(image, 1, 1, kRayMemory);
-  image.terms.resize(kWorlds);
+  image.world_params.resize(kWorlds);
   RayWorld<checked::CheckedDevice> checked(image, 1);
   EXPECT_EQ(count_unequal(checked.cast(rays), ungrouped.cast(rays)), 0);
 }

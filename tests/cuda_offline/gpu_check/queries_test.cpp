@@ -14,7 +14,7 @@ TEST(CudaQueries, GiveTheCpusBits) {
   if (!cuda.usable) GTEST_SKIP() << "cuda is not usable: " << cuda.detail;
   for (const int bodies : {0, 5, 600}) {
     SCOPED_TRACE(bodies);
-    const DeviceImage image = image_of(scene_of_every_shape(1, bodies, 10));
+    const StagedWorld image = image_of(scene_of_every_shape(1, bodies, 10));
     const std::vector<kernels::Ray> rays = random_rays(1, 2000, bodies, 10);
     RayWorld<kernels::CpuDevice> on_cpu(image, 1, 1, kRayMemory);
     RayWorld<kernels::CudaDevice> on_cuda(image, kernels::CudaOptions{});

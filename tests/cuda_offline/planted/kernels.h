@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/device/span.h"
+#include "kernels/core/base/span.h"
 #include "kernels/core/math/vector.h"
 
 // Kernels in which the tests plant faults. They go through the shipped CudaDevice.

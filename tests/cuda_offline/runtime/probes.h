@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "kernels/core/device/portable.h"
+#include "kernels/core/base/portable.h"
 
 // Small kernels with which the stand-in is itself tested.
 namespace scree::emulator {

@@ -25,7 +25,7 @@ using kernels::Span;
 class CountingDevice {
  public:
   static constexpr Index kTile = 32;
-  static constexpr bool kHasStrands = false;
+  static constexpr bool kHasThreadPartitions = false;
 
   using Memory = kernels::CountedMemory;
 

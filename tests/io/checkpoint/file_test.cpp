@@ -7,7 +7,7 @@
 #include "host/io/checkpoint/checkpoint_file.h"
 #include "host/io/checkpoint/scene_columns.h"
 #include "host/model/model.h"
-#include "host/sim/staging/device_image.h"
+#include "host/sim/staging/staged_world.h"
 #include "scree/world.h"
 #include "tests/cuda_offline/small_scenes.h"
 #include "tests/geometry/refusal.h"
@@ -93,7 +93,7 @@ TEST_F(CheckpointFile, AColumnThatWouldInflateHugelyIsRefusedFirst) {
 
 TEST_F(CheckpointFile, AStateThatDoesNotFitItsSceneNeverReachesAKernel) {
   const Scene scene = small_scene("stack_and_pusher");
-  const SavedState sound{.bodies = make_device_image(build_model(scene)).bodies,
+  const SavedState sound{.bodies = stage_world(build_model(scene)).bodies,
                          .last_step = {},
                          .dormant = {},
                          .prepared = {},

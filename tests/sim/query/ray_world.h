@@ -13,8 +13,8 @@ namespace scree::test {
 template <class Device>
 struct RayWorld {
   template <class... Arguments>
-  explicit RayWorld(const DeviceImage& image, Arguments... arguments)
-      : device(arguments...), world(upload(device, image)) {
+  explicit RayWorld(const StagedWorld& staged, Arguments... arguments)
+      : device(arguments...), world(upload(device, staged)) {
     queries.build(input());
   }
 
@@ -45,7 +45,7 @@ struct RayWorld {
 
 inline constexpr std::size_t kRayMemory = std::size_t{1} << 32U;
 
-inline DeviceImage image_of(const Scene& scene) { return make_device_image(build_model(scene)); }
+inline StagedWorld image_of(const Scene& scene) { return stage_world(build_model(scene)); }
 inline Vec3 as_scene(const glm::dvec3& v) { return {v.x, v.y, v.z}; }
 inline Quat as_scene(const glm::dquat& q) { return {q.x, q.y, q.z, q.w}; }
 

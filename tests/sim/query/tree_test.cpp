@@ -69,14 +69,14 @@ TEST(BodyTree, HoldsEachBodyOnceForAnyCount) {
 }
 
 TEST(BodyTree, GivesTheSameBitsForAnyOrderAndThreadCount) {
-  const DeviceImage image = image_of(scene_of_every_shape(3, 1200, 12));
+  const StagedWorld staged = image_of(scene_of_every_shape(3, 1200, 12));
   const std::vector<kernels::Ray> rays = random_rays(3, 4000, 1200, 12);
-  const std::vector<kernels::RayHit> expected = CpuRayWorld(image, 1, 1, kRayMemory).cast(rays);
-  EXPECT_EQ(count_unequal(CpuRayWorld(image, 3, 1, kRayMemory).cast(rays), expected), 0);
+  const std::vector<kernels::RayHit> expected = CpuRayWorld(staged, 1, 1, kRayMemory).cast(rays);
+  EXPECT_EQ(count_unequal(CpuRayWorld(staged, 3, 1, kRayMemory).cast(rays), expected), 0);
 
   // The order of other places, refitted, is as bad as any.
   CpuRayWorld shuffled(image_of(scene_of_every_shape(4, 1200, 12)), 1, 1, kRayMemory);
-  shuffled.world = upload(shuffled.device, image);
+  shuffled.world = upload(shuffled.device, staged);
   shuffled.queries.refit(shuffled.input());
   EXPECT_EQ(count_unequal(shuffled.cast(rays), expected), 0);
 }
@@ -108,14 +108,14 @@ TEST(BodyTree, LeavesOutWhatIsWaitingGoneOrInAnotherWorld) {
   Scene scene;
   scene.add(Shape::sphere(0.4));
   for (int i = 0; i < 4; ++i) scene.add(Body{.position = {static_cast<double>(i), 0, 0}});
-  DeviceImage image = image_of(scene);
-  image.bodies.traits[0].flags |= kernels::kWaiting;
-  image.bodies.traits[1].flags |= kernels::kGone;
-  image.bodies.traits[2].world = 1;
+  StagedWorld staged = image_of(scene);
+  staged.bodies.traits[0].flags |= kernels::kWaiting;
+  staged.bodies.traits[1].flags |= kernels::kGone;
+  staged.bodies.traits[2].world = 1;
   const kernels::Ray ray{{-1, 0, 0}, 9, {1, 0, 0}};
   kernels::Ray in_the_other = ray;
   in_the_other.world = 1;
-  const auto hits = CpuRayWorld(image, 1, 1, kRayMemory).cast({ray, in_the_other});
+  const auto hits = CpuRayWorld(staged, 1, 1, kRayMemory).cast({ray, in_the_other});
   EXPECT_EQ(hits[0].body, 3);
   EXPECT_EQ(hits[1].body, 2);
 }

@@ -38,7 +38,7 @@ CpuDevice::Memory CpuDevice::allocate(std::size_t bytes) {
   return counted(memory, bytes, bytes_held_, [bytes](void* block) { free_host_block(block, bytes); });
 }
 
-// All or one, since each has its strand.
+// All or one, since each has its thread partition.
 Index CpuDevice::threads_for(Index elements, Index elements_a_thread) const {
   return elements >= 2 * elements_a_thread ? threads_ : 1;
 }
@@ -51,11 +51,11 @@ void CpuDevice::share_unevenly(Index elements, bool are_heavy, Job job) const {
   struct alignas(kCacheLine) Cursor {
     std::atomic<Index> taken{0};
   };
-  std::vector<Cursor> cursors(strands());
-  const std::uint64_t chunk = elements / (kChunksAShare * strands()) + 1;
+  std::vector<Cursor> cursors(thread_partitions());
+  const std::uint64_t chunk = elements / (kChunksAShare * thread_partitions()) + 1;
   on_threads(threads, [&](Index own) {
-    for (Index i = 0; i < strands(); ++i) {
-      const Index share = (own + i) % strands();
+    for (Index i = 0; i < thread_partitions(); ++i) {
+      const Index share = (own + i) % thread_partitions();
       while (cursors[share].taken.load(std::memory_order_relaxed) < kChunksAShare) {
         const Index k = cursors[share].taken.fetch_add(1, std::memory_order_relaxed);
         if (k >= kChunksAShare) break;
@@ -72,12 +72,12 @@ void CpuDevice::share_evenly(Count count, Job job) const {
   const Index threads = threads_for(elements, kElementsAThread);
   if (threads == 1) return job(0, elements);
   const std::uint64_t tiles = elements / kTile;
-  on_threads(threads, [&](Index strand) {
+  on_threads(threads, [&](Index thread_partition) {
     if (count.runs == 0) {
-      job(static_cast<Index>(tiles * strand / strands()) * kTile,
-          static_cast<Index>(tiles * (strand + 1) / strands()) * kTile);
+      job(static_cast<Index>(tiles * thread_partition / thread_partitions()) * kTile,
+          static_cast<Index>(tiles * (thread_partition + 1) / thread_partitions()) * kTile);
     }
-    for (Index run = strand * count.runs; run < (strand + 1) * count.runs; ++run) {
+    for (Index run = thread_partition * count.runs; run < (thread_partition + 1) * count.runs; ++run) {
       job(count.starts[run], count.starts[run + count.runs]);
     }
   });

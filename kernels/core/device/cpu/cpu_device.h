@@ -14,7 +14,7 @@ namespace scree::kernels {
 class CpuDevice {
  public:
   static constexpr Index kTile = 8;
-  static constexpr bool kHasStrands = true;
+  static constexpr bool kHasThreadPartitions = true;
 
   using Memory = CountedMemory;
 
@@ -24,7 +24,7 @@ class CpuDevice {
   CpuDevice(const CpuDevice&) = delete;
   CpuDevice& operator=(const CpuDevice&) = delete;
 
-  [[nodiscard]] Index strands() const { return threads_; }
+  [[nodiscard]] Index thread_partitions() const { return threads_; }
 
   [[nodiscard]] Index lanes_of_doubles() const { return simd_width_ > 1 ? Lanes<SimdDoubles>::kWidth : 1; }
 

@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "kernels/core/device/lanes.h"
+#include "kernels/core/math/lanes.h"
 
 // The CPU's lane types, on the compiler's vector extension.
 namespace scree::kernels {

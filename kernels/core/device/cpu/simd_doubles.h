@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/core/device/cpu/simd.h"
-#include "kernels/core/device/doubles.h"
+#include "kernels/core/math/doubles.h"
 
 namespace scree::kernels {
 

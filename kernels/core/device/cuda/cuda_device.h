@@ -17,7 +17,7 @@ struct Tallies;
 class CudaDevice : public CudaStream {
  public:
   static constexpr Index kTile = 32;
-  static constexpr bool kHasStrands = false;
+  static constexpr bool kHasThreadPartitions = false;
 
   explicit CudaDevice(const CudaOptions& options);
 

@@ -17,7 +17,7 @@ struct PublishLists {
   SCREE_HD void operator()() const {
     const Counters& counters = work.world.counters;
     require(counters, kBlowRows, max(counters[kWantedRows], counters[kBlowRows]), work.blows.size());
-    const bool runs = counters[kHalt] == kRunning;
+    const bool runs = counters[kStatus] == kRunning;
     counters.set(kListedRows, runs ? counters[kWantedRows] : 0);
     counters.set(kListedBodies, runs ? counters[kWantedBodies] : 0);
     counters.set(kUnsettled, counters[kStillMoving]);
@@ -263,7 +263,7 @@ SCREE_DEVICE void converge(const Team& team, const Blows<kTile>& work, Index pas
     const auto done = static_cast<float>(pass);
     team.for_each(work.rows(), RelaxBlows<kTile>{work, min(done / (done + 3), most_momentum)});
     const bool changed = team.read(work.world.counters.data() + kUnsettled) != 0;
-    if (!changed || team.read(work.world.counters.data() + kHalt) != kRunning) return;
+    if (!changed || team.read(work.world.counters.data() + kStatus) != kRunning) return;
     team.for_each(work.bodies(), SumBlows<kTile>{work, pinches});
     widen(pass);
   }

@@ -37,14 +37,14 @@ struct Blows : SparseWork<kTile> {
   // Whether a piece is struck as one with its cluster, whose root then stands for it.
   [[nodiscard]] SCREE_INLINE bool is_whole(Index body) const {
     if (!this->is_piece(body)) return false;
-    const auto noted = [&](Note note) { return this->clusters.noted(world.ties.cluster[body], note); };
+    const auto noted = [&](Note note) { return this->clusters.noted(world.exclusions.cluster[body], note); };
     return noted(Note::kStruck) + noted(Note::kFrail) + noted(Note::kLocked) == 0;
   }
   [[nodiscard]] SCREE_INLINE Index struck_as(Index body) const {
-    return is_whole(body) ? this->body_of_proxy[world.ties.cluster[body]] : body;
+    return is_whole(body) ? this->body_of_solver_body[world.exclusions.cluster[body]] : body;
   }
   [[nodiscard]] SCREE_INLINE const Piece& piece_of(Index body) const {
-    return this->clusters.piece(this->clusters.proxy_of_body[body]);
+    return this->clusters.piece(this->clusters.solver_body_of_body[body]);
   }
   [[nodiscard]] SCREE_INLINE Wide3<float> arm_of(Index body) const {
     return is_whole(body) ? piece_of(body).arm : Wide3<float>{};

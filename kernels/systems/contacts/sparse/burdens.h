@@ -48,7 +48,7 @@ struct Burdens : Blows<kTile> {
     // Any faster, and the load would be thrown off. Only a deep overlap is worth that.
     const float recovery = max(0.1F * length(params().gravity) * params().substep, 100 * blow.tolerance);
     for (Index j = 0; j < row.at.points(); ++j) {
-      const float gap = forgiven(row.fields.get(row.at.separation(j)), row.fields.get(RowFields::kDebt));
+      const float gap = forgiven(row.fields.get(row.at.separation(j)), row.fields.get(RowFields::kInitialPenetration));
       const float now = gap + row.offset(j).normal_part(drift);
       blow.biases[j] = max(bias_at(now, params()), bias_at(min(now + kSlight * width, 0.0F), params()) - recovery);
       blow.applied[j] = blow.solved[j] = applied_impulse(row.fields, row.at, j, false);
@@ -100,7 +100,8 @@ struct FindStrains : Burdens<kTile> {
     const OneRow<kTile> row(this->solver, own.row);
     if (!this->is_compound(row.sides.a) || !this->is_compound(row.sides.b)) return;
     if (row.least_gap(row.lift_of(this->solver.drift)) < -kMostOverlap * own.width &&
-        row.fields.get(RowFields::kDebt) == 0 && row.load() > this->most_load(row.sides) && this->is_free(row.sides))
+        row.fields.get(RowFields::kInitialPenetration) == 0 && row.load() > this->most_load(row.sides) &&
+        this->is_free(row.sides))
       this->take_up(own.row);
   }
 };

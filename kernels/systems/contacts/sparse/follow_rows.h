@@ -84,7 +84,7 @@ struct FollowRows : Tracking<kTile> {
   SCREE_OUT_OF_LINE void follow(TrackedRow& own, const Motion& motion) const {
     const OneRow<kTile> row(solver, own.row);
     const bool is_loaded = row.load() > 0;
-    if (row.fields.get(RowFields::kDebt) > 0) return;
+    if (row.fields.get(RowFields::kInitialPenetration) > 0) return;
     const bool on_mesh = world.shape_of(row.sides.b).kind == ShapeKind::kMesh;
     if (opening && own.moved < kHuge && !is_loaded && !on_mesh && own.gaps[0] > near_of(own, motion)) {
       own.clearance = own.gaps[0] - 0.5F * kNear * own.width;

@@ -89,7 +89,8 @@ struct Impacts : Blows<kTile> {
     for (Index j = 0; j < kMaxPoints; ++j) {
       if (j >= row.at.points()) continue;
       const float now = -row.offset(j).normal_part(velocity) + ahead;
-      const float start = forgiven(row.fields.get(row.at.separation(j)), row.fields.get(RowFields::kDebt));
+      const float start =
+          forgiven(row.fields.get(row.at.separation(j)), row.fields.get(RowFields::kInitialPenetration));
       const float gap = closing.gaps[j] = max(start + row.offset(j).normal_part(drift), 0.0F);
       const float mean = now + 0.5F * gain * h;
       closing.closes[j] = mean * h > gap;
@@ -258,7 +259,7 @@ struct ListArrivals : SparseWork<kTile> {
     const Sides sides = this->solver.rows.sides[index];
     if (!(strikes(sides.a, sides.b) || strikes(sides.b, sides.a)) || !this->is_solved(index)) return;
     const OneRow<kTile> row(this->solver, index);
-    if (row.fields.get(RowFields::kRestitution) > 0 || row.fields.get(RowFields::kDebt) > 0) return;
+    if (row.fields.get(RowFields::kRestitution) > 0 || row.fields.get(RowFields::kInitialPenetration) > 0) return;
     const StepParams& params = *world.params.readable(0, 1);
     const Wide3<float> lift = row.lift_of(world.bodies.velocity);
     const float least = least_blow_squared(params, smaller_width(world.shape_of(sides.a), world.shape_of(sides.b)));

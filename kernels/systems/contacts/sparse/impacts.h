@@ -167,7 +167,7 @@ struct SolveImpacts {
   template <class Team>
   SCREE_DEVICE void operator()(const Team& team) const {
     const Index* counters = work.world.counters.data();
-    for (Index round = 1; team.read(counters + kWantedRows) > 0 && team.read(counters + kHalt) == kRunning; ++round) {
+    for (Index round = 1; team.read(counters + kWantedRows) > 0 && team.read(counters + kStatus) == kRunning; ++round) {
       // The pinched stop, what is left of that is found with their true masses, and then all rebound.
       for (Index phase = 0; phase < 3; ++phase) {
         if (phase == 2) team.for_each(work.rows(), BeginRebounds<kTile>{work});
@@ -177,7 +177,7 @@ struct SolveImpacts {
             team.for_each(work.bodies(), SpreadImpacts<kTile>{work, true, pass > 1});
         });
       }
-      if (work.world.ties.cluster.size() > 0) team.for_each(work.rows(), PushPieces<kTile>{work});
+      if (work.world.exclusions.cluster.size() > 0) team.for_each(work.rows(), PushPieces<kTile>{work});
       team.for_each(work.rows(), TallyImpacts<kTile>{work});
       team.for_each(work.bodies(), ApplyImpacts<kTile>{work});
       team.once(EmptyLists{work.world.counters});

@@ -93,7 +93,7 @@ struct SparseWork {
   LinkContacts of_links;
   Span<StruckLink> struck;
   Span<Borne> borne;
-  Span<const Index> body_of_proxy;
+  Span<const Index> body_of_solver_body;
   Span<Twist> phases;  // of particles, if an integrator moves them
   float lag;           // substeps, by which their velocities are behind their positions
   // By body.
@@ -115,7 +115,7 @@ struct SparseWork {
 
   [[nodiscard]] SCREE_INLINE bool is_dynamic(Index body) const { return world.bodies.traits[body].has(kDynamicBody); }
   [[nodiscard]] SCREE_INLINE bool is_piece(Index body) const {
-    return world.ties.cluster.size() > 0 && world.ties.cluster[body] != kNoIndex;
+    return world.exclusions.cluster.size() > 0 && world.exclusions.cluster[body] != kNoIndex;
   }
   [[nodiscard]] SCREE_INLINE float heft_of(Index body) const {
     return is_piece(body) ? clusters.heft_of_body[body] : 1.0F;
@@ -204,7 +204,7 @@ class SparseSolver {
     work.of_links = mechanisms.contacts;
     work.struck = mechanisms.struck;
     work.borne = mechanisms.borne;
-    work.body_of_proxy = world_.joints.body_of_proxy.span();
+    work.body_of_solver_body = world_.joints.body_of_solver_body.span();
     work.phases = phases;
     work.lag = world_.layout.scheme == Scheme::kSemiImplicitEuler ? 0.5F : 0.0F;
     return work;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/math/inertia.h"
+#include "kernels/core/state/inertia.h"
 #include "kernels/core/state/body_rotor.h"
 #include "kernels/systems/contacts/sparse/sparse_solver.h"
 
@@ -102,9 +102,9 @@ struct FindTracked : SparseWork<kTile> {
     if ((note & kTaut) != 0) return kTracked | kSteady;
     const Index contacts = solver.slots.contacts[body];
     const Shape* unscaled = world.shapes.table.readable(traits.shape, 1);
-    const bool has_escaped =
-        world.counters[kRedos] != 0 && (world.detour[body].xyz() != Vec3(0) || world.detour[body].w > 0);
-    if (unscaled->kind == ShapeKind::kSphere) return has_escaped ? Index{kTracked} : 0;
+    const bool needs_retry =
+        world.counters[kRedos] != 0 && (world.retry_travel[body].xyz() != Vec3(0) || world.retry_travel[body].w > 0);
+    if (unscaled->kind == ShapeKind::kSphere) return needs_retry ? Index{kTracked} : 0;
     const float dt = world.params.readable(0, 1)->dt;
     const Twist velocity = world.bodies.velocity[body];
     Vec3 spin = velocity.angular.xyz();
@@ -116,7 +116,7 @@ struct FindTracked : SparseWork<kTile> {
       return kTracked | kSteady;
     const bool is_compound = unscaled->kind == ShapeKind::kCompound;
     const float travel = is_compound ? length(velocity.linear.xyz()) * dt / world.bodies.position[body].w : 0.0F;
-    return has_escaped || turn * unscaled->swing_radius() + travel > kFar * unscaled->width ? Index{kTracked} : 0;
+    return needs_retry || turn * unscaled->swing_radius() + travel > kFar * unscaled->width ? Index{kTracked} : 0;
   }
 };
 

@@ -49,7 +49,7 @@ struct ListTracked : Tracking<kTile> {
     for (Index j = 0; j < row.at.points(); ++j) own.gaps[j] = row.fields.get(row.at.separation(j));
     if (this->solver.has_effects() && Cohesion::of(world, sides).pull > 0) own.is_steady = 1;
     this->tracked.set(place, own);
-    if (found.wear.size() > 0) found.wear.set(pair_of_row[index], float{kHuge});
+    if (found.drift.size() > 0) found.drift.set(pair_of_row[index], float{kHuge});
   }
 
  private:

@@ -16,14 +16,14 @@ void ClusterSolver<Device>::ask_for(Scratch<Device>& scratch) {
   scratch.ask(kWholeStep, most_pieces(), clusters_.pieces, clusters_.anchors, clusters_.forest.parent, clusters_.keys,
               clusters_.sorted);
   scratch.ask(kWholeStep, most_pieces() * static_cast<Index>(Note::kCount), clusters_.notes);
-  scratch.ask(kWholeStep, joints.cluster_of_body.size(), clusters_.proxy_of_body, clusters_.heft_of_body);
+  scratch.ask(kWholeStep, joints.cluster_of_body.size(), clusters_.solver_body_of_body, clusters_.heft_of_body);
   scratch.ask(kSolve, most_pieces(), sums_);
   scratch.ask(kSolve, joints.bonds.size(), structures_.springs);
   scratch.ask(kSolve, joints.nodes.size(), structures_.nodes, structures_.directions);
   scratch.ask(kSolve, joints.aggregates.size(), structures_.aggregates);
   scratch.ask(kSolve, joints.structures.size(), structures_.structures);
   scratch.ask(kSolve, world_.joint_layout.structure_blocks, structures_.blocks);
-  clusters_.proxy_bits = static_cast<Index>(std::bit_width(most_pieces()));
+  clusters_.solver_body_bits = static_cast<Index>(std::bit_width(most_pieces()));
   device_.reserve(most_pieces());
 }
 
@@ -32,18 +32,18 @@ void ClusterSolver<Device>::find() const {
   if (most_pieces() == 0) return;
   const WorldView world = world_.view();
   const Joints joints = world_.joint_view();
-  device_.for_each(count_of(joints.sizes, kProxyCount, most_pieces()), ClearClusters{joints, clusters_});
-  device_.for_each(count_of(joints.sizes, kSeatCount, joints.joint_of_seat.size()),
-                   JoinClusters<Device::kTile>{{world, joints, seats_, clusters_}});
+  device_.for_each(count_of(joints.sizes, kSolverBodyCount, most_pieces()), ClearClusters{joints, clusters_});
+  device_.for_each(count_of(joints.sizes, kJointLaneCount, joints.joint_of_lane.size()),
+                   JoinClusters<Device::kTile>{{world, joints, joint_lanes_, clusters_}});
   device_.for_each(pieces(), KeyPieces{clusters_});
-  device_.sort(clusters_.keys, clusters_.sorted, pieces(), 2 * clusters_.proxy_bits);
-  device_.for_each(pieces(), PlacePieces{world, joints.body_of_proxy, clusters_});
-  device_.for_each(glued_seats(), GlueJoints<Device::kTile>{{world, joints, seats_, clusters_}});
+  device_.sort(clusters_.keys, clusters_.sorted, pieces(), 2 * clusters_.solver_body_bits);
+  device_.for_each(pieces(), PlacePieces{world, joints.body_of_solver_body, clusters_});
+  device_.for_each(glued_joint_lanes(), GlueJoints<Device::kTile>{{world, joints, joint_lanes_, clusters_}});
 }
 
 template <class Device>
 auto ClusterSolver<Device>::fitting() const {
-  return ClusterFit{world_.view(), world_.joints.body_of_proxy.span(), proxies_, clusters_, sums_};
+  return ClusterFit{world_.view(), world_.joints.body_of_solver_body.span(), solver_bodies_, clusters_, sums_};
 }
 
 template <class Device>
@@ -53,7 +53,8 @@ void ClusterSolver<Device>::lend_masses(const View& solver) const {
   device_.for_each(pieces(), SumMasses{fitting()});
   device_.for_each(pieces(), ShareMasses{fitting()});
   device_.for_each(pieces(), LendMasses{fitting(), solver.masses});
-  device_.for_each(glued_seats(), SpareJoints<Device::kTile>{{world_.view(), world_.joint_view(), seats_, clusters_}});
+  device_.for_each(glued_joint_lanes(),
+                   SpareJoints<Device::kTile>{{world_.view(), world_.joint_view(), joint_lanes_, clusters_}});
 }
 
 template <class Device>
@@ -65,8 +66,8 @@ template <class Device>
 void ClusterSolver<Device>::fit(const View& solver, bool last) const {
   if (most_pieces() == 0) return;
   if (last) {
-    device_.for_each_lane(glued_seats(),
-                          LoosenPieces<Device::kTile>{world_.joints.proxies_of_seat.span(), seats_, clusters_});
+    device_.for_each_lane(glued_joint_lanes(),
+                          LoosenPieces<Device::kTile>{world_.joints.bodies_of_lane.span(), joint_lanes_, clusters_});
   }
   device_.for_each(pieces(), SumPieces<Device::kTile>{fitting(), solver});
   device_.for_each(pieces(), SolveClusters{fitting(), last});
@@ -93,7 +94,7 @@ void ClusterSolver<Device>::find_loads() const {
   const Joints joints = world_.joint_view();
   const Counters counters = world_.counters.span();
   const Equilibrium all{joints, structures_, counters};
-  const Bonds<Device::kTile> bonds{{world_.view(), joints, seats_, clusters_}, all};
+  const Bonds<Device::kTile> bonds{{world_.view(), joints, joint_lanes_, clusters_}, all};
   const Count aggregates = count(kOpenAggregates, joints.aggregates.size());
   const Count structures = count(kOpenStructures, joints.structures.size());
   const auto precondition = [&] { together(device_, Each{structures, SolveAggregates{all}}, Then{PlanRound{all}}); };
@@ -109,7 +110,7 @@ void ClusterSolver<Device>::find_loads() const {
     precondition();
   });
   device_.for_each(count(kGluedNodes, joints.nodes.size()), RecordLoads<Device::kTile>{bonds});
-  device_.for_each(glued_seats(), BreakOverloaded<Device::kTile>{bonds});
+  device_.for_each(glued_joint_lanes(), BreakOverloaded<Device::kTile>{bonds});
 }
 
 template class ClusterSolver<Target>;

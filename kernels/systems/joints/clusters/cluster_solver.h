@@ -1,10 +1,10 @@
 #pragma once
 
-#include "kernels/core/device/doubles.h"
 #include "kernels/core/device/scratch.h"
+#include "kernels/core/math/doubles.h"
 #include "kernels/solve/coupling/clusters.h"
 #include "kernels/solve/solver_view.h"
-#include "kernels/systems/joints/seats.h"
+#include "kernels/systems/joints/joint_lanes.h"
 
 // A cluster is the pieces of a dense mechanism that closed, fixed joints lead to. It moves as one rigid body.
 namespace scree::kernels {
@@ -32,9 +32,9 @@ class ClusterSolver {
  public:
   using View = SolverView<Device::kTile>;
 
-  ClusterSolver(Device& device, const WorldBuffers<Device>& world, const SeatPools<Device::kTile>& seats,
-                const Span<Twist>& proxies)
-      : device_(device), world_(world), seats_(seats), proxies_(proxies) {}
+  ClusterSolver(Device& device, const WorldBuffers<Device>& world, const JointLanePools<Device::kTile>& joint_lanes,
+                const Span<Twist>& solver_bodies)
+      : device_(device), world_(world), joint_lanes_(joint_lanes), solver_bodies_(solver_bodies) {}
 
   void ask_for(Scratch<Device>& scratch);
 
@@ -54,21 +54,21 @@ class ClusterSolver {
 
  private:
   [[nodiscard]] std::size_t most_pieces() const {
-    return world_.joints.cluster_of_body.size() > 0 ? world_.joints.body_of_proxy.size() : 0;
+    return world_.joints.cluster_of_body.size() > 0 ? world_.joints.body_of_solver_body.size() : 0;
   }
   // These are 0 in a step with no cluster.
   [[nodiscard]] Count count(Counter which, std::size_t most) const {
     return count_of(world_.counters.span(), which, most);
   }
-  [[nodiscard]] Count pieces() const { return count(kGluedProxies, most_pieces()); }
-  [[nodiscard]] Count glued_seats() const { return count(kGluedSeats, world_.joints.joint_of_seat.size()); }
+  [[nodiscard]] Count pieces() const { return count(kGluedSolverBodies, most_pieces()); }
+  [[nodiscard]] Count glued_joint_lanes() const { return count(kGluedJointLanes, world_.joints.joint_of_lane.size()); }
   [[nodiscard]] auto fitting() const;
   void find_loads() const;
 
   Device& device_;
   const WorldBuffers<Device>& world_;
-  const SeatPools<Device::kTile>& seats_;
-  const Span<Twist>& proxies_;
+  const JointLanePools<Device::kTile>& joint_lanes_;
+  const Span<Twist>& solver_bodies_;
   Clusters clusters_;
   Span<ClusterSum> sums_;
   StructureScratch structures_;

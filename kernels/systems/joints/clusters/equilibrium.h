@@ -110,7 +110,7 @@ struct Equilibrium {
 
 struct OpenStructures : Equilibrium {
   SCREE_HD void operator()() const {
-    if (counters[kGluedProxies] == 0) return;
+    if (counters[kGluedSolverBodies] == 0) return;
     counters.set(kGluedNodes, tables.sizes[kNodeCount]);
     counters.set(kOpenAggregates, tables.sizes[kAggregateCount]);
     counters.set(kOpenStructures, tables.sizes[kStructureCount]);

@@ -2,7 +2,7 @@
 
 #include "kernels/core/state/whole_mass.h"
 #include "kernels/systems/joints/clusters/cluster_solver.h"
-#include "kernels/systems/joints/proxies.h"
+#include "kernels/systems/joints/solver_bodies.h"
 
 // After each sweep over the joints, a cluster's pieces get the one rigid motion that has their momentum. What they had
 // besides is their strain, which only the next sweep sees. So the sweeps find the joints' loads, and move nothing.
@@ -33,16 +33,20 @@ SCREE_INLINE Symmetric3<double> inverse_of(const Symmetric3<double>& m) {
 
 struct ClusterFit {
   WorldView world;
-  Span<const Index> body_of_proxy;
-  Span<Twist> proxies;
+  Span<const Index> body_of_solver_body;
+  Span<Twist> solver_bodies;
   Clusters clusters;
   Span<ClusterSum> sums;  // by position in the sorted keys
 
-  [[nodiscard]] SCREE_INLINE Proxies<float, NeighbouringProxies> proxy(Index i) const { return {proxies, {i}}; }
-  [[nodiscard]] SCREE_INLINE const Piece& piece_at(Index position) const {
-    return clusters.piece(clusters.proxy_at(position));
+  [[nodiscard]] SCREE_INLINE SolverBodies<float, NeighbouringSolverBodies> solver_body(Index i) const {
+    return {solver_bodies, {i}};
   }
-  [[nodiscard]] SCREE_INLINE bool is_loose(Index proxy) const { return clusters.noted(proxy, Note::kLoose) != 0; }
+  [[nodiscard]] SCREE_INLINE const Piece& piece_at(Index position) const {
+    return clusters.piece(clusters.solver_body_at(position));
+  }
+  [[nodiscard]] SCREE_INLINE bool is_loose(Index solver_body) const {
+    return clusters.noted(solver_body, Note::kLoose) != 0;
+  }
 
   // Chunks are counted from their cluster's first piece, so no other cluster changes a sum.
   [[nodiscard]] SCREE_INLINE bool begins_chunk(Index position) const {
@@ -52,7 +56,7 @@ struct ClusterFit {
   template <class Visit>
   SCREE_INLINE void each_in_chunk(Index position, Visit visit) const {
     const Index end = min(position + kPiecesInAChunk, piece_at(position).end);
-    for (Index at = position; at < end; ++at) visit(clusters.proxy_at(at));
+    for (Index at = position; at < end; ++at) visit(clusters.solver_body_at(at));
   }
   template <class Visit>
   SCREE_INLINE void each_later_chunk(Index position, Visit visit) const {
@@ -61,26 +65,26 @@ struct ClusterFit {
   }
 };
 
-// Over proxies, before a sweep.
+// Over solver bodies, before a sweep.
 struct AddStrains : ClusterFit {
   bool first;  // of the substep's passes
 
   SCREE_HD void operator()(Index i) const {
     const Piece& piece = clusters.piece(i);
     if (piece.first == kNoIndex) return;
-    proxy(i).set_velocity(proxy(i).velocity() + piece.strain, proxy(i).mobility(), true);
+    solver_body(i).set_velocity(solver_body(i).velocity() + piece.strain, solver_body(i).mobility(), true);
     if (!first || clusters.noted(i, Note::kHung) == 0) return;
     const WideQuat<float> back = piece.turn.inverse();
     const Wide3<float> x = piece.inverse_inertia * back.axis(0);
     const Wide3<float> y = piece.inverse_inertia * back.axis(1);
     const Wide3<float> z = piece.inverse_inertia * back.axis(2);
     const auto joints = static_cast<float>(clusters.noted(piece.root, Note::kHangers));
-    proxy(i).show_whole(piece.inverse_mass * joints,
-                        Symmetric3<float>{{dot(back.axis(0), x), dot(back.axis(1), y), dot(back.axis(2), z)},
-                                          {dot(back.axis(1), z), dot(back.axis(2), x), dot(back.axis(0), y)}} *
-                            joints,
-                        piece.turn.rotate(piece.arm));
-    proxy(i).set_rigid_velocity(piece.before);
+    solver_body(i).show_whole(piece.inverse_mass * joints,
+                              Symmetric3<float>{{dot(back.axis(0), x), dot(back.axis(1), y), dot(back.axis(2), z)},
+                                                {dot(back.axis(1), z), dot(back.axis(2), x), dot(back.axis(0), y)}} *
+                                  joints,
+                              piece.turn.rotate(piece.arm));
+    solver_body(i).set_rigid_velocity(piece.before);
   }
 };
 
@@ -107,21 +111,21 @@ struct SumPieces : ClusterFit {
   }
 
   SCREE_INLINE void add(Index i, ClusterSum& sum) const {
-    const Index body = body_of_proxy[i];
+    const Index body = body_of_solver_body[i];
     const Float4 inverse = world.bodies.inverse_mass[body];
     const Wide3<double> start = doubled(clusters.piece(i).place);
-    const Wide3<double> place = start + doubled(proxy(i).stance().shift);
+    const Wide3<double> place = start + doubled(solver_body(i).stance().shift);
     Wide3<double> pivot = place;
-    Spatial<double> velocity = doubled(proxy(i).velocity());
-    Mobility<float> mobility = proxy(i).mobility();
+    Spatial<double> velocity = doubled(solver_body(i).velocity());
+    Mobility<float> mobility = solver_body(i).mobility();
     const Index anchor = clusters.anchors[i];
     if (anchor != kNoIndex) {
       mobility = {};
       velocity = {};
-      if (const Index held_by = body_of_proxy[anchor]; held_by != kNoIndex) {
-        pivot =
-            start + widen<double>(offset_between(world.bodies, body, held_by)) + doubled(proxy(anchor).stance().shift);
-        velocity = doubled(proxy(anchor).velocity()).at(place - pivot);
+      if (const Index held_by = body_of_solver_body[anchor]; held_by != kNoIndex) {
+        pivot = start + widen<double>(offset_between(world.bodies, body, held_by)) +
+                doubled(solver_body(anchor).stance().shift);
+        velocity = doubled(solver_body(anchor).velocity()).at(place - pivot);
       }
     }
     const Wide3<double> linear = doubled(mobility.inverse_mass) + widen<double>(Vec3(inverse.w)) * (1 / kHeld);
@@ -184,7 +188,7 @@ struct SolveClusters : ClusterFit {
   }
 };
 
-// Over proxies. For a substep's last pass they get the chords of their arcs.
+// Over solver bodies. For a substep's last pass they get the chords of their arcs.
 struct MovePieces : ClusterFit {
   bool last;
 
@@ -197,13 +201,13 @@ struct MovePieces : ClusterFit {
     }
     const StepParams* params = world.params.readable(0, 1);
     const ClusterSum& sum = *sums.readable(piece.first, 1);
-    const Wide3<float> arm = rounded(doubled(piece.place) + doubled(proxy(i).stance().shift) - sum.pivot);
+    const Wide3<float> arm = rounded(doubled(piece.place) + doubled(solver_body(i).stance().shift) - sum.pivot);
     const Spatial<float> rigid{rounded(sum.momentum.linear), rounded(sum.momentum.angular)};
     Spatial<float> velocity = rigid.at(arm);
     WideQuat<float> turn{{}, 1};
     if (clusters.noted(i, Note::kHung) != 0) {
       const Wide3<float> inward = cross(rigid.angular, cross(rigid.angular, arm));
-      proxy(i).set_rigid_velocity({velocity.linear + inward * (0.5F * params->substep), velocity.angular});
+      solver_body(i).set_rigid_velocity({velocity.linear + inward * (0.5F * params->substep), velocity.angular});
     }
     if (last) {
       const float half = cayley_half_step(dot(rigid.angular, rigid.angular), params->substep);
@@ -212,14 +216,14 @@ struct MovePieces : ClusterFit {
       piece.turn = (turn * piece.turn).normalized();
     }
     if (last) piece.before = velocity;
-    const Mobility<float> mobility = proxy(i).mobility();
+    const Mobility<float> mobility = solver_body(i).mobility();
     velocity.linear = {mobility.inverse_mass.x > 0 ? velocity.linear.x : 0,
                        mobility.inverse_mass.y > 0 ? velocity.linear.y : 0,
                        mobility.inverse_mass.z > 0 ? velocity.linear.z : 0};
     // It turns with the cluster, so that it goes on having no momentum.
-    const Spatial<float> strain = proxy(i).velocity() - velocity;
+    const Spatial<float> strain = solver_body(i).velocity() - velocity;
     piece.strain = {turn.rotate(strain.linear), turn.rotate(strain.angular)};
-    proxy(i).set_velocity(velocity, mobility, true);
+    solver_body(i).set_velocity(velocity, mobility, true);
   }
 };
 
@@ -230,7 +234,7 @@ SCREE_INLINE void set_turn(const SolverView<kTile>& solver, Index body, const Wi
   solver.template body<float>(body).set(BodyFields::kTurn, WideQuat<float>{axis, turn.w});
 }
 
-// Over proxies, after the substeps. Left to itself, each piece would have wobbled in its own way.
+// Over solver bodies, after the substeps. Left to itself, each piece would have wobbled in its own way.
 template <Index kTile>
 struct TurnPieces : ClusterFit {
   SolverView<kTile> solver;
@@ -238,9 +242,9 @@ struct TurnPieces : ClusterFit {
   SCREE_HD void operator()(Index i) const {
     if (clusters.piece(i).first == kNoIndex || is_loose(i)) return;
     Piece& piece = *clusters.pieces.writable(i, 1);
-    const WideTwist<float> drift = widen(solver.drift[body_of_proxy[i]]);
+    const WideTwist<float> drift = widen(solver.drift[body_of_solver_body[i]]);
     piece.before = {drift.linear, drift.angular};
-    set_turn(solver, body_of_proxy[i], piece.turn);
+    set_turn(solver, body_of_solver_body[i], piece.turn);
   }
 };
 

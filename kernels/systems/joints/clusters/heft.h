@@ -32,25 +32,26 @@ struct NoteBlows {
   }
 
  private:
-  [[nodiscard]] SCREE_INLINE bool is_piece(Index body) const { return world.ties.cluster[body] != kNoIndex; }
+  [[nodiscard]] SCREE_INLINE bool is_piece(Index body) const { return world.exclusions.cluster[body] != kNoIndex; }
 
   SCREE_INLINE void note(Index body, Index other, float approach) const {
     constexpr float kHeaviest = 30;  // times the piece
     if (!is_piece(body)) return;
-    const Index proxy = clusters.proxy_of_body[body];
+    const Index solver_body = clusters.solver_body_of_body[body];
     const bool is_dynamic = world.bodies.traits[other].has(kDynamicBody);
-    clusters.raise(proxy, Note::kTouch, Index{is_dynamic ? kTouchesDynamic : kTouchesGround});
+    clusters.raise(solver_body, Note::kTouch, Index{is_dynamic ? kTouchesDynamic : kTouchesGround});
     const float own = world.bodies.inverse_mass[body].w;
     const float ratio = is_dynamic && !is_piece(other) ? own / world.bodies.inverse_mass[other].w : kHuge;
-    const float grip = max(clusters.number(proxy, Note::kGrip), kTiny);
+    const float grip = max(clusters.number(solver_body, Note::kGrip), kTiny);
     // The share of its grip that would stop its own mass in a substep.
     const float blow = approach * world.params.readable(0, 1)->substep_rate / own / grip;
-    if (blow * ratio > 1) clusters.raise(proxy, Note::kBlow, blow);
+    if (blow * ratio > 1) clusters.raise(solver_body, Note::kBlow, blow);
     // Fragments fit so well that they jam, and stiff contacts would then shatter them.
-    if (is_piece(other) && clusters.number(proxy, Note::kBestForce) + clusters.number(proxy, Note::kBestTorque) > 0)
-      clusters.raise(proxy, Note::kBlow, 1.0F);
+    if (is_piece(other) &&
+        clusters.number(solver_body, Note::kBestForce) + clusters.number(solver_body, Note::kBestTorque) > 0)
+      clusters.raise(solver_body, Note::kBlow, 1.0F);
     // With no mass lent, the contact is a spring to what is heavier, with this force at its peak.
-    if (blow * min(ratio, sqrt(min(ratio, kHeaviest))) > 1) clusters.raise(world.ties.cluster[body], Note::kStruck);
+    if (blow * min(ratio, sqrt(min(ratio, kHeaviest))) > 1) clusters.raise(world.exclusions.cluster[body], Note::kStruck);
   }
 };
 
@@ -61,10 +62,10 @@ struct SumMasses : ClusterFit {
     ClusterSum& sum = *sums.writable(position, 1);
     sum.mass = sum.touched[0] = sum.touched[1] = {};
     sum.pivot = {};
-    each_in_chunk(position, [&](Index proxy) {
-      const Resistance<double> mass = whole_mass(world, body_of_proxy[proxy]);
-      const Wide3<double> place = doubled(clusters.piece(proxy).place);
-      const Index touch = clusters.noted(proxy, Note::kTouch);
+    each_in_chunk(position, [&](Index solver_body) {
+      const Resistance<double> mass = whole_mass(world, body_of_solver_body[solver_body]);
+      const Wide3<double> place = doubled(clusters.piece(solver_body).place);
+      const Index touch = clusters.noted(solver_body, Note::kTouch);
       add_resistance(sum.mass, mass, place);
       sum.pivot = sum.pivot + place * mass.linear.diagonal.x;
       if (touch != kUntouched) add_resistance(sum.touched[touch - 1], mass, place);
@@ -117,25 +118,25 @@ struct ShareMasses : ClusterFit {
   }
 };
 
-// Over proxies. None is lent so much that a contact would break it out.
+// Over solver bodies. None is lent so much that a contact would break it out.
 struct LendMasses : ClusterFit {
   Span<Twist> masses;
 
-  SCREE_HD void operator()(Index proxy) const {
-    const Index touch = clusters.noted(proxy, Note::kTouch);
-    if (touch == kUntouched && clusters.noted(proxy, Note::kHung) == 0) return;
-    Piece& piece = *clusters.pieces.writable(proxy, 1);
+  SCREE_HD void operator()(Index solver_body) const {
+    const Index touch = clusters.noted(solver_body, Note::kTouch);
+    if (touch == kUntouched && clusters.noted(solver_body, Note::kHung) == 0) return;
+    Piece& piece = *clusters.pieces.writable(solver_body, 1);
     const ClusterSum& sum = *sums.readable(piece.first, 1);
     piece.inverse_mass = rounded(1 / sum.weight);
     piece.inverse_inertia = {rounded(sum.inverse_inertia.diagonal), rounded(sum.inverse_inertia.off)};
     piece.arm = rounded(doubled(piece.place) - sum.pivot);
     if (touch == kUntouched) return;
-    if (2 * clusters.number(proxy, Note::kBlow) * world.bodies.inverse_mass[body_of_proxy[proxy]].w >
+    if (2 * clusters.number(solver_body, Note::kBlow) * world.bodies.inverse_mass[body_of_solver_body[solver_body]].w >
         piece.inverse_mass)
       clusters.raise(piece.root, Note::kFrail);
-    const float most = 1 / clamp(clusters.number(proxy, Note::kBlow), kTiny, 1.0F);
+    const float most = 1 / clamp(clusters.number(solver_body, Note::kBlow), kTiny, 1.0F);
     piece.heft = min(rounded(sum.hefts[touch - 1]), most);
-    const Index body = body_of_proxy[proxy];
+    const Index body = body_of_solver_body[solver_body];
     clusters.heft_of_body.set(body, piece.heft);
     const Twist own = masses[body];
     const float scale = 1 / piece.heft;
@@ -143,19 +144,19 @@ struct LendMasses : ClusterFit {
   }
 };
 
-// Over seats. The sweeps' loads overshoot, those of soft joints most, and without a blow the true ones follow as the
-// step ends.
+// Over joint lanes. The sweeps' loads overshoot, those of soft joints most, and without a blow the true ones follow as
+// the step ends.
 template <Index kTile>
 struct SpareJoints : Glue<kTile> {
   SCREE_HD void operator()(Index i) const {
     constexpr float kOvershoot = 2;
     if (!this->is_calm(i)) return;
-    const Seat<TiledRow<float, kTile>> seat = this->seats.template at<float>(i);
+    const JointLane<TiledRow<float, kTile>> joint_lane = this->joint_lanes.template at<float>(i);
     const auto spare = [](const TiledRow<float, kTile>& fields, Index threshold, Index share) {
       fields.set(threshold, min(fields.get(threshold) / fields.get(share), kHuge) * kOvershoot);
     };
-    spare(seat.core, CoreFields::kBreakForce, CoreFields::kGlued);
-    spare(seat.frames, FrameFields::kBreakTorque, FrameFields::kGlued);
+    spare(joint_lane.core, CoreFields::kBreakForce, CoreFields::kGlued);
+    spare(joint_lane.frames, FrameFields::kBreakTorque, FrameFields::kGlued);
   }
 };
 

@@ -110,7 +110,7 @@ struct ListLinkContacts {
     partner.velocity = doubled(traits.has(kMovingBody) ? world.bodies.velocity[other] : Twist{}).at(-partner.centre);
     partner.latest = partner.velocity;
     partner.is_link = world.links.has(other) ? 1 : 0;
-    const bool is_piece = world.ties.cluster.size() > 0 && world.ties.cluster[other] != kNoIndex;
+    const bool is_piece = world.exclusions.cluster.size() > 0 && world.exclusions.cluster[other] != kNoIndex;
     partner.is_held = is_piece ? 1 : partner.is_link;
     partner.heft = is_piece ? hefts[other] : 1;
     partner.share = 1;

@@ -117,8 +117,8 @@ struct SolveGangs : GangView<kTile> {
     }
   }
 
-  [[nodiscard]] SCREE_INLINE Spatial<double> nudge_of(Index body) const {
-    return doubled(this->world.counters[kAnyDebt] != 0 ? this->solver.nudge[body] : Twist{});
+  [[nodiscard]] SCREE_INLINE Spatial<double> correction_of(Index body) const {
+    return doubled(this->world.counters[kAnyInitialPenetration] != 0 ? this->solver.correction[body] : Twist{});
   }
 
   // Where its links were set back so far apart that it cannot close, it is better off where it began the step.
@@ -150,8 +150,9 @@ struct SolveGangs : GangView<kTile> {
       const Outcome outcome = this->scratch.outcomes[m.member(i, 0)];
       const Receipt receipt = exchange().receipt_of(body);
       disturbed = disturbed || differ(outcome.drift, this->solver.drift[body]) ||
-                  differ(outcome.motion, this->solver.motion[body]) || dot(nudge_of(body), nudge_of(body)) > 0 ||
-                  differ(receipt.impulse, {}) || differ(receipt.shift, {});
+                  differ(outcome.motion, this->solver.motion[body]) ||
+                  dot(correction_of(body), correction_of(body)) > 0 || differ(receipt.impulse, {}) ||
+                  differ(receipt.shift, {});
     });
     if (!disturbed) return;
 
@@ -171,7 +172,7 @@ struct SolveGangs : GangView<kTile> {
       exchange().take(link, body);
       const Wide3<double> shift =
           widen<double>(exchange().receipt_of(body).shift.linear.xyz() * this->world.bodies.traits[body].free_axes());
-      link.displace(nudge_of(body) + Spatial<double>{shift, {}}, true);
+      link.displace(correction_of(body) + Spatial<double>{shift, {}}, true);
       link.is_pinned = differ(outcome.drift, this->solver.drift[body]) || dot(shift, shift) > 0 ? 1 : 0;
       height -= link.mass * dot(widen<double>(outcome.drift.linear.xyz()), widen<double>(m.params.gravity));
     });
@@ -191,7 +192,7 @@ struct SolveGangs : GangView<kTile> {
     exchange().each_body(m, [&](Index i, Index /*lane*/, Index body) {
       Link<double>& link = m.links[i];
       link.velocity = link.velocity + link.unknown;
-      link.displace(nudge_of(body) * -1.0, true);  // the commit adds it
+      link.displace(correction_of(body) * -1.0, true);  // the commit adds it
       exchange().give(link, 0, body, link.velocity);
     });
   }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "kernels/core/device/doubles.h"
 #include "kernels/core/math/block.h"
+#include "kernels/core/math/doubles.h"
 #include "kernels/core/math/free_rotation.h"
-#include "kernels/core/math/inertia.h"
+#include "kernels/core/state/inertia.h"
 
 // Large local records in this folder are not const, because g++ 12 would then keep them in memory.
 namespace scree::kernels {

@@ -229,9 +229,9 @@ SCREE_ROUTINE void substep(Linkage<D>& m) {
     if (round > kRoundsOfBreaking || !break_overloaded(m)) break;
   }
   keep_impulses(m);
-  const D debt = energy_from_nowhere(m);
+  const D initial_penetration = energy_from_nowhere(m);
   m.each_link([](Link<D>& link) { link.velocity = link.velocity + link.change; });
-  pay(m, debt);
+  pay(m, initial_penetration);
   for (Index i = 0; i < m.plan.members; ++i) m.links[i].advance(D(m.params.substep));
   m.each_contact([&](LinkContact& contact, const Link<D>& link, Index lane) {
     Partner& partner = contact.partner;

@@ -8,7 +8,7 @@
 
 namespace scree {
 
-using BodyImage = kernels::BodyArrays<HostArray>;
+using StagedBodies = kernels::BodyArrays<HostArray>;
 
 // Whether its principal moments differ, as floats.
 bool is_uneven(const ModelBody& body);
@@ -22,10 +22,10 @@ class BodyPacker {
  public:
   explicit BodyPacker(const Model& model);
 
-  void add(const ModelBody& body, std::uint32_t id, BodyImage& image);
-  void add_waiting(const ModelBody& body, std::uint32_t id, std::uint64_t due, BodyImage& image);
+  void add(const ModelBody& body, std::uint32_t id, StagedBodies& staged);
+  void add_waiting(const ModelBody& body, std::uint32_t id, std::uint64_t due, StagedBodies& staged);
   // One unused row, which shows the columns that the world has.
-  [[nodiscard]] BodyImage blank() const;
+  [[nodiscard]] StagedBodies blank() const;
   kernels::Index surface_of(const ModelBody& body);
   [[nodiscard]] bool is_plane(kernels::Index shape) const { return is_plane_[shape]; }
   [[nodiscard]] kernels::Surface make_surface(const ModelBody& body) const;
@@ -38,7 +38,7 @@ class BodyPacker {
  private:
   using SurfaceKey = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t, double, double, double>;
 
-  void append(const ModelBody& body, std::uint32_t id, kernels::BodyTraits traits, BodyImage& image) const;
+  void append(const ModelBody& body, std::uint32_t id, kernels::BodyTraits traits, StagedBodies& staged) const;
 
   std::vector<Material> materials_;
   std::vector<bool> is_plane_;  // by shape

@@ -4,7 +4,7 @@
 #include "kernels/space/reach.h"
 
 // A pair that is out of reach has a gap wider than its skin, so it need not be looked at again until one of its bodies
-// has gone a part of that way. Only such stirred bodies search. The pairs of the others are their last contacts.
+// has gone a part of that way. Only such moved bodies search. The pairs of the others are their last contacts.
 namespace scree::kernels {
 
 // Of the pile's width. It leaves the part of a skin that is there for gravity, which a small grain needs in full.
@@ -28,23 +28,24 @@ SCREE_INLINE LastMove last_move(const Bodies& bodies, Index body, const Shape& s
           pack(narrow(turn.v), turn.w)};
 }
 
-// The next reading of a body's odometer, or a negative number if it is stirred.
-SCREE_INLINE float next_odometer(const WorldView& world, Index body, const Shape& shape, const Reach& reach,
-                                 const LastMove& move) {
+// The next reading of a body's displacement, or a negative number if it has moved.
+SCREE_INLINE float next_displacement(const WorldView& world, Index body, const Shape& shape, const Reach& reach,
+                                     const LastMove& move) {
   const BodyTraits traits = world.bodies.traits[body];
-  const float gone = world.bodies.odometer[body] + length(move.shift) + move.swing;
+  const float gone = world.bodies.displacement[body] + length(move.shift) + move.swing;
   if (traits.has(kFreshBody | kJustWoken | kOnTrial)) return -1;
-  const float limit = world.terms_of(traits.world).calm_travel;
+  const float limit = world.params_of(traits.world).calm_travel;
   if (!traits.has(kMovingBody)) return gone <= limit ? gone : -1;
-  const float ahead = sqrt(max(length_squared(reach.travel), length_squared(reach.detour))) + reach.swing + reach.stray;
+  const float ahead =
+      sqrt(max(length_squared(reach.travel), length_squared(reach.retry_travel))) + reach.swing + reach.stray;
   return gone + ahead < limit && !is_ground(shape.kind) ? gone : -1;
 }
 
-struct CommitOdometers {
+struct CommitDisplacements {
   Span<const float> next;
-  Span<float> odometer;
+  Span<float> displacement;
 
-  SCREE_HD void operator()(Index body) const { odometer.set(body, max(next[body], 0.0F)); }
+  SCREE_HD void operator()(Index body) const { displacement.set(body, max(next[body], 0.0F)); }
 };
 
 }  // namespace scree::kernels

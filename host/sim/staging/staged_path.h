@@ -7,11 +7,11 @@
 namespace scree {
 
 // One body's path. Where its parts lie on the device is no part of it.
-struct Script {
+struct StagedPath {
   kernels::Track track{};
-  std::vector<kernels::Leg> legs{};
+  std::vector<kernels::PathSegment> segments{};
   std::vector<kernels::Wave> waves{};
-  std::optional<kernels::Chase> chase{};
+  std::optional<kernels::PathSpring> spring{};
 
   [[nodiscard]] kernels::ShapePose pose_at(kernels::Ticks now, double dt) const;
   // Whether kernels may follow it, for one from a file.
@@ -34,9 +34,9 @@ struct Departure {
 kernels::Ticks ticks_in(double seconds, double dt);
 
 // Of a valid path.
-Script make_script(const Path& path, const Departure& from, const ModelSettings& settings);
+StagedPath stage_path(const Path& path, const Departure& from, const ModelSettings& settings);
 
-// For a script that has a chase.
-void move_target(Script& script, const SpringTarget& target, std::uint64_t step, double dt);
+// For a path that has a spring.
+void move_target(StagedPath& path, const SpringTarget& target, std::uint64_t step, double dt);
 
 }  // namespace scree

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/device/lanes.h"
+#include "kernels/core/math/lanes.h"
 #include "kernels/core/math/spatial.h"
 
 // Lanes of doubles: one on a GPU, and a SIMD register of them on a CPU. A record of such lanes holds nothing else.

@@ -5,7 +5,7 @@
 namespace scree::kernels {
 
 // What every pair of a body asks about it, worked out once a step.
-struct alignas(32) Probe {
+struct alignas(32) CollisionProxy {
   Vec3 position;
   float radius;  // that bounds it
   Vec3 travel;
@@ -17,16 +17,16 @@ struct alignas(32) Probe {
   // The solver gathers these four as one.
   float friction;
   float restitution;
-  float lever;      // a sphere's radius if it may turn, else 0
-  float most_debt;  // m: kHuge if it is fresh, else 0
+  float lever;                     // a sphere's radius if it may turn, else 0
+  float most_initial_penetration;  // m: kHuge if it is fresh, else 0
 
   [[nodiscard]] SCREE_INLINE bool is_polytope() const { return kind == ShapeKind::kBox || kind == ShapeKind::kHull; }
   [[nodiscard]] SCREE_INLINE const Float4* finish() const { return reinterpret_cast<const Float4*>(&friction); }
 };
 
-using Probes = Span<const Probe>;
+using CollisionProxies = Span<const CollisionProxy>;
 
-SCREE_INLINE Probe make_probe(const WorldView& world, Index body, const Shape& shape, const Reach& reach) {
+SCREE_INLINE CollisionProxy make_proxy(const WorldView& world, Index body, const Shape& shape, const Reach& reach) {
   const BodyTraits traits = world.bodies.traits[body];
   const Surface* surface = world.surfaces.readable(traits.surface, 1);
   return {world.bodies.position[body].xyz(),
@@ -43,16 +43,16 @@ SCREE_INLINE Probe make_probe(const WorldView& world, Index body, const Shape& s
           traits.has(kFreshBody) ? kHuge : 0.0F};
 }
 
-SCREE_INLINE Reach reach_of(const WorldView& world, Index body, const Probe& probe) {
-  const Reach reach{probe.travel, probe.travel, probe.swing, probe.skin, 0};
-  return (probe.flags & kMovingBody) != 0 ? with_detour(world, body, reach) : reach;
+SCREE_INLINE Reach reach_of(const WorldView& world, Index body, const CollisionProxy& proxy) {
+  const Reach reach{proxy.travel, proxy.travel, proxy.swing, proxy.skin, 0};
+  return (proxy.flags & kMovingBody) != 0 ? with_retry_travel(world, body, reach) : reach;
 }
 
-SCREE_INLINE Sides sides_of(const WorldView& world, Probes probes, std::uint64_t key) {
+SCREE_INLINE Sides sides_of(const WorldView& world, CollisionProxies proxies, std::uint64_t key) {
   const Index low = world.keys.low(key);
   const Index high = world.keys.high(key);
-  const Probe& first = *probes.readable(low, 1);
-  const Probe& second = *probes.readable(high, 1);
+  const CollisionProxy& first = *proxies.readable(low, 1);
+  const CollisionProxy& second = *proxies.readable(high, 1);
   const bool is_larger =
       second.radius < first.radius || (second.radius == first.radius && world.order.precedes(high, low));
   const bool swap = is_ground(first.kind) || (!is_ground(second.kind) && is_larger);

@@ -8,31 +8,31 @@ namespace scree {
 // Stops and restarts some of the worlds that share a device, and finds those that failed a step. Their paths, sensors,
 // touches and joints' settings are the caller's to put back.
 template <class Device>
-class FateKeeper {
+class WorldResetter {
  public:
   using Index = kernels::Index;
-  using Fate = kernels::Fate;
+  using ResetAction = kernels::ResetAction;
 
   // Before anything has moved.
-  FateKeeper(Stepper<Device>& stepper, const Model& model) : own_(stepper), worlds_(model.worlds) {
+  WorldResetter(Stepper<Device>& stepper, const Model& model) : own_(stepper), worlds_(model.worlds) {
     if (worlds_.empty()) return;
     const auto keep = [&](auto& start, const auto& now) {
       start.reset(own_.device, model.bodies.size());
       if (start.size() > 0) own_.device.copy(start.data(), now.data(), start.size() * sizeof(*now.data()));
     };
     kernels::each_start_array(keep, starts_, own_.world.bodies);
-    fates_.reset(own_.device, worlds_.size());
+    resetter_.reset(own_.device, worlds_.size());
   }
 
   // By world. If memory runs out, it may be done again.
-  void apply(const std::vector<Fate>& fates) {
-    const bool any_restart = std::ranges::count(fates, Fate::kRestarts) > 0;
-    fates_.write(own_.device, fates.data(), fates.size());
+  void apply(const std::vector<ResetAction>& actions) {
+    const bool any_restart = std::ranges::count(actions, ResetAction::kRestarts) > 0;
+    resetter_.write(own_.device, actions.data(), actions.size());
     // A step that the last worlds failed in was left unfinished.
     if (any_restart) own_.forget_tries();
     own_.launch([&] { record(any_restart); });
-    if (any_restart) restart_clocks(fates);
-    if (own_.world.flow_counts.size() > 0) set_gates(fates);
+    if (any_restart) restart_clocks(actions);
+    if (own_.world.flow_counts.size() > 0) set_gates(actions);
   }
 
   // After a step that stopped. It is empty if no one world is to blame.
@@ -42,7 +42,7 @@ class FateKeeper {
     std::vector<WorldFault> faults;
     for (Index world = 0; world < worlds_.size(); ++world) {
       const auto count = [&](kernels::WorldCount which) { return counts[world * kernels::kWorldCounts + which]; };
-      if (std::max(count(kernels::kWorldPairs), count(kernels::kWorldPieces)) > own_.terms[world].max_pairs) {
+      if (std::max(count(kernels::kWorldPairs), count(kernels::kWorldPieces)) > own_.world_params[world].max_pairs) {
         faults.push_back({world, {Stop::Cause::kTooManyPairs}});
       } else if (count(kernels::kWorldFault) != 0) {
         faults.push_back({world, {Stop::Cause::kNonFinite, ~count(kernels::kWorldFault)}});
@@ -59,33 +59,34 @@ class FateKeeper {
     const kernels::WorldView world = own_.world.view();
     kernels::StartArrays<kernels::ConstSpan> starts;
     kernels::each_start_array([](auto& span, const auto& buffer) { span = buffer.span(); }, starts, starts_);
-    own_.device.for_each(world.body_count(), kernels::RestartBodies{world, fates_.span(), starts});
+    own_.device.for_each(world.body_count(), kernels::RestartBodies{world, resetter_.span(), starts});
     own_.device.for_each(count_of(world.counters, kernels::kCachedContacts, world.cache.contacts.size()),
-                         kernels::VoidContacts{world, fates_.span()});
+                         kernels::VoidContacts{world, resetter_.span()});
     const kernels::Joints joints = own_.world.joint_view();
     if (!any_restart || joints.specs.size() == 0) return;
     own_.device.for_each(
         count_of(joints.sizes, kernels::kMemberAndJointCount, joints.marks.size() + joints.specs.size()),
-        kernels::RestartJoints{world, joints, fates_.span()});
+        kernels::RestartJoints{world, joints, resetter_.span()});
   }
 
-  void restart_clocks(const std::vector<Fate>& fates) {
-    for (std::size_t world = 0; world < fates.size(); ++world) {
-      if (fates[world] == Fate::kRestarts) own_.terms[world].first_step = own_.steps_done;
+  void restart_clocks(const std::vector<ResetAction>& actions) {
+    for (std::size_t world = 0; world < actions.size(); ++world) {
+      if (actions[world] == ResetAction::kRestarts) own_.world_params[world].first_step = own_.steps_done;
     }
-    own_.terms_changed = true;
+    own_.params_changed = true;
   }
 
   // An emitter that has prepared all its bodies is never stocked again.
-  void set_gates(const std::vector<Fate>& fates) {
+  void set_gates(const std::vector<ResetAction>& actions) {
     const std::vector<kernels::EmitterGate> gates = own_.reader().all(own_.world.emitters);
     std::vector<Index> counts = own_.reader().all(own_.world.flow_counts);
-    for (std::size_t world = 0; world < fates.size(); ++world) {
+    for (std::size_t world = 0; world < actions.size(); ++world) {
       const ModelWorld& ranges = worlds_[world];
       for (Index i = ranges.emitters.first; i < ranges.emitters.end(); ++i) {
-        if (fates[world] != Fate::kGoesOn) own_.stock.prepared[i] = fates[world] == Fate::kStops ? gates[i].count : 0;
+        if (actions[world] != ResetAction::kGoesOn)
+          own_.stock.prepared[i] = actions[world] == ResetAction::kStops ? gates[i].count : 0;
       }
-      if (fates[world] != Fate::kRestarts) continue;
+      if (actions[world] != ResetAction::kRestarts) continue;
       for (Index i = ranges.emitters.first; i < ranges.emitters.end(); ++i) counts[i] = 0;
       for (Index i = ranges.sinks.first; i < ranges.sinks.end(); ++i) counts[gates.size() + i] = 0;
       if (ranges.emitters.count > 0) own_.must_compact = true;  // before their ids are used again
@@ -96,7 +97,7 @@ class FateKeeper {
   Stepper<Device>& own_;
   std::vector<ModelWorld> worlds_;
   kernels::StartArrays<Array> starts_;
-  Array<Fate> fates_;
+  Array<ResetAction> resetter_;
 };
 
 }  // namespace scree

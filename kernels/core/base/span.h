@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "kernels/core/device/portable.h"
+#include "kernels/core/base/portable.h"
 
 namespace scree::checked {
 

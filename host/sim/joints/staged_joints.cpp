@@ -1,4 +1,4 @@
-#include "host/sim/joints/joint_image.h"
+#include "host/sim/joints/staged_joints.h"
 
 #include <algorithm>
 #include <numbers>
@@ -62,9 +62,9 @@ std::vector<std::uint32_t> member_ids_of(const std::vector<ModelJoint>& joints, 
 }
 
 // Each is filed under both of its bodies. One that has ended keeps its places, for a reset.
-void add_ties(const std::vector<Index>& tied, std::size_t bodies, kernels::JointArrays<HostArray>& arrays) {
+void add_exclusions(const std::vector<Index>& tied, std::size_t bodies, kernels::JointArrays<HostArray>& arrays) {
   const auto body_of = [&](Index member) { return arrays.body_of_member[member]; };
-  std::vector<kernels::Places>& of_body = arrays.ties_of_body;
+  std::vector<kernels::Places>& of_body = arrays.exclusions_of_body;
   of_body.resize(bodies, {0, 0});
   for (const Index joint : tied) {
     ++of_body[body_of(arrays.ends[joint].member_a)].end;
@@ -75,14 +75,14 @@ void add_ties(const std::vector<Index>& tied, std::size_t bodies, kernels::Joint
     own.first = total;
     total += std::exchange(own.end, total);
   }
-  arrays.ties.resize(2 * tied.size());
+  arrays.exclusions.resize(2 * tied.size());
   for (const Index joint : tied) {
     kernels::JointEnds& ends = arrays.ends[joint];
     ends.tie_a = of_body[body_of(ends.member_a)].end++;
     ends.tie_b = of_body[body_of(ends.member_b)].end++;
     const bool holds = arrays.records[joint].condition == kernels::kHolding;
-    arrays.ties[ends.tie_a] = holds ? body_of(ends.member_b) : kernels::kNoIndex;
-    arrays.ties[ends.tie_b] = holds ? body_of(ends.member_a) : kernels::kNoIndex;
+    arrays.exclusions[ends.tie_a] = holds ? body_of(ends.member_b) : kernels::kNoIndex;
+    arrays.exclusions[ends.tie_b] = holds ? body_of(ends.member_a) : kernels::kNoIndex;
   }
 }
 
@@ -92,12 +92,12 @@ Index JointPlaces::member_of(std::uint32_t id) const {
   return static_cast<Index>(std::ranges::lower_bound(member_ids, id) - member_ids.begin() + 1);
 }
 
-JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMemory& memory, const SlotIndex& slots,
-                            Index rows, JointLanes lanes) {
-  JointImage image;
-  if (joints.empty() && memory.marks.empty()) return image;
-  kernels::JointArrays<HostArray>& arrays = image.arrays;
-  JointPlaces& places = image.places;
+StagedJoints stage_joints(const std::vector<ModelJoint>& joints, const JointMemory& memory, const SlotIndex& slots,
+                          Index rows, JointLanes lanes) {
+  StagedJoints staged;
+  if (joints.empty() && memory.marks.empty()) return staged;
+  kernels::JointArrays<HostArray>& arrays = staged.arrays;
+  JointPlaces& places = staged.places;
   places.member_ids = member_ids_of(joints, memory);
   arrays.body_of_member = {kernels::kNoIndex};
   for (const std::uint32_t id : places.member_ids) arrays.body_of_member.push_back(slots.find(id));
@@ -123,20 +123,20 @@ JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMe
     arrays.specs.push_back(make_joint_spec(joint));
     arrays.ends.push_back({a, b, kernels::kNoIndex, kernels::kNoIndex});
   }
-  if (!tied.empty()) add_ties(tied, rows, arrays);
-  image.layout = schedule_joints(is_moved, lanes, rows, arrays);
+  if (!tied.empty()) add_exclusions(tied, rows, arrays);
+  staged.layout = schedule_joints(is_moved, lanes, rows, arrays);
   arrays.sizes = {size_of(arrays.specs),
                   size_of(arrays.marks),
                   size_of(arrays.marks) + size_of(arrays.specs),
                   size_of(arrays.gangs),
                   size_of(arrays.joint_of_gang),
-                  size_of(arrays.joint_of_seat),
-                  size_of(arrays.body_of_proxy),
+                  size_of(arrays.joint_of_lane),
+                  size_of(arrays.body_of_solver_body),
                   size_of(arrays.structures),
                   std::max(size_of(arrays.aggregates), 1U) - 1,
                   std::max(size_of(arrays.nodes), 1U) - 1};
-  arrays.sizes.insert(arrays.sizes.end(), image.layout.colours.begin(), image.layout.colours.end());
-  return image;
+  arrays.sizes.insert(arrays.sizes.end(), staged.layout.colours.begin(), staged.layout.colours.end());
+  return staged;
 }
 
 kernels::JointSpec make_joint_spec(const ModelJoint& joint) {

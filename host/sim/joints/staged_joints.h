@@ -23,15 +23,15 @@ struct JointPlaces {
   [[nodiscard]] kernels::Index member_of(std::uint32_t id) const;
 };
 
-struct JointImage {
+struct StagedJoints {
   kernels::JointArrays<HostArray> arrays;
   kernels::JointLayout layout;
   JointPlaces places;
 };
 
 // For a body table with room for `rows`. It is empty if there are no joints and no marks.
-JointImage make_joint_image(const std::vector<ModelJoint>& joints, const JointMemory& memory, const SlotIndex& slots,
-                            kernels::Index rows, JointLanes lanes);
+StagedJoints stage_joints(const std::vector<ModelJoint>& joints, const JointMemory& memory, const SlotIndex& slots,
+                          kernels::Index rows, JointLanes lanes);
 
 kernels::JointSpec make_joint_spec(const ModelJoint& joint);
 kernels::JointRecord first_record(const ModelJoint& joint);

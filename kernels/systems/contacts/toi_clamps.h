@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/solve/escapes.h"
+#include "kernels/solve/retries.h"
 
 // The last guard against tunnelling. A fast body whose step would end badly is moved only part of its way. It keeps its
 // velocity, for the next step to work on.
@@ -23,8 +23,8 @@ SCREE_INLINE void set_back(const WorldView& world, Index body, float share) {
   world.held_back.atomic_max(body, bit_cast<Index>(min(share, 1.0F)));
 }
 
-// Most steps skip the passes that apply setbacks.
-SCREE_INLINE void enable_setbacks(Counters counters) {
+// Most steps skip the passes that apply time-of-impact clamps.
+SCREE_INLINE void enable_toi_clamps(Counters counters) {
   counters.atomic_max(kCrushRows, counters[kRows]);
   counters.atomic_max(kCrushBodies, counters[kBodies]);
 }
@@ -46,14 +46,14 @@ struct FindFastBodies {
         length(drift.angular.xyz()) - length(world.bodies.velocity[body].angular.xyz()) * world.params[0].dt;
     const float swing = gained > kSafeTurn && !world.links.has(body) ? min(gained, 2.0F) * shape.swing_radius() : 0.0F;
     const bool is_last_try = world.counters[kRedos] == kMostRedos;
-    if (!is_last_try) note_escape(world, solver, body, swing);
+    if (!is_last_try) ask_for_retry(world, solver, body, swing);
     if (!is_fast) return;
     world.counters.atomic_max(kFastRows, world.counters[kRows]);
     world.counters.atomic_max(kFastPairs, world.counters[kPairs]);
     const bool overturns =
-        is_last_try && may_set_back(world, body) && swing > world.detour[body].w + kSafeStray * shape.width;
+        is_last_try && may_set_back(world, body) && swing > world.retry_travel[body].w + kSafeStray * shape.width;
     world.held_back.set(body, bit_cast<Index>(overturns ? 1 - kSafeTurn / gained : 0.0F));
-    if (overturns) enable_setbacks(world.counters);
+    if (overturns) enable_toi_clamps(world.counters);
   }
 };
 

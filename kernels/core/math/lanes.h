@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/device/span.h"
+#include "kernels/core/base/span.h"
 #include "kernels/core/math/wide.h"
 
 namespace scree::kernels {

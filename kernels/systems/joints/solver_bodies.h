@@ -1,11 +1,11 @@
 #pragma once
 
-#include "kernels/core/device/lanes.h"
+#include "kernels/core/math/lanes.h"
 #include "kernels/core/math/spatial.h"
 #include "kernels/core/state/joints.h"
 
 // Contacts see a body as it stood at the start of the step. Joints see it as it stands in each substep, with its true
-// spin and inertia, through a proxy.
+// spin and inertia, through a solver body.
 //
 // Large local records in this folder are not const, because g++ 12 would then keep them in memory.
 namespace scree::kernels {
@@ -17,9 +17,9 @@ struct Mobility {
   Symmetric3<T> inverse_inertia;
 };
 
-// A lane's worth of proxies that lie anywhere, as whole Twists. proxy_of(lane) names each.
-template <class T, class ProxyOf>
-class Proxies {
+// A lane's worth of solver bodies that lie anywhere, as whole Twists. solver_body_of(lane) names each.
+template <class T, class SolverBodyOf>
+class SolverBodies {
  public:
   // The inverse masses are in the spare numbers of the first two.
   enum Part : Index {
@@ -34,7 +34,8 @@ class Proxies {
     kParts
   };
 
-  SCREE_INLINE Proxies(Span<Twist> pool, ProxyOf proxy_of) : pool_(pool), proxy_of_(proxy_of) {}
+  SCREE_INLINE SolverBodies(Span<Twist> pool, SolverBodyOf solver_body_of)
+      : pool_(pool), solver_body_of_(solver_body_of) {}
 
   [[nodiscard]] SCREE_INLINE Spatial<T> velocity() const {
     WideTwist<T> part = get(kVelocity);
@@ -108,12 +109,12 @@ class Proxies {
   }
 
   [[nodiscard]] SCREE_INLINE Twist* at(Index lane, Index part) const {
-    return pool_.writable(std::size_t{proxy_of_(lane)} * kParts + part, 1);
+    return pool_.writable(std::size_t{solver_body_of_(lane)} * kParts + part, 1);
   }
 
   [[nodiscard]] SCREE_INLINE WideTwist<T> get(Index part) const {
-    return gather_part<T>(0,
-                          [&](Index lane) { return pool_.readable(std::size_t{proxy_of_(lane)} * kParts + part, 1); });
+    return gather_part<T>(
+        0, [&](Index lane) { return pool_.readable(std::size_t{solver_body_of_(lane)} * kParts + part, 1); });
   }
 
   SCREE_INLINE void set(Index part, const WideTwist<T>& values, Index lanes) const {
@@ -128,20 +129,20 @@ class Proxies {
   }
 
   Span<Twist> pool_;
-  ProxyOf proxy_of_;
+  SolverBodyOf solver_body_of_;
 };
 
-struct NeighbouringProxies {
+struct NeighbouringSolverBodies {
   Index first;
 
   SCREE_INLINE Index operator()(Index lane) const { return first + lane; }
 };
 
-template <Index SeatProxies::*kSide>
-struct ProxiesOfSeats {
-  const SeatProxies* seats;
+template <Index LaneBodies::*kSide>
+struct BodiesOfLanes {
+  const LaneBodies* joint_lanes;
 
-  SCREE_INLINE Index operator()(Index lane) const { return seats[lane].*kSide; }
+  SCREE_INLINE Index operator()(Index lane) const { return joint_lanes[lane].*kSide; }
 };
 
 }  // namespace scree::kernels

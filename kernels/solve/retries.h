@@ -11,7 +11,7 @@ inline constexpr float kSafeStray = 0.4F;  // widths: its centre is then still o
 
 // `swing` is what turning may have added to its reach.
 template <Index kTile>
-SCREE_INLINE void note_escape(const WorldView& world, const SolverView<kTile>& solver, Index body, float swing = 0) {
+SCREE_INLINE void ask_for_retry(const WorldView& world, const SolverView<kTile>& solver, Index body, float swing = 0) {
   constexpr float kStrayOfABounce = 0.1F;  // widths: more would bend its next one
   const Shape shape = world.shape_of(body);
   const Vec3 moved = solver.drift[body].linear.xyz();
@@ -22,7 +22,7 @@ SCREE_INLINE void note_escape(const WorldView& world, const SolverView<kTile>& s
   };
   const float safe =
       (world.bend_of(body) != Vec3(0) ? kStrayOfABounce : kSafeStray) * shape.width + 1e-5F * length(moved);
-  const float strayed = min(distance_from(reach.travel), distance_from(reach.detour));
+  const float strayed = min(distance_from(reach.travel), distance_from(reach.retry_travel));
   bool strays = strayed > reach.stray + reach.skin + safe;
   if ((world.notes[body] & kFirstNotes) == kCruising) {
     const Vec3 fall = params->gravity * (0.5F * params->dt * (params->dt + params->substep));
@@ -31,11 +31,12 @@ SCREE_INLINE void note_escape(const WorldView& world, const SolverView<kTile>& s
   }
   const bool swings = swing > reach.stray + kSafeStray * shape.width;
   if (!strays && !swings) return;
-  const bool is_first = reach.detour == reach.travel;
+  const bool is_first = reach.retry_travel == reach.travel;
   const float margin = max(swings ? swing : reach.stray, strays && !is_first ? strayed : 0.0F);
-  // One that was stopped dead has a detour too.
-  world.detour.set(body, pack(is_first ? moved : reach.detour, max(margin, moved == Vec3(0) ? kTiny : 0.0F)));
-  world.counters.atomic_max(kAnyEscape, 1);
+  // One that was stopped dead has a retry travel too.
+  world.retry_travel.set(body,
+                         pack(is_first ? moved : reach.retry_travel, max(margin, moved == Vec3(0) ? kTiny : 0.0F)));
+  world.counters.atomic_max(kAnyRetry, 1);
 }
 
 }  // namespace scree::kernels

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/device/span.h"
+#include "kernels/core/base/span.h"
 
 // What is each world's own where many share the launches. A lone world is number 0.
 namespace scree::kernels {
@@ -17,9 +17,9 @@ struct alignas(8) Places {
   }
 };
 
-struct alignas(16) WorldTerms {
+struct alignas(16) WorldParams {
   std::uint64_t first_step = 0;  // the steps that had been done when it last started
-  float calm_travel = 0;         // m: see stirring.h
+  float calm_travel = 0;         // m: see moved_bodies.h
   float margin = 0;              // m, added to every skin. Under a penalty model each step sets it anew,
   float most_margin = 0;         // up to this.
   Index max_pairs = 0;

@@ -1,23 +1,23 @@
 #pragma once
 
-#include "host/sim/staging/body_image.h"
 #include "host/sim/staging/fit.h"
-#include "host/sim/staging/force_image.h"
-#include "host/sim/staging/shape_image.h"
+#include "host/sim/staging/staged_bodies.h"
+#include "host/sim/staging/staged_forces.h"
+#include "host/sim/staging/staged_shapes.h"
 #include "kernels/core/state/world.h"
 
 namespace scree {
 
 // A world before its first step, as the arrays that kernels work on. No emitter has any bodies waiting yet.
-struct DeviceImage {
+struct StagedWorld {
   Fit fit;
   kernels::Layout layout;
   kernels::StepParams params{};
-  std::vector<kernels::WorldTerms> terms;
-  ShapeImage shapes;
-  BodyImage bodies;          // at least one row
+  std::vector<kernels::WorldParams> world_params;
+  StagedShapes shapes;
+  StagedBodies bodies;       // at least one row
   kernels::Index count = 0;  // of those in use
-  ForceImage forces;
+  StagedForces forces;
   std::vector<kernels::Surface> surfaces;
   std::vector<kernels::Index> planes;
   std::vector<kernels::EmitterGate> emitters;
@@ -25,11 +25,11 @@ struct DeviceImage {
   std::vector<kernels::SinkNode> sink_tree;
 };
 
-DeviceImage make_device_image(const Model& model, BodyPacker& packer);
+StagedWorld stage_world(const Model& model, BodyPacker& packer);
 
-inline DeviceImage make_device_image(const Model& model) {
+inline StagedWorld stage_world(const Model& model) {
   BodyPacker packer(model);
-  return make_device_image(model, packer);
+  return stage_world(model, packer);
 }
 
 // The number of the first step that ends at or after this time. Steps count from 1.

@@ -1,4 +1,4 @@
-#include "host/sim/staging/shape_image.h"
+#include "host/sim/staging/staged_shapes.h"
 
 #include <algorithm>
 
@@ -54,60 +54,60 @@ void add_tiles(std::vector<kernels::Float4>& elements, std::vector<float>& table
   }
 }
 
-void add_hull(const ModelShape& shape, kernels::Shape& made, ShapeImage& image) {
-  made.first_element = size_of(image.face_planes);
+void add_hull(const ModelShape& shape, kernels::Shape& made, StagedShapes& staged) {
+  made.first_element = size_of(staged.face_planes);
   made.element_count = size_of(shape.faces);
   for (const HullFace& face : shape.faces) {
-    image.face_corners.push_back({size_of(image.corners), size_of(face.corners)});
+    staged.face_corners.push_back({size_of(staged.corners), size_of(face.corners)});
     double offset = 0;
     for (const std::uint32_t corner : face.corners) {
-      image.corners.push_back(to_float4(shape.vertices[corner]));
+      staged.corners.push_back(to_float4(shape.vertices[corner]));
       offset = std::max(offset, glm::dot(face.normal, shape.vertices[corner]));
     }
-    image.face_planes.push_back(to_float4(face.normal, offset));
+    staged.face_planes.push_back(to_float4(face.normal, offset));
   }
-  add_tiles(image.vertices, image.vertex_tiles);
-  add_tiles(image.face_planes, image.face_tiles);
-  image.face_corners.resize(image.face_planes.size());
+  add_tiles(staged.vertices, staged.vertex_tiles);
+  add_tiles(staged.face_planes, staged.face_tiles);
+  staged.face_corners.resize(staged.face_planes.size());
 }
 
-void add_compound(const ModelShape& shape, kernels::Shape& made, ShapeImage& image) {
-  made.first_element = size_of(image.parts);
+void add_compound(const ModelShape& shape, kernels::Shape& made, StagedShapes& staged) {
+  made.first_element = size_of(staged.parts);
   made.element_count = size_of(shape.parts);
   for (const ModelPart& part : shape.parts)
-    image.parts.push_back({part.centre, part.shape, to_float4(part.orientation)});
+    staged.parts.push_back({part.centre, part.shape, to_float4(part.orientation)});
 }
 
-void add_mesh(const ModelShape& shape, kernels::Shape& made, ShapeImage& image) {
-  made.first_element = size_of(image.nodes);
-  add_mesh_tree(shape.triangles, made.first_vertex, image);
-  made.element_count = size_of(image.nodes) - made.first_element;
+void add_mesh(const ModelShape& shape, kernels::Shape& made, StagedShapes& staged) {
+  made.first_element = size_of(staged.nodes);
+  add_mesh_tree(shape.triangles, made.first_vertex, staged);
+  made.element_count = size_of(staged.nodes) - made.first_element;
   for (const glm::dvec3& vertex : shape.vertices) made.size = kernels::max(made.size, kernels::abs(glm::vec3(vertex)));
 }
 
 }  // namespace
 
-ShapeImage make_shape_image(const std::vector<ModelShape>& shapes) {
-  ShapeImage image;
+StagedShapes stage_shapes(const std::vector<ModelShape>& shapes) {
+  StagedShapes staged;
   for (const ModelShape& shape : shapes) {
-    image.table.push_back(core_of(shape));
-    image.principal_axes.push_back(to_float4(shape.principal_axes));
+    staged.table.push_back(core_of(shape));
+    staged.principal_axes.push_back(to_float4(shape.principal_axes));
   }
-  image.principal_axes.push_back({0, 0, 0, 1});
+  staged.principal_axes.push_back({0, 0, 0, 1});
   // Hulls come first, so that no mesh's vertices are in the scan table.
   for (const bool hulls : {true, false}) {
     for (std::size_t i = 0; i < shapes.size(); ++i) {
-      kernels::Shape& made = image.table[i];
+      kernels::Shape& made = staged.table[i];
       if ((made.kind == ShapeKind::kHull) != hulls) continue;
-      made.first_vertex = size_of(image.vertices);
+      made.first_vertex = size_of(staged.vertices);
       made.vertex_count = size_of(shapes[i].vertices);
-      for (const glm::dvec3& vertex : shapes[i].vertices) image.vertices.push_back(to_float4(vertex));
-      if (made.kind == ShapeKind::kHull) add_hull(shapes[i], made, image);
-      if (made.kind == ShapeKind::kCompound) add_compound(shapes[i], made, image);
-      if (made.kind == ShapeKind::kMesh) add_mesh(shapes[i], made, image);
+      for (const glm::dvec3& vertex : shapes[i].vertices) staged.vertices.push_back(to_float4(vertex));
+      if (made.kind == ShapeKind::kHull) add_hull(shapes[i], made, staged);
+      if (made.kind == ShapeKind::kCompound) add_compound(shapes[i], made, staged);
+      if (made.kind == ShapeKind::kMesh) add_mesh(shapes[i], made, staged);
     }
   }
-  return image;
+  return staged;
 }
 
 }  // namespace scree

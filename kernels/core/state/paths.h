@@ -17,7 +17,7 @@ struct alignas(16) ShapePose {
 };
 
 // A stretch of a path: its start, moved by a cubic in the share of its length that has passed.
-struct alignas(32) Leg {
+struct alignas(32) PathSegment {
   ShapePose from;
   Twist first;
   Twist second;
@@ -37,7 +37,7 @@ struct alignas(32) Wave {
 };
 
 // A critically damped spring, in closed form since its target was last moved.
-struct alignas(32) Chase {
+struct alignas(32) PathSpring {
   Twist target_rate;
   Twist lag;  // from the target to the body
   Twist lag_rate;
@@ -49,16 +49,16 @@ struct alignas(32) Chase {
 };
 
 struct alignas(16) Track {
-  ShapePose end;  // after the last leg; or a chase's target, as it was when last moved
+  ShapePose end;  // after the last segment; or a spring's target, as it was when last moved
   Vec3 centre;    // of mass, in the unscaled shape
   Index id;       // of the body
   Ticks start;
   Ticks period;  // 0 unless it loops
-  Index first_leg = 0;
-  Index legs = 0;
+  Index first_segment = 0;
+  Index segments = 0;
   Index first_wave = 0;
   Index waves = 0;
-  Index chase = kNoIndex;
+  Index spring = kNoIndex;
   Index spare = 0;
   std::uint64_t second_spare = 0;
 };
@@ -72,26 +72,26 @@ struct alignas(32) Aim {
 };
 
 template <template <class> class Array>
-struct ScriptArrays {
+struct PathArrays {
   Array<Track> tracks;
-  Array<Leg> legs;
+  Array<PathSegment> segments;
   Array<Wave> waves;
-  Array<Chase> chases;
+  Array<PathSpring> springs;
   Array<Aim> aims;    // by track
   Array<Index> live;  // the number of tracks
 };
 
 // Calls visit() with the same array of each set.
 template <class Visit, class... Sets>
-void each_script_array(Visit visit, Sets&... sets) {
+void each_path_array(Visit visit, Sets&... sets) {
   visit(sets.tracks...);
-  visit(sets.legs...);
+  visit(sets.segments...);
   visit(sets.waves...);
-  visit(sets.chases...);
+  visit(sets.springs...);
   visit(sets.aims...);
   visit(sets.live...);
 }
 
-using Scripts = ScriptArrays<Span>;
+using Paths = PathArrays<Span>;
 
 }  // namespace scree::kernels

@@ -1,4 +1,4 @@
-#include "host/sim/staging/body_image.h"
+#include "host/sim/staging/staged_bodies.h"
 
 #include <algorithm>
 
@@ -88,46 +88,47 @@ kernels::Surface BodyPacker::make_surface(const ModelBody& body) const {
           .material = body.material};
 }
 
-void BodyPacker::add(const ModelBody& body, std::uint32_t id, BodyImage& image) {
+void BodyPacker::add(const ModelBody& body, std::uint32_t id, StagedBodies& staged) {
   const bool particle = body.type == BodyType::kParticle;
   Index flags = flags_of(body);
   if (particle && !particles_may_sleep_) flags |= kernels::kSleepless;
-  append(body, id, {body.shape, surface_of(body), body.world, flags}, image);
+  append(body, id, {body.shape, surface_of(body), body.world, flags}, staged);
 }
 
-BodyImage BodyPacker::blank() const {
-  BodyImage image;
-  append({}, 0, {0, 0, 0, kernels::kGone}, image);
-  return image;
+StagedBodies BodyPacker::blank() const {
+  StagedBodies staged;
+  append({}, 0, {0, 0, 0, kernels::kGone}, staged);
+  return staged;
 }
 
-void BodyPacker::append(const ModelBody& body, std::uint32_t id, kernels::BodyTraits traits, BodyImage& image) const {
+void BodyPacker::append(const ModelBody& body, std::uint32_t id, kernels::BodyTraits traits,
+                        StagedBodies& staged) const {
   const glm::dvec3 inverse_inertia = body.inertia.x > 0 ? 1.0 / body.inertia : glm::dvec3(0);
-  image.position.push_back(to_float4(body.centre, body.scale));
-  image.orientation.push_back(to_float4(body.orientation));
-  image.velocity.push_back({to_float4(body.velocity), to_float4(body.angular_velocity)});
-  image.traits.push_back(traits);
-  image.inverse_mass.push_back(to_float4(inverse_inertia, body.mass > 0 ? 1 / body.mass : 0));
-  image.damping.push_back({static_cast<float>(body.linear_damping), static_cast<float>(body.angular_damping)});
-  image.id.push_back(id);
-  image.origin.push_back(image.position.back());
-  image.remainder.push_back(remainder_of(body.centre));
-  if (any_corners_) image.origin_orientation.push_back(image.orientation.back());
-  if (any_corners_) image.origin_remainder.push_back(image.remainder.back());
-  if (has_penalty_) image.carry.emplace_back();
-  image.odometer.push_back(0);
-  if (any_emitters_) image.due.push_back(0);
-  if (any_loads_) image.load.emplace_back();
+  staged.position.push_back(to_float4(body.centre, body.scale));
+  staged.orientation.push_back(to_float4(body.orientation));
+  staged.velocity.push_back({to_float4(body.velocity), to_float4(body.angular_velocity)});
+  staged.traits.push_back(traits);
+  staged.inverse_mass.push_back(to_float4(inverse_inertia, body.mass > 0 ? 1 / body.mass : 0));
+  staged.damping.push_back({static_cast<float>(body.linear_damping), static_cast<float>(body.angular_damping)});
+  staged.id.push_back(id);
+  staged.origin.push_back(staged.position.back());
+  staged.remainder.push_back(remainder_of(body.centre));
+  if (any_corners_) staged.origin_orientation.push_back(staged.orientation.back());
+  if (any_corners_) staged.origin_remainder.push_back(staged.remainder.back());
+  if (has_penalty_) staged.carry.emplace_back();
+  staged.displacement.push_back(0);
+  if (any_emitters_) staged.due.push_back(0);
+  if (any_loads_) staged.load.emplace_back();
   if (!sleep_) return;
-  image.rest.push_back({body.centre, 0, image.orientation.back()});
-  image.island.push_back(0);
-  image.disturbed.push_back(0);
+  staged.rest.push_back({body.centre, 0, staged.orientation.back()});
+  staged.island.push_back(0);
+  staged.disturbed.push_back(0);
 }
 
-void BodyPacker::add_waiting(const ModelBody& body, std::uint32_t id, std::uint64_t due, BodyImage& image) {
-  add(body, id, image);
-  image.traits.back() = image.traits.back().changed(kernels::kWaiting, kernels::kActive);
-  image.due.back() = due;
+void BodyPacker::add_waiting(const ModelBody& body, std::uint32_t id, std::uint64_t due, StagedBodies& staged) {
+  add(body, id, staged);
+  staged.traits.back() = staged.traits.back().changed(kernels::kWaiting, kernels::kActive);
+  staged.due.back() = due;
 }
 
 }  // namespace scree

@@ -1,23 +1,25 @@
 #pragma once
 
-#include "kernels/systems/joints/proxy_origins.h"
+#include "kernels/systems/joints/solver_body_origins.h"
 
-// Proxies take their bodies' motion before a pass over joints, and hand back what the pass did. For a body without
-// contacts nothing comes between a substep's passes, so it is taken before the first and handed back after the last.
+// Solver bodies take their bodies' motion before a pass over joints, and hand back what the pass did. For a body
+// without contacts nothing comes between a substep's passes, so it is taken before the first and handed back after the
+// last.
 namespace scree::kernels {
 
-// Each call is for a lane's worth of neighbouring proxies, from `first` on.
+// Each call is for a lane's worth of neighbouring solver bodies, from `first` on.
 template <Index kTile>
-struct ProxyExchange {
+struct SolverBodyExchange {
   SolverView<kTile> solver;
-  Span<const Index> body_of_proxy;
+  Span<const Index> body_of_solver_body;
   Span<float> origins;
 
   template <class T>
-  SCREE_INLINE void take(const Proxies<T, NeighbouringProxies>& proxies, Index first, Index pass) const {
+  SCREE_INLINE void take(const SolverBodies<T, NeighbouringSolverBodies>& solver_bodies, Index first,
+                         Index pass) const {
     TiledRow<T, kTile> origin(origins, 0, OriginFields::kCount, first);
-    const Index* bodies = body_of_proxy.readable(first, Lanes<T>::kWidth);
-    if (pass == kBeforePasses) return start(proxies, origin, bodies);
+    const Index* bodies = body_of_solver_body.readable(first, Lanes<T>::kWidth);
+    if (pass == kBeforePasses) return start(solver_bodies, origin, bodies);
     const MaskOf<T> touched = Lanes<T>::has(origin.get(OriginFields::kFlags), kTouched);
     if (!any_lane<T>(touched)) return;
     ScatteredBodies<T, kTile> fields(solver, bodies, touched);
@@ -25,24 +27,25 @@ struct ProxyExchange {
     const MaskOf<T> wobbles = wobbling(origin);
     if (any_lane<T>(wobbles))
       velocity.angular = select(wobbles, rotor(origin).true_spin(velocity.angular), velocity.angular);
-    proxies.restart(without_negative_zeros(velocity), touched);
+    solver_bodies.restart(without_negative_zeros(velocity), touched);
   }
 
   // To the contacts, what joints did is part of a body's free motion.
   template <class T>
-  SCREE_INLINE void hand_back(const Proxies<T, NeighbouringProxies>& proxies, Index first, Index pass) const {
+  SCREE_INLINE void hand_back(const SolverBodies<T, NeighbouringSolverBodies>& solver_bodies, Index first,
+                              Index pass) const {
     TiledRow<T, kTile> origin(origins, 0, OriginFields::kCount, first);
     const MaskOf<T> due =
         Lanes<T>::has(origin.get(OriginFields::kFlags), pass == kAfterPasses ? Index{kDynamicBody} : Index{kTouched});
     if (!any_lane<T>(due)) return;
-    Spatial<T> after = proxies.velocity();
-    Spatial<T> before = proxies.velocity_before();
+    Spatial<T> after = solver_bodies.velocity();
+    Spatial<T> before = solver_bodies.velocity_before();
     Wide3<T> linear = after.linear - before.linear;
     Wide3<T> angular = after.angular - before.angular;
     const MaskOf<T> wobbles = wobbling(origin);
     if (any_lane<T>(wobbles)) angular = select(wobbles, rotor(origin).solver_spin(angular), angular);
 
-    const Index* bodies = body_of_proxy.readable(first, Lanes<T>::kWidth);
+    const Index* bodies = body_of_solver_body.readable(first, Lanes<T>::kWidth);
     float changes[6][Lanes<T>::kWidth];
     SCREE_UNROLL
     for (int k = 0; k < 3; ++k) {
@@ -90,8 +93,8 @@ struct ProxyExchange {
   }
 
   template <class T>
-  SCREE_INLINE void start(const Proxies<T, NeighbouringProxies>& proxies, const TiledRow<T, kTile>& origin,
-                          const Index* bodies) const {
+  SCREE_INLINE void start(const SolverBodies<T, NeighbouringSolverBodies>& solver_bodies,
+                          const TiledRow<T, kTile>& origin, const Index* bodies) const {
     const Wide3<T> none = widen<T>(Vec3(0));
     const T flags = origin.get(OriginFields::kFlags);
     Spatial<T> velocity{none, none};
@@ -111,8 +114,8 @@ struct ProxyExchange {
       stance = {select(moving, fields.gather(solver.drift).linear, none),
                 {select(moving, turned.v, stance.orientation.v), select(moving, turned.w, stance.orientation.w)}};
     }
-    proxies.start(velocity, coasting(origin, bodies, velocity), {origin.get3(OriginFields::kInverseMass), inertia},
-                  stance);
+    solver_bodies.start(velocity, coasting(origin, bodies, velocity),
+                        {origin.get3(OriginFields::kInverseMass), inertia}, stance);
   }
 
   // Until joints have answered it, a contact's warm start spins a light link as if it bore the load alone. Foreseeing
@@ -151,28 +154,28 @@ struct ProxyExchange {
   }
 };
 
-// These two are over the shared proxies.
+// These two are over the shared solver bodies.
 template <Index kTile>
-struct TakeProxies {
-  ProxyExchange<kTile> exchange;
-  Span<Twist> proxies;
+struct TakeSolverBodies {
+  SolverBodyExchange<kTile> exchange;
+  Span<Twist> solver_bodies;
   Index pass;
 
   template <class T>
   SCREE_INLINE void run(Index i) const {
-    exchange.template take<T>(Proxies<T, NeighbouringProxies>(proxies, {i}), i, pass);
+    exchange.template take<T>(SolverBodies<T, NeighbouringSolverBodies>(solver_bodies, {i}), i, pass);
   }
 };
 
 template <Index kTile>
-struct HandBackProxies {
-  ProxyExchange<kTile> exchange;
-  Span<Twist> proxies;
+struct HandBackSolverBodies {
+  SolverBodyExchange<kTile> exchange;
+  Span<Twist> solver_bodies;
   Index pass;
 
   template <class T>
   SCREE_INLINE void run(Index i) const {
-    exchange.template hand_back<T>(Proxies<T, NeighbouringProxies>(proxies, {i}), i, pass);
+    exchange.template hand_back<T>(SolverBodies<T, NeighbouringSolverBodies>(solver_bodies, {i}), i, pass);
   }
 };
 

@@ -3,8 +3,8 @@
 #include "kernels/systems/joints/joint_form.h"
 #include "kernels/systems/joints/members.h"
 
-// A seat holds a joint's spec and record through a step, in tiles. Until the step is accepted, only this copy changes.
-// The fields are in three tables, so that a kind of joint fetches none that it has no use for.
+// A joint lane holds a joint's spec and record through a step, in tiles. Until the step is accepted, only this copy
+// changes. The fields are in three tables, so that a kind of joint fetches none that it has no use for.
 namespace scree::kernels {
 
 struct CoreFields {
@@ -57,59 +57,59 @@ struct FreeFields {
 };
 
 template <class Row>
-struct Seat {
+struct JointLane {
   Row core;
   Row frames;
   Row free;
 };
 
 template <Index kTile>
-struct SeatPools {
+struct JointLanePools {
   Span<float> core;
   Span<float> frames;
   Span<float> free;
 
   template <class T>
-  [[nodiscard]] SCREE_INLINE Seat<TiledRow<T, kTile>> at(Index seat) const {
-    return {{core, 0, CoreFields::kCount, seat},
-            {frames, 0, FrameFields::kCount, seat},
-            {free, 0, FreeFields::kCount, seat}};
+  [[nodiscard]] SCREE_INLINE JointLane<TiledRow<T, kTile>> at(Index joint_lane) const {
+    return {{core, 0, CoreFields::kCount, joint_lane},
+            {frames, 0, FrameFields::kCount, joint_lane},
+            {free, 0, FreeFields::kCount, joint_lane}};
   }
 
   template <class T>
-  [[nodiscard]] SCREE_INLINE Seat<MaskedRow<T, kTile>> at(Index seat, MaskOf<T> lanes) const {
-    const Seat<TiledRow<T, kTile>> all = at<T>(seat);
+  [[nodiscard]] SCREE_INLINE JointLane<MaskedRow<T, kTile>> at(Index joint_lane, MaskOf<T> lanes) const {
+    const JointLane<TiledRow<T, kTile>> all = at<T>(joint_lane);
     return {{all.core, lanes}, {all.frames, lanes}, {all.free, lanes}};
   }
 };
 
-// Over seats.
+// Over joint lanes.
 template <Index kTile>
 struct BeginJoints {
   WorldView world;
   Joints joints;
-  SeatPools<kTile> seats;
+  JointLanePools<kTile> joint_lanes;
 
   SCREE_HD void operator()(Index i) const {
-    const Seat<TiledRow<float, kTile>> seat = seats.template at<float>(i);
-    seat.core.set(CoreFields::kKind, CoreFields::kIdle);
-    const Index joint = joints.joint_of_seat[i];
+    const JointLane<TiledRow<float, kTile>> joint_lane = joint_lanes.template at<float>(i);
+    joint_lane.core.set(CoreFields::kKind, CoreFields::kIdle);
+    const Index joint = joints.joint_of_lane[i];
     if (joint == kNoIndex) return;
     if (!acts(world, joints, joint)) return;
     const JoinedBodies bodies(world, joints, joints.ends[joint]);
     const JointRecord& record = *joints.records.readable(joint, 1);
     const JointSpec& spec = *joints.specs.readable(joint, 1);
-    seat.core.set(CoreFields::kKind, as_number(spec.kind));
-    seat.core.set(CoreFields::kAnchorA, widen(spec.anchor_a));
-    seat.core.set(CoreFields::kAnchorB, widen(spec.anchor_b));
-    seat.core.set(CoreFields::kOffset, widen(centre(bodies.a) - centre(bodies.b)));
-    seat.core.set(CoreFields::kPush, widen(record.push));
-    seat.core.set(CoreFields::kForce, widen(Vec3(0)));
-    seat.core.set(CoreFields::kBreakForce, spec.break_force);
-    seat.core.set(CoreFields::kGlued, 0.0F);
-    seat.core.set(CoreFields::kCracked, 0.0F);
-    if (has_frames(spec.kind)) set_frames(seat.frames, spec, record);
-    if (has_free_rows(spec.kind)) set_free(seat.free, spec, record);
+    joint_lane.core.set(CoreFields::kKind, as_number(spec.kind));
+    joint_lane.core.set(CoreFields::kAnchorA, widen(spec.anchor_a));
+    joint_lane.core.set(CoreFields::kAnchorB, widen(spec.anchor_b));
+    joint_lane.core.set(CoreFields::kOffset, widen(centre(bodies.a) - centre(bodies.b)));
+    joint_lane.core.set(CoreFields::kPush, widen(record.push));
+    joint_lane.core.set(CoreFields::kForce, widen(Vec3(0)));
+    joint_lane.core.set(CoreFields::kBreakForce, spec.break_force);
+    joint_lane.core.set(CoreFields::kGlued, 0.0F);
+    joint_lane.core.set(CoreFields::kCracked, 0.0F);
+    if (has_frames(spec.kind)) set_frames(joint_lane.frames, spec, record);
+    if (has_free_rows(spec.kind)) set_free(joint_lane.free, spec, record);
   }
 
  private:
@@ -150,34 +150,36 @@ struct BeginJoints {
 
 // What the substeps have made of the record of a joint that acted.
 template <Index kTile>
-SCREE_INLINE void read_seat(const Seat<TiledRow<float, kTile>>& seat, JointKind kind, JointRecord& record) {
-  if (seat.core.get(CoreFields::kKind) == CoreFields::kJustBroken || seat.core.get(CoreFields::kCracked) > 0)
+SCREE_INLINE void read_joint_lane(const JointLane<TiledRow<float, kTile>>& joint_lane, JointKind kind,
+                                  JointRecord& record) {
+  if (joint_lane.core.get(CoreFields::kKind) == CoreFields::kJustBroken ||
+      joint_lane.core.get(CoreFields::kCracked) > 0)
     record.condition = kBroken;
-  record.push = narrow(seat.core.get3(CoreFields::kPush));
-  record.force = narrow(seat.core.get3(CoreFields::kForce));
-  record.twist = has_frames(kind) ? narrow(seat.frames.get3(FrameFields::kTwist)) : Vec3(0);
-  record.torque = has_frames(kind) ? narrow(seat.frames.get3(FrameFields::kTorque)) : Vec3(0);
+  record.push = narrow(joint_lane.core.get3(CoreFields::kPush));
+  record.force = narrow(joint_lane.core.get3(CoreFields::kForce));
+  record.twist = has_frames(kind) ? narrow(joint_lane.frames.get3(FrameFields::kTwist)) : Vec3(0);
+  record.torque = has_frames(kind) ? narrow(joint_lane.frames.get3(FrameFields::kTorque)) : Vec3(0);
   record.effort = 0;
   record.keeps_pace = 0;
   if (!has_free_rows(kind)) return;
-  record.drive = seat.free.get(FreeFields::kDrive);
-  record.limit = seat.free.get(FreeFields::kLimit);
-  record.effort = seat.free.get(FreeFields::kEffort);
-  record.position = seat.free.get(FreeFields::kPosition);
-  record.turns = seat.free.get(FreeFields::kTurns);
-  record.keeps_pace = seat.free.get(FreeFields::kKeepsPace) > 0 ? 1 : 0;
-  record.lead = seat.free.get(FreeFields::kLead);
+  record.drive = joint_lane.free.get(FreeFields::kDrive);
+  record.limit = joint_lane.free.get(FreeFields::kLimit);
+  record.effort = joint_lane.free.get(FreeFields::kEffort);
+  record.position = joint_lane.free.get(FreeFields::kPosition);
+  record.turns = joint_lane.free.get(FreeFields::kTurns);
+  record.keeps_pace = joint_lane.free.get(FreeFields::kKeepsPace) > 0 ? 1 : 0;
+  record.lead = joint_lane.free.get(FreeFields::kLead);
 }
 
 template <Index kTile>
-struct SeatedRecords {
-  SeatPools<kTile> seats;
+struct LaneRecords {
+  JointLanePools<kTile> joint_lanes;
 
-  [[nodiscard]] SCREE_INLINE bool acted(Index seat) const {
-    return seats.template at<float>(seat).core.get(CoreFields::kKind) != CoreFields::kIdle;
+  [[nodiscard]] SCREE_INLINE bool acted(Index joint_lane) const {
+    return joint_lanes.template at<float>(joint_lane).core.get(CoreFields::kKind) != CoreFields::kIdle;
   }
-  SCREE_INLINE void read(Index seat, JointKind kind, JointRecord& record) const {
-    read_seat(seats.template at<float>(seat), kind, record);
+  SCREE_INLINE void read(Index joint_lane, JointKind kind, JointRecord& record) const {
+    read_joint_lane(joint_lanes.template at<float>(joint_lane), kind, record);
   }
 };
 

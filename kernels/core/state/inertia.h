@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/device/lanes.h"
+#include "kernels/core/math/lanes.h"
 #include "kernels/core/state/bodies.h"
 
 // A body's inverse inertia in world space.

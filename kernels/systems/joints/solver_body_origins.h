@@ -3,10 +3,10 @@
 #include "kernels/solve/coupling/links.h"
 #include "kernels/systems/joints/scattered_bodies.h"
 
-// A proxy's origin is what stays the same of its body through a step. It is gathered once, into tiles.
+// A solver body's origin is what stays the same of its body through a step. It is gathered once, into tiles.
 namespace scree::kernels {
 
-// Among a proxy's flags: its body has contacts in this step. This is no BodyFlag's bit.
+// Among a solver body's flags: its body has contacts in this step. This is no BodyFlag's bit.
 inline constexpr Index kTouched = 1U << 31U;
 
 struct OriginFields {
@@ -26,18 +26,18 @@ SCREE_INLINE MaskOf<T> is_uneven(T flags) {
   return both(Lanes<T>::has(flags, kDynamicBody), Lanes<T>::has(flags, kUneven));
 }
 
-// Over proxies.
+// Over solver bodies.
 template <Index kTile>
 struct NoteOrigins {
   Bodies bodies;
   SolverView<kTile> solver;
-  Span<const Index> body_of_proxy;
+  Span<const Index> body_of_solver_body;
   Span<float> origins;
   LinkContacts of_links;
 
   template <class T>
   SCREE_INLINE void run(Index i) const {
-    const Index* own = body_of_proxy.readable(i, Lanes<T>::kWidth);
+    const Index* own = body_of_solver_body.readable(i, Lanes<T>::kWidth);
     const TiledRow<T, kTile> origin(origins, 0, OriginFields::kCount, i);
     const T flags = Lanes<T>::collect([&](Index lane) { return bit_cast<float>(flags_of(own[lane])); });
     origin.set(OriginFields::kFlags, flags);

@@ -7,11 +7,11 @@
 
 namespace scree {
 
-using ForceImage = kernels::ForceArrays<HostArray>;
+using StagedForces = kernels::ForceArrays<HostArray>;
 
 bool has_force_field(const Model& model);
 
 // It also sets what the layout says of particles, their forces and the contact model.
-ForceImage make_force_image(const Model& model, kernels::Layout& layout);
+StagedForces stage_forces(const Model& model, kernels::Layout& layout);
 
 }  // namespace scree
