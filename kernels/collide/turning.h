@@ -137,7 +137,7 @@ struct CollideTurning {
   static constexpr int kMostRounds = 64;
   static constexpr float kLongestTurn = 0.5F;  // rad, in a round
 
-  // False if they do not meet, and their retry travels are still to be followed.
+  // False if they do not meet, and the travels of their retries are still to be followed.
   SCREE_INLINE bool follow(Sides sides, Pieces pieces, bool retry_travel, Manifold& manifold) const {
     const WorldView& world = work.world;
     const float dt = world.params[0].dt;

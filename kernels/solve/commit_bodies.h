@@ -70,7 +70,7 @@ struct AcceptStep {
   Counters counters;
 
   SCREE_HD void operator()() const {
-    // The try counts even if a world has failed in it, since the others go on from their retry travels.
+    // The try counts even if a world has failed in it, since the others go on from where it sent them.
     counters.set(kRedos, counters[kRedos] + counters[kAnyRetry]);
     if (counters[kFaultyBody] != 0) return counters.set(kStatus, kNonFinite);
     if (counters[kAnyRetry] != 0) {

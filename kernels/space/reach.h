@@ -18,7 +18,7 @@ struct Reach {
   float stray;        // m, in any direction, if it went yet another way in a later try
 };
 
-// A loner's is as thick as the pile's, so that all may go as far before they have moved.
+// A loner's is as thick as the pile's, so that all may go as far before they count as moved.
 SCREE_INLINE float skin_of(const WorldParams& world_params, float width) {
   return max(kSkinShare * width, 2 * world_params.calm_travel) + world_params.margin;
 }

@@ -64,6 +64,7 @@ TEST(Emulated, SmallScenesGiveTheCpusBitsAndEveryKernelWork) {
   EXPECT_TRUE(workout_outcomes({.backend = Backend::kCuda}) == workout_outcomes());
   EXPECT_TRUE(worlds_workout(kWorkoutScenes, {.backend = Backend::kCuda}, true, copy_from_card) ==
               worlds_workout(kWorkoutScenes, {.backend = Backend::kCpu, .threads = 1}, true));
+  EXPECT_TRUE(workout_outcomes({.backend = Backend::kCuda, .shuffle = true}) == workout_outcomes());
   const Switched all("no-conditionals,wide-passes,no-one-block,separate-scratch,time-kernels");
   expect_cpu_bits(small_scenes(), {}, std::nullopt);
   EXPECT_THAT(idle_kernels(), IsEmpty()) << "add a scene to " << small_scene_folder();

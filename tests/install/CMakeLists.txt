@@ -2,6 +2,8 @@ set(this_build "SCREE_BUILD=${PROJECT_BINARY_DIR};CMAKE_COMMAND=${CMAKE_COMMAND}
 scree_pytest(install large test_install.py)
 set_tests_properties(install PROPERTIES ENVIRONMENT "${this_build}")
 
+scree_pytest(layers large test_layers.py)
+
 scree_pytest(optional large test_optional.py)
 set_tests_properties(optional PROPERTIES ENVIRONMENT
   "${this_build};SCREE_NVCC=$<$<BOOL:${SCREE_CUDA}>:${CMAKE_CUDA_COMPILER}>;SCREE_HAS_MPI=$<TARGET_EXISTS:scree_mpi>")

@@ -9,7 +9,7 @@ scree_test(physics_test BUNDLED
   LIBRARIES physics_harness)
 scree_test(drive_test BUNDLED
   SOURCES body_change_test.cpp event_test.cpp joint_change_test.cpp joint_test.cpp load_test.cpp path_test.cpp
-    stepping_test.cpp worlds_test.cpp
+    shuffle_test.cpp stepping_test.cpp worlds_additions_test.cpp worlds_test.cpp
   LIBRARIES physics_harness scree_file_testing)
 scree_test(mechanism_test BUNDLED SOURCES mechanism_test.cpp LIBRARIES physics_harness)
 scree_test(mechanism_large_test BUNDLED SOURCES cluster_test.cpp random_mechanism_test.cpp

@@ -13,17 +13,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::ThrowsMessage;
 
-// The kinds of reading in which they differ.
-std::vector<std::string> differences(const Worlds& worlds, std::uint32_t world, const World& alone) {
-  auto expected = readings(alone);
-  auto found = readings(worlds, world);
-  std::vector<std::string> kinds;
-  for (const char* kind : {"state", "ids", "shapes", "contacts", "summary", "flows", "joints", "events"}) {
-    if (expected[kind] != found[kind]) kinds.emplace_back(kind);
-  }
-  return kinds;
-}
-
 // Whether it went through.
 bool step_alone(World& world, std::uint64_t steps) {
   try {

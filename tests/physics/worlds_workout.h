@@ -63,6 +63,17 @@ std::map<std::string, std::string> readings(const Simulation& simulation, Which.
   return bytes;
 }
 
+// The kinds of reading in which they differ.
+inline std::vector<std::string> differences(const Worlds& worlds, std::uint32_t world, const World& alone) {
+  auto expected = readings(alone);
+  auto found = readings(worlds, world);
+  std::vector<std::string> kinds;
+  for (const char* kind : {"state", "ids", "shapes", "contacts", "summary", "flows", "joints", "events"}) {
+    if (expected[kind] != found[kind]) kinds.emplace_back(kind);
+  }
+  return kinds;
+}
+
 using CopyToHost = std::function<void(void* to, const void* from, std::size_t bytes)>;
 
 inline State on_the_host(const DeviceState& rows, const CopyToHost& copy = std::memcpy) {

@@ -34,7 +34,7 @@ TEST(ResumeWithCudaIfPresent, JointsGoOnThroughBreaksAndChanges) {
                {"shape": {"type": "sphere", "radius": 0.4}, "position": [1, -3, 1], "velocity": [0, 9, 0], "mass": 500}],
     "fills": [{"type": "grid", "shape": {"type": "box", "half_extents": [0.2, 0.1, 0.1]}, "count": [8, 1, 8],
                "spacing": [0.401, 1, 0.2], "position": [0, 0, 0.1], "joints": {"type": "fixed", "break_force": 5000}}]})");
-  expect_relay_matches(scene, varied_segments(), 5);
+  expect_relay_matches(scene, varied_legs(), 5);
 
   const file_testing::Folder folder;
   World world(scene, {.threads = 1});
@@ -69,7 +69,7 @@ TEST(ResumeWithCudaIfPresent, SpringsKeepTheirLengthsAndOutliveTheirParticles) {
     "fills": [{"type": "volume", "region": {"shape": "room"}, "count": 40, "shape": "dot", "body_type": "particle"}],
     "springs": [{"a": 0, "b": 20, "stiffness": 5}, {"a": 39, "anchor": [0, 0, 3], "stiffness": 500}],
     "sinks": [{"region": {"shape": {"type": "plane"}, "position": [0, 0, -1.5]}}]})"),
-                       varied_segments(), 3);
+                       varied_legs(), 3);
 }
 
 }  // namespace

@@ -60,6 +60,10 @@ TEST(SameBits, FromBuffersOfOneElementAndStepByStep) {
   EXPECT_EQ(hash_with({.backend = Backend::kCpu, .threads = 1}, 1), expected);
 }
 
+TEST(SameBits, WhenTheBodiesAreShuffledInEachStep) {
+  EXPECT_EQ(hash_with({.backend = Backend::kCpu, .threads = 3, .shuffle = true}), plain_hash());
+}
+
 TEST(SameBits, WhenTheScratchIsReleasedBetweenSteps) {
   World world(busy_scene(), {.backend = Backend::kCpu, .threads = 1});
   while (world.steps_done() < kSteps) {
@@ -99,6 +103,7 @@ TEST(SameBits, OnCudaWithAndWithoutGraphs) {
   EXPECT_EQ(hash_with({.backend = Backend::kCuda}), expected);
   EXPECT_EQ(hash_with({.backend = Backend::kCuda, .initial_capacity = 1}), expected);
   EXPECT_EQ(hash_with({.backend = Backend::kCuda, .cuda_graphs = false}), expected);
+  EXPECT_EQ(hash_with({.backend = Backend::kCuda, .shuffle = true}), expected);
 }
 
 // A mesh, clumps, rolling resistance, an emitter, a sink, and a raft that falls asleep and is woken by the stream.
@@ -129,7 +134,8 @@ void expect_granular_bits(const WorldOptions& options) {
 }
 
 TEST(SameBits, WithMeshesSleepAndFlows) {
-  expect_granular_bits({.backend = Backend::kCpu, .threads = 3, .simd_width = 4, .initial_capacity = 1});
+  expect_granular_bits(
+      {.backend = Backend::kCpu, .threads = 3, .simd_width = 4, .initial_capacity = 1, .shuffle = true});
 }
 
 TEST(SameBits, WithThemOnCuda) {

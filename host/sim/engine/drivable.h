@@ -19,7 +19,7 @@ class Drivable : public Engine {
 
   // Brings the step to the end of a phase before the commit.
   virtual Stop run_phases(StepPhase last) = 0;
-  // Path bodies then have the velocities of the last step again.
+  // Bodies on paths then have the velocities of the last step again.
   virtual void give_up_phases() = 0;
   [[nodiscard]] virtual std::vector<std::pair<std::uint32_t, std::uint32_t>> pending_pairs() const = 0;
 

@@ -46,7 +46,7 @@ struct Needs {
 // steps.
 class Growth {
  public:
-  // `thread partitions` is 0 on a device that has none. Without `expects_a_pile`, all steps are small.
+  // `thread_partitions` is 0 on a device that has none. Without `expects_a_pile`, all steps are small.
   Growth(const Model& model, kernels::Index tile, kernels::Index thread_partitions, bool expects_a_pile);
 
   // After a step has halted for room.

@@ -67,7 +67,6 @@ class Stepper {
   std::uint64_t steps_redone = 0;
   std::uint64_t allocations = 0;  // of the scratch
   std::uint64_t halts = 0;
-  std::uint64_t sorts = 0;
 
   [[nodiscard]] WorldReader<Device> reader() const { return {device, world, counters}; }
 
@@ -264,20 +263,16 @@ class Stepper {
     stock.prepared = std::move(made.prepared);
   }
 
-  // A small table lies in the cache however it is ordered.
+  // A small table lies in the cache however it is ordered. A shuffled one is also sorted now and then, as if large.
   void sort_if_due() {
-    constexpr Index kLeastSorted = 4 * kernels::BodyTable<Device>::kBlock;
-    constexpr std::uint64_t kStepsBetweenChecks = 128;
-    if (shuffles_) {
-      table.shuffle(pipeline.body_data(), sorts++);
-    } else if (counters[kernels::kBodies] >= kLeastSorted && steps_done >= next_check_) {
-      next_check_ = steps_done + kStepsBetweenChecks;
-      const auto spacing = static_cast<float>(1.5 * fit.pile.width);
-      if (!table.is_scattered(spacing)) return;
-      release_scratch();  // or the sort would raise the peak of memory
-      table.sort_by_place(pipeline.body_data(), spacing);
-      ++sorts;
-    }
+    if (shuffles_) table.shuffle(pipeline.body_data(), shuffles_done_++);
+    const Index block = shuffles_ ? 2 : kernels::BodyTable<Device>::kBlock;
+    if (counters[kernels::kBodies] < 4 * block || steps_done < next_check_) return;
+    next_check_ = steps_done + (shuffles_ ? 5 : 128);
+    const auto spacing = static_cast<float>(1.5 * fit.pile.width);
+    if (!table.is_scattered(spacing, block)) return;
+    release_scratch();  // or the sort would raise the peak of memory
+    table.sort_by_place(pipeline.body_data(), spacing, block);
   }
 
   void send_paths() {
@@ -298,6 +293,7 @@ class Stepper {
   Growth growth_;
   Index kept_ids_;  // the bodies below it are never dropped, as a reset brings them back
   bool shuffles_;
+  std::uint64_t shuffles_done_ = 0;
   std::uint64_t next_check_ = 0;  // of the table's order
   bool has_room_ = false;
   bool owes_events_ = false;

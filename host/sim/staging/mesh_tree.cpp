@@ -18,7 +18,7 @@ struct Item {
   Index triangle;
 };
 
-// The order of the facets affects results. Exclusions go by index, so it does not depend on the standard library.
+// The order of the facets affects results. Ties go by index, so it does not depend on the standard library.
 auto by_centre(int axis) {
   return [axis](const Item& a, const Item& b) {
     return std::pair(a.low[axis] + a.high[axis], a.triangle) < std::pair(b.low[axis] + b.high[axis], b.triangle);

@@ -13,8 +13,9 @@
 // What the pipeline asks of a device. CpuDevice and CudaDevice each provide:
 //
 //   kTile                        rows in a tile of the solver's storage
-//   kHasThreadPartitions, thread partitions()       whether some threads each take their elements in order, and how
-//   many; see Count overlays_scratch()           whether arrays that are never needed at once may share memory
+//   kHasThreadPartitions         whether some threads each take their elements in order; see Count
+//   thread_partitions()          how many of those there are
+//   overlays_scratch()           whether arrays that are never needed at once may share memory
 //   allocate(bytes)              an owner with get(); the contents are undefined
 //   upload, download, copy       finished when they return
 //   watch(halt)                  while *halt is not 0, no kernel runs, and scans and sorts give undefined results

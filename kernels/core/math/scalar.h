@@ -66,7 +66,7 @@ SCREE_INLINE double select(bool condition, double a, double b) { return conditio
 template <class T>
 SCREE_INLINE T quotient(T a, T b) {
 #ifdef __CUDA_ARCH__
-  T result;  // in assembly, since the compiler would take the retry travel out again
+  T result;  // in assembly, since the compiler would take the detour out again
   asm("{ .reg .pred p; .reg .f32 q; setp.eq.f32 p, %1, 0f00000000; selp.f32 q, 0f3F800000, %1, p;"
       " div.rn.f32 q, q, %2; selp.f32 %0, %1, q, p; }"
       : "=f"(result)

@@ -36,7 +36,7 @@ enum Counter : Index {
   kWakeBodies,  // every body if some island was disturbed, else 0
   kAnyLoad,
   kRedos,  // tries so far in which a body strayed
-  // Host tasks for the host, between steps.
+  // Tasks for the host, between steps.
   kNewSleepers,
   kMergedContacts,
   // Scratch from here on, zeroed as a step begins.

@@ -93,8 +93,8 @@ struct JoinedPairs {
   }
 };
 
-// The joints of a mechanism that is too dense to solve directly have joint lanes, and work on solver bodies of their
-// bodies.
+// The joints of a mechanism that is too dense to solve directly have lanes, and work on solver bodies, which are
+// copies of their bodies.
 struct alignas(8) LaneBodies {
   Index a;
   Index b;

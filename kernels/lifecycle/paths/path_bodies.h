@@ -3,7 +3,7 @@
 #include "kernels/core/state/world.h"
 #include "kernels/lifecycle/paths/path.h"
 
-// A path body gets the velocity that takes it to its path's next pose, so it pushes and carries as any kinematic
+// Such a body gets the velocity that takes it to its path's next pose, so it pushes and carries as any kinematic
 // body does. After the step it is put exactly there, so rounding never adds up.
 namespace scree::kernels {
 

@@ -126,28 +126,28 @@ Buffer<std::uint64_t, Device> BodyTable<Device>::along_a_curve(float spacing) {
 }
 
 template <class Device>
-bool BodyTable<Device>::is_scattered(float spacing) {
+bool BodyTable<Device>::is_scattered(float spacing, Index block) {
   const Index bodies = counters_[kBodies];
   const Array<std::uint64_t> curve = along_a_curve(spacing);
   Array<Index> marks;
   Array<Index> before;
   reset_all(device_, bodies + 1, marks, before);
   const Count all = count_of(bodies);
-  device_.for_each(all, MarkFar{world_.view().keys, curve.span(), kBlock, marks.span()});
+  device_.for_each(all, MarkFar{world_.view().keys, curve.span(), block, marks.span()});
   device_.scan(marks.span(), before.span(), all);
   return before.read_one(device_, bodies) > bodies / 2;
 }
 
 template <class Device>
-void BodyTable<Device>::sort_by_place(const BodyData<Device>& data, float spacing) {
+void BodyTable<Device>::sort_by_place(const BodyData<Device>& data, float spacing, Index block) {
   const Index bodies = counters_[kBodies];
   const Array<std::uint64_t> curve = along_a_curve(spacing);
   Work work(*this, bodies, data);
   allow_any_order();
   const WorldView world = world_.view();
   const Count all = count_of(bodies);
-  device_.for_each(all, KeyByBlock{world, curve.span(), kBlock, work.keys.span()});
-  device_.sort_indices(work.keys.span(), work.sorted.span(), work.order.span(), all, std::bit_width(bodies / kBlock));
+  device_.for_each(all, KeyByBlock{world, curve.span(), block, work.keys.span()});
+  device_.sort_indices(work.keys.span(), work.sorted.span(), work.order.span(), all, std::bit_width(bodies / block));
   device_.for_each(all, Remap{world.order.by_rank, work.order.span()});
   permute(data, work, bodies);
 }

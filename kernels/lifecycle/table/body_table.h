@@ -27,9 +27,9 @@ class BodyTable {
   // Drops the bodies that are gone, but for ids below `kept_ids`.
   void compact(const BodyData<Device>& data, Index kept_ids);
   // Whether most bodies lie far in memory from their neighbours in space. `spacing` is about a body's width, in m.
-  [[nodiscard]] bool is_scattered(float spacing);
+  [[nodiscard]] bool is_scattered(float spacing, Index block);
   // Into blocks of neighbours, and by id within each, so that most bodies meet their rows in the order of their sums.
-  void sort_by_place(const BodyData<Device>& data, float spacing);
+  void sort_by_place(const BodyData<Device>& data, float spacing, Index block);
   void shuffle(const BodyData<Device>& data, std::uint64_t seed);
 
  private:

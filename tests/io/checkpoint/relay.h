@@ -19,12 +19,11 @@ inline std::vector<WorldOptions> varied_legs() {
 
 // Runs a scene once unbroken, and once as a relay in which each leg is a new world, made from the last one's
 // checkpoint with the next options. Equal files mean that all of the state is equal, and not just the poses.
-inline void expect_relay_matches(const Scene& scene, const std::vector<WorldOptions>& segments,
-                                 std::uint64_t steps_a_leg) {
+inline void expect_relay_matches(const Scene& scene, const std::vector<WorldOptions>& legs, std::uint64_t steps_a_leg) {
   SCOPED_TRACE(scene.source);
   const file_testing::Folder folder;
   World unbroken(scene, {.backend = Backend::kCpu, .threads = 1});
-  std::optional<World> runner(std::in_place, scene, segments.front());
+  std::optional<World> runner(std::in_place, scene, legs.front());
   const auto stops = [steps_a_leg](World& world) {
     try {
       world.step(steps_a_leg);
@@ -38,7 +37,7 @@ inline void expect_relay_matches(const Scene& scene, const std::vector<WorldOpti
     ASSERT_EQ(stops(*runner), stopped);
     runner->save(folder / "relay");
     unbroken.save(folder / "unbroken");
-    runner.emplace(Checkpoint(folder / "relay"), segments[leg % segments.size()]);
+    runner.emplace(Checkpoint(folder / "relay"), legs[leg % legs.size()]);
     SCOPED_TRACE(unbroken.steps_done());
     ASSERT_EQ(runner->steps_done(), unbroken.steps_done());
     ASSERT_EQ(state_hash(runner->state()), state_hash(unbroken.state()));
