@@ -133,3 +133,40 @@ def test_each_query_looks_at_its_own_world(yard):
 def test_bad_input(yard, call, message):
     with pytest.raises(scree.InputError, match=message):
         call(yard)
+
+
+def test_additions_do_what_they_do_to_a_lone_world_and_outlast_a_checkpoint(yard, tmp_path):
+    worlds, alone = scree.Worlds(yard, copies=3), scree.World(yard)
+    for target, which in ((worlds, [1]), (alone, [])):
+        added = target.add_bodies(*which, "ball", position=[[0, 3, 1], [0, 3, 2.5]], name=["low", "high"])
+        assert added.tolist() == [4, 5]
+        assert target.add_joint(*which, "distance", "high", anchor_b=[1, 3, 4], name="rope") == 0
+        target.remove_joint(*which, target.add_joint(*which, "ball", "low", "high"))
+        assert target.add_sensor(*which, "box", [0, 3, 0.5], name="pit") == 0
+        target.remove_sensor(*which, target.add_sensor(*which, "box"))
+        target.step(20)
+    worlds.stop([2])
+    worlds.save(tmp_path / "all")
+    resumed = scree.Worlds.load(tmp_path / "all")
+    for target in (worlds, resumed, alone):
+        target.step(20)
+    assert hashes(resumed) == hashes(worlds) and hashes(worlds)[1] == alone.state().hash()
+    assert resumed.bodies_in(1, "pit").tolist() == [4] and resumed.steps_done.tolist() == [40, 40, 20]
+    resumed.reset()
+    assert len(set(hashes(resumed))) == 1 and resumed.find_body(1, "low") == -1
+
+
+def test_a_recorder_follows_one_world_until_it_is_reset(pile, tmp_path):
+    worlds, alone = scree.Worlds(pile, copies=2), scree.World(pile)
+    with scree.Recorder(alone, tmp_path / "one", every=10, events=tmp_path / "one.csv") as recorder:
+        recorder.run(40)
+    with scree.Recorder(worlds, tmp_path / "many", number=1, every=10, events=tmp_path / "many.csv") as recorder:
+        recorder.run(40)
+        worlds.reset([1])
+        with pytest.raises(scree.InputError, match="world 1 has been reset"):
+            recorder.run(1)
+        worlds.step(60)
+    assert [frame.hash() for frame in scree.Dump(tmp_path / "many")] == [f.hash() for f in scree.Dump(tmp_path / "one")]
+    assert (tmp_path / "many.csv").read_text() == (tmp_path / "one.csv").read_text()
+    with pytest.raises(scree.InputError, match="number: give it with Worlds"):
+        scree.Recorder(worlds, tmp_path / "none")
