@@ -55,11 +55,12 @@ class FrameTables {
   }
 
   std::uint32_t shape(std::uint32_t index) {
-    if (shapes_[index]) return *shapes_[index];
+    if (const auto known = shapes_[index]) return *known;
     Shape copy = manifest_.shapes[index];
     if (copy.type != ShapeType::kCompound) copy.parts.clear();
     for (ShapePart& part : copy.parts) {
-      part.shape = shapes_[part.shape] ? *shapes_[part.shape] : add_shape(part.shape, manifest_.shapes[part.shape]);
+      const auto known = shapes_[part.shape];
+      part.shape = known ? *known : add_shape(part.shape, manifest_.shapes[part.shape]);
     }
     return add_shape(index, std::move(copy));
   }

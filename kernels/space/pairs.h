@@ -60,7 +60,7 @@ struct PairSearch {
     const T radius(grid.balls[3][entry]);
     const bool cruises = !for_threats && world.counters[kCruisingLevels] != 0 && world.notes[own.body] == kCruising;
     const auto offer = [&](Index other) {
-      return (cruises && world.notes[other] == kCruising && !courses(own.body, other).near) ||
+      return (cruises && world.notes[other] == kCruising && !come_near(own.body, other)) ||
              !may_meet(own.body, other) || visit(other);
     };
     const auto search_run = [&](Index first, Index end, Claim claim) {
@@ -93,7 +93,9 @@ struct PairSearch {
   }
 
  private:
-  // Out of line, so that it costs the search of a pile no registers.
+  // These two are out of line, so that they cost the search of a pile no registers.
+  [[nodiscard]] SCREE_OUT_OF_LINE bool come_near(Index a, Index b) const { return courses(a, b).near; }
+
   [[nodiscard]] SCREE_OUT_OF_LINE Index skip(Index entry, Index first, Index end) const {
     return grid.tree.skip(node_of(world, grid.sorted[entry]), first, end);
   }

@@ -37,10 +37,11 @@ void expect_cpu_bits(const std::vector<Scene>& scenes, const WorldOptions& optio
 // Those that have written nothing. A launch alone shows little: a graph launches them all. Of the two that have no
 // kernel, one only reads the clock, and the other is there for device_test.cpp.
 std::vector<std::string> idle_kernels() {
+  std::map<std::string, std::uint64_t> writes;  // two units may hold one kernel, and launch only one of the copies
+  for (const emulator::KernelUse& kernel : emulator::kernels()) writes[kernel.name] += kernel.global_writes;
   std::vector<std::string> idle;
-  for (const emulator::KernelUse& kernel : emulator::kernels()) {
-    if (kernel.global_writes == 0 && !std::regex_search(kernel.name, std::regex("(run_always|tally_bins)<Nothing")))
-      idle.push_back(kernel.name);
+  for (const auto& [name, count] : writes) {
+    if (count == 0 && !std::regex_search(name, std::regex("(run_always|tally_bins)<Nothing"))) idle.push_back(name);
   }
   return idle;
 }

@@ -1,6 +1,8 @@
 // SCREE_RANDOM_SCENES=FIRST,COUNT runs other seeds, or more of them.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "tests/physics/harness.h"
 
 namespace scree::test {

@@ -99,7 +99,7 @@ TEST_P(Kernels, WorldsThatAreAddedToResetAndSavedAtRandomStayTheSameAsLoneOnes) 
   }
 }
 
-TEST_P(Kernels, ACheckpointOfAllTheSmallScenesKeepsThoseThatHaveStopped) {
+TEST_P(Kernels, ACheckpointOfManyWorldsKeepsThoseThatHaveStopped) {
   const file_testing::Folder folder;
   Worlds worlds(small_scenes(), {.backend = GetParam(), .threads = 1});
   worlds.step(9);

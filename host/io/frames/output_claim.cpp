@@ -229,7 +229,10 @@ bool holds_checkpoint(const fs::path& file) {
 }
 
 bool begins_as_checkpoint(std::string_view bytes) {
-  return bytes.starts_with("PK") && bytes.substr(0, 64).find("scene.") != std::string_view::npos;
+  const auto names = [head = bytes.substr(0, 64)](const char* root) {
+    return head.find(root) != std::string_view::npos;
+  };
+  return bytes.starts_with("PK") && (names("scene.") || names("scenes."));
 }
 
 void require_overwrite(bool overwrite, const fs::path& path, std::string_view held, std::string_view remedy) {

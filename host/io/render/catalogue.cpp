@@ -23,7 +23,7 @@ Catalogue::Catalogue(Manifest manifest) : manifest_(std::move(manifest)) {
   if (up != glm::dvec3(0)) to_upright_ = glm::dquat(model::unit(up), glm::dvec3(0, 0, 1));
   const std::vector<ModelShape> cooked = cook_all(manifest_.shapes);
   for (const ModelShape& shape : cooked) centres_.push_back(shape.centre);
-  image_ = make_shape_image(cooked);
+  image_ = stage_shapes(cooked);
   kernels::each_shape_array(
       [](auto& span, const auto& values) {
         span = {values.data(), values.size()};

@@ -71,7 +71,7 @@ void add_weave(const Fill& fill, std::uint32_t first_id, Model& model) {
       model.springs.push_back({.a = a,
                                .b = b,
                                .stiffness = thread.stiffness,
-                               .damping = fill.weave->damping,
+                               .damping = fill.weave.value().damping,
                                .rest_length = glm::distance(model.bodies[a].centre, model.bodies[b].centre)});
     }
   }

@@ -39,8 +39,9 @@ class KernelEngine final : public Drivable {
   }
 
   Stop run_phases(StepPhase last) override {
-    using enum kernels::Stage;
-    return own_.run_stages(std::array{kDrive, kBroadPhase, kNarrowPhase, kSolve}.at(static_cast<std::size_t>(last)));
+    using Stage = kernels::Stage;
+    const std::array<Stage, 4> ends{Stage::kDrive, Stage::kBroadPhase, Stage::kNarrowPhase, Stage::kSolve};
+    return own_.run_stages(ends.at(static_cast<std::size_t>(last)));
   }
   void give_up_phases() override { own_.come_to_rest(); }
 

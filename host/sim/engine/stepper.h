@@ -67,6 +67,7 @@ class Stepper {
   std::uint64_t steps_redone = 0;
   std::uint64_t allocations = 0;  // of the scratch
   std::uint64_t halts = 0;
+  std::uint64_t sorts = 0;
 
   [[nodiscard]] WorldReader<Device> reader() const { return {device, world, counters}; }
 
@@ -151,9 +152,10 @@ class Stepper {
     const Index bodies = counters[kernels::kBodies];
     if (!must_compact && gone < std::max(bodies / 4, 16U) && (gone == 0 || bodies + room <= kMaxBodies)) return;
     set_sleepers_aside();
+    must_compact = true;  // until both are done, as either may run out of memory
     table.compact(pipeline.body_data(), kept_ids_);
-    must_compact = false;
     list_planes({});
+    must_compact = false;
   }
 
   // Adds these, each a world and a slot, and takes out those that have been dropped.
@@ -265,7 +267,7 @@ class Stepper {
 
   // A small table lies in the cache however it is ordered. A shuffled one is also sorted now and then, as if large.
   void sort_if_due() {
-    if (shuffles_) table.shuffle(pipeline.body_data(), shuffles_done_++);
+    if (shuffles_) table.shuffle(pipeline.body_data(), sorts++);
     const Index block = shuffles_ ? 2 : kernels::BodyTable<Device>::kBlock;
     if (counters[kernels::kBodies] < 4 * block || steps_done < next_check_) return;
     next_check_ = steps_done + (shuffles_ ? 5 : 128);
@@ -273,6 +275,7 @@ class Stepper {
     if (!table.is_scattered(spacing, block)) return;
     release_scratch();  // or the sort would raise the peak of memory
     table.sort_by_place(pipeline.body_data(), spacing, block);
+    ++sorts;
   }
 
   void send_paths() {
@@ -293,7 +296,6 @@ class Stepper {
   Growth growth_;
   Index kept_ids_;  // the bodies below it are never dropped, as a reset brings them back
   bool shuffles_;
-  std::uint64_t shuffles_done_ = 0;
   std::uint64_t next_check_ = 0;  // of the table's order
   bool has_room_ = false;
   bool owes_events_ = false;

@@ -21,13 +21,13 @@ class WorldResetter {
       if (start.size() > 0) own_.device.copy(start.data(), now.data(), start.size() * sizeof(*now.data()));
     };
     kernels::each_start_array(keep, starts_, own_.world.bodies);
-    resetter_.reset(own_.device, worlds_.size());
+    actions_.reset(own_.device, worlds_.size());
   }
 
   // By world. If memory runs out, it may be done again.
   void apply(const std::vector<ResetAction>& actions) {
     const bool any_restart = std::ranges::count(actions, ResetAction::kRestarts) > 0;
-    resetter_.write(own_.device, actions.data(), actions.size());
+    actions_.write(own_.device, actions.data(), actions.size());
     // A step that the last worlds failed in was left unfinished.
     if (any_restart) own_.forget_tries();
     own_.launch([&] { record(any_restart); });
@@ -59,14 +59,14 @@ class WorldResetter {
     const kernels::WorldView world = own_.world.view();
     kernels::StartArrays<kernels::ConstSpan> starts;
     kernels::each_start_array([](auto& span, const auto& buffer) { span = buffer.span(); }, starts, starts_);
-    own_.device.for_each(world.body_count(), kernels::RestartBodies{world, resetter_.span(), starts});
+    own_.device.for_each(world.body_count(), kernels::RestartBodies{world, actions_.span(), starts});
     own_.device.for_each(count_of(world.counters, kernels::kCachedContacts, world.cache.contacts.size()),
-                         kernels::VoidContacts{world, resetter_.span()});
+                         kernels::VoidContacts{world, actions_.span()});
     const kernels::Joints joints = own_.world.joint_view();
     if (!any_restart || joints.specs.size() == 0) return;
     own_.device.for_each(
         count_of(joints.sizes, kernels::kMemberAndJointCount, joints.marks.size() + joints.specs.size()),
-        kernels::RestartJoints{world, joints, resetter_.span()});
+        kernels::RestartJoints{world, joints, actions_.span()});
   }
 
   void restart_clocks(const std::vector<ResetAction>& actions) {
@@ -97,7 +97,7 @@ class WorldResetter {
   Stepper<Device>& own_;
   std::vector<ModelWorld> worlds_;
   kernels::StartArrays<Array> starts_;
-  Array<ResetAction> resetter_;
+  Array<ResetAction> actions_;
 };
 
 }  // namespace scree

@@ -78,11 +78,11 @@ void add_exclusions(const std::vector<Index>& tied, std::size_t bodies, kernels:
   arrays.exclusions.resize(2 * tied.size());
   for (const Index joint : tied) {
     kernels::JointEnds& ends = arrays.ends[joint];
-    ends.tie_a = of_body[body_of(ends.member_a)].end++;
-    ends.tie_b = of_body[body_of(ends.member_b)].end++;
+    ends.exclusion_a = of_body[body_of(ends.member_a)].end++;
+    ends.exclusion_b = of_body[body_of(ends.member_b)].end++;
     const bool holds = arrays.records[joint].condition == kernels::kHolding;
-    arrays.exclusions[ends.tie_a] = holds ? body_of(ends.member_b) : kernels::kNoIndex;
-    arrays.exclusions[ends.tie_b] = holds ? body_of(ends.member_a) : kernels::kNoIndex;
+    arrays.exclusions[ends.exclusion_a] = holds ? body_of(ends.member_b) : kernels::kNoIndex;
+    arrays.exclusions[ends.exclusion_b] = holds ? body_of(ends.member_a) : kernels::kNoIndex;
   }
 }
 

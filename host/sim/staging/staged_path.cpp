@@ -78,9 +78,10 @@ void aim_spring(StagedPath& path, const SpringTarget& target, const ShapePose& o
                 const Offset3& rate) {
   const Offset3 target_rate{model::to_glm(target.velocity), model::to_glm(target.angular_velocity)};
   path.track.end = pose_from(target, old_target);
-  path.spring->target_rate = target_rate.twist();
-  path.spring->lag = offset_between(path.track.end, body).twist();
-  path.spring->lag_rate = (rate + target_rate * -1).twist();
+  kernels::PathSpring& spring = path.spring.value();
+  spring.target_rate = target_rate.twist();
+  spring.lag = offset_between(path.track.end, body).twist();
+  spring.lag_rate = (rate + target_rate * -1).twist();
 }
 
 kernels::Wave make_wave(const Sine& sine, Ticks path_length, double dt) {
@@ -130,27 +131,27 @@ kernels::Ticks ticks_in(double seconds, double dt) {
 
 StagedPath stage_path(const Path& path, const Departure& from, const ModelSettings& settings) {
   const ShapePose start{to_float4(from.position), to_float4(from.orientation)};
-  StagedPath path{.track = {start, from.shape_centre, from.id, from.step << kernels::kTickBits, 0}};
+  StagedPath staged{.track = {start, from.shape_centre, from.id, from.step << kernels::kTickBits, 0}};
   Ticks length = kernels::kNever;
   if (path.type == PathType::kKeyframes) {
-    add_segments(path.keyframes, settings.dt, path);
-    if (path.smooth) smooth_segments(path.segments, path.loop);
-    (path.loop ? path.track.period : length) = ticks_in(path.keyframes.back().time, settings.dt);
+    add_segments(path.keyframes, settings.dt, staged);
+    if (path.smooth) smooth_segments(staged.segments, path.loop);
+    (path.loop ? staged.track.period : length) = ticks_in(path.keyframes.back().time, settings.dt);
   } else if (path.type == PathType::kParabola) {
-    add_segments({path.arrival}, settings.dt, path);
+    add_segments({path.arrival}, settings.dt, staged);
     const glm::dvec3 acceleration = path.acceleration ? model::to_glm(*path.acceleration) : settings.gravity;
-    for (kernels::PathSegment& segment : path.segments) bend_to_parabola(segment, acceleration, path.arrival.time);
+    for (kernels::PathSegment& segment : staged.segments) bend_to_parabola(segment, acceleration, path.arrival.time);
     length = ticks_in(path.arrival.time, settings.dt);
   } else if (path.type == PathType::kSpring) {
-    path.spring = {{}, {}, {}, 0, static_cast<float>(kTurn * path.frequency)};
-    aim_spring(path, path.target, start, start, {from.velocity, from.angular_velocity});
+    staged.spring = {{}, {}, {}, 0, static_cast<float>(kTurn * path.frequency)};
+    aim_spring(staged, path.target, start, start, {from.velocity, from.angular_velocity});
   }
-  for (const Sine& sine : path.sines) path.waves.push_back(make_wave(sine, length, settings.dt));
-  return path;
+  for (const Sine& sine : path.sines) staged.waves.push_back(make_wave(sine, length, settings.dt));
+  return staged;
 }
 
 void move_target(StagedPath& path, const SpringTarget& target, std::uint64_t step, double dt) {
-  kernels::PathSpring& spring = *path.spring;
+  kernels::PathSpring& spring = path.spring.value();
   const Ticks now = (step << kernels::kTickBits) - path.track.start;
   const kernels::SpringState spring_at(spring, path.track.end,
                                        kernels::seconds_of(now - spring.since, static_cast<float>(dt)));

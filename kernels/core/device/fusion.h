@@ -56,11 +56,17 @@ constexpr Index most_registers() {
   }
 }
 
+// Not a test of the call itself: with a pack in that, nvcc 13 and its host compiler can disagree.
+template <class Device>
+concept Fuses = requires(Device& device, Then<Nothing> part) {
+  device.together(part);
+};
+
 // The parts are Each and EachLane, which may run at once unless the device has thread partitions, and after them any
 // Then.
 template <class Device, class... Parts>
 void together(Device& device, const Parts&... parts) {
-  if constexpr (requires { device.together(parts...); }) {
+  if constexpr (Fuses<Device>) {
     device.together(parts...);
   } else {
     (parts.launch(device), ...);

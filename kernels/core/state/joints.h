@@ -68,8 +68,8 @@ struct Reading {
 struct alignas(16) JointEnds {
   Index member_a;
   Index member_b;
-  Index tie_a;  // both are kNoIndex if the bodies collide
-  Index tie_b;
+  Index exclusion_a;  // both are kNoIndex if the bodies collide
+  Index exclusion_b;
 };
 
 // What the next step must first do to a member.

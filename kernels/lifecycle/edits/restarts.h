@@ -94,7 +94,7 @@ struct RestartJoints {
 
  private:
   [[nodiscard]] SCREE_INLINE bool restarts(Index body) const {
-    return actions[world.world_of(body)] == ResetAction::kRestarts;
+    return body != kNoIndex && actions[world.world_of(body)] == ResetAction::kRestarts;  // it may have been dropped
   }
 
   SCREE_INLINE void restart_joint(Index joint) const {
@@ -104,9 +104,9 @@ struct RestartJoints {
     JointRecord record;
     record.position = joints.specs.readable(joint, 1)->first_length;
     joints.records.set(joint, record);
-    if (ends.tie_a == kNoIndex) return;
-    joints.exclusions.set(ends.tie_a, joints.body_of_member[ends.member_b]);
-    joints.exclusions.set(ends.tie_b, a);
+    if (ends.exclusion_a == kNoIndex) return;
+    joints.exclusions.set(ends.exclusion_a, joints.body_of_member[ends.member_b]);
+    joints.exclusions.set(ends.exclusion_b, a);
   }
 };
 

@@ -49,8 +49,8 @@ struct CommitJoints {
     }
     const bool holds = record.condition == kHolding;
     if (!holds) record.ended_at = steps_done(world.counters);
-    settle(holds, ends.member_a, bodies.a, ends.tie_a);
-    settle(holds, ends.member_b, bodies.b, ends.tie_b);
+    settle(holds, ends.member_a, bodies.a, ends.exclusion_a);
+    settle(holds, ends.member_b, bodies.b, ends.exclusion_b);
   }
 
   SCREE_INLINE void settle(bool holds, Index member, Index body, Index exclusion) const {

@@ -96,4 +96,4 @@ def test_a_recorder_needs_a_world_and_an_output(yard, tmp_path):
     with pytest.raises(scree.InputError, match="nothing to write"):
         scree.Recorder(scree.World(yard))
     with pytest.raises(scree.InputError, match="expected a World"):
-        scree.Recorder(scree.Worlds(yard), tmp_path)
+        scree.Recorder(yard, tmp_path)

@@ -17,12 +17,12 @@ bool same_bits(const ContactPoint& a, const ContactPoint& b) {
 }
 
 std::string locate(const Scene& scene, const WorldOptions& options, std::uint64_t steps, const std::string& otherwise) {
+  std::string vague = fmt::format("by step {}: {}", steps, otherwise);
   try {
-    if (const auto where = first_differing_stage(scene, options, steps)) return *where;
+    return first_differing_stage(scene, options, steps).value_or(vague);
   } catch (const RunError&) {
-    // A device that has faulted takes no more work, and `otherwise` has its error.
+    return vague;  // a device that has faulted takes no more work
   }
-  return fmt::format("by step {}: {}", steps, otherwise);
 }
 
 // The error that stopped the world, if one did.

@@ -22,7 +22,7 @@ TEST(SideBySide, FindsNoStageThatDiffersWhenNoneIsPlanted) {
 TEST(SideBySide, NamesTheStageOfAPlantedDifference) {
   const test::Switched as_if_large("no-one-block");
   for (const auto& [kernel, stage] : {std::pair{"SweepBounds", "broad phase"}, std::pair{"Collide", "narrow phase"},
-                                      std::pair{"SplitMasses", "prepare"}, std::pair{"SolveContacts", "solve"},
+                                      std::pair{"PrepareRows", "prepare"}, std::pair{"SolveContacts", "solve"},
                                       std::pair{"FinishBodies", "commit"}}) {
     emulator::plant_wrong_sums(kernel);
     EXPECT_THAT(compare(test::small_scene("every_pair")).difference.value_or(""),

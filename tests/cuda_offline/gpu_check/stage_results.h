@@ -43,7 +43,8 @@ class StageResults {
     const kernels::WorldView& world = step.view;
     counters_ = read(world.counters);
     if (stage == Stage::kBroadPhase) results_.clear();
-    if (counters_[kernels::kStatus] != kernels::kRunning) return;
+    const Index status = counters_[kernels::kStatus];
+    if (status != kernels::kRunning && status != kernels::kHostTasks && status != kernels::kEventsNeedRoom) return;
     switch (stage) {
       case Stage::kDrive:
         return;
@@ -103,7 +104,7 @@ class StageResults {
                  kind == kernels::kStillGroup ? 0 : kernels::BodyFields::count(kind == kernels::kWobblingGroup, false));
     }
     add("motion of body", solver.motion, bodies);
-    if (counters_[kernels::kAnyInitialPenetration] != 0) add("nudge of body", solver.correction, bodies);
+    if (counters_[kernels::kAnyInitialPenetration] != 0) add("position correction of body", solver.correction, bodies);
   }
 
   void add_state(const kernels::WorldView& world) {

@@ -61,7 +61,7 @@ std::vector<Resources> budgets() {
       {"SweepShapes", 255, 1536, 640},               // the same, kept across calls of GJK and its descent
       {"FindOverlaps", 208, 1536, 0},                // the same stacks, and GJK
       {"TestSensed", 255, 1280, 384},                // the stack for a mesh, and GJK along a sweep
-      {"AimScripted", 72, 0, 0},                     // a leg or a spring, with the poses before and after
+      {"AimPathBodies", 72, 0, 0},                   // a segment or a spring, with the poses before and after
       {"", 64, 0, 0},
   };
 }

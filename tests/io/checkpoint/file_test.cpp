@@ -80,8 +80,8 @@ TEST_F(CheckpointFile, WhatIsNotAWholeCheckpointIsRefusedWithTheCause) {
 }
 
 TEST_F(CheckpointFile, ALaterVersionIsNamed) {
-  bytes_.replace(bytes_.rfind("0002 "), 4, "0003");
-  EXPECT_THAT(refusal_of_bytes(resealed(bytes_)), HasSubstr("version 3, and this scree reads up to version 2; use a"));
+  bytes_.replace(bytes_.rfind("0003 "), 4, "0004");
+  EXPECT_THAT(refusal_of_bytes(resealed(bytes_)), HasSubstr("version 4, and this scree reads up to version 3; use a"));
 }
 
 TEST_F(CheckpointFile, AColumnThatWouldInflateHugelyIsRefusedFirst) {

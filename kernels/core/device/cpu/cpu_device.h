@@ -26,7 +26,9 @@ class CpuDevice {
 
   [[nodiscard]] Index thread_partitions() const { return threads_; }
 
-  [[nodiscard]] Index lanes_of_doubles() const { return simd_width_ > 1 ? Lanes<SimdDoubles>::kWidth : 1; }
+  [[nodiscard]] Index lanes_of_doubles() const {
+    return kHasOneWidth || simd_width_ > 1 ? Lanes<SimdDoubles>::kWidth : 1;
+  }
 
   static bool overlays_scratch() { return true; }
   Memory allocate(std::size_t bytes);
@@ -55,13 +57,11 @@ class CpuDevice {
 
   template <class Kernel>
   void for_each_lane(Count count, const Kernel& kernel) const {
-    if (simd_width_ == kWidestSimd) {
-      share_lanes<Simd<kWidestSimd>>(count, kernel);
-    } else if (simd_width_ == 4) {
-      share_lanes<Simd<4>>(count, kernel);
-    } else {
-      share_lanes<float>(count, kernel);
+    if constexpr (!kHasOneWidth) {
+      if (simd_width_ == 1) return share_lanes<float>(count, kernel);
+      if (simd_width_ < kWidestSimd) return share_lanes<Simd<4>>(count, kernel);
     }
+    share_lanes<Simd<kWidestSimd>>(count, kernel);
   }
 
   static void reserve(std::size_t /*items*/) {}
@@ -81,6 +81,12 @@ class CpuDevice {
   static void forget_recording() {}
 
  private:
+#ifdef __SANITIZE_ADDRESS__
+  static constexpr bool kHasOneWidth = true;  // each takes minutes to compile, and the checked device covers one lane
+#else
+  static constexpr bool kHasOneWidth = false;
+#endif
+
   using Clock = std::chrono::steady_clock;
   using Job = JobRef<Index, Index>;  // the first element, and the end
 
