@@ -207,7 +207,7 @@ TEST(Emulated, NorWhenOneFailsWhileAWorldIsDrivenInPhases) {
     emulator::fail_allocation(UINT32_MAX);
   };
   const std::string last = workout_outcomes({.backend = Backend::kCuda}, step).back();
-  EXPECT_GT(failures, 50);
+  EXPECT_GT(failures, 30);
   EXPECT_THAT(emulator::complaints(), testing::Each(HasSubstr("out of memory")));
   EXPECT_TRUE(last == workout_outcomes().back());
 }

@@ -20,6 +20,27 @@ TEST_P(Kernels, DrivenWorldsAreTheSameWhenShuffled) {
               worlds_workout(kWorkoutScenes, {.backend = Backend::kCpu, .threads = 1}, true));
 }
 
+// A shuffled table also drops a body at once, where another keeps its row for a while.
+TEST_P(Kernels, JointsThatHaveLostABodyDoNotDependOnWhenItsRowIsDropped) {
+  for (const char* joints :
+       {R"("count": [3, 1, 1], "joints": {"type": "fixed"})", R"("count": [4, 3, 1], "joints": {"type": "ball"})",
+        R"("count": [6, 6, 6], "joints": {"type": "fixed"})"}) {
+    const Scene scene = parse_scene(std::string(R"({"bodies": [{"type": "static", "shape": {"type": "plane"}}],
+      "fills": [{"type": "grid", "shape": {"type": "box", "half_extents": [0.1, 0.1, 0.1]}, "spacing": 0.2,
+                 "position": [0, 0, 0.12], "angular_velocity": [1, 0, 2], )") +
+                                    joints + "}]}");
+    std::vector<std::map<std::string, std::string>> found;
+    for (const bool shuffle : {false, true}) {
+      World world(scene, {.backend = GetParam(), .threads = 1, .shuffle = shuffle});
+      world.step(5);
+      world.remove_body(3);
+      world.step(25);
+      found.push_back(readings(world));
+    }
+    EXPECT_TRUE(found[0] == found[1]) << joints;
+  }
+}
+
 TEST_P(Kernels, ARunWithEmittersAndSinksHaltsOnlyToGrow) {
   World world = start(parse_scene(R"({
     "settings": {"sleep": false},

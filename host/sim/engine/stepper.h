@@ -150,7 +150,8 @@ class Stepper {
   void compact_if_due(Index room = 0) {
     const Index gone = counters[kernels::kGoneBodies];
     const Index bodies = counters[kernels::kBodies];
-    if (!must_compact && gone < std::max(bodies / 4, 16U) && (gone == 0 || bodies + room <= kMaxBodies)) return;
+    const Index enough = shuffles_ ? 1 : std::max(bodies / 4, 16U);
+    if (!must_compact && gone < enough && (gone == 0 || bodies + room <= kMaxBodies)) return;
     set_sleepers_aside();
     must_compact = true;  // until both are done, as either may run out of memory
     table.compact(pipeline.body_data(), kept_ids_);

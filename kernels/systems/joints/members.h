@@ -11,6 +11,11 @@ SCREE_INLINE Index flags_of_member(const WorldView& world, Index member, Index b
   return member == 0 ? 0U : Index{kGone};
 }
 
+// One that is gone must count as dropped, or results would depend on when the table is compacted.
+SCREE_INLINE Index unless_gone(const Bodies& bodies, Index body) {
+  return body != kNoIndex && !bodies.traits.readable(body, 1)->has(kGone) ? body : Index{kNoIndex};
+}
+
 // A joint's two bodies, as they now are.
 struct JoinedBodies {
   Index a;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/solve/coupling/links.h"
+#include "kernels/systems/joints/members.h"
 #include "kernels/systems/joints/scattered_bodies.h"
 
 // A solver body's origin is what stays the same of its body through a step. It is gathered once, into tiles.
@@ -43,7 +44,7 @@ struct NoteOrigins {
     origin.set(OriginFields::kFlags, flags);
     WideTwist<T> turned = Lanes<T>::gather([&](Index lane) {
       const Float4 of_world{0, 0, 0, 1};
-      const Float4 orientation = own[lane] != kNoIndex ? bodies.orientation[own[lane]] : of_world;
+      const Float4 orientation = unless_gone(bodies, own[lane]) != kNoIndex ? bodies.orientation[own[lane]] : of_world;
       return Lanes<T>::join(&orientation, &orientation);
     });
     origin.set(OriginFields::kOrientation, WideQuat<T>{turned.linear, turned.first_spare});

@@ -25,8 +25,9 @@ TEST(SideBySide, NamesTheStageOfAPlantedDifference) {
                                       std::pair{"PrepareRows", "prepare"}, std::pair{"SolveContacts", "solve"},
                                       std::pair{"FinishBodies", "commit"}}) {
     emulator::plant_wrong_sums(kernel);
+    const char* step = stage == std::string_view("prepare") ? "2" : "1";  // the fault changes no row of the first
     EXPECT_THAT(compare(test::small_scene("every_pair")).difference.value_or(""),
-                StartsWith(std::string("at step 1, stage \"") + stage + '"'))
+                StartsWith(std::string("at step ") + step + ", stage \"" + stage + '"'))
         << "planted in " << kernel;
   }
 }

@@ -27,10 +27,8 @@ void SparseSolver<Device>::begin(const Work& work, const Collisions& found, Span
   const WorldView& world = work.world;
   const std::size_t rows = work.solver.rows.sides.size();
   const Joints joints = world_.joint_view();
-  if (joints.body_of_member.size() > 0) {
-    device_.for_each(count_of(joints.sizes, kMemberCount, joints.body_of_member.size()),
-                     NoteJointed{joints.body_of_member, world.notes});
-  }
+  if (joints.specs.size() > 0)
+    device_.for_each(count_of(joints.sizes, kJointCount, joints.specs.size()), NoteJointed{joints, world.notes});
   if (world_.layout.has(ShapeKind::kCompound)) device_.for_each(count(kRows, rows), FindTaut<kTile>{work});
   device_.for_each(world.body_count(), FindTracked<kTile>{work});
   if (world_.layout.any_burden) device_.for_each(count(kRows, rows), ListBurdens<kTile>{{{work, Blow::kBurden, 0}}});

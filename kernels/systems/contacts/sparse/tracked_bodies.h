@@ -1,21 +1,27 @@
 #pragma once
 
-#include "kernels/core/state/inertia.h"
 #include "kernels/core/state/body_rotor.h"
+#include "kernels/core/state/inertia.h"
 #include "kernels/systems/contacts/sparse/sparse_solver.h"
 
 // A row's arms and normal, and a body's inertia, are those of the start of the step. A body for which that would show
 // is *tracked*: both are brought up to date before each substep.
 namespace scree::kernels {
 
-// Over the joints' members.
+// Over joints. Their members will not do, as a body that has lost its joint stays one for a while.
 struct NoteJointed {
-  Span<const Index> body_of_member;
+  Joints joints;
   Span<Index> notes;
 
-  SCREE_HD void operator()(Index member) const {
-    const Index body = body_of_member[member];
-    if (body != kNoIndex) notes.set(body, notes[body] | kJointed);
+  SCREE_HD void operator()(Index joint) const {
+    const JointEnds* ends = joints.ends.readable(joint, 1);
+    note(joints.body_of_member[ends->member_a]);
+    note(joints.body_of_member[ends->member_b]);
+  }
+
+ private:
+  SCREE_INLINE void note(Index body) const {
+    if (body != kNoIndex) notes.atomic_max(body, notes.atomic_load(body) | kJointed);
   }
 };
 

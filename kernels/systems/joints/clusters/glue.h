@@ -2,6 +2,7 @@
 
 #include "kernels/systems/joints/clusters/cluster_solver.h"
 #include "kernels/systems/joints/joint_pose.h"
+#include "kernels/systems/joints/members.h"
 
 namespace scree::kernels {
 
@@ -54,7 +55,7 @@ struct Glue {
 
  private:
   [[nodiscard]] SCREE_INLINE Stance<float> stance_of(Index solver_body) const {
-    const Index body = joints.body_of_solver_body[solver_body];
+    const Index body = unless_gone(world.bodies, joints.body_of_solver_body[solver_body]);
     return {{}, body != kNoIndex ? widen(world.bodies.orientation[body].quat()) : WideQuat<float>{{}, 1}};
   }
 };

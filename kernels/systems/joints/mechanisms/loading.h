@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/systems/joints/mechanisms/aiming.h"
+#include "kernels/systems/joints/members.h"
 
 // From the state to a linkage, and its joints back to records.
 namespace scree::kernels {
@@ -14,7 +15,7 @@ SCREE_INLINE void load_link(const Linkage<D>& m, const WorldView& world, Index i
   Index own[Lanes<D>::kWidth];
   Index flags[Lanes<D>::kWidth];
   for (Index lane = 0; lane < Lanes<D>::kWidth; ++lane) {
-    own[lane] = m.body(index, lane);
+    own[lane] = unless_gone(bodies, m.body(index, lane));
     const bool counts =
         index < m.plan.links ? world.links.masses[m.member(index, lane)].whole > 0 : own[lane] != kNoIndex;
     flags[lane] = counts ? bodies.traits.readable(own[lane], 1)->flags : 0;
