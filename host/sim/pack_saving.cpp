@@ -123,6 +123,19 @@ void split_rows(SavedState& all, const Pack& pack, std::vector<SavedState>& stat
   }
 }
 
+// `rows` has each world's rows in the pack.
+void join_contacts(const std::vector<SavedState>& states, const std::vector<std::vector<Index>>& rows, const Pack& pack,
+                   SavedState& all) {
+  const bool any_effects = pack.drivable().has_surface_effects();
+  for (const auto list : {&SavedState::last_step, &SavedState::dormant}) {
+    for (std::size_t place = 0; place < states.size(); ++place) {
+      for (const kernels::CachedContact& contact : (states[place].*list).contacts)
+        append_contact(contact, states[place].*list, any_effects, rows[place], all.*list);
+    }
+    if (states.size() > 1) sort_contacts((all.*list).contacts);
+  }
+}
+
 // All the worlds' rows by rising id. Each keeps the bodies of its scene, gone or not, if it can be reset.
 void join_rows(const std::vector<SavedState>& states, const std::vector<SavedState>& fresh, const Pack& pack,
                SavedState& all) {
@@ -160,14 +173,7 @@ void join_rows(const std::vector<SavedState>& states, const std::vector<SavedSta
               place, row != kNoIndex ? traits.flags : Index{kernels::kGone}};
     if (traits.has(kernels::kAsleep)) all.bodies.island.back() = rows[place][all.bodies.island.back()];
   }
-  const bool any_effects = pack.drivable().has_surface_effects();
-  for (const auto list : {&SavedState::last_step, &SavedState::dormant}) {
-    for (std::size_t place = 0; place < states.size(); ++place) {
-      for (const kernels::CachedContact& contact : (states[place].*list).contacts)
-        append_contact(contact, states[place].*list, any_effects, rows[place], all.*list);
-    }
-    if (states.size() > 1) sort_contacts((all.*list).contacts);
-  }
+  join_contacts(states, rows, pack, all);
 }
 
 // All but the rows and the contacts.

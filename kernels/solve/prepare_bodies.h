@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/core/state/inertia.h"
 #include "kernels/core/state/body_rotor.h"
+#include "kernels/core/state/inertia.h"
 #include "kernels/solve/solver_view.h"
 
 namespace scree::kernels {

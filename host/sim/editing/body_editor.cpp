@@ -108,7 +108,7 @@ void BodyEditor::wake_neighbours() {
 void BodyEditor::send_changes() {
   if (wider_) {
     wake_neighbours();
-    engine().admit(arrivals_, first_arrival_, *wider_);
+    engine().admit(arrivals_, first_arrival_, wider_.value());
   }
   arrivals_ = std::vector<ModelBody>();
   wider_.reset();

@@ -42,7 +42,7 @@ class Snapshot {
     engine.expose(world);
     if (!shapes_ || shapes_->table.size() != world.shapes.table.size()) copy_shapes(world.shapes);
     kernels::TreeInput input = kernels::TreeInput::of(world);
-    input.shapes = *shapes_;
+    input.shapes = shapes_.value();
     // Both grow, and the first also with changes between steps.
     const std::uint64_t time = engine.revision() + engine.steps_done();
     if (time < order_expires_) {

@@ -24,7 +24,7 @@ struct BodyData {
 
   template <class T>
   void add_column(Buffer<T, Device>& buffer, Index blank = 0) {
-    constexpr Index kWidth = sizeof(T) / sizeof(Index);
+    constexpr Index kWidth = sizeof(T) / sizeof(Index);  // NOLINT(bugprone-sizeof-expression): T may be Index
     static_assert(kWidth * sizeof(Index) == sizeof(T));
     if (buffer.size() == 0) return;
     columns.push_back({kWidth, blank, [&buffer](Device& device, std::size_t rows) {

@@ -24,7 +24,7 @@ class CudaLibrary : public testing::TestWithParam<Index> {
   void SetUp() override {
     const DeviceInfo cuda = devices().front();
     if (!cuda.usable) GTEST_SKIP() << "cuda is not usable: " << cuda.detail;
-    device_.emplace(CudaOptions{.use_graphs = true});
+    device_ = std::make_unique<CudaDevice>(CudaOptions{.use_graphs = true});
     counters_.assign(*device_, {0, 0});
     device_->watch(counters_.data());
     device_->reserve(capacity());
@@ -50,7 +50,7 @@ class CudaLibrary : public testing::TestWithParam<Index> {
     }
   }
 
-  std::optional<CudaDevice> device_;
+  std::unique_ptr<CudaDevice> device_;
   Array<Index> counters_;
 };
 

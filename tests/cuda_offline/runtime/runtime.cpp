@@ -68,7 +68,10 @@ namespace em = scree::emulator;
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): NVIDIA's names
 
-cudaError_t cudaPeekAtLastError() { return em::device().fault ? em::device().fault->code() : em::device().last_error; }
+cudaError_t cudaPeekAtLastError() {
+  const auto& fault = em::device().fault;
+  return fault ? fault->code() : em::device().last_error;
+}
 
 cudaError_t cudaGetLastError() {
   const cudaError_t error = cudaPeekAtLastError();

@@ -5,6 +5,7 @@
 #include "scree/error.h"
 #include "scree/scene_file.h"
 #include "scree/world.h"
+#include "scree/worlds.h"
 
 namespace scree::test {
 namespace {
@@ -81,6 +82,18 @@ TEST(OldFiles, ACheckpointOfVersion2OpensWholeAndGoesOn) {
   world.step(12);
   EXPECT_EQ(world.body(4).pose.position, (Vec3{3, 2, 1})) << "its parabola arrives";
   for (const SensorEvent& event : world.events().sensors) EXPECT_NE(event.sensor, 0) << "nothing enters again";
+}
+
+TEST(OldFiles, ACheckpointOfVersion3OpensWithAllItsWorlds) {
+  Worlds worlds(Checkpoint(SCREE_SOURCE_DIR "/tests/io/checkpoint/version_3/worlds.npz"), {.threads = 1});
+  ASSERT_EQ(worlds.size(), 3);
+  worlds.step(20);
+  EXPECT_EQ(worlds.steps_done(0), 30);
+  EXPECT_EQ(worlds.steps_done(2), 5) << "it had been stopped";
+  EXPECT_EQ(worlds.find_body(1, "late"), 2);
+  EXPECT_EQ(worlds.find_joint(1, "hook"), 0);
+  EXPECT_NEAR(worlds.state(1).position.at(2)[2], 2, 1e-3) << "it hangs there";
+  EXPECT_THAT(worlds.bodies_in(1, 0), testing::ElementsAre(1));
 }
 
 }  // namespace

@@ -51,7 +51,8 @@ struct NoteBlows {
         clusters.number(solver_body, Note::kBestForce) + clusters.number(solver_body, Note::kBestTorque) > 0)
       clusters.raise(solver_body, Note::kBlow, 1.0F);
     // With no mass lent, the contact is a spring to what is heavier, with this force at its peak.
-    if (blow * min(ratio, sqrt(min(ratio, kHeaviest))) > 1) clusters.raise(world.exclusions.cluster[body], Note::kStruck);
+    if (blow * min(ratio, sqrt(min(ratio, kHeaviest))) > 1)
+      clusters.raise(world.exclusions.cluster[body], Note::kStruck);
   }
 };
 
