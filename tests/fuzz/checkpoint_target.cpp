@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "scree/world.h"
+#include "scree/worlds.h"
 #include "tests/fuzz/archive_mutator.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/small_scene.h"
@@ -16,12 +16,19 @@ void read_checkpoint_input(std::string_view input) {
   static const file_testing::Folder folder;
   folder.write("checkpoint.npz", input);
   const Checkpoint checkpoint(folder / "checkpoint.npz");
-  if (!is_small(checkpoint.scene())) return;
-  const World world(checkpoint, {.backend = Backend::kCpu, .threads = 1, .initial_capacity = 1});
+  for (std::uint32_t world = 0; world < checkpoint.worlds(); ++world) {
+    if (world >= 8 || !is_small(checkpoint.scene(world))) return;
+  }
   // These follow the state's indices on the host.
-  static_cast<void>(world.summary());
-  static_cast<void>(world.joint_states());
-  static_cast<void>(world.flows());
+  const auto read_out = [](const auto& simulation, auto... which) {
+    static_cast<void>(simulation.summary(which...));
+    static_cast<void>(simulation.joint_states(which...));
+    static_cast<void>(simulation.flows(which...));
+  };
+  const WorldOptions options{.backend = Backend::kCpu, .threads = 1, .initial_capacity = 1};
+  if (checkpoint.worlds() == 1) return read_out(World(checkpoint, options));
+  const Worlds worlds(checkpoint, options);
+  for (std::uint32_t world = 0; world < worlds.size(); ++world) read_out(worlds, world);
 }
 
 std::vector<std::string> checkpoint_seeds() {
@@ -39,7 +46,7 @@ void mutate_checkpoint(std::string& input, Mutation& mutation) {
   if (mutation.one_in(100)) return mutation.scramble(input);
   input.resize(std::min(input.rfind(kSealName), input.size()));
   mutate_archive(input, mutation);
-  input += fmt::format("{}{:04} ", kSealName, mutation.one_in(100) ? mutation.below(100) : 2);
+  input += fmt::format("{}{:04} ", kSealName, mutation.one_in(100) ? mutation.below(100) : 3);
   input += fmt::format("{:08x}", extend_crc(0, input));
 }
 
