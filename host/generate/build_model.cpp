@@ -153,6 +153,7 @@ ModelSettings make_settings(const Settings& settings, const Model& model) {
       .wind = to_glm(settings.wind),
       .drag = settings.drag,
       .quadratic_drag = settings.quadratic_drag,
+      .approximate_nets = settings.approximate_nets,
   };
 }
 

@@ -60,6 +60,7 @@ struct Key {
   Types types{};  // that have it
   Types required_by{0};
   Range items = kUnbounded;  // of a list, for the schema. Validation has words of its own for each.
+  bool added = false;        // since the first release. At its default it then leaves a scene's hash as it was.
   bool passed_on = true;     // to a struct that has this one inline
 
   [[nodiscard]] constexpr bool bounded() const { return range.most < kUnbounded.most; }
@@ -85,6 +86,7 @@ struct Field {
     return with(&Key::items, Range{least, most, ""});
   }
   constexpr Field stored_as(std::string_view column) const { return with(&Key::column, column); }
+  constexpr Field added() const { return with(&Key::added, true); }
   constexpr Field not_passed_on() const { return with(&Key::passed_on, false); }
 
  private:

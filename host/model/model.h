@@ -147,6 +147,7 @@ struct ModelSettings {
   glm::dvec3 wind{};
   double drag = 0;
   double quadratic_drag = 0;
+  bool approximate_nets = false;
 };
 
 struct Model {

@@ -8,6 +8,7 @@
 // these tables, and the target `schema` writes the JSON Schema and the docs' tables of keys from them.
 //
 // Checkpoints store the names, and a scene's hash follows the order, so change neither for a field that exists.
+// Dumps and batches store that hash, so a new field must be added().
 namespace scree::model {
 
 // What errors call a choice, and its words.
@@ -69,7 +70,9 @@ template <> inline constexpr auto kTable<Settings> = FieldTable("settings",
     Field("wind", &Settings::wind, kWind, "What drag on particles is measured against"),
     Field("drag", &Settings::drag, kDashpot, "A particle feels this times its speed against the wind"),
     Field("quadratic_drag", &Settings::quadratic_drag, {0, 1e18, " N s^2/m^2"},
-          "A particle feels this times the square of that speed"));
+          "A particle feels this times the square of that speed"),
+    Field("approximate_nets", &Settings::approximate_nets,
+          "Large [nets of joints](joints.md#how-they-hold) then take far less time, but they stretch").added());
 
 template <> inline constexpr auto kTable<Material> = FieldTable("material",
     kNameField<Material>.as(Form::kNoKey),

@@ -29,7 +29,7 @@ std::optional<std::string> pack_key(const Model& model) {
   };
   add(settings.dt, settings.gravity, settings.substeps, settings.bounce_threshold.value_or(-1), settings.sleep,
       settings.sleep_speed.value_or(-1), settings.continuous, settings.contact_model, settings.integrator,
-      settings.wind, settings.drag, settings.quadratic_drag);
+      settings.wind, settings.drag, settings.quadratic_drag, settings.approximate_nets);
   const ContactFilter filter = model.contact_events.value_or(ContactFilter{.mask = 0});
   add(filter.mask, filter.min_impulse);
 

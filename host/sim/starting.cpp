@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
+#include <unordered_map>
+
+#include "host/base/disjoint_sets.h"
 #include "host/base/in_blocks.h"
 #include "host/base/machine.h"
 #include "host/sim/engine/back_ends.h"
@@ -12,8 +15,24 @@ namespace {
 
 constexpr std::uint32_t kMaxInitialCapacity = 1U << 30U;
 
+// The joints of the largest mechanism, without its glue.
+double largest_mechanism(const Model& model) {
+  DisjointSets sets(model.joints.joints.empty() ? 0 : model.bodies.size());
+  for (const ModelJoint& joint : model.joints.joints) {
+    if (joint.a.dynamic && joint.b.dynamic && joint.given.b) sets.join(joint.given.a, *joint.given.b);
+  }
+  std::unordered_map<std::uint32_t, double> joints;
+  double largest = 0;
+  for (const ModelJoint& joint : model.joints.joints) {
+    const std::uint32_t link = joint.a.dynamic ? joint.given.a : joint.given.b.value_or(0);
+    if (joint.given.type != JointType::kFixed) largest = std::max(++joints[sets.root_of(link)], largest);
+  }
+  return largest;
+}
+
 // A step's launches cost a card about what 250 boxes cost a CPU. A scene in which nothing can move is there to be
-// queried or added to, so its size says nothing.
+// queried or added to, so its size says nothing. A mechanism has one of the card's threads, which is taken to do a
+// hundredth of what a core does.
 bool is_too_small_for_a_card(const Model& model) {
   constexpr double kLeastWork = 250;
   const auto work_of = [&](const ModelBody& body) {
@@ -23,7 +42,7 @@ bool is_too_small_for_a_card(const Model& model) {
   auto work = static_cast<double>(model.joints.joints.size());
   for (const ModelBody& body : model.bodies) work += work_of(body);
   for (const ModelEmitter& emitter : model.emitters) work += emitter.count;
-  return work > 0 && work < kLeastWork;
+  return work > 0 && work < std::max(kLeastWork, 100 * largest_mechanism(model));
 }
 
 }  // namespace
@@ -48,7 +67,7 @@ WorldInfo choose_back_end(const WorldOptions& options, const Model* model) {
   std::string fallback_reason;
   if (options.backend == Backend::kAuto && model != nullptr && is_too_small_for_a_card(*model) &&
       describe_cpu().usable) {
-    fallback_reason = "the scene is too small to gain from a GPU";
+    fallback_reason = "the scene is too small, or too much of it is one mechanism, to gain from a GPU";
   } else if (options.backend != Backend::kCpu) {
     const DeviceInfo cuda = describe_cuda();
     if (cuda.usable) return {.backend = Backend::kCuda, .device = cuda.name};

@@ -46,9 +46,10 @@ struct Settings {
   bool continuous = true;  ///< Does a step again if a blow sent a body past what was searched for it.
   ContactModel contact_model = ContactModel::kImpulse;
   Integrator integrator = Integrator::kSemiImplicitEuler;
-  Vec3 wind{};                ///< m/s
-  double drag = 0;            ///< N·s/m: a particle feels this times its velocity against the wind,
-  double quadratic_drag = 0;  ///< N·s²/m²: and this times the square.
+  Vec3 wind{};                    ///< m/s
+  double drag = 0;                ///< N·s/m: a particle feels this times its velocity against the wind,
+  double quadratic_drag = 0;      ///< N·s²/m²: and this times the square.
+  bool approximate_nets = false;  ///< Large nets of joints then take far less time, but they stretch.
 };
 
 /// Red, green and blue.

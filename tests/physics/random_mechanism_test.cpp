@@ -157,7 +157,10 @@ class RandomScene {
 };
 
 TEST_P(Kernels, RandomMechanismsGainNoEnergyHoldTogetherAndStayInTheRoom) {
-  for (const std::uint64_t seed : random_seeds(60)) {
+  std::vector<std::uint64_t> seeds = random_seeds(60);
+  // In one a light link is pushed into the floor, and in the other a solve runs out of rounds.
+  seeds.insert(seeds.end(), {8801, 9133});
+  for (const std::uint64_t seed : seeds) {
     const RandomScene random(seed);
     World world = start(random.scene());
     const double energy = total_energy(world);
@@ -173,6 +176,26 @@ TEST_P(Kernels, RandomMechanismsGainNoEnergyHoldTogetherAndStayInTheRoom) {
       break;
     }
   }
+}
+
+// Sweeps would let it stretch by a tenth.
+TEST_P(Kernels, ALargeNetHoldsUnlessItIsToBeApproximate) {
+  const auto stretch = [](bool approximate) {
+    Scene scene = empty_scene();
+    scene.settings.approximate_nets = approximate;
+    add(scene, Shape::sphere(0.3), {.position = {1.95, 1.95, 0.34}, .velocity = {0, 0, -3}, .mass = 80});
+    scene.fills.push_back({.body = {.mass = 0.05},
+                           .shapes = {scene.add(Shape::sphere(0.04))},
+                           .count = {40, 40, 1},
+                           .spacing = {0.1, 0.1, 0.1},
+                           .pinned = {{0, 0, 0}, {39, 0, 0}, {0, 39, 0}, {39, 39, 0}},
+                           .joints = GridJoints{.type = JointType::kDistance}});
+    World world = start(scene);
+    world.step(8);
+    return std::ranges::max(world.joint_states(), {}, &JointState::position).position / 0.1 - 1;
+  };
+  EXPECT_LT(stretch(false), 1e-3);
+  EXPECT_GT(stretch(true), 0.01);
 }
 
 }  // namespace

@@ -85,6 +85,12 @@ TEST(World, AutoSaysWhyItDidNotTakeCudaAndCudaNeverFallsBack) {
   const DeviceInfo cuda = devices().front();
   ASSERT_EQ(cuda.backend, Backend::kCuda);
   EXPECT_THAT(World(resting_scene()).info().fallback_reason, testing::HasSubstr("too small"));
+  Scene chain;
+  chain.fills.push_back({.shapes = {chain.add(Shape::sphere(0.1))},
+                         .count = {1000, 1, 1},
+                         .spacing = {1, 1, 1},
+                         .joints = GridJoints{.type = JointType::kBall}});
+  EXPECT_THAT(World(chain).info().fallback_reason, testing::HasSubstr("one mechanism"));
   const World world(test::falling_pile(Shape::box({0.5, 0.5, 0.5}), 8, 4));
   EXPECT_EQ(world.info().backend, cuda.usable ? Backend::kCuda : Backend::kCpu);
   EXPECT_EQ(world.info().fallback_reason, cuda.usable ? "" : cuda.detail);

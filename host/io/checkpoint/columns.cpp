@@ -25,11 +25,17 @@ void Columns::spell_out() {
   constant_ = false;
 }
 
+bool Columns::repeats(const Columns& one) const {  // NOLINT(misc-no-recursion): as deep as the field's type
+  return constant_ && std::string_view(bytes_.data(), used_) == std::string_view(one.bytes_.data(), one.used_) &&
+         std::ranges::equal(parts_, one.parts_, &Columns::repeats);
+}
+
 void Columns::visit(const std::function<void(const Column&)>& action) const {
   std::vector<const Columns*> pending{this};
   while (!pending.empty()) {
     const Columns& next = *pending.back();
     pending.pop_back();
+    if (!next.default_.empty() && next.repeats(next.default_.front())) continue;
     if (next.count_ > 0)
       action({next.path_, next.type_, next.count_, next.constant_, {next.bytes_.data(), next.used_}});
     for (std::size_t i = next.parts_.size(); i > 0; --i) pending.push_back(&next.parts_[i - 1]);

@@ -110,7 +110,10 @@ class Columns {
 
   template <Record T>
   void add(const T& record) {
-    if (parts_.empty()) make_parts(field_paths(path_, Fields<T>::kNames));
+    if (parts_.empty()) {
+      make_parts(field_paths(path_, Fields<T>::kNames));
+      if constexpr (requires { Fields<T>::kRows; }) note_defaults<T>();
+    }
     Columns* part = parts_.data();
     std::apply([&part](const auto&... fields) { ((part++)->add(fields), ...); }, Fields<T>::of(record));
   }
@@ -122,7 +125,7 @@ class Columns {
     bool constant;  // then `bytes` hold its number once
     std::string_view bytes;
   };
-  // Every column that has a number.
+  // Every column that has a number, but those of added fields that are all at their defaults.
   void visit(const std::function<void(const Column&)>& action) const;
 
  private:
@@ -132,11 +135,23 @@ class Columns {
     std::memcpy(&bytes_[used_], &number, sizeof(T));
     used_ += sizeof(T);
   }
+  template <class T>
+  void note_defaults() {
+    const T plain{};
+    Columns* part = parts_.data();
+    const auto note = [&](const auto& row) {
+      if (row.key.added) part->default_.emplace_back("").add(plain.*row.member);
+      ++part;
+    };
+    std::apply([&](const auto&... rows) { (note(rows), ...); }, Fields<T>::kRows);
+  }
   void make_parts(std::vector<std::string> paths);
   void spell_out();
+  [[nodiscard]] bool repeats(const Columns& one) const;
 
   std::string path_;
   std::vector<Columns> parts_;
+  std::vector<Columns> default_;  // of an added field, else empty
   std::string type_;
   std::uint64_t count_ = 0;
   bool constant_ = true;

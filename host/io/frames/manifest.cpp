@@ -39,6 +39,7 @@ Json describe(const Settings& settings, const WorldInfo& info) {
             {"wind", to_array(settings.wind)},
             {"drag", settings.drag},
             {"quadratic_drag", settings.quadratic_drag}};
+  if (settings.approximate_nets) json["approximate_nets"] = true;
   set_key(json, "bounce_threshold", settings.bounce_threshold);
   set_key(json, "sleep_speed", settings.sleep_speed);
   return json;

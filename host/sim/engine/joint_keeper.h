@@ -17,10 +17,10 @@ class JointKeeper {
 
   void install(std::vector<ModelJoint> joints, const JointMemory& memory) {
     const bool any = !joints.empty() || !memory.marks.empty();
-    JointLanes lanes{Device::kTile, 1};
-    if constexpr (requires { device_.lanes_of_doubles(); }) lanes.doubles = device_.lanes_of_doubles();
+    JointPolicy policy{Device::kTile, 1, world_.layout.approximate_nets};
+    if constexpr (requires { device_.lanes_of_doubles(); }) policy.doubles = device_.lanes_of_doubles();
     StagedJoints staged =
-        stage_joints(joints, memory, any ? reader_.slots() : SlotIndex{}, world_.layout.bodies, lanes);
+        stage_joints(joints, memory, any ? reader_.slots() : SlotIndex{}, world_.layout.bodies, policy);
     kernels::JointArrays<kernels::WorldBuffers<Device>::template Array> arrays;
     if (any)
       kernels::each_joint_array([&](auto& buffer, const auto& values) { buffer.assign(device_, values); }, arrays,

@@ -44,11 +44,13 @@ Topology topology_of(Specimen& specimen, const std::vector<bool>& is_moved,
   return topology;
 }
 
-// Less is spent on what is all glue, as a cluster is rigid too.
-std::size_t affordable_products(const Topology& topology) {
+// Sweeps let joints stretch, so much is spent to do without them. Less is on glue, as a cluster is rigid too.
+std::size_t affordable_products(const Topology& topology, JointPolicy policy) {
   const std::size_t joints = topology.ends.size();
-  const bool is_glue = std::ranges::count(topology.kinds, kernels::JointKind::kFixed) == std::ssize(topology.kinds);
-  return std::max<std::size_t>(is_glue ? 4000 : 150'000, 4 * joints);
+  const auto glued = static_cast<std::size_t>(std::ranges::count(topology.kinds, kernels::JointKind::kFixed));
+  const std::size_t always = std::max<std::size_t>(glued == joints ? 4000 : 150'000, 4 * joints);
+  if (2 * glued > joints || policy.approximate_nets) return always;
+  return std::max(std::min<std::size_t>(500 * joints, 20'000'000), always);
 }
 
 void add_plan(const Topology& topology, kernels::Index members, const Elimination& elimination,
@@ -84,7 +86,7 @@ void add_members(const Specimen& specimen, const Elimination& elimination, kerne
 }  // namespace
 
 std::vector<MechanismJoints> form_gangs(const std::vector<MechanismJoints>& mechanisms,
-                                        const std::vector<bool>& is_moved, kernels::Index lanes, std::size_t bodies,
+                                        const std::vector<bool>& is_moved, JointPolicy policy, std::size_t bodies,
                                         kernels::JointArrays<HostArray>& arrays, kernels::JointLayout& layout) {
   std::map<Topology, std::vector<Specimen>> alike;
   std::vector<kernels::Index> numbers(is_moved.size(), kernels::kNoIndex);
@@ -97,7 +99,7 @@ std::vector<MechanismJoints> form_gangs(const std::vector<MechanismJoints>& mech
   std::vector<MechanismJoints> others;
   for (const auto& [topology, specimens] : alike) {
     const std::optional<Elimination> elimination =
-        topology.links > 0 ? plan_elimination(topology.links, topology.ends, affordable_products(topology))
+        topology.links > 0 ? plan_elimination(topology.links, topology.ends, affordable_products(topology, policy))
                            : std::nullopt;
     if (!elimination) {
       for (const Specimen& specimen : specimens) others.push_back(specimen.joints);
@@ -106,7 +108,7 @@ std::vector<MechanismJoints> form_gangs(const std::vector<MechanismJoints>& mech
     arrays.link_of_body.resize(bodies, kernels::kNoIndex);
     add_plan(topology, size_of(specimens.front().members), *elimination, arrays);
     for (std::size_t done = 0; done < specimens.size();) {
-      const kernels::Index size = specimens.size() - done >= lanes ? lanes : 1;
+      const kernels::Index size = specimens.size() - done >= policy.doubles ? policy.doubles : 1;
       arrays.gangs.push_back(
           {layout.room, size_of(arrays.plans) - 1, size, size_of(arrays.body_of_link), size_of(arrays.joint_of_gang)});
       layout.room += size * kernels::room_for(arrays.plans.back());

@@ -11,10 +11,16 @@ namespace scree {
 // The joints of a mechanism, rising.
 using MechanismJoints = std::span<const kernels::Index>;
 
-// Plans the mechanisms that can be solved directly, and puts like ones into gangs of `lanes`. Returns the others.
+struct JointPolicy {
+  kernels::Index tile;     // the device's lanes of floats,
+  kernels::Index doubles;  // and of doubles
+  bool approximate_nets;
+};
+
+// Plans the mechanisms that can be solved directly, and puts like ones into gangs. Returns the others.
 // `is_moved` is by member, and the arrays must have their specs, ends and members.
 std::vector<MechanismJoints> form_gangs(const std::vector<MechanismJoints>& mechanisms,
-                                        const std::vector<bool>& is_moved, kernels::Index lanes, std::size_t bodies,
+                                        const std::vector<bool>& is_moved, JointPolicy policy, std::size_t bodies,
                                         kernels::JointArrays<HostArray>& arrays, kernels::JointLayout& layout);
 
 }  // namespace scree

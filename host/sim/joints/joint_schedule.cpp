@@ -5,6 +5,7 @@
 #include <bit>
 #include <numeric>
 
+#include "host/base/disjoint_sets.h"
 #include "host/sim/joints/structure_plan.h"
 
 namespace scree {
@@ -18,21 +19,13 @@ constexpr std::size_t kJointsInABatch = 8;
 
 // For each joint, the lowest member that joints lead to from it.
 std::vector<std::uint32_t> mechanisms_of(const MovedMembers& moved, std::size_t members) {
-  std::vector<std::uint32_t> parent(members);
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto root_of = [&](std::uint32_t member) {
-    while (parent[member] != member) member = parent[member] = parent[parent[member]];
-    return member;
-  };
+  DisjointSets sets(members);
   for (const auto& [a, b] : moved) {
-    if (a == 0 || b == 0) continue;
-    const std::uint32_t root_a = root_of(a);
-    const std::uint32_t root_b = root_of(b);
-    parent[std::max(root_a, root_b)] = std::min(root_a, root_b);
+    if (a != 0 && b != 0) sets.join(a, b);
   }
   std::vector<std::uint32_t> mechanisms;
   mechanisms.reserve(moved.size());
-  for (const auto& [a, b] : moved) mechanisms.push_back(root_of(std::max(a, b)));
+  for (const auto& [a, b] : moved) mechanisms.push_back(sets.root_of(std::max(a, b)));
   return mechanisms;
 }
 
@@ -138,7 +131,7 @@ void add_solver_bodies(StagedJointArrays& arrays) {
 
 }  // namespace
 
-kernels::JointLayout schedule_joints(const std::vector<bool>& is_moved, JointLanes lanes, std::size_t bodies,
+kernels::JointLayout schedule_joints(const std::vector<bool>& is_moved, JointPolicy policy, std::size_t bodies,
                                      StagedJointArrays& arrays) {
   MovedMembers moved;
   for (const kernels::JointEnds& ends : arrays.ends) {
@@ -151,19 +144,19 @@ kernels::JointLayout schedule_joints(const std::vector<bool>& is_moved, JointLan
 
   kernels::JointLayout layout;
   const std::vector<MechanismJoints> dense =
-      form_gangs(split_by_mechanism(joints, mechanisms), is_moved, lanes.doubles, bodies, arrays, layout);
+      form_gangs(split_by_mechanism(joints, mechanisms), is_moved, policy, bodies, arrays, layout);
   std::vector<JointBatch> batches = cut_into_batches(dense, arrays);
   colour_batches(batches, moved, is_moved.size());
   std::ranges::stable_sort(batches, [](const JointBatch& x, const JointBatch& y) {
     if (x.colour != y.colour) return x.colour < y.colour;
     return x.joints.size() != y.joints.size() ? x.joints.size() > y.joints.size() : x.kinds < y.kinds;
   });
-  layout.colours = joint_lane_batches(batches, lanes.tile, arrays);
+  layout.colours = joint_lane_batches(batches, policy.tile, arrays);
   add_solver_bodies(arrays);
   plan_structures(dense, is_moved, arrays, layout);
   arrays.cluster_of_body.resize(arrays.structures.empty() ? 0 : bodies, kernels::kNoIndex);
   for (std::vector<kernels::Index>* list : {&arrays.joint_of_gang, &arrays.body_of_solver_body})
-    list->resize(kernels::round_up(size_of(*list), lanes.tile), kernels::kNoIndex);
+    list->resize(kernels::round_up(size_of(*list), policy.tile), kernels::kNoIndex);
   return layout;
 }
 

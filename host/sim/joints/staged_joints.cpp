@@ -93,7 +93,7 @@ Index JointPlaces::member_of(std::uint32_t id) const {
 }
 
 StagedJoints stage_joints(const std::vector<ModelJoint>& joints, const JointMemory& memory, const SlotIndex& slots,
-                          Index rows, JointLanes lanes) {
+                          Index rows, JointPolicy policy) {
   StagedJoints staged;
   if (joints.empty() && memory.marks.empty()) return staged;
   kernels::JointArrays<HostArray>& arrays = staged.arrays;
@@ -124,7 +124,7 @@ StagedJoints stage_joints(const std::vector<ModelJoint>& joints, const JointMemo
     arrays.ends.push_back({a, b, kernels::kNoIndex, kernels::kNoIndex});
   }
   if (!tied.empty()) add_exclusions(tied, rows, arrays);
-  staged.layout = schedule_joints(is_moved, lanes, rows, arrays);
+  staged.layout = schedule_joints(is_moved, policy, rows, arrays);
   arrays.sizes = {size_of(arrays.specs),
                   size_of(arrays.marks),
                   size_of(arrays.marks) + size_of(arrays.specs),

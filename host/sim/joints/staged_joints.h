@@ -31,7 +31,7 @@ struct StagedJoints {
 
 // For a body table with room for `rows`. It is empty if there are no joints and no marks.
 StagedJoints stage_joints(const std::vector<ModelJoint>& joints, const JointMemory& memory, const SlotIndex& slots,
-                          kernels::Index rows, JointLanes lanes);
+                          kernels::Index rows, JointPolicy policy);
 
 kernels::JointSpec make_joint_spec(const ModelJoint& joint);
 kernels::JointRecord first_record(const ModelJoint& joint);

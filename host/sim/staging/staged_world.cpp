@@ -15,6 +15,7 @@ kernels::Layout make_layout(const Model& model, const StagedWorld& staged) {
   kernels::Layout layout{.planes = size_of(staged.planes),
                          .worlds = size_of(staged.world_params),
                          .sleep = model.settings.sleep,
+                         .approximate_nets = model.settings.approximate_nets,
                          .continuous = model.settings.continuous};
   layout.make_room_for(size_of(model.bodies));
   for (const kernels::Shape& shape : staged.shapes.table) layout.shape_kinds |= 1U << static_cast<Index>(shape.kind);

@@ -131,12 +131,12 @@ SCREE_INLINE void subtract_square(Block<D>& target, const Block<D>& below, const
   }
 }
 
-// Apart, and with no aliases, g++ takes a row at a time.
-template <class D>
+// Of the first kSize rows and columns. Apart, and with no aliases, g++ takes a row at a time.
+template <int kSize, class D>
 SCREE_APART void subtract_product(Block<D>& __restrict__ target, const Block<D>& __restrict__ left,
                                   const Block<D>& __restrict__ right) {
-  for (int i = 0; i < 6; ++i) {
-    for (int j = 0; j < 6; ++j) {
+  for (int i = 0; i < kSize; ++i) {
+    for (int j = 0; j < kSize; ++j) {
       const D column[6] = {right.at[0][j], right.at[1][j], right.at[2][j],
                            right.at[3][j], right.at[4][j], right.at[5][j]};
       target.at[i][j] = target.at[i][j] - dot6(left.at[i], column);

@@ -48,6 +48,7 @@ struct Layout {
   bool any_surface_effects = false;
   bool any_uneven = false;
   bool sleep = false;
+  bool approximate_nets = false;
   bool has_force_field = false;      // drag, attractors or springs
   bool any_particle_forces = false;  // and particles to feel it
   ContactLaw contact_law = ContactLaw::kImpulse;

@@ -16,6 +16,17 @@ struct SparseMatrix {
   Block<D>* blocks;
 };
 
+// In a net of ropes between centres, no link turns another, and most of each product is zero.
+template <class D>
+SCREE_INLINE bool turns_any(const Block<D>* blocks, Index count) {
+  for (Index b = 0; b < count; ++b) {
+    for (int i = 3; i < 6; ++i) {
+      if (any_lane<D>(dot6(blocks[b].at[i], blocks[b].at[i]) > D(0.0))) return true;
+    }
+  }
+  return false;
+}
+
 template <class N, class D>
 SCREE_ROUTINE void factorize(const SparseMatrix<N, D>& m) {
   const Index* columns = m.tables.plan_columns.readable(m.plan.first_column, m.plan.links + 1);
@@ -30,11 +41,15 @@ SCREE_ROUTINE void factorize(const SparseMatrix<N, D>& m) {
       for (auto& row : block.at) substitute_forward(pivots, row);
       subtract_square(m.nodes[rows[b]].diagonal, block, pivots);
     }
+    const Index count = columns[k + 1] - columns[k];
+    const bool turns = count < 2 || turns_any(m.blocks + columns[k], count);
     for (Index above = columns[k]; above + 1 < columns[k + 1]; ++above) {
       Block<D> across;
       for (int i = 0; i < 6; ++i) split(column_of(m.blocks[above], i) * pivots.at[i][i], across.at[i]);
-      for (Index b = above + 1; b < columns[k + 1]; ++b)
-        subtract_product(m.blocks[m.tables.plan_updates[update++]], m.blocks[b], across);
+      for (Index b = above + 1; b < columns[k + 1]; ++b) {
+        Block<D>& target = m.blocks[m.tables.plan_updates[update++]];
+        turns ? subtract_product<6>(target, m.blocks[b], across) : subtract_product<4>(target, m.blocks[b], across);
+      }
     }
   }
 }

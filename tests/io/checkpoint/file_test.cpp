@@ -152,6 +152,9 @@ TEST(SceneHash, FollowsTheSceneButNotItsFileOrItsSteps) {
   scene.source = "elsewhere";
   ++scene.settings.steps;
   EXPECT_EQ(scene_hash(scene), hash);
+  scene.settings.approximate_nets = true;
+  EXPECT_NE(scene_hash(scene), hash);
+  scene.settings.approximate_nets = false;
   scene.emitters[1].seed = 1;
   EXPECT_NE(scene_hash(scene), hash);
 }

@@ -37,6 +37,7 @@ TEST(OldFiles, SoDoesOneFromBeforeColoursAndSceneHashes) {
 TEST(OldFiles, ACheckpointOfVersion1OpensWholeAndGoesOn) {
   const Checkpoint checkpoint(version_1() / "checkpoint.npz");
   EXPECT_EQ(scene_hash(checkpoint.scene()), scene_hash(load_scene(version_1() / "scene.json")));
+  EXPECT_EQ(scene_hash(checkpoint.scene()), "dc18034f10418742") << "a new field must be added() in its table";
   EXPECT_EQ(checkpoint.notes().every, 75);
   EXPECT_EQ(checkpoint.notes().outputs.dump.size, 3);
   World world(checkpoint, {.threads = 1});

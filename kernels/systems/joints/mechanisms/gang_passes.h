@@ -170,8 +170,12 @@ struct SolveGangs : GangView<kTile> {
       Link<double>& link = m.links[i];
       const Outcome outcome = this->scratch.outcomes[m.member(i, 0)];
       exchange().take(link, body);
-      const Wide3<double> shift =
-          widen<double>(exchange().receipt_of(body).shift.linear.xyz() * this->world.bodies.traits[body].free_axes());
+      Wide3<double> shift = widen<double>(exchange().receipt_of(body).shift.linear.xyz());
+      // The link that pushed it knew nothing of the walls behind it.
+      each_listed(m.contacts, body, kOfLink, [&](const LinkContact& contact) {
+        if (contact.partner.is_dynamic == 0) shift = shift - contact.normal * min(dot(shift, contact.normal), 0.0);
+      });
+      shift = shift * widen<double>(this->world.bodies.traits[body].free_axes());
       link.displace(correction_of(body) + Spatial<double>{shift, {}}, true);
       link.is_pinned = differ(outcome.drift, this->solver.drift[body]) || dot(shift, shift) > 0 ? 1 : 0;
       height -= link.mass * dot(widen<double>(outcome.drift.linear.xyz()), widen<double>(m.params.gravity));

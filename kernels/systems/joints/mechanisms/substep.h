@@ -202,7 +202,12 @@ SCREE_ROUTINE D energy_from_nowhere(const Linkage<D>& m) {
   });
   if (!any_lane<D>(work > D(0.0))) return work;
   m.each_link([&](const Link<D>& link) { work = work - link.energy_of(link.change - link.coasting()); });
-  return work;
+  // After such a solve, what kept the links on their arcs may have added much too.
+  D of_joints(0.0);
+  m.each_joint([&](const LinkJoint<D>& joint, JointKind /*kind*/, const Link<D>& a, const Link<D>& b) {
+    of_joints = of_joints + dot(joint.impulse, joint.arms.relative(a.velocity + a.change, b.velocity + b.change));
+  });
+  return select(work > D(0.0), work + max(of_joints, D(0.0)), work);
 }
 
 // What the substep would be if the other contacts' impulses stayed as they are. An unjoined partner gets its impulse at
@@ -229,9 +234,9 @@ SCREE_ROUTINE void substep(Linkage<D>& m) {
     if (round > kRoundsOfBreaking || !break_overloaded(m)) break;
   }
   keep_impulses(m);
-  const D initial_penetration = energy_from_nowhere(m);
+  const D gain = energy_from_nowhere(m);
   m.each_link([](Link<D>& link) { link.velocity = link.velocity + link.change; });
-  pay(m, initial_penetration);
+  pay(m, gain);
   for (Index i = 0; i < m.plan.members; ++i) m.links[i].advance(D(m.params.substep));
   m.each_contact([&](LinkContact& contact, const Link<D>& link, Index lane) {
     Partner& partner = contact.partner;
