@@ -65,6 +65,7 @@ struct ModelBody {
   std::uint32_t shape = 0;
   std::uint32_t material = 0;
   std::uint32_t world = 0;
+  std::uint32_t reseated = 0;          // its place in the order of sums, less its id
   glm::dvec3 centre{};                 // of mass, in world space
   glm::dquat orientation{1, 0, 0, 0};  // unit, of the shape's frame
   glm::dvec3 velocity{};

@@ -75,6 +75,7 @@ void upgrade_rows(SavedState& state, const SavedState& fresh, const StagedBodies
     rows.origin_remainder.resize(count * blank.origin_remainder.size(), glm::vec3(0));
     rows.carry.resize(count * blank.carry.size());
   }
+  if (rows.reseated.empty()) rows.reseated.resize(count);
   if (rows.traits.size() != count) return;
   // Spare rows came last.
   std::size_t used = count;

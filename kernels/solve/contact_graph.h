@@ -10,9 +10,9 @@ namespace scree::kernels {
 // In place of a slot, for a side whose impulse needs none. kNoIndex is for a body that takes no impulses.
 inline constexpr Index kToSum = kNoIndex - 1;
 
-// Sorts one body's rows into the order in which it sums them: by bin, by the other body's id, then by part.
+// Sorts one body's rows into the order in which it sums them: by bin, by the other body's seat, then by part.
 SCREE_INLINE std::uint64_t summing_key(Counters counters, const BodyOrder& order, Index row, Index other) {
-  return std::uint64_t{bin_of_row(counters, row) << 29U | order.rank_of(other)} << 32U | row;
+  return std::uint64_t{bin_of_row(counters, row) << 29U | order.seat_of(other)} << 32U | row;
 }
 
 struct ContactGraph {

@@ -15,7 +15,7 @@ struct SlotWork {
   BodyOrder order;
   // For each slot of each chunk. A key has no room for all that they are sorted by, so there are two sorts.
   Span<std::uint64_t> keys;
-  Span<std::uint64_t> by_key;   // a bin, the other body's rank and a side; or kPadding, 0 and a first chunk
+  Span<std::uint64_t> by_key;   // a bin, the other body's seat and a side; or kPadding, 0 and a first chunk
   Span<std::uint64_t> by_body;  // a body's first chunk, then a position in by_key
   Index side_bits = 0;
   Index rank_bits = 0;
@@ -87,7 +87,7 @@ struct ListSides {
     if (work.counts[body] > 0) return graph.side_of_slot.set(work.before[body] + rank, side);
     if (graph.contacts[body] > kChunk) {
       return work.put_key(graph.first_slot[body] * kChunk + rank, bin_of_row(work.counters, side / 2),
-                          work.order.rank_of(work.body_at(side ^ 1U)), side);
+                          work.order.seat_of(work.body_at(side ^ 1U)), side);
     }
     graph.slot_of_side.set(side, Index{kToSum});
   }

@@ -18,4 +18,4 @@ scree_test(particle_test BUNDLED
   SOURCES integrator_test.cpp particle_test.cpp penalty_impact_test.cpp penalty_stability_test.cpp penalty_surface_test.cpp
   LIBRARIES physics_harness scree_sim)
 scree_test(physics_large_test BUNDLED SOURCES pile_test.cpp pouring_test.cpp random_contact_test.cpp stack_test.cpp
-  LIBRARIES physics_harness fmt::fmt LABEL large)
+  LIBRARIES physics_harness scree_file_testing fmt::fmt LABEL large)

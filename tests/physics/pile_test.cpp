@@ -1,3 +1,5 @@
+#include "scree/worlds.h"
+#include "tests/io/checkpoint/relay.h"
 #include "tests/physics/harness.h"
 
 namespace scree::test {
@@ -105,6 +107,26 @@ TEST_P(Agreement, APileSettlesToTheSameStatistics) {
   EXPECT_NEAR(found.potential_energy / expected.potential_energy, 1, 0.1);
   EXPECT_NEAR(static_cast<double>(found.contacts) / static_cast<double>(expected.contacts), 1, 0.15);
   EXPECT_NEAR(found.mean_overlap / expected.mean_overlap, 1, 0.3);
+}
+
+// Such a scene's sums go by where its bodies start, and not by their ids.
+TEST_P(Kernels, ALargeSceneListedInNoOrderIsTheSameResumedShuffledAndInAPack) {
+  constexpr std::uint32_t kSide = 32;
+  Scene scene = ground_scene();
+  scene.settings.steps = 4;
+  const std::uint32_t ball = scene.add(Shape::sphere(0.5));
+  Random random(1);
+  for (std::uint32_t i = 0; i < kSide * kSide * kSide; ++i) {
+    const std::uint32_t place = i * 12345 % (kSide * kSide * kSide);
+    const dvec3 cell(place % kSide, place / kSide % kSide, place / (kSide * kSide));
+    scene.add(Body{.shape = ball, .position = vec(cell + dvec3(0, 0, 0.5)), .velocity = vec(random.direction())});
+  }
+  expect_relay_matches(scene, {{.backend = GetParam(), .shuffle = true}, {.backend = GetParam()}}, 2);
+  World alone = start(scene);
+  Worlds packed(scene, 2, {.backend = GetParam()});
+  alone.step(2);
+  packed.step(2);
+  EXPECT_EQ(state_hash(packed.state(1)), state_hash(alone.state()));
 }
 
 }  // namespace

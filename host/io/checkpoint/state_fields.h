@@ -20,7 +20,7 @@ SCREE_STORED_FIELDS(kernels::Damping, linear, angular);
 SCREE_STORED_FIELDS(kernels::Rest, position, time, orientation, slow_time, rising_time, speed, cage);
 SCREE_STORED_FIELDS(StagedBodies, position, orientation, velocity, traits, inverse_mass, damping, id, origin,
                     origin_orientation, odometer, rest, island, disturbed, due, load, remainder, origin_remainder,
-                    carry);
+                    carry, reseated);
 SCREE_STORED_FIELDS(kernels::ContactKey, a, b, parts);
 SCREE_STORED_FIELDS(kernels::PointRange, bits);
 SCREE_STORED_FIELDS(kernels::CachedContact, key, points, normal, debt, impulse, wear, step_impulse, gap_or_twist);

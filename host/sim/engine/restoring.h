@@ -22,6 +22,7 @@ void restore_state(Stepper<Device>& own, const SavedState& state) {
   if (!rows.id.empty()) upload_bodies(device, rows, world);
   counters[kernels::kWakeBodies] = state.islands_disturbed ? 1 : 0;
   kernels::count_bodies(size_of(rows.id), Device::kTile, counters);
+  own.must_seat = std::ranges::any_of(rows.reseated, std::identity{});
   own.ids_used = rows.id.empty() ? 0 : rows.id.back() + 1;
 
   world.planes = {};

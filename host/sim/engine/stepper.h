@@ -38,6 +38,7 @@ class Stepper {
         paths(model),
         fit(Fit::of(model)),
         ids_used(size_of(model.bodies)),
+        must_seat(std::ranges::any_of(model.bodies, &ModelBody::reseated)),
         wanted(first_capacity(options.initial_capacity, world.layout.bodies)),
         growth_(model, Device::kTile, pipeline.step().thread_partitions(), options.initial_capacity == 0),
         kept_ids_(model.worlds.empty() ? 0 : size_of(model.bodies)),
@@ -59,6 +60,7 @@ class Stepper {
   PathTable paths;
   Fit fit;         // of all the worlds together
   Index ids_used;  // no row has an id from here on
+  bool must_seat;  // before the next step
   bool params_changed = false;
   bool must_compact = false;  // before the next step, however few bodies are gone
   kernels::Capacity wanted;
@@ -268,6 +270,12 @@ class Stepper {
 
   // A small table lies in the cache however it is ordered. A shuffled one is also sorted now and then, as if large.
   void sort_if_due() {
+    if (must_seat) {
+      release_scratch();
+      table.sort_by_seat(pipeline.body_data());
+      must_seat = false;
+      ++sorts;
+    }
     if (shuffles_) table.shuffle(pipeline.body_data(), sorts++);
     const Index block = shuffles_ ? 2 : kernels::BodyTable<Device>::kBlock;
     if (counters[kernels::kBodies] < 4 * block || steps_done < next_check_) return;

@@ -111,6 +111,7 @@ void BodyPacker::append(const ModelBody& body, std::uint32_t id, kernels::BodyTr
   staged.inverse_mass.push_back(to_float4(inverse_inertia, body.mass > 0 ? 1 / body.mass : 0));
   staged.damping.push_back({static_cast<float>(body.linear_damping), static_cast<float>(body.angular_damping)});
   staged.id.push_back(id);
+  staged.reseated.push_back(body.reseated);
   staged.origin.push_back(staged.position.back());
   staged.remainder.push_back(remainder_of(body.centre));
   if (any_corners_) staged.origin_orientation.push_back(staged.orientation.back());

@@ -110,6 +110,7 @@ struct BodyArrays {
   Array<Vec3> remainder;         // of the position
   Array<Vec3> origin_remainder;  // empty with origin_orientation
   Array<Twist> carry;            // of the velocity, and of the orientation; only under a penalty model
+  Array<Index> reseated;         // added to its id, with wrapping, this gives the order of the seats: see BodyOrder
 };
 
 // Calls visit() with the same array of each set.
@@ -133,6 +134,7 @@ void each_body_array(Visit visit, Sets&... sets) {
   visit(sets.remainder...);
   visit(sets.origin_remainder...);
   visit(sets.carry...);
+  visit(sets.reseated...);
 }
 
 using Bodies = BodyArrays<Span>;
@@ -149,7 +151,7 @@ SCREE_INLINE Vec3 offset_between(const Bodies& bodies, Index from, Index to) {
   return centre_of(bodies, to) - centre_of(bodies, from);
 }
 
-// Side a is the smaller body, or else the lower id. Geometry is worked out around its centre.
+// Side a is the smaller body, or else the lower seat. Geometry is worked out around its centre.
 struct alignas(8) Sides {
   Index a;
   Index b;

@@ -166,8 +166,9 @@ struct WorldBuffers {
     Array<Index> held_back;
     Array<Index> notes;
     Array<Vec3> bends;
-    Array<Index> ranks;  // these three are a BodyOrder
+    Array<Index> ranks;  // these four are a BodyOrder
     Array<Index> by_rank;
+    Array<Index> seats;
     Array<Index> runs;
   };
 
@@ -197,7 +198,7 @@ struct WorldBuffers {
     WorldView view{params.span(),
                    counters.span(),
                    {},
-                   {bodies.ranks.span(), bodies.by_rank.span(), bodies.runs.span()},
+                   {bodies.ranks.span(), bodies.by_rank.span(), bodies.seats.span(), bodies.runs.span()},
                    {},
                    surfaces.span(),
                    planes.span(),

@@ -56,7 +56,8 @@ template <class Device>
 void BodyTable<Device>::grow(const BodyData<Device>& data, Index rows) {
   auto& bodies = world_.bodies;
   BodyData<Device> all = data;
-  for (Array<Index>* column : {&bodies.first_contact, &bodies.held_back, &bodies.notes, &bodies.ranks, &bodies.by_rank})
+  for (Array<Index>* column :
+       {&bodies.first_contact, &bodies.held_back, &bodies.notes, &bodies.ranks, &bodies.by_rank, &bodies.seats})
     all.add_column(*column);
   begin();
   device_.forget_recording();
@@ -80,8 +81,8 @@ void BodyTable<Device>::append(Index end, bool in_order) {
     std::vector<Index> slots(end - first);
     std::iota(slots.begin(), slots.end(), first);
     const std::vector<Index> runs(slots.size(), first > 0 ? world_.bodies.runs.read_one(device_, first - 1) : 0);
-    world_.bodies.ranks.write(device_, slots.data(), slots.size(), first);
-    world_.bodies.by_rank.write(device_, slots.data(), slots.size(), first);
+    for (Array<Index>* column : {&world_.bodies.ranks, &world_.bodies.by_rank, &world_.bodies.seats})
+      column->write(device_, slots.data(), slots.size(), first);
     world_.bodies.runs.write(device_, runs.data(), runs.size(), first);
     return count_bodies(end, Device::kTile, counters_);
   }
@@ -148,8 +149,24 @@ void BodyTable<Device>::sort_by_place(const BodyData<Device>& data, float spacin
   const Count all = count_of(bodies);
   device_.for_each(all, KeyByBlock{world, curve.span(), block, work.keys.span()});
   device_.sort_indices(work.keys.span(), work.sorted.span(), work.order.span(), all, std::bit_width(bodies / block));
-  device_.for_each(all, Remap{world.order.by_rank, work.order.span()});
+  device_.for_each(all, Invert{world.order.seats, bodies, work.second_order.span()});
+  device_.for_each(all, Remap{work.second_order.span(), work.order.span()});
   permute(data, work, bodies);
+}
+
+template <class Device>
+void BodyTable<Device>::sort_by_seat(const BodyData<Device>& data) {
+  Work work(*this, counters_[kBodies], data);
+  allow_any_order();
+  order_by_seat(work);
+  permute(data, work, counters_[kBodies]);
+}
+
+template <class Device>
+void BodyTable<Device>::order_by_seat(Work& work) {
+  const Count all = count_of(counters_[kBodies]);
+  device_.for_each(all, KeyBySeat{world_.view().bodies, work.keys.span()});
+  device_.sort_indices(work.keys.span(), work.sorted.span(), work.order.span(), all, 32);
 }
 
 template <class Device>
@@ -207,6 +224,7 @@ void BodyTable<Device>::allow_any_order() {
   Array<Index> ranks;
   ranks.assign(device_, slots);
   bodies.by_rank.assign(device_, slots);
+  bodies.seats.assign(device_, slots);
   bodies.runs.assign(device_, std::vector<Index>(slots.size() + 1));
   bodies.ranks = std::move(ranks);
   device_.forget_recording();
@@ -221,7 +239,9 @@ void BodyTable<Device>::rank_bodies(Work& work) {
   device_.copy(work.keys.data(), bodies.id.data(), count * sizeof(Index));
   device_.sort_indices(work.keys.span(), work.sorted.span(), bodies.by_rank.span(), all, 32);
   device_.for_each(all, Invert{bodies.by_rank.span(), count, bodies.ranks.span()});
-  device_.for_each(all, MarkFalls{{bodies.id.data(), count}, work.keys.span()});
+  order_by_seat(work);
+  device_.for_each(all, Invert{work.order.span(), count, bodies.seats.span()});
+  device_.for_each(all, MarkFalls{{bodies.seats.data(), count}, work.keys.span()});
   device_.scan(work.keys.span(), bodies.runs.span(), all);
 }
 

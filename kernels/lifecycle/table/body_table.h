@@ -28,8 +28,10 @@ class BodyTable {
   void compact(const BodyData<Device>& data, Index kept_ids);
   // Whether most bodies lie far in memory from their neighbours in space. `spacing` is about a body's width, in m.
   [[nodiscard]] bool is_scattered(float spacing, Index block);
-  // Into blocks of neighbours, and by id within each, so that most bodies meet their rows in the order of their sums.
+  // Into blocks of neighbours, and by seat within each, so that most bodies meet their rows in the order of their sums.
   void sort_by_place(const BodyData<Device>& data, float spacing, Index block);
+  // A table with reseated bodies needs this before its first step.
+  void sort_by_seat(const BodyData<Device>& data);
   void shuffle(const BodyData<Device>& data, std::uint64_t seed);
 
  private:
@@ -43,6 +45,7 @@ class BodyTable {
   void permute(const BodyData<Device>& data, Work& work, Index kept);
   void renumber(const ContactList& list, Counter counter, Work& work, Index kept);
   void allow_any_order();
+  void order_by_seat(Work& work);
   void rank_bodies(Work& work);
 
   Device& device_;

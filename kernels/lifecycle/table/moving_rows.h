@@ -64,9 +64,9 @@ struct KeyByBlock {
   WorldView world;
   Span<const std::uint64_t> curve;
   Index block;
-  Span<Index> keys;  // by rank
+  Span<Index> keys;  // by seat
 
-  SCREE_HD void operator()(Index i) const { keys.set(world.order.rank_of(world.keys.high(curve[i])), i / block); }
+  SCREE_HD void operator()(Index i) const { keys.set(world.order.seat_of(world.keys.high(curve[i])), i / block); }
 };
 
 // Where the sorted keys reach `least`.
@@ -152,12 +152,19 @@ struct FindFirstContacts {
   }
 };
 
+struct KeyBySeat {
+  Bodies bodies;
+  Span<Index> keys;
+
+  SCREE_HD void operator()(Index body) const { keys.set(body, bodies.id[body] + bodies.reseated[body]); }
+};
+
 // Their scan numbers the runs.
 struct MarkFalls {
-  Span<const Index> ids;
+  Span<const Index> seats;
   Span<Index> marks;
 
-  SCREE_HD void operator()(Index i) const { marks.set(i, i + 1 < ids.size() && ids[i + 1] < ids[i] ? 1 : 0); }
+  SCREE_HD void operator()(Index i) const { marks.set(i, i + 1 < seats.size() && seats[i + 1] < seats[i] ? 1 : 0); }
 };
 
 }  // namespace scree::kernels
