@@ -1,6 +1,7 @@
 # Names all the libraries that are missing at once. A build by pip has no script before it to install them.
 set(missing "")
-foreach(pair glm:libglm-dev fmt:libfmt-dev nlohmann_json:nlohmann-json3-dev CLI11:libcli11-dev PNG:libpng-dev)
+foreach(pair glm:libglm-dev fmt:libfmt-dev nlohmann_json:nlohmann-json3-dev CLI11:libcli11-dev PNG:libpng-dev
+    tinyxml2:libtinyxml2-dev)
   string(REPLACE ":" ";" pair ${pair})
   list(POP_FRONT pair library)
   find_package(${library} QUIET)

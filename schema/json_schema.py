@@ -20,13 +20,14 @@ def needs(*keys: str) -> list[Rule]:
     return [{"required": [key]} for key in keys]
 
 
-# By the table, or by the table and the type. A key that "oneOf" names is not required by itself.
+# By the table, or by the table and the type. A key that "oneOf" or "anyOf" names is not required by itself.
 BETWEEN_KEYS: dict[str, Rule] = {
     "shape hull": {"oneOf": needs("points", "file")},
     "shape mesh": {
         "oneOf": needs("vertices", "file"),
         "dependencies": {"vertices": ["triangles"], "triangles": ["vertices"]},
     },
+    "body": {"anyOf": needs("shape", "inertial")},
     "fill": {"oneOf": needs("shape", "shapes")},
     "emitter": {"oneOf": needs("shape", "shapes")},
     "spring": {"oneOf": needs("b", "anchor")},
@@ -50,7 +51,7 @@ def value_rule(row: Field) -> Rule:
         number |= {"minimum": row.least, "maximum": row.most}
     if row.form in ("shape", "material"):
         return {"anyOf": [{"type": "string"}, ref(row.form)]}
-    if row.form == "body":
+    if row.form in ("body", "joint"):
         return {"anyOf": [{"type": "string"}, number | {"maximum": row.most - 1}]}
     size = 2 if row.kind == "pair" else 3
     numbers = array(number, size, size)
@@ -94,7 +95,10 @@ def key_rule(row: Field) -> Rule:
 
 
 def object_rule(rows: list[Field], between: Rule) -> Rule:
-    either = {*between.get("dependencies", ()), *(case["required"][0] for case in between.get("oneOf", ()))}
+    either = {
+        *between.get("dependencies", ()),
+        *(case["required"][0] for case in between.get("oneOf", between.get("anyOf", ()))),
+    }
     required = [row.key for row in rows if row.required_by == ALL_TYPES and row.key not in either]
     rule = {"type": "object", "properties": {row.key: key_rule(row) for row in rows}, "additionalProperties": False}
     return rule | ({"required": required} if required else {}) | between

@@ -26,7 +26,7 @@ def range_text(row: Field) -> str:
         return "not zero"
     if row.kind == "axes":
         return "letters of `xyz`"
-    if row.most == math.inf or row.form in ("shape", "material", "body"):
+    if row.most == math.inf or row.form in ("shape", "material", "body", "joint"):
         return ""
     least = "±" if row.least == -row.most else f"{bound_text(row.least)} to "
     return f"{'whole, ' if row.kind in ('whole', 'triple') else ''}{least}{bound_text(row.most)} {unit_of(row)}".strip()
@@ -35,6 +35,8 @@ def range_text(row: Field) -> str:
 def default_text(row: Field, tag: Field | None) -> str:
     if row.required_by == ALL_TYPES:
         return "required"
+    if row.required_by and tag and row.required_by.bit_count() == len(tag.words) - 1:
+        return f"required but for `{words_in(~row.required_by, tag)[0]}`"
     if row.required_by and tag:
         return "required for " + " and ".join(f"`{word}`" for word in words_in(row.required_by, tag))
     if row.default == 1 / 60:

@@ -22,6 +22,7 @@ WITHOUT_MEMBER = {
             "The bodies of [a frame of another run](checkpoints.md#starting-from-a-frame)",
             table="from_frame",
         ),
+        Field("robots", "object", "An array of [robots](robots.md), from URDF or MJCF files", depth=1, table="robot"),
         Field("version", "version", "`1`. A later version is refused."),
         Field("$schema", "text", "Where an editor finds [the schema](install.md#the-scenes-schema). scree ignores it."),
     ],
@@ -45,7 +46,32 @@ WITHOUT_MEMBER = {
             types=HULL_OR_MESH,
         ),
     ],
-    "body": [Field("path", "object", "A [path](driving.md#paths), for a kinematic body", table="path")],
+    "body": [
+        Field(
+            "inertial",
+            "object",
+            "[Mass properties](shapes.md#mass-apart-from-shape) in place of its shape's, which it then need not have",
+            table="inertial",
+        ),
+        Field("path", "object", "A [path](driving.md#paths), for a kinematic body", table="path"),
+    ],
+    "robot": [
+        Field(
+            "joint_positions",
+            "number",
+            'Where hinges and sliders start, in rad or m: `{"elbow": 0.7}`',
+            form="by_hand",
+            least=-1e6,
+            most=1e6,
+        ),
+        Field(
+            "packages",
+            "text",
+            "The folder of each `package://` name, relative to the scene",
+            form="by_hand",
+            default_text="looked for above the file",
+        ),
+    ],
     "fill": [ONE_SHAPE],
     "emitter": [ONE_SHAPE],
 }

@@ -1,4 +1,4 @@
-add_library(scree_api OBJECT world.cpp world_stepping.cpp worlds.cpp)
+add_library(scree_api OBJECT robots.cpp world.cpp world_stepping.cpp worlds.cpp)
 # Apart, so that a program which asks no queries links none.
 add_library(scree_api_queries OBJECT worlds_queries.cpp)
 foreach(part scree_api scree_api_queries)

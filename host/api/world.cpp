@@ -1,14 +1,13 @@
 #include "scree/world.h"
 #include "host/api/world_impl.h"
 #include "host/base/input_file.h"
+#include "host/model/vectors.h"
 #include "host/sim/starting.h"
 #include "scree/error.h"
 
 namespace scree {
 
 namespace {
-
-Vec3 as_vec3(const glm::dvec3& v) { return {v.x, v.y, v.z}; }
 
 void require_checkpoints(const WorldInfo& info) {
   if (info.backend == Backend::kReference)
@@ -100,10 +99,10 @@ BodyState World::body(std::uint32_t id) const {
   const glm::vec3 origin(Departure::of(body, id, 0, impl_->pack.stock.shapes()[body.shape]).position);
   return {body.type,
           asleep,
-          {as_vec3(origin), {turn.x, turn.y, turn.z, turn.w}},
-          as_vec3(body.centre),
-          as_vec3(body.velocity),
-          as_vec3(body.angular_velocity),
+          {model::to_api(origin), model::to_api(turn)},
+          model::to_api(body.centre),
+          model::to_api(body.velocity),
+          model::to_api(body.angular_velocity),
           body.mass};
 }
 
@@ -182,5 +181,7 @@ std::vector<JointState> World::joint_states() const { return impl_->world.joint_
 std::vector<JointState> World::joint_breaks(std::uint64_t after_step) const {
   return breaks_among(joint_states(), after_step);
 }
+
+Robots World::robot(std::uint32_t index) const { return {impl_->all, index}; }
 
 }  // namespace scree

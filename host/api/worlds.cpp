@@ -192,4 +192,6 @@ void Worlds::move_sensor(std::uint32_t world, std::uint32_t id, const Pose& pose
   impl_->move_sensor(world, id, pose);
 }
 
+Robots Worlds::robot(std::uint32_t index) const { return {*impl_, index}; }
+
 }  // namespace scree

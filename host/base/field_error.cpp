@@ -43,6 +43,12 @@ std::string path_of(const Scene& scene, Place place) {
       return fmt::format("sensors[{}]", place.index);
     case Part::kContactEvents:
       return "contact_events";
+    case Part::kMaterialPair:
+      return fmt::format("material_pairs[{}]", place.index);
+    case Part::kExclusion:
+      return fmt::format("exclusions[{}]", place.index);
+    case Part::kRobot:
+      return fmt::format("robots[{}]", place.index);
     case Part::kSettings:
       break;
   }

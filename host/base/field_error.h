@@ -24,7 +24,10 @@ enum class Part : std::uint8_t {
   kPath,  // its index is the id of its body
   kBlast,
   kSensor,
-  kContactEvents
+  kContactEvents,
+  kMaterialPair,
+  kExclusion,
+  kRobot
 };
 
 struct Place {

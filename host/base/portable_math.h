@@ -25,4 +25,16 @@ inline double portable_log(double x) {
   return 2 * t * sum + (exponent - 1) * std::numbers::ln2;
 }
 
+// sin(x + quarters·π/2)
+inline double portable_sin(double x, int quarters = 0) {
+  const double whole = std::floor(x / (std::numbers::pi / 2) + 0.5);
+  const double rest = x - whole * (std::numbers::pi / 2);
+  const auto quarter = static_cast<int>(std::fmod(whole, 4)) + quarters + 4;
+  double sum = 1;
+  for (int n = 18 - quarter % 2; n > 0; n -= 2) sum = 1 - sum * rest * rest / (n * (n + 1));
+  return (quarter % 4 < 2 ? sum : -sum) * (quarter % 2 == 0 ? rest : 1);
+}
+
+inline double portable_cos(double x) { return portable_sin(x, 1); }
+
 }  // namespace scree::model

@@ -52,6 +52,15 @@ void add_bodies(const Scene& scene, Placing placing, Model& model) {
     const Prototype prototype(scene, body, body.shape, model.shapes[body.shape]);
     model.bodies.push_back(prototype.at({to_glm(body.position), unit(body.orientation), body.scale}));
   }
+  for (const Robot& robot : scene.robots) {
+    for (std::uint32_t id = robot.first_body; const auto& [lift, density, viscosity] : robot.passive_loads)
+      model.bodies[id++].passive_loads = glm::dvec3(lift, density, viscosity);
+    for (const Joint& joint : std::span(scene.joints).subspan(robot.first_joint, robot.joints)) {
+      for (const std::uint32_t id : {joint.a, joint.b.value_or(joint.a)}) {
+        if (joint.type != JointType::kGear && id < model.bodies.size()) model.bodies[id].is_link = true;
+      }
+    }
+  }
   seat_by_place(model);
   for (std::size_t i = 0; i < scene.fills.size(); ++i) {
     const Fill& fill = scene.fills[i];
@@ -89,6 +98,13 @@ void add_springs(const Scene& scene, Model& model) {
 void add_joints(const Scene& scene, Model& model) {
   JointTable& table = model.joints;
   const auto add = [&](const Joint& joint) {
+    if (joint.type == JointType::kGear) {
+      std::vector<Geared> terms;
+      terms.reserve(joint.terms.size());
+      for (const GearTerm& term : joint.terms)
+        terms.push_back({&table.joints[term.joint], table.joints[term.joint].first_length});
+      return table.joints.push_back(make_gear(table.next_id++, joint, terms));
+    }
     const JoinedBody b = joint.b ? model.bodies[*joint.b].joined() : JoinedBody{};
     table.joints.push_back(make_joint(table.next_id++, joint, model.bodies[joint.a].joined(), b));
   };
@@ -138,7 +154,10 @@ void add_flows(const Scene& scene, Model& model) {
 Pile pile_with(const Model& model, Pile pile) {
   constexpr std::uint64_t kMostLoners = 8;
   constexpr double kPileOverLoner = 100;
-  const auto width_of = [&](const ModelBody& body) { return model.shapes[body.shape].width * body.scale; };
+  constexpr double kLinkWidth = 0.16;  // m. A link's contacts are solved exactly, however thin it is.
+  const auto width_of = [&](const ModelBody& body) {
+    return std::max(model.shapes[body.shape].width * body.scale, body.is_link ? kLinkWidth : 0);
+  };
   std::vector<double> widths;
   for (const ModelBody& body : model.bodies) {
     if (body.has_mass()) widths.push_back(width_of(body));
@@ -160,10 +179,17 @@ Pile pile_with(const Model& model, Pile pile) {
   return pile;
 }
 
-// Overlap under a load grows with the square of the substep, so this holds it to a share of the width.
-std::uint32_t default_substeps(const ModelSettings& settings) {
+// Overlap under a load grows with the square of the substep, so this holds it to a share of the width. Robots alone
+// need only the rate that others have at 60 steps a second.
+std::uint32_t default_substeps(const Model& model) {
+  const ModelSettings& settings = model.settings;
   const double fall = glm::length(settings.gravity) * settings.dt * settings.dt;
-  return static_cast<std::uint32_t>(std::clamp(std::ceil(60 * std::sqrt(fall / settings.pile.width)), 8.0, 64.0));
+  const auto is_loose = [](const ModelBody& body) { return body.has_mass() && !body.is_link; };
+  const bool only_robots =
+      settings.has_robots && model.emitters.empty() && std::ranges::none_of(model.bodies, is_loose);
+  const double least =
+      settings.has_robots ? std::clamp(std::ceil(479.9 * settings.dt), only_robots ? 1.0 : 8.0, 64.0) : 8;
+  return static_cast<std::uint32_t>(std::clamp(std::ceil(60 * std::sqrt(fall / settings.pile.width)), least, 64.0));
 }
 
 ModelSettings make_settings(const Settings& settings, const Model& model) {
@@ -191,7 +217,7 @@ ModelSettings make_settings(const Settings& settings, const Model& model) {
 std::uint32_t choose_substeps(const Scene& scene, Model& model, const Pile& joined) {
   ModelSettings& settings = model.settings;
   settings.pile = model::pile_with(model, joined);
-  settings.substeps = scene.settings.substeps.value_or(model::default_substeps(settings));
+  settings.substeps = scene.settings.substeps.value_or(model::default_substeps(model));
   return settings.substeps = model::stable_substeps(scene, model);
 }
 
@@ -206,6 +232,8 @@ Model build_model(const Scene& scene, Placing placing) {
   result.materials = scene.materials;
   result.materials.emplace_back();
   result.attractors = scene.attractors;
+  result.exclusions = scene.exclusions;
+  result.material_pairs = scene.material_pairs;
   result.blasts = scene.blasts;
   result.sensors = scene.sensors;
   result.contact_events = scene.contact_events;
@@ -215,6 +243,7 @@ Model build_model(const Scene& scene, Placing placing) {
   model::add_joints(scene, result);
   model::add_flows(scene, result);
   result.settings = model::make_settings(scene.settings, result);
+  result.settings.has_robots = !scene.robots.empty();
   choose_substeps(scene, result);
   result.names.reserve(scene.bodies.size());
   for (const Body& body : scene.bodies) result.names.push_back(body.name);

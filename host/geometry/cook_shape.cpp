@@ -70,19 +70,27 @@ void cook_hull(ModelShape& shape, const std::vector<Vec3>& points) {
   }
 }
 
-void cook_compound(ModelShape& shape, const std::vector<ShapePart>& parts, const std::vector<ModelShape>& shapes) {
-  for (const ShapePart& part : parts) {
+void cook_compound(ModelShape& shape, const Shape& given, const std::vector<ModelShape>& shapes) {
+  for (const ShapePart& part : given.parts) {
     const glm::dquat orientation = model::unit(part.orientation);
     shape.parts.push_back(
         {part.shape, model::to_glm(part.position) + orientation * shapes.at(part.shape).centre, orientation});
   }
-  set_mass(shape, model::union_mass(shape.parts, shapes));
+  set_mass(shape, given.inertial ? model::given_mass(*given.inertial) : model::union_mass(shape.parts, shapes));
   shape.width = std::numeric_limits<double>::infinity();
+  if (given.inertial) shape.mass = given.inertial->mass;
+  if (shape.parts.empty()) {
+    // Tolerances need a size: that of a ball with its inertia, or its arm if that is longer.
+    const double gyration = std::sqrt(model::largest_magnitude(shape.unit_inertia));
+    shape.bounding_radius = std::clamp(std::max(1.6 * gyration, glm::length(shape.centre)), 1e-6, 1e6);
+    shape.width = 2 * shape.bounding_radius;
+  }
   for (ModelPart& part : shape.parts) {
     part.centre -= shape.centre;
     shape.bounding_radius =
         std::max(shape.bounding_radius, glm::length(part.centre) + shapes[part.shape].bounding_radius);
     shape.width = std::min(shape.width, shapes[part.shape].width);
+    if (given.inertial) shape.volume += shapes[part.shape].volume;
   }
 }
 
@@ -121,7 +129,7 @@ ModelShape cook_shape(const Shape& shape, const std::vector<ModelShape>& shapes)
     case ShapeType::kHeightfield:
       return model::cook_mesh(model::heightfield_mesh(shape));
     case ShapeType::kCompound:
-      cook_compound(cooked, shape.parts, shapes);
+      cook_compound(cooked, shape, shapes);
       break;
   }
   return cooked;

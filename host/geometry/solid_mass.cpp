@@ -69,6 +69,14 @@ SolidMass solid_mass(const Integrals& integrals, const glm::dvec3& origin) {
   return mass;
 }
 
+SolidMass given_mass(const Inertial& inertial) {
+  const auto [xx, yy, zz] = inertial.moments;
+  const auto [xy, xz, yz] = inertial.products;
+  glm::dmat3 tensor = glm::dmat3(xx, xy, xz, xy, yy, yz, xz, yz, zz) / inertial.mass;
+  const glm::dmat3 axes = diagonalise(tensor);
+  return {0, to_glm(inertial.centre), {tensor[0][0], tensor[1][1], tensor[2][2]}, glm::normalize(glm::quat_cast(axes))};
+}
+
 SolidMass polyhedron_mass(const Hull& hull) {
   glm::dvec3 origin{};
   for (const glm::dvec3& vertex : hull.vertices) origin += vertex;

@@ -20,6 +20,9 @@ struct SolidMass {
 
 SolidMass solid_mass(const Integrals& integrals, const glm::dvec3& origin);
 
+// With no volume. A tensor that no solid has gives a moment that is not positive.
+SolidMass given_mass(const Inertial& inertial);
+
 SolidMass polyhedron_mass(const Hull& hull);
 
 // Of the union of the parts: exact where they are disjoint, and sampled where they overlap.

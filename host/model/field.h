@@ -23,6 +23,7 @@ enum class Form : std::uint8_t {
   kShape,     // a name, or a shape in place
   kMaterial,  // a name, or a material in place
   kBody,      // a name or an id
+  kJoint,     // the same, of an earlier joint
   kInline,    // a struct whose keys stand among those of its owner
   kByHand,    // the reader has code of its own for it
   kNoKey,     // it is not written as a key

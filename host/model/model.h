@@ -55,6 +55,7 @@ struct ModelShape {
   // plane or a mesh 0.
   double width = 0;
   double volume = 0;
+  std::optional<double> mass{};           // of an Inertial, whatever the density
   glm::dvec3 unit_inertia{};              // principal moments for 1 kg
   glm::dquat principal_axes{1, 0, 0, 0};  // turns the principal frame into the shape's frame
 };
@@ -62,9 +63,11 @@ struct ModelShape {
 struct ModelBody {
   BodyType type = BodyType::kDynamic;
   bool inertia_given = false;  // then the moments lie along the shape's axes, not its principal_axes
+  bool is_link = false;        // of a robot, and held by one of its joints
   std::uint32_t shape = 0;
   std::uint32_t material = 0;
   std::uint32_t world = 0;
+  glm::vec3 passive_loads{};           // in the order of PassiveLoads
   std::uint32_t reseated = 0;          // its place in the order of sums, less its id
   glm::dvec3 centre{};                 // of mass, in world space
   glm::dquat orientation{1, 0, 0, 0};  // unit, of the shape's frame
@@ -149,6 +152,7 @@ struct ModelSettings {
   double drag = 0;
   double quadratic_drag = 0;
   bool approximate_nets = false;
+  bool has_robots = false;
 };
 
 struct Model {
@@ -162,6 +166,8 @@ struct Model {
   std::vector<Attractor> attractors;
   std::vector<ModelSpring> springs;  // the scene's, then those of the weaves
   JointTable joints;
+  std::vector<Exclusion> exclusions;
+  std::vector<MaterialPair> material_pairs;
   std::vector<BodyPath> paths;
   std::vector<TimedBlast> blasts;
   std::vector<Sensor> sensors;

@@ -51,13 +51,22 @@ inline constexpr Names<SizeLaw, 3> kSizeLaws{{
     {"table", SizeLaw::kTable},
 }};
 
-inline constexpr Names<JointType, 6> kJointTypes{{
+inline constexpr Names<JointType, 7> kJointTypes{{
     {"ball", JointType::kBall},
     {"hinge", JointType::kHinge},
     {"slider", JointType::kSlider},
     {"fixed", JointType::kFixed},
     {"distance", JointType::kDistance},
     {"spring", JointType::kSpring},
+    {"gear", JointType::kGear},
+}};
+
+inline constexpr Names<RobotJointType, 5> kRobotJointTypes{{
+    {"free", RobotJointType::kFree},
+    {"ball", RobotJointType::kBall},
+    {"hinge", RobotJointType::kHinge},
+    {"slider", RobotJointType::kSlider},
+    {"fixed", RobotJointType::kFixed},
 }};
 
 inline constexpr Names<PathType, 4> kPathTypes{{

@@ -2,7 +2,7 @@
 
 #include "host/model/field.h"
 #include "host/model/names.h"
-#include "scree/scene.h"
+#include "scree/scene_file.h"
 
 // Each field of a scene, stated once. The reader, the checks of ranges, checkpoints, fingerprints and Python go through
 // these tables, and the target `schema` writes the JSON Schema and the docs' tables of keys from them.
@@ -26,6 +26,8 @@ template <>
 inline constexpr auto kChoice<SizeLaw> = std::pair("size law", kSizeLaws);
 template <>
 inline constexpr auto kChoice<JointType> = std::pair("joint type", kJointTypes);
+template <>
+inline constexpr auto kChoice<RobotJointType> = std::pair("joint type", kRobotJointTypes);
 template <>
 inline constexpr auto kChoice<PathType> = std::pair("path type", kPathTypes);
 template <>
@@ -93,6 +95,17 @@ template <> inline constexpr auto kTable<Material> = FieldTable("material",
     Field("color", &Material::color, {0, 1, ""}, R"(sRGB, for pictures and exports: `[r, g, b]` or `"#c8a165"`)")
         .by_default("from a palette"));
 
+template <> inline constexpr auto kTable<MaterialPair> = FieldTable("material_pair",
+    Field("materials", &MaterialPair::materials, "Two names, in either order").as(Form::kMaterial).required().items(2, 2),
+    Field("friction", &MaterialPair::friction, {0, 1e6, ""}).by_default("the geometric mean"));
+
+template <> inline constexpr auto kTable<Inertial> = FieldTable("inertial",
+    Field("mass", &Inertial::mass, kMass, "A body's own `mass` scales the tensor too").required(),
+    Field("centre", &Inertial::centre, kShapeCoordinate, "Of mass, in the shape's frame"),
+    Field("moments", &Inertial::moments, kInertia, "`[Ixx, Iyy, Izz]` about that centre").required(),
+    Field("products", &Inertial::products, {-kInertia.most, kInertia.most, kInertia.unit},
+          "`[Ixy, Ixz, Iyz]`: the tensor's own elements, as in URDF"));
+
 template <> inline constexpr auto kTable<ShapePart> = FieldTable("part",
     kShapeField<ShapePart>,
     Field("position", &ShapePart::position, kShapeCoordinate, "Within the compound"),
@@ -114,8 +127,10 @@ template <> inline constexpr auto kTable<Shape> = FieldTable("shape",
         .only(ShapeType::kHeightfield).required().items(2),
     Field("spacing", &Shape::spacing, kSize, "Between grid points: one number or `[x, y]`")
         .only(ShapeType::kHeightfield).as(Form::kOneOrEach),
-    Field("parts", &Shape::parts, "Convex shapes that make one rigid body")
-        .only(ShapeType::kCompound).required().items(1, kMaxParts));
+    Field("parts", &Shape::parts, "Convex shapes that make one rigid body. With `inertial` there may be none.")
+        .only(ShapeType::kCompound).required().items(0, kMaxParts),
+    Field("inertial", &Shape::inertial, "[Mass properties](shapes.md#mass-apart-from-shape) in place of the parts'")
+        .only(ShapeType::kCompound).added());
 template <> inline constexpr auto kAliases<Shape> = std::tuple(
     Field("half_height", &Shape::half_height, {0, kSize.most, " m"}, "Along local z, without the caps")
         .only(ShapeType::kCapsule).required(),
@@ -158,22 +173,33 @@ template <> inline constexpr auto kTable<Motor> = FieldTable("motor",
     Field("position", &Motor::position, kCoordinate, "A servo's goal").by_default("0 for a servo"),
     Field("stiffness", &Motor::stiffness, kGain, "A servo's gain on position").required_by(MotorMode::kServo),
     Field("damping", &Motor::damping, kGain, "A servo's gain on velocity").by_default("0 for a servo"),
-    Field("max_effort", &Motor::max_effort, kGain, "Limits the effort, either way"));
+    Field("max_effort", &Motor::max_effort, kGain, "Limits the effort, either way"),
+    Field("min_effort", &Motor::min_effort, {-kGain.most, 0, ""}, "Another limit for the negative way")
+        .by_default("−`max_effort`").added());
 
 template <> inline constexpr auto kTable<JointSettings> = FieldTable("joint_settings",
-    Field("motor", &JointSettings::motor, "For a `hinge`, a `slider` or a `distance`"),
+    Field("motor", &JointSettings::motor, "For a `hinge`, a `slider`, a `distance` or a `gear`"),
     Field("limits", &JointSettings::limits, kCoordinate,
           "`[lower, upper]` of the coordinate. A hinge's may be past half a turn."),
     Field("swing", &JointSettings::swing, {0, kTwist.most, " rad"},
           "For a `ball`: the largest angle between the two bodies' axes"),
     Field("length", &JointSettings::length, kDistance, "For a `distance` or a `spring`").by_default("as it is made"),
-    Field("stiffness", &JointSettings::stiffness, kStiffness, "For a `spring`").required_by(JointType::kSpring),
-    Field("damping", &JointSettings::damping, kDashpot, "For a `spring`"),
+    Field("stiffness", &JointSettings::stiffness, kGain,
+          "Of a `spring`, or of a [passive spring](#passive-parts) beside any motor").required_by(JointType::kSpring),
+    Field("damping", &JointSettings::damping, kGain, "The same, of a damper"),
     Field("break_force", &JointSettings::break_force, kGain,
           "It breaks past this many N. Loads from the motor and the limits count."),
     Field("break_torque", &JointSettings::break_torque, kGain, "The same in N·m, about the anchor"),
     Field("collide", &JointSettings::collide,
-          "Lets the two bodies collide with each other, unless fixed joints lead from one to the other"));
+          "Lets the two bodies collide with each other, unless fixed joints lead from one to the other"),
+    Field("rest_position", &JointSettings::rest_position, kCoordinate, "What a passive spring pulls to, or a `gear` holds")
+        .by_default("as it is made").added(),
+    Field("armature", &JointSettings::armature, kGain, "Inertia of the coordinate alone, in kg·m² or kg").added(),
+    Field("friction", &JointSettings::friction, kGain, "Dry: the effort that it takes to move the coordinate").added());
+
+template <> inline constexpr auto kTable<GearTerm> = FieldTable("gear_term",
+    Field("joint", &GearTerm::joint, "The name or id of an earlier `hinge` or `slider`").as(Form::kJoint).required(),
+    Field("ratio", &GearTerm::ratio, kCoordinate));
 
 template <class T> constexpr auto kJointTypeField = Field("type", &T::type, "What it holds").required();
 template <class T> constexpr auto kAxisField =
@@ -183,16 +209,25 @@ template <class T> constexpr auto kAxisField =
 template <> inline constexpr auto kTable<Joint> = FieldTable("joint",
     kNameField<Joint>,
     kJointTypeField<Joint>,
-    Field("a", &Joint::a, "A body's name or id").as(Form::kBody).required(),
+    Field("a", &Joint::a, "A body's name or id").as(Form::kBody).required_by(JointType::kBall, JointType::kHinge,
+          JointType::kSlider, JointType::kFixed, JointType::kDistance, JointType::kSpring),
     Field("b", &Joint::b, "Another body. One of the two must be dynamic, and neither may be a particle.")
         .as(Form::kBody).by_default("the world"),
     Field("anchor", &Joint::anchor, kPosition,
           "For a `distance`, a `spring` or a joint to the world, the default is a's centre")
         .by_default("midway between the centres of mass"),
     Field("anchor_b", &Joint::anchor_b, kPosition,
-          "The other end of a `distance` or a `spring`. Without `b` it is required.").by_default("b's centre of mass"),
+          "The other end of a `distance` or a `spring`. Without `b` it is required. A `ball` closes any gap to it.")
+        .by_default("b's centre of mass, or a ball's `anchor`"),
     kAxisField<Joint>,
-    Field("settings", &Joint::settings).as(Form::kInline));
+    Field("settings", &Joint::settings).as(Form::kInline),
+    Field("position", &Joint::position, {-1e6, 1e6, ""}, "The coordinate of a `hinge` or a `slider` as it is made").added(),
+    Field("terms", &Joint::terms, "What a [`gear`](#gears) couples").required_by(JointType::kGear)
+        .items(1, kMaxGearTerms).added());
+
+template <> inline constexpr auto kTable<Exclusion> = FieldTable("exclusion",
+    Field("a", &Exclusion::a, "A body's name or id").as(Form::kBody).required(),
+    Field("b", &Exclusion::b, "Another").as(Form::kBody).required());
 
 template <> inline constexpr auto kTable<GridJoints> = FieldTable("grid_joints",
     Field("along", &GridJoints::along, "The axes along which neighbours are joined"),
@@ -369,6 +404,50 @@ template <> inline constexpr auto kTable<ContactFilter> = FieldTable("contact_fi
     Field("min_impulse", &ContactFilter::min_impulse, {0, 1e18, " N s"},
           "A contact begins only in a step in which it takes as much"));
 
+template <> inline constexpr auto kTable<Servo> = FieldTable("servo",
+    Field("stiffness", &Servo::stiffness, kGain).required(),
+    Field("damping", &Servo::damping, kGain));
+
+// Its two maps are read by hand.
+template <> inline constexpr auto kTable<RobotFile> = FieldTable("robot",
+    Field("file", &RobotFile::file, "A URDF or MJCF file, relative to the scene").required(),
+    Field("name", &RobotFile::name, "Its bodies and joints are then named `NAME/link`. Two copies of a file need one."),
+    Field("position", &RobotFile::position, kPosition, "Of the file's own world"),
+    kOrientationField<RobotFile>,
+    Field("floating", &RobotFile::floating, "For URDF: the root is free, and not fixed"),
+    Field("keyframe", &RobotFile::keyframe, "For MJCF: the name of the `key` to start from"),
+    Field("self_collision", &RobotFile::self_collision, "Lets the links of one tree collide")
+        .by_default("on for MJCF, off for URDF"),
+    Field("material", &RobotFile::material, "A name, or a material").as(Form::kMaterial).by_default("the file's friction"),
+    Field("group", &RobotFile::group, "Of each of its bodies"),
+    Field("mask", &RobotFile::mask, "Of each of its bodies. With 0 it touches nothing."),
+    Field("servo", &RobotFile::servo, "For URDF: a `stiffness` and a `damping`, which make controls positions"));
+
+// What is made of a robot's file. No scene file has these keys.
+template <> inline constexpr auto kTable<RobotJoint> = FieldTable("robot_joint",
+    Field("name", &RobotJoint::name), Field("type", &RobotJoint::type), Field("body", &RobotJoint::body),
+    Field("joint", &RobotJoint::joint), Field("rest", &RobotJoint::rest), Field("limits", &RobotJoint::limits, kCoordinate));
+template <> inline constexpr auto kTable<RobotLink> = FieldTable("robot_link",
+    Field("name", &RobotLink::name), Field("body", &RobotLink::body), Field("bodies", &RobotLink::bodies),
+    Field("position", &RobotLink::position, kPosition), Field("orientation", &RobotLink::orientation));
+template <> inline constexpr auto kTable<Actuator> = FieldTable("actuator",
+    Field("name", &Actuator::name), Field("joint", &Actuator::joint), Field("gain", &Actuator::gain, kLoad),
+    Field("range", &Actuator::range, kLoad), Field("start", &Actuator::start, kLoad));
+template <> inline constexpr auto kTable<RobotKeyframe> = FieldTable("robot_keyframe",
+    Field("name", &RobotKeyframe::name), Field("positions", &RobotKeyframe::positions, kCoordinate),
+    Field("velocities", &RobotKeyframe::velocities, kCoordinate), Field("controls", &RobotKeyframe::controls, kLoad));
+template <> inline constexpr auto kTable<PassiveLoads> = FieldTable("passive_loads",
+    Field("gravity_compensation", &PassiveLoads::gravity_compensation, {-1e3, 1e3, ""}),
+    Field("fluid_density", &PassiveLoads::fluid_density, {0, 1e9, ""}),
+    Field("fluid_viscosity", &PassiveLoads::fluid_viscosity, {0, 1e9, ""}));
+
+template <> inline constexpr auto kTable<Robot> = FieldTable("made_robot",
+    Field("name", &Robot::name), Field("first_body", &Robot::first_body), Field("bodies", &Robot::bodies),
+    Field("first_joint", &Robot::first_joint), Field("joints", &Robot::joints), Field("tree", &Robot::tree),
+    Field("links", &Robot::links), Field("actuators", &Robot::actuators), Field("start", &Robot::start),
+    Field("keyframes", &Robot::keyframes), Field("notes", &Robot::notes),
+    Field("passive_loads", &Robot::passive_loads));
+
 template <> inline constexpr auto kTable<Scene> = FieldTable("scene",
     Field("source", &Scene::source).as(Form::kNoKey),
     Field("settings", &Scene::settings, "[Settings](scene.md#settings) for time, gravity and the solver"),
@@ -385,7 +464,10 @@ template <> inline constexpr auto kTable<Scene> = FieldTable("scene",
     Field("blasts", &Scene::blasts, "An array of [blasts](driving.md#forces-impulses-and-blasts)"),
     Field("sensors", &Scene::sensors, "An array of [sensors](events.md#sensors)"),
     Field("contact_events", &Scene::contact_events, "[Which contacts give events](events.md#contacts)"),
-    Field("source_files", &Scene::source_files).as(Form::kNoKey));
+    Field("source_files", &Scene::source_files).as(Form::kNoKey),
+    Field("material_pairs", &Scene::material_pairs, "An array of [pairs](scene.md#materials) with their own friction").added(),
+    Field("exclusions", &Scene::exclusions, "An array of pairs of bodies, `a` and `b`, that never collide").added(),
+    Field("robots", &Scene::robots).as(Form::kNoKey).added());
 
 // clang-format on
 

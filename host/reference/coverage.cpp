@@ -1,5 +1,6 @@
 #include "host/reference/coverage.h"
 
+#include <algorithm>
 #include <string>
 
 #include "scree/error.h"
@@ -26,6 +27,11 @@ const char* uncovered_feature(const Model& model, const ModelBody& body) {
 
 }  // namespace
 
+void require_joint_covered(const ModelJoint& joint) {
+  if (joint.is_elaborate() || joint.given.position != 0)
+    refuse("joint " + std::to_string(joint.id), "gears, passive parts, min_effort or a joint's position");
+}
+
 void require_covered(const Model& model) {
   if (model.settings.contact_model != ContactModel::kImpulse)
     refuse("settings.contact_model", "penalty contact models");
@@ -34,6 +40,9 @@ void require_covered(const Model& model) {
   if (!model.paths.empty()) refuse("bodies[" + std::to_string(model.paths.front().body) + "].path", "paths");
   if (!model.blasts.empty()) refuse("blasts[0]", "blasts");
   if (!model.sensors.empty()) refuse("sensors[0]", "sensors");
+  if (!model.material_pairs.empty()) refuse("material_pairs[0]", "material pairs");
+  if (!model.exclusions.empty()) refuse("exclusions[0]", "exclusions");
+  std::ranges::for_each(model.joints.joints, require_joint_covered);
   if (model.contact_events) refuse("contact_events", "events");
   for (std::size_t id = 0; id < model.bodies.size(); ++id) {
     if (const char* feature = uncovered_feature(model, model.bodies[id])) refuse("body " + std::to_string(id), feature);

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "host/geometry/solid.h"
 #include "host/model/fingerprint.h"
+#include "host/scene/robot/assembly.h"
 
 namespace scree::scene_file {
 
@@ -64,6 +66,7 @@ std::uint32_t EntryReader::read_index(const Node& node, const Key& key) {
   if (key.form == Form::kShape) return shapes.resolve(node);
   if (key.form == Form::kMaterial) return materials.resolve(node);
   if (key.form == Form::kBody) return read_body_id(node);
+  if (key.form == Form::kJoint) return read_joint_id(node);
   return node.count(static_cast<std::uint32_t>(key.range.least),
                     key.bounded() ? static_cast<std::uint32_t>(key.range.most) : UINT32_MAX);
 }
@@ -82,6 +85,27 @@ std::uint32_t EntryReader::read_body_id(const Node& node) {
     if (!body.name.empty()) names.emplace_back(body.name);
   }
   node.fail(unknown_word("body", node.text(), names));
+}
+
+std::uint32_t EntryReader::read_joint_id(const Node& node) {
+  if (node.is_number()) return node.count(0, model::kMaxIds - 1);
+  if (!node.is<std::string>()) node.fail_expecting("a joint's id, or its name in double quotes");
+  if (const auto found = joint_ids_.find(node.text()); found != joint_ids_.end()) return found->second;
+  std::vector<std::string_view> names;
+  for (const Joint& joint : scene_.joints) {
+    if (!joint.name.empty()) names.emplace_back(joint.name);
+  }
+  node.fail(unknown_word("earlier joint", node.text(), names));
+}
+
+void EntryReader::read_object(const Node& node, Joint& joint) {
+  read_object<Joint>(node, joint);
+  const Fields fields(node);
+  for (const char* key : {"a", "b"}) {
+    const auto body = fields.peek(key);
+    if (body && joint.type == JointType::kGear) body->fail(R"(a gear has "terms" in place of bodies)");
+  }
+  if (!joint.name.empty()) joint_ids_.emplace(joint.name, scene_.joints.size() - 1);
 }
 
 template <class Generator>
@@ -192,8 +216,54 @@ EntryReader::EntryReader(ReadScene& result, const std::filesystem::path& folder,
                 }),
       shapes("shape", result.scene.shapes, result.shape_paths,
              [this](const Node& node, Shape& shape) { return read_shape(node, shape); }),
+      result_(result),
       scene_(result.scene),
+      folder_(folder),
+      all_files_(files),
       files_(folder, files) {}
+
+// The body gets a compound of its own.
+void EntryReader::give_inertial(const Node& node, bool has_shape, Body& body) {
+  Shape whole = Shape::compound({});
+  read_object(node, whole.inertial.emplace());
+  if (has_shape) {
+    const Shape& own = scene_.shapes[body.shape];
+    if (!model::has_volume(own.type)) node.fail("a plane, a mesh or a heightfield has no mass");
+    whole.parts = own.type == ShapeType::kCompound ? own.parts : std::vector<ShapePart>{{body.shape}};
+  }
+  const std::string path = node.path();
+  result_.shape_paths.push_back(path.substr(0, path.rfind('.')));
+  body.shape = scene_.add(std::move(whole));
+}
+
+std::optional<Vec3> EntryReader::read_robots(const Node& list) {
+  std::optional<Vec3> gravity;
+  for (std::size_t i = 0; i < list.array().size(); ++i) {
+    const Node node(list, i);
+    Fields fields(node);
+    RobotFile file;
+    read_keys(fields, file);
+    const auto read_map = [&](std::string_view key, auto& map) {
+      const auto object = fields.find(key);
+      for (std::size_t k = 0; object && k < object->object().size(); ++k)
+        Node(*object, object->object()[k]).get(map[object->object()[k].key]);
+    };
+    read_map("joint_positions", file.joint_positions);
+    read_map("packages", file.packages);
+    fields.finish();
+    try {
+      const std::optional<Vec3> own = robot::append_robot(scene_, file, folder_, all_files_);
+      gravity = gravity ? gravity : own;
+    } catch (const InputError& error) {
+      const std::string_view message = error.what();
+      throw InputError(message.starts_with("robot.") ? node.path() + std::string(message.substr(5))
+                                                     : node.message(message));
+    }
+    result_.shape_paths.resize(scene_.shapes.size(), node.path() + ": a link's shape");
+    result_.material_paths.resize(scene_.materials.size(), node.path() + ": a link's material");
+  }
+  return gravity;
+}
 
 void EntryReader::read_bodies(const Node& list) {
   scene_.bodies.reserve(list.array().size());
@@ -201,6 +271,10 @@ void EntryReader::read_bodies(const Node& list) {
     const Node node(list, id);
     Fields fields(node);
     read_keys(fields, scene_.bodies.emplace_back());
+    if (const auto inertial = fields.find("inertial")) {
+      fields.excuse("shape");
+      give_inertial(*inertial, fields.peek("shape").has_value(), scene_.bodies.back());
+    }
     if (const auto path = fields.find("path")) read_object(*path, scene_.paths.emplace_back(BodyPath{id}).path);
     fields.finish();
   }

@@ -18,6 +18,8 @@ class EntryReader {
 
   // With their paths.
   void read_bodies(const Node& list);
+  // Returns the first gravity that one of their files states.
+  std::optional<Vec3> read_robots(const Node& list);
   // The scene's keys that are not Form::kByHand. They may refer to those that are.
   void read_rest(Fields& fields);
 
@@ -38,6 +40,7 @@ class EntryReader {
   void read_object(const Node& node, Fill& fill);
   void read_object(const Node& node, Emitter& emitter);
   void read_object(const Node& node, Spring& spring);
+  void read_object(const Node& node, Joint& joint);
   void read_object(const Node& node, Motor& motor);
   void read_object(const Node& node, Path& path);
   void read_object(const Node& node, TimedBlast& blast);
@@ -46,10 +49,16 @@ class EntryReader {
 
   std::uint32_t read_index(const Node& node, const model::Key& key);
   std::uint32_t read_body_id(const Node& node);
+  std::uint32_t read_joint_id(const Node& node);
+  void give_inertial(const Node& node, bool has_shape, Body& body);
 
+  ReadScene& result_;
   Scene& scene_;
+  std::filesystem::path folder_;
+  SceneFiles& all_files_;
   ShapeFiles files_;
   std::unordered_map<std::string_view, std::uint32_t> body_ids_;
+  std::unordered_map<std::string, std::uint32_t> joint_ids_;
 };
 
 }  // namespace scree::scene_file

@@ -4,8 +4,10 @@
 
 #include "host/base/field_error.h"
 #include "host/base/scene_text.h"
+#include "host/model/ids.h"
 #include "host/scene/json_node.h"
 #include "host/scene/overrides.h"
+#include "host/scene/robot/assembly.h"
 #include "host/scene/scene_reader.h"
 #include "host/scene/validation/validate.h"
 #include "scree/error.h"
@@ -33,6 +35,11 @@ Json parse_bytes(std::string_view bytes) {
   return parse_json(text);
 }
 
+Json scene_of_robot(const std::filesystem::path& file) {
+  const Json robot{Json::Object{{"file", {file.filename().string()}}}};
+  return {Json::Object{{"robots", {Json::Array{robot}}}}};
+}
+
 Scene validated_scene(const Json& document, const std::filesystem::path& folder, SceneFiles& files) {
   ReadScene read = read_scene(document, folder, files);
   try {
@@ -41,11 +48,15 @@ Scene validated_scene(const Json& document, const std::filesystem::path& folder,
     const auto [part, index] = error.place();
     if (part == model::Part::kShape) throw InputError(error.message_at(read.shape_paths[index]));
     if (part == model::Part::kMaterial) throw InputError(error.message_at(read.material_paths[index]));
-    const std::size_t listed = read.scene.bodies.size() - read.frame_ids.size();
-    if (part == model::Part::kBody && index >= listed) {
-      throw InputError(error.message_at(fmt::format("from_frame: body {}", read.frame_ids[index - listed])));
-    }
-    throw;
+    if (part != model::Part::kBody || index < read.listed_bodies) throw;
+    const std::size_t row = index - read.listed_bodies;
+    if (row < read.frame_ids.size())
+      throw InputError(error.message_at(fmt::format("from_frame: body {}", read.frame_ids[row])));
+    const auto robot =
+        std::ranges::upper_bound(read.scene.robots, index, {}, &Robot::first_body) - read.scene.robots.begin();
+    const std::string message = error.message_at(
+        fmt::format("robots[{}]: body {}", robot - 1, model::in_quotes(read.scene.bodies[index].name)));
+    throw InputError(message + (message.ends_with("rename one") ? R"(, or give the robot a "name")" : ""));
   }
   return std::move(read.scene);
 }
@@ -79,12 +90,25 @@ Scene overridden_scene(Json document, const std::filesystem::path& folder, const
   }
 }
 
+// A visual mesh that is missing has been asked for too.
+void note_sources(const std::vector<std::filesystem::path>& paths, Scene& scene) {
+  for (const std::filesystem::path& path : paths) {
+    std::error_code error;
+    const std::filesystem::path found = std::filesystem::canonical(path, error);
+    if (!error) scene.source_files.push_back(found);
+  }
+}
+
 }  // namespace
 
 Scene parse_scene(std::string_view json, const std::string& source, const std::vector<std::string>& overrides,
                   SceneFiles& files) {
-  Scene scene = within(model::source_prefix(source), [&] {
-    return overridden_scene(parse_bytes(json), std::filesystem::path(source).parent_path(), overrides, files);
+  const std::filesystem::path file(source);
+  std::string extension = file.extension().string();
+  std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const bool is_robot = extension == ".urdf" || extension == ".xml" || extension == ".mjcf";
+  Scene scene = within(is_robot ? "" : model::source_prefix(source), [&] {
+    return overridden_scene(is_robot ? scene_of_robot(file) : parse_bytes(json), file.parent_path(), overrides, files);
   });
   scene.source = source;
   return scene;
@@ -95,12 +119,22 @@ Scene parse_scene(std::string_view json, const std::string& source, const std::v
 Scene parse_scene(std::string_view json, const std::string& source, const std::vector<std::string>& overrides) {
   scene_file::SceneFiles files;
   Scene scene = scene_file::parse_scene(json, source, overrides, files);
-  std::vector<std::filesystem::path> paths = files.paths();
+  scene_file::note_sources(files.paths(), scene);
   std::error_code ignored;
-  if (std::filesystem::is_regular_file(source, ignored)) paths.emplace_back(source);
-  for (const std::filesystem::path& path : paths)
-    scene.source_files.push_back(std::filesystem::canonical(path, ignored));
+  if (std::filesystem::is_regular_file(source, ignored)) scene_file::note_sources({source}, scene);
   return scene;
+}
+
+std::uint32_t add_robot(Scene& scene, const RobotFile& robot) {
+  scene_file::SceneFiles files;
+  Scene grown = scene;
+  robot::append_robot(grown, robot, {}, files);
+  const Robot& made = grown.robots.back();
+  model::make_room_for_ids(grown, made.first_body, made.bodies, scene.joints.size(), scene.exclusions.size());
+  scene_file::note_sources(files.paths(), grown);
+  model::validate(grown);
+  scene = std::move(grown);
+  return static_cast<std::uint32_t>(scene.robots.size() - 1);
 }
 
 Scene load_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides) {

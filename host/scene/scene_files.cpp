@@ -1,5 +1,6 @@
 #include "host/scene/scene_files.h"
 
+#include "host/base/scene_text.h"
 #include "scree/error.h"
 #include "scree/scene_file.h"
 
@@ -27,6 +28,12 @@ const Shape& SceneFiles::mesh(const std::filesystem::path& file) {
   return once(meshes_, file, [&] { return load_mesh(file); });
 }
 
+const std::string& SceneFiles::bytes(const std::filesystem::path& file) {
+  return once(bytes_, file, [&] {
+    return read_file(file, {"a URDF or MJCF file", "keep meshes in files of their own"});
+  });
+}
+
 const DumpReader& SceneFiles::dump(const std::filesystem::path& folder) {
   return once(dumps_, folder, [&] { return DumpReader(folder); });
 }
@@ -38,8 +45,9 @@ const State& SceneFiles::frame(const DumpReader& dump, std::uint64_t number) {
 std::vector<std::filesystem::path> SceneFiles::paths() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::filesystem::path> all;
-  all.reserve(meshes_.size() + dumps_.size());
+  all.reserve(meshes_.size() + bytes_.size() + dumps_.size());
   for (const auto& entry : meshes_) all.push_back(entry.first);
+  for (const auto& entry : bytes_) all.push_back(entry.first);
   for (const auto& entry : dumps_) all.push_back(entry.first);
   return all;
 }

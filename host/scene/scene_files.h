@@ -14,11 +14,12 @@
 
 namespace scree::scene_file {
 
-// The meshes and frames that scenes name. Each is read once, so scenes that share this get the same one, or the same
-// InputError, even if its file has changed meanwhile. Any thread may ask.
+// The meshes, robots and frames that scenes name. Each is read once, so scenes that share this get the same one, or the
+// same InputError, even if its file has changed meanwhile. Any thread may ask.
 class SceneFiles {
  public:
   const Shape& mesh(const std::filesystem::path& file);
+  const std::string& bytes(const std::filesystem::path& file);
   const DumpReader& dump(const std::filesystem::path& folder);
   const State& frame(const DumpReader& dump, std::uint64_t number);
 
@@ -34,6 +35,7 @@ class SceneFiles {
 
   mutable std::mutex mutex_;
   Cache<Shape> meshes_;
+  Cache<std::string> bytes_;
   Cache<DumpReader> dumps_;
   Cache<State> frames_;
 };

@@ -4,6 +4,7 @@
 
 #include "host/scene/entry_reader.h"
 #include "host/scene/from_frame.h"
+#include "host/scene/robot/assembly.h"
 
 namespace scree::scene_file {
 namespace {
@@ -27,6 +28,7 @@ ReadScene read_scene(const Json& document, const std::filesystem::path& folder, 
   std::string schema_for_editors;
   fields.read("$schema", schema_for_editors);
   const auto frame = fields.find("from_frame");
+  const auto robots = fields.find("robots");
   ReadScene result;
   model::each_key(result.scene, [&](const model::Key& key, const auto& /*value*/) {
     if (key.form != model::Form::kNoKey) fields.allow({key.name});
@@ -37,8 +39,21 @@ ReadScene read_scene(const Json& document, const std::filesystem::path& folder, 
   if (const auto materials = fields.peek("materials")) reader.materials.read_named(*materials);
   if (const auto shapes = fields.peek("shapes")) reader.shapes.read_named(*shapes);
   if (const auto bodies = fields.peek("bodies")) reader.read_bodies(*bodies);
+  result.listed_bodies = result.scene.bodies.size();
   if (frame) add_frame(*frame, folder, files, result);
+  const std::optional<Vec3> gravity = robots ? reader.read_robots(*robots) : std::nullopt;
+  // A listed joint's id is its index, so the robots' come after those.
+  Scene& scene = result.scene;
+  const std::vector<Joint> of_robots = std::exchange(scene.joints, {});
+  const std::vector<Exclusion> exclusions = std::exchange(scene.exclusions, {});
+  const std::vector<MaterialPair> pairs = std::exchange(scene.material_pairs, {});
+  if (gravity) scene.settings.gravity = *gravity;
   reader.read_rest(fields);
+  const auto listed = static_cast<std::uint32_t>(scene.joints.size());
+  scene.joints.insert(scene.joints.end(), of_robots.begin(), of_robots.end());
+  scene.exclusions.insert(scene.exclusions.end(), exclusions.begin(), exclusions.end());
+  scene.material_pairs.insert(scene.material_pairs.end(), pairs.begin(), pairs.end());
+  robot::move_robots_joints(scene, listed);
   return result;
 }
 

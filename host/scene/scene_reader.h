@@ -14,6 +14,7 @@ struct ReadScene {
   // Where each entry was first written.
   std::vector<std::string> material_paths;
   std::vector<std::string> shape_paths;
+  std::size_t listed_bodies = 0;
   std::vector<std::uint32_t> frame_ids;  // in their dump, of the last of the listed bodies
 };
 

@@ -23,7 +23,7 @@ constexpr double kBytesASink = 450;         // these two with their entries in t
 constexpr double kBytesAPart = 500;
 constexpr double kBytesATriangle = 68;  // with its share of the vertices and the tree
 constexpr double kBytesASpring = 64;    // both its ends, with their blocks of implicit Euler's matrix
-constexpr double kBytesAJoint = 2800;   // with its link and its block of the factor
+constexpr double kBytesAJoint = 3100;   // with its link and its block of the factor
 // The model, its image, and their copy on the device, which all exist for a moment.
 constexpr double kBytesToLoad = sizeof(ModelBody) + 2 * 200.0;
 

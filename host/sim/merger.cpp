@@ -29,7 +29,7 @@ std::optional<std::string> pack_key(const Model& model) {
   };
   add(settings.dt, settings.gravity, settings.substeps, settings.bounce_threshold.value_or(-1), settings.sleep,
       settings.sleep_speed.value_or(-1), settings.continuous, settings.contact_model, settings.integrator,
-      settings.wind, settings.drag, settings.quadratic_drag, settings.approximate_nets);
+      settings.wind, settings.drag, settings.quadratic_drag, settings.approximate_nets, settings.has_robots);
   const ContactFilter filter = model.contact_events.value_or(ContactFilter{.mask = 0});
   add(filter.mask, filter.min_impulse);
 
@@ -119,10 +119,21 @@ Tables Merger::add_tables(const Scene& scene, const Model& model) {
     }
   }
   std::vector<Material>& materials = merged_.model.materials;
+  // Materials that are paired are shared only with scenes that have all the same, and pair them alike.
+  std::string pairs;
+  model::append_bytes(pairs, model.material_pairs);
+  if (!model.material_pairs.empty()) model::append_bytes(pairs, model.materials);
+  const auto [pairing, is_new_pairing] = known_pairings_.try_emplace(pairs, known_pairings_.size());
   for (const Material& material : model.materials) {
-    const auto [entry, is_new] = known_materials_.try_emplace(model::fingerprint(material), size_of(materials));
+    std::string key = model::fingerprint(material);
+    if (!model.material_pairs.empty()) key += fmt::format(" {} {}", pairing->second, tables.materials.size());
+    const auto [entry, is_new] = known_materials_.try_emplace(std::move(key), size_of(materials));
     if (is_new) materials.push_back(material);
     tables.materials.push_back(entry->second);
+  }
+  for (std::size_t i = 0; is_new_pairing && i < model.material_pairs.size(); ++i) {
+    for (std::uint32_t& material : merged_.model.material_pairs.emplace_back(model.material_pairs[i]).materials)
+      material = tables.materials[material];
   }
   return tables;
 }
@@ -182,11 +193,14 @@ void Merger::add_links(const Model& model, std::uint32_t first_body) {
     spring.a += first_body;
     if (spring.b != ModelSpring::kAnchored) spring.b += first_body;
   }
+  for (const auto& [a, b] : model.exclusions) all.exclusions.push_back({a + first_body, b + first_body});
+  const std::uint32_t first_joint = all.joints.next_id;
   for (const ModelJoint& own : model.joints.joints) {
     ModelJoint& joint = all.joints.joints.emplace_back(own);
     joint.id = all.joints.next_id++;
     joint.given.a += first_body;
     if (own.given.b) joint.given.b = *own.given.b + first_body;
+    for (GearTerm& term : joint.given.terms) term.joint += first_joint;
   }
   for (const BodyPath& path : model.paths) all.paths.emplace_back(path).body += first_body;
 }

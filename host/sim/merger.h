@@ -54,6 +54,7 @@ class Merger {
   std::uint32_t emitted_ids_ = 0;
   std::unordered_map<std::string, std::uint32_t> known_shapes_;
   std::unordered_map<std::string, std::uint32_t> known_materials_;
+  std::unordered_map<std::string, std::size_t> known_pairings_;
 };
 
 }  // namespace scree

@@ -106,6 +106,8 @@ class PackedWorld {
   [[nodiscard]] const BodyRange& range_of(std::uint32_t id) const;
   [[nodiscard]] ModelBody finish_of(const Body& body) const;
   [[nodiscard]] Fit widened(std::vector<ModelBody> bodies) const;
+  [[nodiscard]] ModelJoint joint_of(const model::Checker& at, std::uint32_t id, const Joint& joint) const;
+  [[nodiscard]] ModelJoint gear_of(const model::Checker& at, std::uint32_t id, const Joint& gear) const;
   void note_name(Kind kind, const std::string& name, std::uint32_t id);
   void refit(const Fit& wider);
   void check(const Sensor& sensor, std::uint32_t id) const;

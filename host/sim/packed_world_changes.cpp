@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "host/model/names.h"
+#include "host/reference/coverage.h"
 #include "host/scene/validation/validate_drive.h"
 #include "host/scene/validation/validate_joints.h"
 #include "host/sim/engine/blast_schedule.h"
@@ -117,6 +118,7 @@ ModelJoint PackedWorld::in_pack(ModelJoint joint) const {
   joint.id = pack_id(kOfJoint, joint.id);
   joint.given.a = pack_id(kOfBody, joint.given.a);
   if (joint.given.b) joint.given.b = pack_id(kOfBody, *joint.given.b);
+  for (GearTerm& term : joint.given.terms) term.joint = pack_id(kOfJoint, term.joint);
   return joint;
 }
 
@@ -124,7 +126,36 @@ Joint PackedWorld::joint(std::uint32_t id) const {
   Joint given = pack->joints.find(live_id(kOfJoint, id))->given;
   given.a = own_id(kOfBody, given.a);
   if (given.b) given.b = own_id(kOfBody, *given.b);
+  for (GearTerm& term : given.terms) term.joint = own_id(kOfJoint, term.joint);
   return given;
+}
+
+ModelJoint PackedWorld::gear_of(const model::Checker& at, std::uint32_t id, const Joint& gear) const {
+  const std::vector<JointState> states = joint_states();
+  std::vector<ModelJoint> own;
+  own.reserve(gear.terms.size());
+  std::vector<Geared> terms;
+  for (const GearTerm& term : gear.terms) {
+    const bool exists = has(kOfJoint, term.joint);
+    model::check_geared(at, terms.size(), term.joint, exists ? std::optional(joint(term.joint).type) : std::nullopt);
+    own.emplace_back(*pack->joints.find(pack_id(kOfJoint, term.joint))).given = joint(term.joint);
+    terms.push_back({&own.back(), std::ranges::lower_bound(states, term.joint, {}, &JointState::id)->position});
+  }
+  return make_gear(id, gear, terms);
+}
+
+ModelJoint PackedWorld::joint_of(const model::Checker& at, std::uint32_t id, const Joint& joint) const {
+  const auto body_now = [this](std::uint32_t body) {
+    const std::optional<std::uint32_t> found = pack->ids[kOfBody].find(place, body);
+    return found ? pack->settled().body_now(*found) : std::nullopt;
+  };
+  const std::optional<BodyNow> a = body_now(joint.a);
+  const std::optional<BodyNow> b = joint.b ? body_now(*joint.b) : BodyNow{};
+  const auto type_in = [](const std::optional<BodyNow>& body) {
+    return body ? std::optional(body->type) : std::nullopt;
+  };
+  model::check_joined_bodies(at, joint, type_in(a), type_in(b));
+  return make_joint(id, joint, a.value_or(BodyNow{}).pose, b.value_or(BodyNow{}).pose);
 }
 
 std::uint32_t PackedWorld::add(const Joint& joint) {
@@ -136,19 +167,11 @@ std::uint32_t PackedWorld::add(const Joint& joint) {
     at.fail("name",
             fmt::format("{} is already the name of joint {}; choose another", model::in_quotes(joint.name), *namesake));
   }
-  const auto body_now = [this](std::uint32_t body) {
-    const std::optional<std::uint32_t> found = pack->ids[kOfBody].find(place, body);
-    return found ? pack->settled().body_now(*found) : std::nullopt;
-  };
-  const std::optional<BodyNow> a = body_now(joint.a);
-  const std::optional<BodyNow> b = joint.b ? body_now(*joint.b) : BodyNow{};
-  const auto type_in = [](const std::optional<BodyNow>& body) {
-    return body ? std::optional(body->type) : std::nullopt;
-  };
-  model::check_joined_bodies(at, joint, type_in(a), type_in(b));
+  const ModelJoint made = joint.type == JointType::kGear ? gear_of(at, id, joint) : joint_of(at, id, joint);
+  if (pack->engine->drivable() == nullptr) reference::require_joint_covered(made);
 
   pack->ids[kOfJoint].add(place, 1);
-  pack->joints.add(in_pack(make_joint(id, joint, a.value_or(BodyNow{}).pose, b.value_or(BodyNow{}).pose)));
+  pack->joints.add(in_pack(made));
   note_name(kOfJoint, joint.name, id);
   is_retuned_ = true;
   return id;
@@ -165,6 +188,7 @@ void PackedWorld::check(std::uint32_t id, const JointSettings& settings) const {
   Joint changed = joint(id);
   changed.settings = settings;
   model::check_joint({source->stock.scene(), {model::Part::kJoint, id}}, changed);
+  if (pack->engine->drivable() == nullptr) reference::require_joint_covered({id, changed, {}, {}});
 }
 
 void PackedWorld::set(std::uint32_t id, const JointSettings& settings) {

@@ -62,7 +62,7 @@ void check_saved_joints(const SavedState& state, const Scene& context) {
     if (joint.id >= (i + 1 < table.joints.size() ? table.joints[i + 1].id : table.next_id))
       at.fail("id", "the ids must rise");
     model::check_joint(at, joint.given);
-    at.check("length", joint.first_length, model::kSpeed);
+    at.check("length", joint.first_length, model::kVelocity);
     for (const JointSide& side : {joint.a, joint.b}) {
       at.check("anchor", side.anchor, model::kDirection);
       at.check_orientation("frame", side.frame);

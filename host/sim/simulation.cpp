@@ -47,6 +47,11 @@ std::vector<Pack*> Simulation::packs() const {
   return all;
 }
 
+void Simulation::each_pack(const std::function<void(Pack&, std::span<const std::uint32_t>)>& visit) const {
+  for (const Home& home : homes_) visit(*home.pack, home.numbers);
+  for (const auto& [number, pack] : away_) visit(*pack, {&number, 1});
+}
+
 WorldInfo Simulation::info(std::uint32_t number) const {
   WorldInfo info = world(number).source->info;
   info.substeps = world(number).fit.substeps;
@@ -112,15 +117,13 @@ DeviceState Simulation::device_state() const {
 std::vector<WorldFailure> Simulation::step(std::uint64_t count) {
   const auto start = std::chrono::steady_clock::now();
   std::vector<WorldFailure> failures;
-  const auto run = [&](Pack& pack, std::span<const std::uint32_t> numbers) {
+  each_pack([&](Pack& pack, std::span<const std::uint32_t> numbers) {
     for (auto& [place, failure] : pack.step(count)) {
       failure.world = numbers[place];
       if (Remains* remains = pack.worlds[place].remains.get()) remains->failure = failure;
       failures.push_back(std::move(failure));
     }
-  };
-  for (const Home& home : homes_) run(*home.pack, home.numbers);
-  for (const auto& [number, pack] : away_) run(*pack, {&number, 1});
+  });
   step_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   std::ranges::sort(failures, {}, &WorldFailure::world);
   return failures;

@@ -23,6 +23,8 @@ class Simulation {
   // Throws InputError if there is no such world.
   [[nodiscard]] PackedWorld& world(std::uint32_t number) const;
   [[nodiscard]] std::vector<Pack*> packs() const;
+  // visit(pack, the number of each of its worlds). Those of worlds that have moved out come last.
+  void each_pack(const std::function<void(Pack&, std::span<const std::uint32_t>)>& visit) const;
   [[nodiscard]] WorldInfo info(std::uint32_t number) const;
   [[nodiscard]] std::uint64_t resets(std::uint32_t number) const;
   [[nodiscard]] Profile profile() const;

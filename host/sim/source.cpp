@@ -17,7 +17,9 @@ Source::Source(const Scene& given, const Model& model, const WorldInfo& back_end
       fit(Fit::of(model)),
       emitters(model.emitters),
       id_counts{model.id_count(), model.joints.next_id, size_of(model.sensors)},
-      body_names(model.names) {
+      body_names(model.names),
+      robots(given.robots) {
+  for (const Robot& robot : robots) staged_robots.push_back(stage_robot(robot, model));
   const auto note = [this](Kind kind, const std::string& name, std::uint32_t id) {
     if (!name.empty()) names[kind].emplace(name, id);
   };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "host/sim/editing/stock.h"
+#include "host/sim/staging/staged_robot.h"
 #include "host/sim/summary.h"
 
 namespace scree {
@@ -38,6 +39,8 @@ struct Source {
   std::array<std::uint32_t, kKinds> id_counts;
   Names names;
   std::vector<std::string> body_names;  // of the listed bodies
+  std::vector<Robot> robots;
+  std::vector<StagedRobots> staged_robots;
   // These are only for worlds that can be reset.
   std::vector<ModelJoint> joints;
   std::vector<Sensor> sensors;

@@ -12,6 +12,7 @@
 #include "scree/loads.h"
 #include "scree/math.h"
 #include "scree/paths.h"
+#include "scree/robot.h"
 
 // A scene is plain data in SI units. docs/scene.md gives each field's limits.
 namespace scree {
@@ -74,6 +75,12 @@ struct Material {
   std::optional<Color> color{};
 };
 
+/// Takes the place of the mixing rule for two materials.
+struct MaterialPair {
+  std::vector<std::uint32_t> materials{};  ///< Two indices into Scene::materials.
+  std::optional<double> friction{};
+};
+
 enum class ShapeType : std::uint8_t {
   kSphere,
   kCapsule,
@@ -95,6 +102,14 @@ struct ShapePart {
 
 using Triangle = std::array<std::uint32_t, 3>;
 
+/// Mass properties that do not follow from geometry, in the shape's frame.
+struct Inertial {
+  double mass = 1;  ///< kg
+  Vec3 centre{};
+  Vec3 moments{};   ///< kg·m²: Ixx, Iyy and Izz of the tensor about that centre
+  Vec3 products{};  ///< Its Ixy, Ixz and Iyz, as in URDF.
+};
+
 /// Only the fields of its type are read.
 struct Shape {
   std::string name{};
@@ -109,6 +124,7 @@ struct Shape {
   std::vector<std::vector<double>> heights{};
   std::array<double, 2> spacing{1, 1};  ///< heightfield
   std::vector<ShapePart> parts{};       ///< compound
+  std::optional<Inertial> inertial{};   ///< compound. With it there may be no parts.
 
   static Shape sphere(double radius) { return {.type = ShapeType::kSphere, .radius = radius}; }
   static Shape capsule(double radius, double half_height) {
@@ -126,8 +142,8 @@ struct Shape {
   static Shape heightfield(std::vector<std::vector<double>> heights, std::array<double, 2> spacing) {
     return {.type = ShapeType::kHeightfield, .heights = std::move(heights), .spacing = spacing};
   }
-  static Shape compound(std::vector<ShapePart> parts) {
-    return {.type = ShapeType::kCompound, .parts = std::move(parts)};
+  static Shape compound(std::vector<ShapePart> parts, const std::optional<Inertial>& inertial = {}) {
+    return {.type = ShapeType::kCompound, .parts = std::move(parts), .inertial = inertial};
   }
 };
 
@@ -285,6 +301,12 @@ struct Spring {
   std::optional<double> rest_length{};  ///< m. By default the length at the start.
 };
 
+/// Two bodies that never collide.
+struct Exclusion {
+  std::uint32_t a = 0;
+  std::uint32_t b = 0;
+};
+
 /// A body's id is its index in `bodies`. The bodies of the fills follow, then `count` ids for each emitter.
 struct Scene {
   std::string source{};  ///< The file it came from, which errors name.
@@ -303,6 +325,9 @@ struct Scene {
   std::vector<Sensor> sensors{};                  ///< A sensor's id is its index.
   std::optional<ContactFilter> contact_events{};  ///< Without it, contacts give no events.
   std::vector<std::string> source_files{};  ///< The files and dumps that it was read from, which no output may replace.
+  std::vector<MaterialPair> material_pairs{};
+  std::vector<Exclusion> exclusions{};
+  std::vector<Robot> robots{};  ///< add_robot() of scene_file.h makes them.
 
   /// Those of the fills too.
   [[nodiscard]] std::uint64_t joint_count() const {

@@ -14,6 +14,7 @@
 
 #include "scree/checkpoint.h"
 #include "scree/device_state.h"
+#include "scree/robots.h"
 #include "scree/scene.h"
 #include "scree/state.h"
 
@@ -257,6 +258,8 @@ class World {
   [[nodiscard]] std::vector<JointState> joint_states() const;
   /// Those of them that broke in a later step than this one, by step and then by id.
   [[nodiscard]] std::vector<JointState> joint_breaks(std::uint64_t after_step = 0) const;
+  /// One of the scene's robots, by its index. The reference back end has none.
+  [[nodiscard]] Robots robot(std::uint32_t index = 0) const;
   /// Casts and overlap queries; include scree/queries.h. Throws InputError on the reference back end.
   [[nodiscard]] Queries queries() const;
 

@@ -150,6 +150,9 @@ class Worlds {
   void set_motors(std::span<const std::uint32_t> worlds, std::span<const JointMotor> motors);
   void move_sensor(std::uint32_t world, std::uint32_t id, const Pose& pose);
 
+  /// The robot with this index in the scene of every world.
+  [[nodiscard]] Robots robot(std::uint32_t index = 0) const;
+
   // Each query looks at the world that its filter names. A stopped world has nothing to find.
 
   [[nodiscard]] Queries::Hits cast(std::span<const Ray> rays) const;

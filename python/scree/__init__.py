@@ -17,6 +17,7 @@ from ._queries import Filter, Hits, Overlaps
 from ._recorder import Recorder
 from ._records import ContactEvents, Contacts, Events, JointStates, SensorEvents
 from ._reports import Advance, Body, Device, Flows, Pose, Profile, Summary, WorldFailure, WorldInfo, devices
+from ._robots import Robot, RobotJoint, RobotKeyframe
 from ._scene import Scene
 from ._state import DeviceArray, DeviceState, State, States
 from ._world import World
@@ -52,6 +53,9 @@ __all__ = [
     "Pose",
     "Profile",
     "Recorder",
+    "Robot",
+    "RobotJoint",
+    "RobotKeyframe",
     "RunError",
     "Scene",
     "SensorEvents",

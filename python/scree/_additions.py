@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypedDict
 
 from numpy.typing import ArrayLike
@@ -11,8 +12,15 @@ from ._arrays import Table
 from ._bodies import index_of
 from ._descriptions import JointSettings, check_joint_settings
 from ._errors import InputError
-from ._values import checked, flag, number, quaternion, text, vector, whole
+from ._values import checked, each, flag, number, quaternion, text, vector, whole
 from ._words import JOINT_TYPES, choice
+
+
+class GearTerm(TypedDict, total=False):
+    """A hinge or a slider, by its id or its name, and what its coordinate is multiplied by."""
+
+    joint: int | str
+    ratio: float
 
 
 class JointFields(JointSettings, total=False):
@@ -22,6 +30,8 @@ class JointFields(JointSettings, total=False):
     anchor: ArrayLike | None
     anchor_b: ArrayLike | None
     axis: ArrayLike | None
+    position: float | None
+    terms: Sequence[GearTerm] | None
 
 
 class SensorFields(TypedDict, total=False):
@@ -34,19 +44,23 @@ class SensorFields(TypedDict, total=False):
     reports_stays: bool
 
 
-def new_joint(type: str, a: object, b: object, fields: JointFields, body_id: Callable[[object], int]) -> Table:
+def new_joint(type: str, a: object, b: object, fields: JointFields, id_of: Callable[[str, object], int]) -> Table:
     settings: Table = dict(fields)
-    placing = {key: settings.pop(key, None) for key in ("name", "anchor", "anchor_b", "axis")}
+    placing = {key: settings.pop(key, None) for key in ("name", "anchor", "anchor_b", "axis", "position", "terms")}
+    term_checks: Table = {"joint": lambda _, joint: id_of("joint", joint), "ratio": number}
+    required = {"hinge": ["a", "axis"], "slider": ["a", "axis"], "gear": ["terms"]}.get(str(type), ["a"])
     joint = checked(
         "",
         {"type": type, "a": a, "b": b, **placing},
         {
             "type": lambda key, word: choice(key, word, JOINT_TYPES),
-            **dict.fromkeys("ab", lambda _, body: body_id(body)),
+            **dict.fromkeys("ab", lambda _, body: id_of("body", body)),
             **dict.fromkeys(["anchor", "anchor_b", "axis"], vector),
             "name": text,
+            "position": number,
+            "terms": each(partial(checked, checks=term_checks, required=["joint"])),
         },
-        ["type", "a", "axis"] if type in ("hinge", "slider") else ["type", "a"],
+        ["type", *required],
     )
     if type == "spring" and settings.get("stiffness") is None:
         raise InputError("stiffness: it is required")

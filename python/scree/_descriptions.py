@@ -79,6 +79,7 @@ class Motor(TypedDict, total=False):
     stiffness: ArrayLike
     damping: ArrayLike
     max_effort: ArrayLike
+    min_effort: ArrayLike
 
 
 class JointSettings(TypedDict, total=False):
@@ -93,6 +94,9 @@ class JointSettings(TypedDict, total=False):
     break_force: float | None
     break_torque: float | None
     collide: bool
+    rest_position: float | None
+    armature: float
+    friction: float
 
 
 class Blast(TypedDict, total=False):
@@ -153,7 +157,7 @@ def joint_settings_of(native: Table) -> JointSettings:
     """The inverse of check_joint_settings."""
     if (motor := native["motor"]) is not None:
         mode = MOTOR_MODES[motor.pop("mode")]
-        keys = motor if mode == "servo" else (mode, "max_effort")
+        keys = motor if mode == "servo" else (mode, "max_effort", "min_effort")
         native["motor"] = {key: motor[key] for key in keys if motor[key] is not None}
     return cast(JointSettings, native)
 

@@ -8,7 +8,7 @@ from ._errors import InputError
 
 Backend = Literal["auto", "cuda", "cpu", "reference"]
 BodyType = Literal["dynamic", "static", "kinematic", "particle"]
-JointType = Literal["ball", "hinge", "slider", "fixed", "distance", "spring"]
+JointType = Literal["ball", "hinge", "slider", "fixed", "distance", "spring", "gear"]
 PathType = Literal["still", "keyframes", "parabola", "spring"]
 
 BACKENDS: tuple[str, ...] = get_args(Backend)

@@ -33,6 +33,7 @@ from ._errors import InputError
 from ._queries import Asker, Filter, Hits, Overlaps, Shape, placement
 from ._records import Contacts, Events, JointStates, contacts_of, events_of, joint_states_of
 from ._reports import Advance, Body, Flows, Pose, Profile, Summary, WorldInfo, profile_of, with_backend
+from ._robots import Robot
 from ._scene import Scene, SceneLike, native_scene
 from ._state import DeviceState, State, device_state_of
 from ._stepping import Stepper
@@ -146,6 +147,10 @@ class World:
         """As `state()`, with the poses blended between the last two steps by what `advance()` has left over."""
         return State(**self._native.blended_state())
 
+    def robot(self, which: int | str = 0) -> Robot:
+        """One of the scene's robots in joint space, by its index or its name."""
+        return Robot(self._native, (), self._scene.robots(), which)
+
     def device_state(self) -> DeviceState:
         """The rows of `state()` for DLPack, with no copy to the host."""
         return device_state_of(self._native.device_state())
@@ -257,9 +262,11 @@ class World:
 
     # Joints
 
-    def add_joint(self, type: JointType, a: Handle, b: Handle | None = None, **fields: Unpack[JointFields]) -> int:
+    def add_joint(
+        self, type: JointType, a: Handle | None = None, b: Handle | None = None, **fields: Unpack[JointFields]
+    ) -> int:
         """Joins body `a` to `b` or to the world, as they stand now, and returns its id. The keys are a scene's."""
-        return self._native.add_joint(new_joint(type, a, b, fields, lambda body: self._id("body", body)))
+        return self._native.add_joint(new_joint(type, a, b, fields, self._id))
 
     def remove_joint(self, joint: Handle) -> None:
         """Removes it, whether it holds or has ended."""

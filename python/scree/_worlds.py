@@ -33,6 +33,7 @@ from ._errors import InputError
 from ._queries import Asker, Filter, Hits, Overlaps, Shape, placement
 from ._records import Contacts, Events, JointStates, contacts_of, events_of, joint_states_of
 from ._reports import Flows, Profile, Summary, WorldFailure, WorldInfo, profile_of, with_backend
+from ._robots import Robot
 from ._scene import Scene, SceneLike, native_scene
 from ._state import DeviceState, State, States, device_state_of
 from ._stepping import Stepper
@@ -188,6 +189,12 @@ class Worlds:
         """The bodies of all the worlds."""
         return States(**{key: value for key, value in self._native.states().items() if key not in ("step", "time")})
 
+    def robot(self, which: int | str = 0) -> Robot:
+        """The robot with this index in every world, in joint space. A name is that in the first world."""
+        return Robot(
+            self._native, (self._size,), self._native.scene(0).robots() if isinstance(which, str) else (), which
+        )
+
     def device_state(self) -> DeviceState:
         """The rows of `states()` for DLPack, with no copy to the host."""
         return device_state_of(self._native.device_state())
@@ -245,10 +252,15 @@ class Worlds:
         return new_ids(self._native.add_bodies(number, bodies), bodies, rows)
 
     def add_joint(
-        self, world: int, type: JointType, a: Handle, b: Handle | None = None, **fields: Unpack[JointFields]
+        self,
+        world: int,
+        type: JointType,
+        a: Handle | None = None,
+        b: Handle | None = None,
+        **fields: Unpack[JointFields],
     ) -> int:
         """Joins two bodies of one world, or one to the world itself, and returns the joint's id."""
-        joint = new_joint(type, a, b, fields, lambda body: self._one("body", world, body)[1])
+        joint = new_joint(type, a, b, fields, lambda kind, handle: self._one(kind, world, handle)[1])
         return self._native.add_joint(whole("world", world), joint)
 
     def remove_joint(self, world: int, joint: Handle) -> None:

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "host/apps/common/text.h"
+#include "host/base/quoting.h"
 
 namespace scree::cli {
 namespace {
@@ -49,6 +50,14 @@ std::string describe_extras(const Scene& scene) {
                                         count_text(census.to_emit, "more body", "more bodies")));
   }
   if (scene.joint_count() > 0) text += row("joints", count_text(scene.joint_count()));
+  for (const Robot& robot : scene.robots) {
+    text +=
+        row("robot", fmt::format("{}{}, {}, {}", robot.name.empty() ? "" : quoted_text(robot.name) + ": ",
+                                 count_text(robot.links.size(), "link", "links"),
+                                 count_text(robot.start.velocities.size(), "degree of freedom", "degrees of freedom"),
+                                 count_text(robot.actuators.size(), "actuator", "actuators")));
+    for (const std::string& note : robot.notes) text += row("", on_one_line(note));
+  }
   if (!scene.paths.empty()) text += row("paths", count_text(scene.paths.size()));
   if (!scene.sensors.empty()) text += row("sensors", count_text(scene.sensors.size()));
   if (!scene.sinks.empty()) text += row("sinks", count_text(scene.sinks.size()));

@@ -53,7 +53,8 @@ void describe_type(Dict& field, Dict& tables, const model::Key& key, int depth =
 }
 
 Dict describe_key(const model::Key& key) {
-  constexpr std::array kForms{"plain", "one_or_each", "not_zero", "shape", "material", "body", "inline", "by_hand"};
+  constexpr std::array kForms{"plain", "one_or_each", "not_zero", "shape",  "material",
+                              "body",  "joint",       "inline",   "by_hand"};
   Dict field;
   field["key"] = key.name;
   field["least"] = key.range.least;
@@ -88,6 +89,7 @@ void bind_fields(nb::module_& module) {
   module.def("fields", [] {
     Dict tables;
     describe_table<Scene>(tables);
+    describe_table<RobotFile>(tables);
     describe_table<Path>(tables);
     describe_table<Blast>(tables);
     describe_table<JointSettings>(tables);

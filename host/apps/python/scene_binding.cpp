@@ -1,24 +1,11 @@
 #include "host/apps/python/gil.h"
 #include "host/apps/python/tables.h"
+#include "host/model/ids.h"
 #include "scree/error.h"
 #include "scree/scene_file.h"
 
 namespace scree::python {
 namespace {
-
-// The bodies of fills and emitters come after the listed ones, so what refers to them must move up with them.
-void make_room_for_ids(Scene& scene, std::uint32_t count) {
-  const auto follow = [&](std::uint32_t& id) { id += id >= scene.bodies.size() ? count : 0; };
-  const auto follow_ends = [&](auto& links) {
-    for (auto& link : links) {
-      follow(link.a);
-      if (link.b) follow(*link.b);
-    }
-  };
-  follow_ends(scene.joints);
-  follow_ends(scene.springs);
-  for (BodyPath& path : scene.paths) follow(path.body);
-}
 
 std::size_t add_to_scene(SceneHandle& self, const Dict& table) {
   std::vector<Body> bodies = bodies_from(table);
@@ -28,7 +15,8 @@ std::size_t add_to_scene(SceneHandle& self, const Dict& table) {
   }
   if (self.scene.use_count() > 1) self.scene = std::make_shared<Scene>(*self.scene);
   Scene& scene = *self.scene;
-  make_room_for_ids(scene, static_cast<std::uint32_t>(bodies.size()));
+  model::make_room_for_ids(scene, first, static_cast<std::uint32_t>(bodies.size()), scene.joints.size(),
+                           scene.exclusions.size());
   scene.bodies.insert(scene.bodies.end(), std::move_iterator(bodies.begin()), std::move_iterator(bodies.end()));
   return first;
 }
@@ -61,6 +49,7 @@ void bind_scene(nb::module_& module) {
       .def("dt", [](const SceneHandle& self) { return self.scene->settings.dt; })
       .def("steps", [](const SceneHandle& self) { return self.scene->settings.steps; })
       .def("shapes", [](const SceneHandle& self) { return names_of(self.scene->shapes); })
+      .def("robots", [](const SceneHandle& self) { return names_of(self.scene->robots); })
       .def("materials", [](const SceneHandle& self) { return names_of(self.scene->materials); });
 }
 

@@ -1,6 +1,7 @@
 #include "host/apps/python/changes.h"
 #include "host/apps/python/event_log.h"
 #include "host/apps/python/queries_binding.h"
+#include "host/apps/python/robots_binding.h"
 #include "host/apps/python/states.h"
 #include "host/apps/python/world_handle.h"
 #include "scree/error.h"
@@ -208,6 +209,7 @@ void bind_world(nb::module_& module) {
   bind_joints(binding);
   bind_sensors(binding);
   bind_queries(binding);
+  bind_robots(binding);
 }
 
 }  // namespace scree::python

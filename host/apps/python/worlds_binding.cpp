@@ -3,6 +3,7 @@
 #include "host/apps/python/changes.h"
 #include "host/apps/python/event_log.h"
 #include "host/apps/python/queries_binding.h"
+#include "host/apps/python/robots_binding.h"
 #include "host/apps/python/states.h"
 #include "host/apps/python/world_handle.h"
 
@@ -238,6 +239,7 @@ void bind_worlds(nb::module_& module) {
   bind_changes(binding);
   bind_additions(binding);
   bind_queries(binding);
+  bind_robots(binding);
 }
 
 }  // namespace scree::python

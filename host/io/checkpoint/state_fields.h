@@ -18,9 +18,10 @@ SCREE_STORED_FIELDS(kernels::Twist, linear, angular);
 SCREE_STORED_FIELDS(kernels::BodyTraits, shape, surface, world, flags);
 SCREE_STORED_FIELDS(kernels::Damping, linear, angular);
 SCREE_STORED_FIELDS(kernels::Rest, position, time, orientation, slow_time, rising_time, speed, cage);
+SCREE_STORED_FIELDS(kernels::RobotTraits, grip, lift, density, viscosity);
 SCREE_STORED_FIELDS(StagedBodies, position, orientation, velocity, traits, inverse_mass, damping, id, origin,
                     origin_orientation, odometer, rest, island, disturbed, due, load, remainder, origin_remainder,
-                    carry, reseated);
+                    carry, reseated, robot_traits);
 SCREE_STORED_FIELDS(kernels::ContactKey, a, b, parts);
 SCREE_STORED_FIELDS(kernels::PointRange, bits);
 SCREE_STORED_FIELDS(kernels::CachedContact, key, points, normal, debt, impulse, wear, step_impulse, gap_or_twist);
@@ -30,7 +31,8 @@ SCREE_STORED_FIELDS(JointSide, anchor, frame, dynamic);
 SCREE_STORED_FIELDS(ModelJoint, id, given, a, b, first_length);
 SCREE_STORED_FIELDS(JointTable, joints, next_id);
 SCREE_STORED_FIELDS(kernels::JointRecord, push, drive, twist, limit, force, effort, torque, velocity, position, turns,
-                    condition, spare, ended_at, keeps_pace, lead);
+                    condition, spare, ended_at, keeps_pace, lead, lag, friction, control, extra_gain, extra_damping,
+                    second_spare);
 SCREE_STORED_FIELDS(MarkedBody, id, mark);
 SCREE_STORED_FIELDS(JointMemory, records, marks);
 SCREE_STORED_FIELDS(Pile, width, bodies, loners);

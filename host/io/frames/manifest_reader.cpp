@@ -21,6 +21,7 @@ void convert(const Document& json, std::string& out) { out = json.get<std::strin
 void convert(const Document& json, Vec3& out);
 void convert(const Document& json, Quat& out);
 void convert(const Document& json, ShapePart& part);
+void convert(const Document& json, Inertial& inertial);
 void convert(const Document& json, Shape& shape);
 void convert(const Document& json, Material& material);
 void convert(const Document& json, BodyRange& range);
@@ -107,6 +108,10 @@ void convert(const Document& json, ShapePart& part) {
   require_key(json, "orientation", part.orientation);
 }
 
+void convert(const Document& json, Inertial& inertial) {
+  model::each_member(inertial, [&](const model::Key& key, auto& value) { require_key(json, key.name.data(), value); });
+}
+
 void convert(const Document& json, Shape& shape) {
   shape.type = type_of(json, model::kShapeTypes);
   read_key(json, "name", shape.name);
@@ -119,6 +124,7 @@ void convert(const Document& json, Shape& shape) {
   read_key(json, "heights", shape.heights);
   read_key(json, "spacing", shape.spacing);
   read_key(json, "parts", shape.parts);
+  read_key(json, "inertial", shape.inertial);
 }
 
 void convert(const Document& json, Material& material) {

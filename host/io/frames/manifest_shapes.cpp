@@ -47,7 +47,14 @@ Json compound_geometry(const Shape& shape) {
                      {"position", to_array(part.position)},
                      {"orientation", Json::array({turn.x, turn.y, turn.z, turn.w})}});
   }
-  return {{"type", "compound"}, {"parts", parts}};
+  Json json{{"type", "compound"}, {"parts", parts}};
+  if (const std::optional<Inertial>& own = shape.inertial) {
+    json["inertial"] = {{"mass", own->mass},
+                        {"centre", to_array(own->centre)},
+                        {"moments", to_array(own->moments)},
+                        {"products", to_array(own->products)}};
+  }
+  return json;
 }
 
 // All but the large arrays.

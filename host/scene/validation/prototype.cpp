@@ -14,7 +14,7 @@ Prototype::Prototype(const Scene& scene, const Body& body, std::uint32_t shape_i
           .velocity = to_glm(body.velocity),
           .angular_velocity = to_glm(body.angular_velocity),
           .group = body.group,
-          .mask = body.mask,
+          .mask = shape.type == ShapeType::kCompound && shape.parts.empty() ? 0 : body.mask,
           .lock_position = body.lock_position,
           .lock_rotation = body.lock_rotation,
           .surface_velocity = to_glm(body.surface_velocity),
@@ -23,7 +23,7 @@ Prototype::Prototype(const Scene& scene, const Body& body, std::uint32_t shape_i
       mass_given_(body.mass.has_value()) {
   if (body.type == BodyType::kStatic || !has_volume(shape.type)) return;
   const double density = body.material ? scene.materials[*body.material].density : Material{}.density;
-  unscaled_.mass = body.mass.value_or(density * shape.volume);
+  unscaled_.mass = body.mass.value_or(shape.mass.value_or(density * shape.volume));
   unscaled_.linear_damping = body.linear_damping.value_or(scene.settings.linear_damping);
   if (body.type == BodyType::kParticle) return;
   unscaled_.angular_damping = body.angular_damping.value_or(scene.settings.angular_damping);

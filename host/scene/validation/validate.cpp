@@ -1,5 +1,6 @@
 #include "host/scene/validation/validate.h"
 
+#include <set>
 #include <unordered_map>
 
 #include "host/scene/validation/checker.h"
@@ -44,6 +45,26 @@ void check_names_differ(const Scene& scene, const std::vector<Entry>& entries, P
   }
 }
 
+void check_pairs(const Scene& scene) {
+  std::set<std::pair<std::uint32_t, std::uint32_t>> paired;
+  for (std::size_t i = 0; i < scene.material_pairs.size(); ++i) {
+    const Checker at{scene, {Part::kMaterialPair, i}};
+    const std::vector<std::uint32_t>& both = scene.material_pairs[i].materials;
+    check_fields(at, scene.material_pairs[i]);
+    if (both.size() != 2) at.fail("materials", fmt::format("give two, not {}", both.size()));
+    for (const std::uint32_t material : both)
+      at.check_index("materials", material, scene.materials.size(), "materials");
+    if (!paired.emplace(std::minmax(both[0], both[1])).second) at.fail("materials", "an earlier pair has the same two");
+  }
+  for (std::size_t i = 0; i < scene.exclusions.size(); ++i) {
+    const Checker at{scene, {Part::kExclusion, i}};
+    const auto [a, b] = scene.exclusions[i];
+    if (body_at_start(scene, std::max(a, b)) == nullptr)
+      at.fail(a > b ? "a" : "b", fmt::format("there is no body {} at the start", std::max(a, b)));
+    if (a == b) at.fail("b", "a body never collides with itself; name another");
+  }
+}
+
 }  // namespace
 
 std::vector<ModelShape> validate(const Scene& scene) {
@@ -70,6 +91,9 @@ std::vector<ModelShape> validate(const Scene& scene) {
   check_drive(scene, shapes);
   check_particle_forces(scene);
   check_joints(scene);
+  check_pairs(scene);
+  check_names_differ(scene, scene.robots, Part::kRobot, "robots");
+  check_robots(scene);
   return shapes;
 }
 

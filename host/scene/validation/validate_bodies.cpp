@@ -17,8 +17,8 @@ void check_locked(const Checker& at, std::string_view field, const Vec3& velocit
 
 bool is_sphere_or_clump(const Scene& scene, const Shape& shape) {
   const auto is_sphere = [&](const ShapePart& part) { return scene.shapes[part.shape].type == ShapeType::kSphere; };
-  return shape.type == ShapeType::kSphere ||
-         (shape.type == ShapeType::kCompound && std::all_of(shape.parts.begin(), shape.parts.end(), is_sphere));
+  return shape.type == ShapeType::kSphere || (shape.type == ShapeType::kCompound && !shape.parts.empty() &&
+                                              std::all_of(shape.parts.begin(), shape.parts.end(), is_sphere));
 }
 
 void check_scaled_size(const Checker& at, const ModelShape& shape, double scale) {

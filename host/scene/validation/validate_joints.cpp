@@ -29,12 +29,18 @@ void check_joint_settings(const Checker& at, JointType type, const JointSettings
   if (at.scene.settings.contact_model != ContactModel::kImpulse) {
     at.fail("type", R"(joints need the contact_model "impulse")");
   }
-  only_for(at, type, {kHinge, kSlider, kDistance}, "motor", settings.motor.has_value());
-  only_for(at, type, {kBall, kHinge, kSlider, kDistance, kSpring}, "limits", settings.limits.has_value());
+  only_for(at, type, {kHinge, kSlider, kDistance, kGear}, "motor", settings.motor.has_value());
+  only_for(at, type, {kBall, kHinge, kSlider, kDistance, kSpring, kGear}, "limits", settings.limits.has_value());
   only_for(at, type, {kBall}, "swing", settings.swing.has_value());
   only_for(at, type, {kDistance, kSpring}, "length", settings.length.has_value());
-  only_for(at, type, {kSpring}, "stiffness", settings.stiffness != 0);
-  only_for(at, type, {kSpring}, "damping", settings.damping != 0);
+  only_for(at, type, {kBall, kHinge, kSlider, kSpring, kGear}, "stiffness", settings.stiffness != 0);
+  only_for(at, type, {kBall, kHinge, kSlider, kSpring, kGear}, "damping", settings.damping != 0);
+  only_for(at, type, {kHinge, kSlider, kGear}, "rest_position", settings.rest_position.has_value());
+  only_for(at, type, {kBall, kHinge, kSlider, kDistance, kSpring, kGear}, "armature", settings.armature != 0);
+  only_for(at, type, {kHinge, kSlider, kDistance, kSpring, kGear}, "friction", settings.friction != 0);
+  if (type == kGear && (settings.break_force || settings.break_torque))
+    at.fail(settings.break_force ? "break_force" : "break_torque",
+            "a gear cannot break; give this to one of its joints");
   if (type == kDistance && settings.length && (settings.limits || settings.motor)) {
     at.fail("length", "with limits or a motor, the joint holds no one length; remove this");
   }
@@ -51,7 +57,16 @@ std::optional<BodyType> type_at_start(const Scene& scene, std::uint32_t id) {
 void check_joint(const Checker& at, const Joint& joint) {
   check_fields(at, joint);
   check_joint_settings(at, joint.type, joint.settings);
-  only_for(at, joint.type, {JointType::kDistance, JointType::kSpring}, "anchor_b", joint.anchor_b.has_value());
+  only_for(at, joint.type, {JointType::kBall, JointType::kDistance, JointType::kSpring}, "anchor_b",
+           joint.anchor_b.has_value());
+  only_for(at, joint.type, {JointType::kHinge, JointType::kSlider}, "position", joint.position != 0);
+  only_for(at, joint.type, {JointType::kGear}, "terms", !joint.terms.empty());
+  if (joint.type == JointType::kGear) {
+    if (joint.terms.empty() || joint.terms.size() > kMaxGearTerms)
+      at.fail("terms", fmt::format("a gear has from 1 to {}, and this has {}", kMaxGearTerms, joint.terms.size()));
+    if (joint.anchor) at.fail("anchor", "a gear has none");
+    return;
+  }
   if (joint.b == joint.a)
     at.fail("b", "a joint cannot join a body to itself; name another, or leave this out for the world");
   const bool has_two_ends = joint.type == JointType::kDistance || joint.type == JointType::kSpring;
@@ -71,6 +86,13 @@ void check_joined_bodies(const Checker& at, const Joint& joint, std::optional<Bo
     at.fail("a", "a joint needs a dynamic body on one side at least");
 }
 
+void check_geared(const Checker& at, std::size_t term, std::uint32_t id, std::optional<JointType> type) {
+  if (type == JointType::kHinge || type == JointType::kSlider) return;
+  at.fail(fmt::format("terms[{}].joint", term),
+          type ? fmt::format("joint {} is a {}, and not a hinge or a slider", id, name_in(kJointTypes, *type))
+               : fmt::format("there is no joint {} before this one", id));
+}
+
 void check_joints(const Scene& scene) {
   std::uint64_t total = scene.joints.size();
   const auto check_total = [&](Place place, std::string_view key) {
@@ -83,6 +105,11 @@ void check_joints(const Scene& scene) {
     const Checker at{scene, {Part::kJoint, i}};
     const Joint& joint = scene.joints[i];
     check_joint(at, joint);
+    for (std::size_t k = 0; k < joint.terms.size(); ++k) {
+      const std::uint32_t id = joint.terms[k].joint;
+      check_geared(at, k, id, id < i ? std::optional(scene.joints[id].type) : std::nullopt);
+    }
+    if (joint.type == JointType::kGear) continue;
     check_joined_bodies(at, joint, type_at_start(scene, joint.a),
                         joint.b ? type_at_start(scene, *joint.b) : BodyType::kStatic);
   }
@@ -92,6 +119,8 @@ void check_joints(const Scene& scene) {
     const Checker at{scene, {Part::kFill, i}};
     if (fill.body.type != BodyType::kDynamic)
       at.fail("joints", R"(they join only bodies whose "body_type" is "dynamic")");
+    if (fill.joints->type == JointType::kGear)
+      at.fail("joints.type", "a gear joins no bodies; list it under \"joints\"");
     check_joint_settings(at.within("joints"), fill.joints->type, fill.joints->settings);
     total += fill.joint_count();
     check_total(at.place, "joints");

@@ -13,6 +13,12 @@ void check_joint(const Checker& at, const Joint& joint);
 void check_joined_bodies(const Checker& at, const Joint& joint, std::optional<BodyType> a, std::optional<BodyType> b);
 
 // The listed ones, and those of the fills.
+// `type` is that of the joint that a gear's term names, if there is one.
+void check_geared(const Checker& at, std::size_t term, std::uint32_t id, std::optional<JointType> type);
+
+// Of a scene whose joints are sound.
+void check_robots(const Scene& scene);
+
 void check_joints(const Scene& scene);
 
 }  // namespace scree::model

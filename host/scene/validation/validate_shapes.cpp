@@ -1,5 +1,6 @@
 #include "host/geometry/mesh.h"
 #include "host/geometry/solid.h"
+#include "host/geometry/solid_mass.h"
 #include "host/model/names.h"
 #include "host/scene/validation/checker.h"
 #include "host/scene/validation/validate.h"
@@ -70,8 +71,11 @@ ModelShape checked_heightfield(const Checker& at, const Shape& field) {
   return mesh_outline(vertices);
 }
 
-void check_parts(const Checker& at, const std::vector<ShapePart>& parts) {
-  if (parts.empty() || parts.size() > kMaxParts) {
+void check_parts(const Checker& at, const Shape& compound) {
+  const std::vector<ShapePart>& parts = compound.parts;
+  if (compound.inertial && !holds({1e-300, 1e300, ""}, given_mass(*compound.inertial).unit_inertia))
+    at.fail("inertial.products", "they are too large for the moments: a principal moment is not positive");
+  if ((parts.empty() && !compound.inertial) || parts.size() > kMaxParts) {
     at.fail("parts", fmt::format("a compound must have from 1 to {} parts, and this has {}", kMaxParts, parts.size()));
   }
   for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -90,7 +94,7 @@ ModelShape checked_shape(const Checker& at, const Shape& shape) {
   if (shape.type == ShapeType::kMesh) return checked_mesh(at, shape);
   if (shape.type == ShapeType::kHeightfield) return checked_heightfield(at, shape);
   if (shape.type != ShapeType::kCompound) return cook_shape(shape);
-  check_parts(at, shape.parts);
+  check_parts(at, shape);
   return {};  // cooked once its parts are
 }
 

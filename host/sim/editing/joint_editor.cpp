@@ -25,12 +25,14 @@ void JointEditor::remove(std::uint32_t id) {
 void JointEditor::set(std::uint32_t id, const JointSettings& settings) {
   const auto arrival = arrivals_.find(id);
   const std::size_t place = place_of(id);
-  Joint& joint = (arrival != arrivals_.end() ? arrival->second : joints_[place]).given;
+  ModelJoint& made = arrival != arrivals_.end() ? arrival->second : joints_[place];
+  Joint& joint = made.given;
   const bool collisions_change = settings.collide != joint.settings.collide;
-  edits_.restructured = edits_.restructured || collisions_change;
+  const bool was_elaborate = made.is_elaborate();
+  joint.settings = settings;
+  edits_.restructured = edits_.restructured || collisions_change || made.is_elaborate() != was_elaborate;
   edits_.tuned.push_back(place);
   note_bodies(joint, collisions_change ? edits_.renewed : edits_.woken);
-  joint.settings = settings;
 }
 
 void JointEditor::retype(std::uint32_t body, bool dynamic) {

@@ -19,6 +19,7 @@ Stock::Stock(const Scene& scene, const Model& model) {
     kept.bounding_radius = shape.bounding_radius;
     kept.width = shape.width;
     kept.volume = shape.volume;
+    kept.mass = shape.mass;
     kept.unit_inertia = shape.unit_inertia;
   }
 }

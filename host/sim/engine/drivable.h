@@ -2,6 +2,7 @@
 
 #include "host/model/engine.h"
 #include "host/sim/engine/path_table.h"
+#include "host/sim/engine/robot_port.h"
 #include "host/sim/engine/saved_state.h"
 #include "host/sim/engine/sensor_table.h"
 #include "host/sim/staging/fit.h"
@@ -61,6 +62,8 @@ class Drivable : public Engine {
   virtual DeviceState allocate_rows(std::size_t rows) = 0;
   virtual void copy_rows(const std::vector<kernels::RowRun>& runs, const DeviceState& to) = 0;
   virtual void upload_rows(const State& state, std::size_t first_row, const DeviceState& to) = 0;
+
+  virtual RobotPort& robots(bool to_change) = 0;
 
   // Changes to these reach the device with the next step.
   [[nodiscard]] virtual PathTable& paths() = 0;

@@ -12,21 +12,23 @@ namespace scree {
 template <class Device>
 class JointKeeper {
  public:
-  JointKeeper(Device& device, kernels::WorldBuffers<Device>& world, const std::vector<kernels::Index>& counters)
-      : device_(device), world_(world), reader_{device, world, counters} {}
+  JointKeeper(Device& device, kernels::WorldBuffers<Device>& world, const std::vector<kernels::Index>& counters,
+              std::vector<Exclusion> exclusions)
+      : device_(device), world_(world), reader_{device, world, counters}, exclusions_(std::move(exclusions)) {}
 
   void install(std::vector<ModelJoint> joints, const JointMemory& memory) {
-    const bool any = !joints.empty() || !memory.marks.empty();
+    const bool any = !joints.empty() || !exclusions_.empty() || !memory.marks.empty();
     JointPolicy policy{Device::kTile, 1, world_.layout.approximate_nets};
     if constexpr (requires { device_.lanes_of_doubles(); }) policy.doubles = device_.lanes_of_doubles();
     StagedJoints staged =
-        stage_joints(joints, memory, any ? reader_.slots() : SlotIndex{}, world_.layout.bodies, policy);
+        stage_joints(joints, exclusions_, memory, any ? reader_.slots() : SlotIndex{}, world_.layout.bodies, policy);
     kernels::JointArrays<kernels::WorldBuffers<Device>::template Array> arrays;
     if (any)
       kernels::each_joint_array([&](auto& buffer, const auto& values) { buffer.assign(device_, values); }, arrays,
                                 staged.arrays);
     world_.joints = std::move(arrays);
     world_.joint_layout = std::move(staged.layout);
+    ++layouts_;
     joints_ = std::move(joints);
     places_ = std::move(staged.places);
   }
@@ -59,6 +61,10 @@ class JointKeeper {
           [](kernels::Index& mark, std::uint32_t) { mark = std::max<kernels::Index>(mark, kernels::kWakeMember); });
   }
 
+  [[nodiscard]] const std::vector<ModelJoint>& table() const { return joints_; }
+  // It changes whenever the joints' places may have.
+  [[nodiscard]] std::uint64_t layouts() const { return layouts_; }
+
   [[nodiscard]] JointMemory memory() const {
     const std::vector<kernels::Index> marks = world_.joints.marks.read(device_, world_.joints.marks.size());
     JointMemory memory{world_.joints.records.read(device_, joints_.size()), {}};
@@ -81,8 +87,16 @@ class JointKeeper {
     const std::vector<kernels::Reading<float>> readings = world_.joints.readings.read(device_, joints_.size());
     std::vector<JointState> states;
     states.reserve(records.size());
-    for (std::size_t i = 0; i < records.size(); ++i)
-      states.push_back(to_joint_state(joints_[i], records[i], readings[i]));
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      JointState state = to_joint_state(joints_[i], records[i], readings[i]);
+      const std::vector<kernels::Index> terms = places_of_terms(joints_, joints_[i]);
+      if (joints_[i].given.type == JointType::kGear) state.position = 0;
+      for (std::size_t k = 0; k < terms.size() && terms[k] < i; ++k) {
+        state.position += joints_[i].given.terms[k].ratio * states[terms[k]].position;
+        state.velocity += joints_[i].given.terms[k].ratio * states[terms[k]].velocity;
+      }
+      states.push_back(state);
+    }
     return states;
   }
 
@@ -101,8 +115,10 @@ class JointKeeper {
   Device& device_;
   kernels::WorldBuffers<Device>& world_;
   WorldReader<Device> reader_;
+  std::vector<Exclusion> exclusions_;
   std::vector<ModelJoint> joints_;
   JointPlaces places_;
+  std::uint64_t layouts_ = 0;
 };
 
 }  // namespace scree

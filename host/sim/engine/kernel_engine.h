@@ -4,6 +4,7 @@
 #include "host/sim/engine/blast_schedule.h"
 #include "host/sim/engine/drivable.h"
 #include "host/sim/engine/restoring.h"
+#include "host/sim/engine/robot_keeper.h"
 #include "host/sim/engine/row_exporter.h"
 #include "host/sim/engine/world_resetter.h"
 #include "kernels/core/device/launch_count.h"
@@ -21,6 +22,7 @@ class KernelEngine final : public Drivable {
         admission_(own_, model),
         resetter_(own_, model),
         rows_(own_, model),
+        robots_(own_),
         readout_(std::make_shared<Readout>(model)),
         blasts_(model) {
     set_off_blasts();
@@ -155,6 +157,11 @@ class KernelEngine final : public Drivable {
   void copy_rows(const std::vector<kernels::RowRun>& runs, const DeviceState& to) override { rows_.copy(runs, to); }
   void upload_rows(const State& state, std::size_t first_row, const DeviceState& to) override {
     rows_.upload(state, first_row, to);
+  }
+
+  RobotPort& robots(bool to_change) override {
+    if (to_change) begin_change();
+    return robots_;
   }
 
   [[nodiscard]] std::optional<BodyNow> body_now(std::uint32_t id) const override {
@@ -294,6 +301,7 @@ class KernelEngine final : public Drivable {
   Admission<Device> admission_;
   WorldResetter<Device> resetter_;
   RowExporter<Device> rows_;
+  RobotKeeper<Device> robots_;
   std::shared_ptr<const Readout> readout_;  // a frame on its way may outlive the engine
   BlastSchedule blasts_;
   kernels::Buffer<kernels::Shock, Device> shocks_;

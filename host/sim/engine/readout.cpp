@@ -1,4 +1,5 @@
 #include "host/sim/engine/readout.h"
+#include "host/model/vectors.h"
 
 #include <algorithm>
 #include <span>
@@ -6,14 +7,10 @@
 namespace scree {
 namespace {
 
-Vec3 to_api(const glm::dvec3& v) { return {v.x, v.y, v.z}; }
+using model::to_api;
 std::array<float, 3> to_array(const glm::vec3& v) { return {v.x, v.y, v.z}; }
 
 // It may have woken since, for a step that is not yet committed.
-bool slept_last_step(const kernels::BodyTraits& body) {
-  return body.has(kernels::kAsleep | kernels::kJustWoken) && !body.has(kernels::kJustAsleep);
-}
-
 // A contact's impulse over the step, shared among its points: friction goes with the load, and cohesion's pull evenly.
 class ImpulseShares {
  public:
@@ -156,7 +153,7 @@ std::vector<ContactPoint> Readout::contact_points(const StagedBodies& bodies, co
   result.reserve(points);
   auto awake = last_step.contacts.begin();
   for (const kernels::CachedContact& contact : dormant.contacts) {
-    if (!slept_last_step(bodies.traits[contact.key.a]) && !slept_last_step(bodies.traits[contact.key.b])) continue;
+    if (!bodies.traits[contact.key.a].slept_last_step() && !bodies.traits[contact.key.b].slept_last_step()) continue;
     for (; awake != last_step.contacts.end() && awake->key < contact.key; ++awake)
       add_points(bodies, *awake, last_step, result);
     add_points(bodies, contact, dormant, result);

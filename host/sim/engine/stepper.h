@@ -33,7 +33,7 @@ class Stepper {
         pipeline(device, world),
         table(device, world, counters),
         stock(model, reader().all(world.emitters)),
-        joints(device, world, counters),
+        joints(device, world, counters, model.exclusions),
         events(device, world, model),
         paths(model),
         fit(Fit::of(model)),

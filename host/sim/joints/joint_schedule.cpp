@@ -18,10 +18,15 @@ using MovedMembers = std::vector<std::array<std::uint32_t, 2>>;
 constexpr std::size_t kJointsInABatch = 8;
 
 // For each joint, the lowest member that joints lead to from it.
-std::vector<std::uint32_t> mechanisms_of(const MovedMembers& moved, std::size_t members) {
+std::vector<std::uint32_t> mechanisms_of(const MovedMembers& moved, const ElaborateJoints& elaborate,
+                                         std::size_t members) {
   DisjointSets sets(members);
   for (const auto& [a, b] : moved) {
     if (a != 0 && b != 0) sets.join(a, b);
+  }
+  const auto link_of = [&](kernels::Index joint) { return std::max(moved[joint][0], moved[joint][1]); };
+  for (const auto& [gear, terms] : elaborate) {
+    for (const kernels::Index joint : terms) sets.join(link_of(gear), link_of(joint));
   }
   std::vector<std::uint32_t> mechanisms;
   mechanisms.reserve(moved.size());
@@ -131,20 +136,22 @@ void add_solver_bodies(StagedJointArrays& arrays) {
 
 }  // namespace
 
-kernels::JointLayout schedule_joints(const std::vector<bool>& is_moved, JointPolicy policy, std::size_t bodies,
-                                     StagedJointArrays& arrays) {
+kernels::JointLayout schedule_joints(const std::vector<bool>& is_moved, const ElaborateJoints& elaborate,
+                                     JointPolicy policy, std::size_t bodies, StagedJointArrays& arrays) {
   MovedMembers moved;
   for (const kernels::JointEnds& ends : arrays.ends) {
     moved.push_back({is_moved[ends.member_a] ? ends.member_a : 0, is_moved[ends.member_b] ? ends.member_b : 0});
   }
-  const std::vector<std::uint32_t> mechanisms = mechanisms_of(moved, is_moved.size());
+  const std::vector<std::uint32_t> mechanisms = mechanisms_of(moved, elaborate, is_moved.size());
   std::vector<std::uint32_t> joints(moved.size());
   std::iota(joints.begin(), joints.end(), 0);
-  std::ranges::stable_sort(joints, {}, [&](std::uint32_t joint) { return mechanisms[joint]; });
+  std::ranges::stable_sort(joints, {}, [&](std::uint32_t joint) {
+    return std::pair(mechanisms[joint], kernels::is_gear(arrays.specs[joint].kind));
+  });
 
   kernels::JointLayout layout;
   const std::vector<MechanismJoints> dense =
-      form_gangs(split_by_mechanism(joints, mechanisms), is_moved, policy, bodies, arrays, layout);
+      form_gangs(split_by_mechanism(joints, mechanisms), is_moved, elaborate, policy, bodies, arrays, layout);
   std::vector<JointBatch> batches = cut_into_batches(dense, arrays);
   colour_batches(batches, moved, is_moved.size());
   std::ranges::stable_sort(batches, [](const JointBatch& x, const JointBatch& y) {

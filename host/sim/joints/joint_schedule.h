@@ -10,7 +10,7 @@ namespace scree {
 // coloured, and laid out in tiles. How a mechanism is solved follows from that mechanism alone.
 //
 // `is_moved` is by member. The arrays must have their specs, ends and members.
-kernels::JointLayout schedule_joints(const std::vector<bool>& is_moved, JointPolicy policy, std::size_t bodies,
-                                     kernels::JointArrays<HostArray>& arrays);
+kernels::JointLayout schedule_joints(const std::vector<bool>& is_moved, const ElaborateJoints& elaborate,
+                                     JointPolicy policy, std::size_t bodies, kernels::JointArrays<HostArray>& arrays);
 
 }  // namespace scree

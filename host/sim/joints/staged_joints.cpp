@@ -20,13 +20,16 @@ JointKind kind_of(const ModelJoint& joint) {
   const JointSettings& settings = joint.given.settings;
   switch (joint.given.type) {
     case JointType::kBall:
-      return settings.limits || settings.swing ? JointKind::kLimitedBall : JointKind::kBall;
+      return settings.limits || settings.swing || joint.has_passive_parts() ? JointKind::kLimitedBall
+                                                                            : JointKind::kBall;
     case JointType::kHinge:
       return JointKind::kHinge;
     case JointType::kSlider:
       return JointKind::kSlider;
     case JointType::kFixed:
       return JointKind::kFixed;
+    case JointType::kGear:
+      return settings.motor || settings.limits || joint.has_passive_parts() ? JointKind::kTendon : JointKind::kGear;
     default:
       return joint.is_rod() ? JointKind::kRod : JointKind::kTether;
   }
@@ -36,6 +39,7 @@ float or_huge(const std::optional<double>& value) { return value ? static_cast<f
 
 void set_drive(const Motor& motor, kernels::JointSpec& spec) {
   spec.most_effort = or_huge(motor.max_effort);
+  spec.least_effort = static_cast<float>(motor.min_effort.value_or(-spec.most_effort));
   if (motor.mode == MotorMode::kVelocity) {
     spec.holds_velocity = 1;
     spec.target = static_cast<float>(motor.velocity);
@@ -61,28 +65,37 @@ std::vector<std::uint32_t> member_ids_of(const std::vector<ModelJoint>& joints, 
   return ids;
 }
 
-// Each is filed under both of its bodies. One that has ended keeps its places, for a reset.
-void add_exclusions(const std::vector<Index>& tied, std::size_t bodies, kernels::JointArrays<HostArray>& arrays) {
-  const auto body_of = [&](Index member) { return arrays.body_of_member[member]; };
+// Each is filed under both of its bodies. A joint that has ended keeps its places, for a reset.
+void add_exclusions(const std::vector<Index>& tied, const std::vector<std::array<Index, 2>>& apart, std::size_t bodies,
+                    kernels::JointArrays<HostArray>& arrays) {
+  std::vector<std::array<Index, 2>> pairs;
+  pairs.reserve(tied.size() + apart.size());
+  for (const Index joint : tied)
+    pairs.push_back(
+        {arrays.body_of_member[arrays.ends[joint].member_a], arrays.body_of_member[arrays.ends[joint].member_b]});
+  pairs.insert(pairs.end(), apart.begin(), apart.end());
+  if (pairs.empty()) return;
   std::vector<kernels::Places>& of_body = arrays.exclusions_of_body;
   of_body.resize(bodies, {0, 0});
-  for (const Index joint : tied) {
-    ++of_body[body_of(arrays.ends[joint].member_a)].end;
-    ++of_body[body_of(arrays.ends[joint].member_b)].end;
+  for (const auto& [a, b] : pairs) {
+    ++of_body[a].end;
+    ++of_body[b].end;
   }
   Index total = 0;
   for (kernels::Places& own : of_body) {
     own.first = total;
     total += std::exchange(own.end, total);
   }
-  arrays.exclusions.resize(2 * tied.size());
-  for (const Index joint : tied) {
-    kernels::JointEnds& ends = arrays.ends[joint];
-    ends.exclusion_a = of_body[body_of(ends.member_a)].end++;
-    ends.exclusion_b = of_body[body_of(ends.member_b)].end++;
-    const bool holds = arrays.records[joint].condition == kernels::kHolding;
-    arrays.exclusions[ends.exclusion_a] = holds ? body_of(ends.member_b) : kernels::kNoIndex;
-    arrays.exclusions[ends.exclusion_b] = holds ? body_of(ends.member_a) : kernels::kNoIndex;
+  arrays.exclusions.resize(2 * pairs.size());
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    const auto [a, b] = pairs[i];
+    const bool holds = i >= tied.size() || arrays.records[tied[i]].condition == kernels::kHolding;
+    if (i < tied.size()) {
+      arrays.ends[tied[i]].exclusion_a = of_body[a].end;
+      arrays.ends[tied[i]].exclusion_b = of_body[b].end;
+    }
+    arrays.exclusions[of_body[a].end++] = holds ? b : kernels::kNoIndex;
+    arrays.exclusions[of_body[b].end++] = holds ? a : kernels::kNoIndex;
   }
 }
 
@@ -92,10 +105,21 @@ Index JointPlaces::member_of(std::uint32_t id) const {
   return static_cast<Index>(std::ranges::lower_bound(member_ids, id) - member_ids.begin() + 1);
 }
 
-StagedJoints stage_joints(const std::vector<ModelJoint>& joints, const JointMemory& memory, const SlotIndex& slots,
-                          Index rows, JointPolicy policy) {
+std::vector<Index> places_of_terms(const std::vector<ModelJoint>& joints, const ModelJoint& gear) {
+  std::vector<Index> places;
+  for (const GearTerm& term : gear.given.terms) {
+    const auto found = std::ranges::lower_bound(joints, term.joint, {}, &ModelJoint::id);
+    if (found == joints.end() || found->id != term.joint) return {};
+    if (found->given.type != JointType::kHinge && found->given.type != JointType::kSlider) return {};
+    places.push_back(static_cast<Index>(found - joints.begin()));
+  }
+  return places;
+}
+
+StagedJoints stage_joints(const std::vector<ModelJoint>& joints, const std::vector<Exclusion>& exclusions,
+                          const JointMemory& memory, const SlotIndex& slots, Index rows, JointPolicy policy) {
   StagedJoints staged;
-  if (joints.empty() && memory.marks.empty()) return staged;
+  if (joints.empty() && exclusions.empty() && memory.marks.empty()) return staged;
   kernels::JointArrays<HostArray>& arrays = staged.arrays;
   JointPlaces& places = staged.places;
   places.member_ids = member_ids_of(joints, memory);
@@ -109,6 +133,7 @@ StagedJoints stage_joints(const std::vector<ModelJoint>& joints, const JointMemo
 
   std::vector<bool> is_moved(arrays.marks.size());
   std::vector<Index> tied;
+  ElaborateJoints elaborate;
   arrays.records = memory.records;
   arrays.readings.resize(joints.size());
   for (const ModelJoint& joint : joints) {
@@ -119,12 +144,17 @@ StagedJoints stage_joints(const std::vector<ModelJoint>& joints, const JointMemo
     const Index place = size_of(arrays.specs);
     const bool has_both =
         arrays.body_of_member[a] != kernels::kNoIndex && arrays.body_of_member[b] != kernels::kNoIndex;
-    if (has_both && !joint.given.settings.collide) tied.push_back(place);
+    if (has_both && !joint.given.settings.collide && joint.given.terms.empty()) tied.push_back(place);
+    if (joint.is_elaborate()) elaborate[place] = places_of_terms(joints, joint);
     arrays.specs.push_back(make_joint_spec(joint));
     arrays.ends.push_back({a, b, kernels::kNoIndex, kernels::kNoIndex});
   }
-  if (!tied.empty()) add_exclusions(tied, rows, arrays);
-  staged.layout = schedule_joints(is_moved, policy, rows, arrays);
+  std::vector<std::array<Index, 2>> apart;
+  for (const auto& [a, b] : exclusions) {
+    if (std::max(slots.find(a), slots.find(b)) != kernels::kNoIndex) apart.push_back({slots.find(a), slots.find(b)});
+  }
+  add_exclusions(tied, apart, rows, arrays);
+  staged.layout = schedule_joints(is_moved, elaborate, policy, rows, arrays);
   arrays.sizes = {size_of(arrays.specs),
                   size_of(arrays.marks),
                   size_of(arrays.marks) + size_of(arrays.specs),
@@ -154,11 +184,24 @@ kernels::JointSpec make_joint_spec(const ModelJoint& joint) {
   spec.break_torque = or_huge(settings.break_torque);
   spec.first_length = static_cast<float>(joint.first_length);
   if (const std::optional<Motor> drive = drive_of(joint)) set_drive(*drive, spec);
+  spec.is_passive = joint.has_passive_parts() ? 1 : 0;
+  spec.armature = static_cast<float>(settings.armature);
+  spec.friction = static_cast<float>(settings.friction);
+  spec.rest_position = static_cast<float>(settings.rest_position.value_or(joint.first_length));
+  if (joint.given.type != JointType::kSpring) {
+    spec.passive_stiffness = static_cast<float>(settings.stiffness);
+    spec.passive_damping = static_cast<float>(settings.damping);
+  }
+  if (spec.kind == JointKind::kGear) spec.lower = spec.upper = spec.rest_position;
+  const auto ratio = [&](std::size_t k) { return k < joint.given.terms.size() ? joint.given.terms[k].ratio : 0; };
+  if (kernels::is_gear(spec.kind)) spec.frame_a = to_float4({ratio(0), ratio(1), ratio(2)}, ratio(3));
   return spec;
 }
 
 kernels::JointRecord first_record(const ModelJoint& joint) {
-  return {.position = static_cast<float>(joint.first_length)};
+  kernels::JointRecord record;
+  record.start_at(kind_of(joint), static_cast<float>(joint.first_length));
+  return record;
 }
 
 JointState to_joint_state(const ModelJoint& joint, kernels::JointRecord record, kernels::Reading<float> now) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/model/joint.h"
+#include "host/model/model.h"
 #include "host/sim/joints/joint_schedule.h"
 
 namespace scree {
@@ -29,9 +29,12 @@ struct StagedJoints {
   JointPlaces places;
 };
 
-// For a body table with room for `rows`. It is empty if there are no joints and no marks.
-StagedJoints stage_joints(const std::vector<ModelJoint>& joints, const JointMemory& memory, const SlotIndex& slots,
-                          kernels::Index rows, JointPolicy policy);
+// Where a gear's joints lie in the table. It is empty if one has been removed.
+std::vector<kernels::Index> places_of_terms(const std::vector<ModelJoint>& joints, const ModelJoint& gear);
+
+// For a body table with room for `rows`. It is empty if there are no joints, exclusions or marks.
+StagedJoints stage_joints(const std::vector<ModelJoint>& joints, const std::vector<Exclusion>& exclusions,
+                          const JointMemory& memory, const SlotIndex& slots, kernels::Index rows, JointPolicy policy);
 
 kernels::JointSpec make_joint_spec(const ModelJoint& joint);
 kernels::JointRecord first_record(const ModelJoint& joint);

@@ -20,8 +20,10 @@ Fit Fit::of(const Model& model) {
   const auto include = [&](const ModelBody& body) {
     if (!body.has_mass()) return;
     const ModelShape& shape = model.shapes[body.shape];
+    // What has no shape bears no burden.
+    const bool is_solid = shape.volume > 0;
     fit.include({shape.width * body.scale, shape.bounding_radius * body.scale, 0, is_uneven(body),
-                 body.type == BodyType::kParticle, body.mass, body.mass});
+                 body.type == BodyType::kParticle, is_solid ? body.mass : Fit{}.least_mass, is_solid ? body.mass : 0});
   };
   std::ranges::for_each(model.bodies, include);
   for (const ModelEmitter& emitter : model.emitters) std::ranges::for_each(emitter.smallest, include);

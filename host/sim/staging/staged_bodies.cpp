@@ -41,6 +41,10 @@ bool is_uneven(const ModelBody& body) {
   return inverse != glm::vec3(inverse.x);
 }
 
+kernels::Float4 inverse_mass_of(const ModelBody& body) {
+  return to_float4(body.inertia.x > 0 ? 1.0 / body.inertia : glm::dvec3(0), body.mass > 0 ? 1 / body.mass : 0);
+}
+
 BodyType type_of(const kernels::BodyTraits& traits) {
   if (traits.has(kernels::kParticle)) return BodyType::kParticle;
   if (traits.has(kernels::kDynamicBody | kernels::kAsleep)) return BodyType::kDynamic;
@@ -57,6 +61,7 @@ BodyPacker::BodyPacker(const Model& model)
       particles_may_sleep_(particles_may_sleep(model)),
       sleep_(model.settings.sleep),
       has_penalty_(model.settings.contact_model != ContactModel::kImpulse),
+      has_robots_(model.settings.has_robots),
       any_emitters_(!model.emitters.empty()),
       any_corners_(std::ranges::any_of(model.shapes, [](const ModelShape& shape) {
         return shape.type != ShapeType::kSphere && shape.type != ShapeType::kPlane;
@@ -103,12 +108,11 @@ StagedBodies BodyPacker::blank() const {
 
 void BodyPacker::append(const ModelBody& body, std::uint32_t id, kernels::BodyTraits traits,
                         StagedBodies& staged) const {
-  const glm::dvec3 inverse_inertia = body.inertia.x > 0 ? 1.0 / body.inertia : glm::dvec3(0);
   staged.position.push_back(to_float4(body.centre, body.scale));
   staged.orientation.push_back(to_float4(body.orientation));
   staged.velocity.push_back({to_float4(body.velocity), to_float4(body.angular_velocity)});
   staged.traits.push_back(traits);
-  staged.inverse_mass.push_back(to_float4(inverse_inertia, body.mass > 0 ? 1 / body.mass : 0));
+  staged.inverse_mass.push_back(inverse_mass_of(body));
   staged.damping.push_back({static_cast<float>(body.linear_damping), static_cast<float>(body.angular_damping)});
   staged.id.push_back(id);
   staged.reseated.push_back(body.reseated);
@@ -118,6 +122,7 @@ void BodyPacker::append(const ModelBody& body, std::uint32_t id, kernels::BodyTr
   if (any_corners_) staged.origin_remainder.push_back(staged.remainder.back());
   if (has_penalty_) staged.carry.emplace_back();
   staged.displacement.push_back(0);
+  if (has_robots_) staged.robot_traits.push_back({1, body.passive_loads.x, body.passive_loads.y, body.passive_loads.z});
   if (any_emitters_) staged.due.push_back(0);
   if (any_loads_) staged.load.emplace_back();
   if (!sleep_) return;

@@ -13,6 +13,8 @@ using StagedBodies = kernels::BodyArrays<HostArray>;
 // Whether its principal moments differ, as floats.
 bool is_uneven(const ModelBody& body);
 
+kernels::Float4 inverse_mass_of(const ModelBody& body);
+
 BodyType type_of(const kernels::BodyTraits& traits);
 
 bool particles_may_sleep(const Model& model);
@@ -46,6 +48,7 @@ class BodyPacker {
   // Which of the optional arrays the world has.
   bool sleep_;
   bool has_penalty_;
+  bool has_robots_;
   bool any_emitters_;
   bool any_corners_;
   bool any_loads_ = false;

@@ -73,6 +73,11 @@ StagedWorld stage_world(const Model& model, BodyPacker& packer) {
   staged.count = size_of(model.bodies);
   if (model.bodies.empty()) staged.bodies = packer.blank();
   staged.surfaces = packer.surfaces();
+  for (const auto& [both, friction] : model.material_pairs) {
+    if (friction)
+      staged.pair_frictions.push_back({kernels::PairKeys{32}.key(both[0], both[1]), static_cast<float>(*friction)});
+  }
+  std::ranges::sort(staged.pair_frictions, {}, &kernels::PairFriction::materials);
   staged.fit = Fit::of(model);
   staged.params = make_params(model.settings, staged.fit, staged.surfaces);
   staged.world_params = params_of_worlds(model, staged);

@@ -19,6 +19,7 @@ struct StagedWorld {
   kernels::Index count = 0;  // of those in use
   StagedForces forces;
   std::vector<kernels::Surface> surfaces;
+  std::vector<kernels::PairFriction> pair_frictions;
   std::vector<kernels::Index> planes;
   std::vector<kernels::EmitterGate> emitters;
   std::vector<kernels::SinkGate> sinks;

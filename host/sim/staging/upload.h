@@ -33,6 +33,7 @@ kernels::WorldBuffers<Device> upload(Device& device, const StagedWorld& staged) 
   world.world_params.assign(device, staged.world_params);
   world.world_counts.reset(device, staged.world_params.size() * kernels::kWorldCounts);
   world.surfaces.assign(device, staged.surfaces);
+  world.pair_frictions.assign(device, staged.pair_frictions);
   const auto assign = [&](auto& buffer, const auto& values) { buffer.assign(device, values); };
   kernels::each_shape_array(assign, world.shapes, staged.shapes);
   kernels::each_force_array(assign, world.forces, staged.forces);

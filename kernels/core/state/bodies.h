@@ -51,6 +51,8 @@ struct alignas(16) BodyTraits {
   [[nodiscard]] SCREE_INLINE Vec3 free_axes() const { return has(kDynamicBody) ? unlocked(kLockedAlong) : Vec3(0); }
   // Through the whole of the last step, so that its contacts are dormant ones.
   [[nodiscard]] SCREE_INLINE bool has_slept() const { return has(kAsleep) && !has(kJustAsleep); }
+  // The same, where it may have been woken since.
+  [[nodiscard]] SCREE_INLINE bool slept_last_step() const { return has(kAsleep | kJustWoken) && !has(kJustAsleep); }
   [[nodiscard]] SCREE_INLINE BodyTraits changed(Index set, Index cleared) const {
     return {shape, surface, world, (flags & ~cleared) | set};
   }
@@ -73,6 +75,20 @@ struct alignas(16) Surface {
   float spinning_resistance;
   Index material;
   Index spare = 0;
+};
+
+// Two materials that do not mix by the rule. They are sorted, and the lower comes first.
+struct alignas(16) PairFriction {
+  std::uint64_t materials;
+  float friction;
+  Index spare = 0;
+};
+
+struct alignas(16) RobotTraits {
+  float grip;     // multiplies the friction of its contacts
+  float lift;     // the share of its weight that is compensated
+  float density;  // of the fluid around it
+  float viscosity;
 };
 
 // The pose near which a body has stayed, and for how long.
@@ -107,10 +123,11 @@ struct BodyArrays {
   Array<std::uint64_t> due;  // the step in which a waiting body is first tried
   Array<Twist> load;         // the force and the torque from outside in the next step; empty until there has been one
   // What rounding has dropped, or a slow body would not move.
-  Array<Vec3> remainder;         // of the position
-  Array<Vec3> origin_remainder;  // empty with origin_orientation
-  Array<Twist> carry;            // of the velocity, and of the orientation; only under a penalty model
-  Array<Index> reseated;         // added to its id, with wrapping, this gives the order of the seats: see BodyOrder
+  Array<Vec3> remainder;            // of the position
+  Array<Vec3> origin_remainder;     // empty with origin_orientation
+  Array<Twist> carry;               // of the velocity, and of the orientation; only under a penalty model
+  Array<Index> reseated;            // added to its id, with wrapping, this gives the order of the seats: see BodyOrder
+  Array<RobotTraits> robot_traits;  // only in a world with robots
 };
 
 // Calls visit() with the same array of each set.
@@ -135,6 +152,7 @@ void each_body_array(Visit visit, Sets&... sets) {
   visit(sets.origin_remainder...);
   visit(sets.carry...);
   visit(sets.reseated...);
+  visit(sets.robot_traits...);
 }
 
 using Bodies = BodyArrays<Span>;

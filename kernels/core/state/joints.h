@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/core/math/angle.h"
 #include "kernels/core/shapes/shape.h"
 #include "kernels/core/state/mechanisms.h"
 #include "kernels/core/state/structures.h"
@@ -7,16 +8,19 @@
 
 namespace scree::kernels {
 
-// A rod holds its length, and a tether leaves that to a motor, a spring or limits.
-enum class JointKind : Index { kBall, kLimitedBall, kHinge, kSlider, kFixed, kRod, kTether };
+// A rod holds its length, and a tether leaves that to a motor, a spring or limits. So do a gear and a tendon with their
+// sums of other joints' coordinates.
+enum class JointKind : Index { kBall, kLimitedBall, kHinge, kSlider, kFixed, kRod, kTether, kGear, kTendon };
+
+SCREE_INLINE constexpr bool is_gear(JointKind kind) { return kind >= JointKind::kGear; }
 
 // Anchors are from the centre of mass, and they and the frames are along the body's axes. A frame's z is the axis.
 struct alignas(16) JointSpec {
   Vec3 anchor_a;
   JointKind kind;
   Vec3 anchor_b;
-  float length;  // of a rod; a ball's largest swing
-  Float4 frame_a;
+  float length;    // of a rod; a ball's largest swing
+  Float4 frame_a;  // or a gear's ratios
   Float4 frame_b;
   float lower;
   float upper;
@@ -30,7 +34,15 @@ struct alignas(16) JointSpec {
   float most_effort;
   Index holds_velocity;  // 1 if it is instead whatever keeps the velocity at `target`
   Index never_rests;     // 1 if its bodies may not sleep
-  float first_length;    // between its anchors
+  float first_length;    // its coordinate as it was made
+  float least_effort;
+  Index is_passive;  // 1 if any of the next four is not 0
+  float armature;
+  float friction;
+  float passive_stiffness;
+  float passive_damping;
+  float rest_position;
+  Index spare;
 };
 
 // These have the values of JointStatus.
@@ -55,6 +67,19 @@ struct alignas(16) JointRecord {
   // A velocity motor makes up what it has lost since it last slipped, or a brake in a long arm would creep.
   Index keeps_pace = 0;
   float lead = 0;
+  Vec3 lag{0};  // by how much its armature is faster than its bodies, which have turned freely since the last solve
+  float friction = 0;  // the last substep's impulse
+  // From outside: an effort that is added to the drive's, and by what shares that and its damping are raised.
+  float control = 0;
+  float extra_gain = 0;
+  float extra_damping = 0;
+  Index second_spare = 0;
+
+  SCREE_INLINE void start_at(JointKind kind, float coordinate) {
+    const float whole = clamp(coordinate * (0.5F / kPi), -1e9F, 1e9F) + 0.5F * sign(coordinate);
+    turns = kind == JointKind::kHinge ? static_cast<float>(static_cast<std::int32_t>(whole)) : 0;
+    position = coordinate - 2 * kPi * turns;
+  }
 };
 
 // Of a coordinate.
@@ -141,6 +166,7 @@ struct JointArrays {
   Array<LinkMasses> link_masses;  // in this step
   Array<MechanismPlan> plans;
   Array<PlannedJoint> plan_joints;
+  Array<Index> plan_terms;
   Array<Index> plan_columns;
   Array<Index> plan_rows;
   Array<Index> plan_updates;
@@ -177,6 +203,7 @@ void each_joint_array(Visit visit, Sets&... sets) {
   visit(sets.link_masses...);
   visit(sets.plans...);
   visit(sets.plan_joints...);
+  visit(sets.plan_terms...);
   visit(sets.plan_columns...);
   visit(sets.plan_rows...);
   visit(sets.plan_updates...);

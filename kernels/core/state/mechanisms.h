@@ -12,6 +12,7 @@ struct MechanismPlan {
   Index links = 0;
   Index members = 0;
   Index joints = 0;
+  Index gears = 0;   // which are the last of those
   Index blocks = 0;  // of the factor, below its diagonal
   Index first_joint = 0;
   Index first_column = 0;
@@ -25,7 +26,7 @@ struct alignas(16) PlannedJoint {
   Index a;
   Index b;
   Index block;
-  Index spare = 0;
+  Index first_term = 0;  // of a gear. Its joints follow each other in plan_terms, up to a kNoIndex.
 };
 
 // Like mechanisms, as many as the device has lanes of doubles, or a single one. What belongs to each follows the last

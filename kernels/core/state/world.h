@@ -40,6 +40,7 @@ struct WorldView {
   BodyOrder order;
   Shapes shapes;
   Span<const Surface> surfaces;
+  Span<const PairFriction> pair_frictions;
   Span<const Index> planes;   // the bodies that are planes
   ContactList cache;          // of the last step
   Span<Index> first_contact;  // by body: the first in the cache of which it is the lower one; anything if there is none
@@ -102,6 +103,24 @@ struct WorldView {
   [[nodiscard]] SCREE_INLINE const Float4* principal_axes(Index body) const {
     const BodyTraits traits = bodies.traits[body];
     return shapes.principal_axes.readable(traits.has(kOwnAxes) ? shapes.table.size() : traits.shape, 1);
+  }
+
+  // Else it is always the geometric mean.
+  [[nodiscard]] SCREE_INLINE bool has_own_frictions() const {
+    return pair_frictions.size() + bodies.robot_traits.size() > 0;
+  }
+
+  [[nodiscard]] SCREE_INLINE float friction_of(Sides sides) const {
+    const Surface& a = *surfaces.readable(bodies.traits[sides.a].surface, 1);
+    const Surface& b = *surfaces.readable(bodies.traits[sides.b].surface, 1);
+    const std::uint64_t key = PairKeys{32}.key(a.material, b.material);
+    const auto pairs = static_cast<Index>(pair_frictions.size());
+    const Index at = partition_point(0, pairs, [&](Index i) { return pair_frictions[i].materials < key; });
+    const bool is_listed = at < pairs && pair_frictions[at].materials == key;
+    const float friction = is_listed ? pair_frictions[at].friction : sqrt(a.friction * b.friction);
+    return bodies.robot_traits.size() > 0
+               ? friction * (bodies.robot_traits[sides.a].grip * bodies.robot_traits[sides.b].grip)
+               : friction;
   }
 
   // The first of the earlier contacts with this key, or kNoIndex.
@@ -181,6 +200,7 @@ struct WorldBuffers {
   Array<Index> planes;  // by world, then by id
   ShapeArrays<Array> shapes;
   Array<Surface> surfaces;
+  Array<PairFriction> pair_frictions;
   ForceArrays<Array> forces;
   ContactListBuffers<Device> cache;
   ContactListBuffers<Device> dormant;
@@ -201,6 +221,7 @@ struct WorldBuffers {
                    {bodies.ranks.span(), bodies.by_rank.span(), bodies.seats.span(), bodies.runs.span()},
                    {},
                    surfaces.span(),
+                   pair_frictions.span(),
                    planes.span(),
                    cache.view(),
                    bodies.first_contact.span(),

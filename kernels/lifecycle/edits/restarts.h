@@ -16,6 +16,7 @@ struct StartArrays {
   Array<Twist> velocity;
   Array<BodyTraits> traits;
   Array<Vec3> remainder;
+  Array<Float4> inverse_mass;
 };
 
 // Calls visit() with the same array of each set. BodyArrays will do for one.
@@ -26,6 +27,7 @@ void each_start_array(Visit visit, Sets&... sets) {
   visit(sets.velocity...);
   visit(sets.traits...);
   visit(sets.remainder...);
+  visit(sets.inverse_mass...);
 }
 
 struct RestartBodies {
@@ -63,6 +65,8 @@ struct RestartBodies {
       bodies.origin_remainder.set(body, starts.remainder[id]);
     }
     if (bodies.carry.size() > 0) bodies.carry.set(body, {});
+    if (bodies.robot_traits.size() > 0) bodies.robot_traits.writable(body, 1)->grip = 1;
+    bodies.inverse_mass.set(body, starts.inverse_mass[id]);
     bodies.displacement.set(body, 0);
     if (bodies.rest.size() > 0) bodies.rest.set(body, {position.xyz(), 0, orientation});
   }
@@ -102,7 +106,7 @@ struct RestartJoints {
     const Index a = joints.body_of_member[ends.member_a];
     if (!restarts(a)) return;
     JointRecord record;
-    record.position = joints.specs.readable(joint, 1)->first_length;
+    record.start_at(joints.specs.readable(joint, 1)->kind, joints.specs.readable(joint, 1)->first_length);
     joints.records.set(joint, record);
     if (ends.exclusion_a == kNoIndex) return;
     joints.exclusions.set(ends.exclusion_a, joints.body_of_member[ends.member_b]);

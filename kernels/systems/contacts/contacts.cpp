@@ -34,6 +34,7 @@ class ContactsSystem final : public System<Target> {
   void prepare() override {
     if (step_.layout().has_penalty()) return;
     const Passes passes(step_);
+    if (view_.has_own_frictions()) device_.for_each(passes.rows(), LookUpFrictions<kTile>{view_, step_.graph, solver_});
     together(device_, passes.over_rows(PrepareRows<kTile>{view_, step_.found, step_.graph, solver_}),
              Then{PlanClearing{view_.counters, solver_.correction.size() > 0 ? 1U : 0U}});
     if (solver_.has_effects())

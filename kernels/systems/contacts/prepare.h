@@ -23,7 +23,8 @@ struct PrepareRows {
     // Each half is a CollisionProxy's friction, restitution, lever and most initial penetration.
     const WideTwist<T> finish = Lanes<T>::gather(
         [&](Index lane) { return Lanes<T>::join(proxy(sides[lane].a).finish(), proxy(sides[lane].b).finish()); });
-    const T friction = sqrt(finish.linear.x * finish.angular.x);
+    const T friction =
+        world.has_own_frictions() ? fields.get(RowFields::kFriction) : sqrt(finish.linear.x * finish.angular.x);
     fields.set(RowFields::kFriction, friction);
     if constexpr (kBin == kSphereBin) {
       copy_touches(pairs, fields);
@@ -178,6 +179,19 @@ struct PrepareRows {
     const T owed = flushed(min(overlap, most), width * T(kLeastInitialPenetration));
     if (any_lane<T>(owed > T(0.0F))) world.counters.atomic_max(kAnyInitialPenetration, 1);
     return owed;
+  }
+};
+
+// Before PrepareRows.
+template <Index kTile>
+struct LookUpFrictions {
+  WorldView world;
+  ContactGraph graph;
+  SolverView<kTile> solver;
+
+  SCREE_HD void operator()(Index row) const {
+    solver.rows.template fields<float>(row, solver.rows.bin_of(row))
+        .set(RowFields::kFriction, world.friction_of(graph.sides[row]));
   }
 };
 

@@ -90,7 +90,7 @@ struct PreparePenaltyRows {
     float dashpot = max(a.dashpot, b.dashpot);
     if (dashpot < 0) dashpot = 2 * min(a.damping_ratio, b.damping_ratio) * sqrt(stiffness) * sqrt(mass);
     if (a.dashpot >= 0 && b.dashpot >= 0) dashpot = 2 * a.dashpot * (b.dashpot / max(a.dashpot + b.dashpot, kTiny));
-    fields.set(PenaltyFields::kFriction, sqrt(surface_of(sides.a).friction * surface_of(sides.b).friction));
+    fields.set(PenaltyFields::kFriction, world.friction_of(sides));
     fields.set(PenaltyFields::kStiffness, stiffness);
     fields.set(PenaltyFields::kDashpot, dashpot);
     fields.set(PenaltyFields::kShearShare, compliance / (a.shear_compliance + b.shear_compliance));

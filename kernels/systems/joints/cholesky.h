@@ -14,6 +14,13 @@ struct SparseMatrix {
   MechanismPlan plan;
   N* nodes;
   Block<D>* blocks;
+
+  // One that the plan has, below the diagonal.
+  [[nodiscard]] SCREE_INLINE Block<D>& block_at(Index row, Index column) const {
+    const Index* ends = tables.plan_columns.readable(plan.first_column + column, 2);
+    return blocks[partition_point(ends[0], ends[1],
+                                  [&](Index b) { return tables.plan_rows[plan.first_block + b] < row; })];
+  }
 };
 
 // In a net of ropes between centres, no link turns another, and most of each product is zero.

@@ -67,6 +67,9 @@ SCREE_INLINE void with_form(JointKind kind, const Work& work, const Subject& sub
       return work.template run<JointForm<JointKind::kRod, 1, 0>>(subject);
     case JointKind::kTether:
       return work.template run<JointForm<JointKind::kTether, 0, 0>>(subject);
+    case JointKind::kGear:
+    case JointKind::kTendon:
+      return;  // their mechanisms are always solved directly
   }
 }
 

@@ -57,6 +57,13 @@ class JointPose {
     return turn.v * (T(2.0F) * sign(turn.w));
   }
 
+  // The same for a turn of any size.
+  [[nodiscard]] SCREE_INLINE Wide3<T> rotation_vector() const {
+    WideQuat<T> turn = frame_a_ * frame_b_.inverse();
+    const T sine = length_of(turn.v);
+    return turn.v * (T(2.0F) * sign(turn.w) * angle_of(abs(turn.w), sine) / max(sine, T(kTiny)));
+  }
+
   // What should be zero, or a rod's length. An axial row gets no direction.
   template <class Form>
   [[nodiscard]] SCREE_INLINE Coordinate<T> held(int row) const {
@@ -71,7 +78,7 @@ class JointPose {
 
   // An angle is within half a turn either way.
   [[nodiscard]] SCREE_INLINE Coordinate<T> free(JointKind kind) const {
-    if (kind == JointKind::kFixed) return {widen<T>(Vec3(0)), T(0.0F)};
+    if (kind == JointKind::kFixed || is_gear(kind)) return {widen<T>(Vec3(0)), T(0.0F)};
     if (kind == JointKind::kRod || kind == JointKind::kTether) return distance();
     if (kind == JointKind::kSlider) return {axis_b(), dot(gap_, axis_b())};
     constexpr float kNearlyFolded = 0.01F;  // twist has no meaning where the axes are opposed

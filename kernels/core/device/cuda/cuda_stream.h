@@ -28,6 +28,7 @@ class CudaStream {
 
   // CUDA's number for it.
   [[nodiscard]] int card() const { return card_; }
+  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
   [[nodiscard]] const cuda::Switches& switches() const { return switches_; }
 
   [[nodiscard]] bool overlays_scratch() const { return !switches_.separate_scratch; }
@@ -54,7 +55,6 @@ class CudaStream {
   [[nodiscard]] std::uint64_t captures() const { return captures_; }
 
  protected:
-  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
   [[nodiscard]] const Index* halt() const { return halt_; }
 
  private:

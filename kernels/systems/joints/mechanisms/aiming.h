@@ -17,31 +17,83 @@ SCREE_INLINE D carried_on(D turn_squared) {
   return D(0.98) / (D(1.0) + turn_squared * D(1 / (kRattle * kRattle)));
 }
 
+// A spring adds its stiffness as mass, which loses no energy. One that is too stiff for the substep adds it as damping.
+// `effort` is what it has at rest.
+template <class D>
+struct Springing {
+  D resistance;
+  D rest;
+
+  SCREE_INLINE Springing(D effort, D stiffness, D damping, D rate, D mobility, D h, D rigid, D warm) {
+    const D stiff = stiffness * h * h;
+    const D swings = stiff * mobility;
+    const D wanted = effort * h - (damping * h + stiff * (swings * swings / (D(1.0) + swings * swings))) * rate;
+    const D share = rigid / max(damping * h + stiff, rigid);
+    resistance = (damping * h + stiff) * share;
+    rest = warm + (wanted - warm) * share;
+  }
+};
+
 // A velocity motor, a servo or a spring, at this rate.
 template <class D>
-SCREE_INLINE void aim_drive(const Linkage<D>& m, LinkJoint<D>& joint, JointKind kind, D rate) {
+SCREE_INLINE void aim_drive(const Linkage<D>& m, LinkJoint<D>& joint, D rigid, D rate) {
   const D h(m.params.substep);
   const D per_h(m.params.substep_rate);
   const D zero(0.0);
-  const D rigid = m.scales->rigid.along(kind);
   const D warm = joint.rows[LinkJoint<D>::kDrive].warm;
   // A motor of unlimited effort would push through its own stop.
   const D within = clamp(joint.target, min(joint.lower - joint.position, zero) * per_h,
                          max(joint.upper - joint.position, zero) * per_h);
   joint.speed = select(joint.most_effort < D(kHuge), joint.target, within);
   const D of_motor = warm + rigid * (joint.speed - joint.lead * joint.keeps_pace * (per_h * D(kJointRecovery)) - rate);
-
-  // A spring adds its stiffness as mass, which loses no energy. One that is too stiff for the substep adds it as
-  // damping.
-  const D stiff = joint.stiffness * h * h;
-  const D swings = stiff * joint.mobility;
-  const D damping = joint.damping * h;
-  const D of_spring = (joint.feed + joint.stiffness * (joint.target - joint.position)) * h -
-                      (damping + stiff * (swings * swings / (D(1.0) + swings * swings))) * rate;
-  const D share = rigid / max(damping + stiff, rigid);
+  const Springing<D> spring(joint.feed + joint.stiffness * (joint.target - joint.position), joint.stiffness,
+                            joint.damping, rate, joint.mobility, h, rigid, warm);
   const MaskOf<D> is_motor = joint.holds_velocity > zero;
-  joint.set_drive(select(is_motor, rigid, (damping + stiff) * share),
-                  select(is_motor, of_motor, warm + (of_spring - warm) * share), joint.most_effort * h);
+  joint.set_row(LinkJoint<D>::kDrive, select(is_motor, rigid, spring.resistance),
+                select(is_motor, of_motor, spring.rest), joint.least_effort * h, joint.most_effort * h);
+}
+
+// A substep has forces and a warm start. An impact, which takes no time, has neither.
+enum class Interval : std::uint8_t { kSubstep, kImpact };
+
+// The drive and the passive parts of a coordinate that has this rate.
+template <class D>
+SCREE_INLINE void aim_coordinate(const Linkage<D>& m, LinkJoint<D>& joint, D rigid, D rate, Interval interval) {
+  using Joint = LinkJoint<D>;
+  const D h(m.params.substep);
+  if (interval == Interval::kSubstep) {
+    aim_drive(m, joint, rigid, rate);
+  } else {
+    const D time = joint.holds_velocity * h;
+    joint.set_row(Joint::kDrive, rigid, D(0.0), joint.least_effort * time, joint.most_effort * time);
+  }
+  if (!joint.is_passive()) return;
+  const D time(interval == Interval::kSubstep ? m.params.substep : 0.0);
+  const D most = joint.friction * time;
+  joint.set_row(Joint::kFriction, rigid, joint.rows[Joint::kFriction].warm - rigid * rate, -most, most);
+  const Springing<D> spring(joint.passive_stiffness * (joint.rest_position - joint.position), joint.passive_stiffness,
+                            joint.passive_damping, rate, joint.mobility, time, rigid, D(0.0));
+  const D lag = interval == Interval::kSubstep ? joint.lag.x : D(0.0);
+  joint.set_row(Joint::kPassive, joint.armature + spring.resistance, joint.armature * lag + spring.rest, D(-kUnbounded),
+                D(kUnbounded));
+}
+
+// A ball's passive parts are the same about every axis, so they are no row.
+template <class D>
+SCREE_INLINE void aim_passive_ball(const Linkage<D>& m, LinkJoint<D>& joint, const Link<D>& a, const Wide3<D>& spin,
+                                   Interval interval) {
+  const D time(interval == Interval::kSubstep ? m.params.substep : 0.0);
+  const auto about = [&](int axis) {
+    return Springing<D>(-joint.passive_stiffness * joint.twist.along(axis), joint.passive_stiffness,
+                        joint.passive_damping, spin.along(axis), joint.mobility, time, m.scales->rigid.angular, D(0.0));
+  };
+  const D carried = interval == Interval::kSubstep ? joint.armature : D(0.0);
+  joint.resistance.angular = uniform((joint.armature + about(0).resistance) * joint.holds);
+  joint.rest.angular =
+      (Wide3<D>{about(0).rest, about(1).rest, about(2).rest} + a.stance.orientation.rotate(joint.lag) * carried) *
+      joint.holds;
+  joint.clear_row(LinkJoint<D>::kFriction);
+  joint.clear_row(LinkJoint<D>::kPassive);
 }
 
 // The share of a geometric stiffness that a link's own inertia does not cover.
@@ -102,12 +154,9 @@ SCREE_INLINE void clear_terms(const Linkage<D>& m) {
   });
 }
 
-// A substep has forces and a warm start. An impact, which takes no time, has neither.
-enum class Interval : std::uint8_t { kSubstep, kImpact };
-
 template <class D>
-SCREE_INLINE void aim_joint(const Linkage<D>& m, LinkJoint<D>& joint, JointKind kind, const Spatial<D>& velocity,
-                            Interval interval) {
+SCREE_INLINE void aim_joint(const Linkage<D>& m, LinkJoint<D>& joint, JointKind kind, const Link<D>& a,
+                            const Spatial<D>& velocity, Interval interval) {
   using Joint = LinkJoint<D>;
   const Rigidity<D>& rigid = m.scales->rigid;
   const D warm_share(interval == Interval::kSubstep ? 1.0 : 0.0);
@@ -120,11 +169,27 @@ SCREE_INLINE void aim_joint(const Linkage<D>& m, LinkJoint<D>& joint, JointKind 
   joint.set_stops(kind, rigid, warm_share, [&](int row, double side, D room) {
     return max(room, D(0.0)) * D(m.params.substep_rate) + D(side) * joint.rate(kind, row, velocity);
   });
-  if (!has_drive(kind)) return;
-  if (interval == Interval::kImpact) {
-    return joint.set_drive(rigid.along(kind), D(0.0), joint.holds_velocity * joint.most_effort * D(m.params.substep));
+  if (has_drive(kind)) aim_coordinate(m, joint, rigid.along(kind), joint.rate(kind, Joint::kDrive, velocity), interval);
+  if (kind == JointKind::kLimitedBall && joint.is_passive()) aim_passive_ball(m, joint, a, velocity.angular, interval);
+}
+
+// A gear's rate is held at 0, and its limits are only for closing gaps.
+template <class D>
+SCREE_ROUTINE void aim_gear(const Linkage<D>& m, LinkJoint<D>& gear, Interval interval) {
+  using Joint = LinkJoint<D>;
+  const D rate = m.rate_of(gear, &Link<D>::velocity);
+  const D rigid = gear.firmness.linear;
+  const D warm_share(interval == Interval::kSubstep ? 1.0 : 0.0);
+  if (gear.type == JointKind::kGear) {
+    gear.set_row(Joint::kDrive, rigid, gear.rows[Joint::kDrive].warm * warm_share - rigid * rate, D(-kUnbounded),
+                 D(kUnbounded));
+    gear.clear_row(Joint::kLower);
+    return gear.clear_row(Joint::kUpper);
   }
-  aim_drive(m, joint, kind, joint.rate(kind, Joint::kDrive, velocity));
+  gear.set_stops(gear.type, gear.firmness, warm_share, [&](int /*row*/, double side, D room) {
+    return max(room, D(0.0)) * D(m.params.substep_rate) + D(side) * rate;
+  });
+  aim_coordinate(m, gear, rigid, rate, interval);
 }
 
 // A point may close its gap in a substep, unless rebound(contact, point) gives it a speed to leave at.
@@ -151,8 +216,9 @@ template <class D>
 SCREE_ROUTINE void aim_joints(const Linkage<D>& m, Interval interval) {
   clear_terms(m);
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
-    aim_joint(m, joint, kind, joint.arms.relative(a.velocity, b.velocity), interval);
+    aim_joint(m, joint, kind, a, joint.arms.relative(a.velocity, b.velocity), interval);
   });
+  m.each_gear([&](LinkJoint<D>& gear) { aim_gear(m, gear, interval); });
 }
 
 template <class D>
@@ -163,6 +229,7 @@ SCREE_ROUTINE void aim_substep(const Linkage<D>& m) {
     link.added_mass = link.mass * link.linear_damping;
     link.added_inertia = link.inertia * link.angular_damping;
     link.impulse.angular = link.impulse.angular + link.twist;
+    if (link.is_in_fluid()) link.impulse = link.impulse + link.fluid_impulse();
   });
   add_geometric_stiffness(m);
   aim_contacts(m, Interval::kSubstep, NoRebound{});

@@ -112,7 +112,8 @@ struct SolveGangs : GangView<kTile> {
         if (this->scratch.acts[place] == 0) continue;
         JointRecord& record = *this->scratch.pending.writable(place, 1);
         record = m.tables.records[m.joint_id(j, lane)];
-        update_record(m.joints[j], m.kind(j), lane, record);
+        update_record(m.joints[j], m.kind(j), m.tables.specs.readable(m.joint_id(j, lane), 1)->is_passive != 0, lane,
+                      record);
       }
     }
   }
@@ -184,6 +185,7 @@ struct SolveGangs : GangView<kTile> {
     m.each_joint([](LinkJoint<double>& joint, JointKind kind, const Link<double>& /*a*/, const Link<double>& /*b*/) {
       joint.trespass = has_linear_coordinate(kind) ? 0 : joint.excess(kind);
     });
+    m.each_gear([](LinkJoint<double>& gear) { gear.trespass = gear.excess(gear.type); });
     close_gaps(m, widest_gap(m, kGapAtRest, false), false);
     go_back_if_open(m);
     pay(m, potential_energy(m) - height);

@@ -37,10 +37,12 @@ SCREE_ROUTINE void find_mobilities(const Linkage<D>& m) {
     };
     const D firm = lasts / (D(1.0) + (swing(a, joint.arms.a) + swing(b, joint.arms.b)) * m.scales->rigid.linear);
     joint.resistance = {joint.resistance.linear * firm, joint.resistance.angular * lasts};
-    for (int k = 0; has_rows(kind) && k < LinkJoint<D>::kRows; ++k) {
-      const bool drives = k == LinkJoint<D>::kDrive && has_drive(kind);
-      joint.rows[k].bound = drives ? select(joint.most_effort < D(kHuge), D(1.0), D(1.0) - lasts) : D(1.0);
-    }
+    joint.let_go();
+    if (has_drive(kind))
+      joint.rows[LinkJoint<D>::kDrive].bound = select(joint.most_effort < D(kHuge), D(1.0), D(1.0) - lasts);
+  });
+  m.each_gear([](LinkJoint<D>& gear) {
+    if (gear.type != JointKind::kGear) gear.let_go();
   });
   each_borrower(m, [](const Partner& /*partner*/, Link<D>& link, Index lane) {
     lane_of(link.added_mass, lane) = -kLeftOut * lane_of(link.mass, lane);

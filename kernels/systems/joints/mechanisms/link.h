@@ -23,6 +23,8 @@ struct Link {
   Wide3<D> twist;     // its load's angular impulse in a substep
   D linear_damping;   // these two are times the substep
   D angular_damping;
+  Spatial<D> drag;  // of a fluid along its principal axes: times its speed squared, and the substep
+  D viscosity[2];   // the same, times its speed and its spin
   Wide3<D> centre;  // these three are as the step began
   WideQuat<D> principal_axes;
   WideQuat<D> first_orientation;
@@ -52,6 +54,40 @@ struct Link {
   // The change of its velocity in a substep, with no joints and no contacts, if damping were explicit.
   [[nodiscard]] SCREE_INLINE Spatial<D> coasting() const {
     return {fall - velocity.linear * linear_damping, velocity.angular * -angular_damping};
+  }
+
+  [[nodiscard]] SCREE_INLINE bool is_in_fluid() const { return any_lane<D>(drag.linear.x + viscosity[0] > D(0.0)); }
+
+  // MuJoCo's model: the drag on a box that has this inertia. Both are times the substep.
+  SCREE_INLINE void set_fluid(D density, D own_viscosity) {
+    drag.linear.x = density;
+    viscosity[0] = own_viscosity;
+    if (!is_in_fluid()) return;
+    const auto side = [&](D own) {
+      return sqrt(max(moments.x + moments.y + moments.z - own - own, D(kTiny)) * inverse_mass * D(6.0));
+    };
+    const Wide3<D> box{side(moments.x), side(moments.y), side(moments.z)};
+    const Wide3<D> next{box.y, box.z, box.x};
+    const Wide3<D> last{box.z, box.x, box.y};
+    drag = {next * last * (density * D(0.5)),
+            box * (next * next * next * next + last * last * last * last) * (density * D(1.0 / 64))};
+    const D diameter = (box.x + box.y + box.z) * D(1.0 / 3);
+    viscosity[0] = own_viscosity * diameter * D(3.0 * kPi);
+    viscosity[1] = own_viscosity * diameter * diameter * diameter * D(kPi);
+  }
+
+  // Its impulse in a substep, which never turns the link back.
+  [[nodiscard]] SCREE_INLINE Spatial<D> fluid_impulse() const {
+    const auto against = [&](const Wide3<D>& motion, const Wide3<D>& quadratic, D linear, const Wide3<D>& mobility) {
+      const Wide3<D> own = stance.orientation.inverse().rotate(motion);
+      const auto along = [&](int axis) {
+        const D resistance = quadratic.along(axis) * abs(own.along(axis)) + linear;
+        return -own.along(axis) * resistance / max(resistance * mobility.along(axis), D(1.0));
+      };
+      return stance.orientation.rotate({along(0), along(1), along(2)});
+    };
+    return {against(velocity.linear, drag.linear, viscosity[0], {inverse_mass, inverse_mass, inverse_mass}),
+            against(velocity.angular, drag.angular, viscosity[1], inverse_moments)};
   }
 
   // Where free flight at this velocity takes it. `spin` gets the spin that it has there, along its own axes.

@@ -32,10 +32,12 @@ struct Lever {
 // A joint of a mechanism through a step. All the lanes have the same kind.
 template <class D>
 struct LinkJoint {
-  enum Row : int { kDrive, kLower, kUpper, kRows };  // a ball's swing takes the place of the drive
+  // A ball's swing takes the place of the drive. Only a joint with passive parts has the last two.
+  enum Row : int { kDrive, kLower, kUpper, kFriction, kPassive, kRows };
   enum Side : int { kA, kB, kLine };
 
   alignas(D) JointKind type;
+  int row_count;
   D holds;  // 1, or 0 if it is idle or has ended
   Wide3<D> anchors[2];
   Wide3<D> offset;
@@ -59,7 +61,7 @@ struct LinkJoint {
   // 1 for a fixed joint between links that has broken in this step. Their contact is not found until the next, so till
   // then it keeps them from closing.
   D cracked;
-  Rigidity<D> firmness;  // of a fixed joint: its share of what is rigid
+  Rigidity<D> firmness;  // of a fixed joint: its share of what is rigid. Of a gear: what is rigid for it.
   D length;
   D sway;  // a line's added mass, across itself
   D sway_kept;
@@ -72,6 +74,7 @@ struct LinkJoint {
   D stiffness;
   D target;
   D damping;
+  D least_effort;
   D most_effort;
   D holds_velocity;
   D reading;  // these are a record's
@@ -82,6 +85,16 @@ struct LinkJoint {
   D position;
   D speed;  // that a velocity motor aims at
   ClampedRow<D> rows[kRows];
+  D armature;
+  D friction;
+  D passive_stiffness;
+  D passive_damping;
+  D rest_position;
+  Wide3<D> lag;    // a ball's is along a's principal axes, and any other's is the x
+  Wide3<D> twist;  // of a ball, as a rotation vector
+  D ratios[4];     // of a gear
+
+  [[nodiscard]] SCREE_INLINE bool is_passive() const { return row_count == kRows; }
 
   [[nodiscard]] SCREE_INLINE JointPose<D> pose(const Stance<D>& a, const Stance<D>& b) const {
     return {{anchors[kA], frames[kA]}, {anchors[kB], frames[kB]}, offset, a, b};
@@ -114,6 +127,7 @@ struct LinkJoint {
     free = now.free(kind);
     driven = kind == JointKind::kLimitedBall ? now.swing() : free;
     position = track_position(kind, free.value, reading, turns, lead);
+    if (kind == JointKind::kLimitedBall && is_passive()) twist = now.rotation_vector();
     if (kind == JointKind::kHinge) resistance.angular = across(now.axis_b()) * (rigid.angular * holds);
     if (kind == JointKind::kSlider) {
       resistance.linear = across(free.direction) * (rigid.linear * holds);
@@ -155,11 +169,18 @@ struct LinkJoint {
     return dot(direction(row), has_linear_coordinate(kind) ? relative.linear : relative.angular);
   }
 
+  // Over all its rows but the first.
+  template <class Of>
+  [[nodiscard]] SCREE_INLINE D sum_along_free(Of of) const {
+    const D stops = of(kLower) + of(kUpper);
+    return is_passive() ? stops + (of(kFriction) + of(kPassive)) : stops;
+  }
+
   // With the rows' impulses, which impulse_of(row) gives.
   template <class ImpulseOf>
   [[nodiscard]] SCREE_INLINE Spatial<D> with_rows(JointKind kind, Spatial<D> held, ImpulseOf impulse_of) const {
     if (!has_rows(kind)) return held;
-    Wide3<D> sum = driven.direction * impulse_of(kDrive) + free.direction * (impulse_of(kLower) + impulse_of(kUpper));
+    Wide3<D> sum = driven.direction * impulse_of(kDrive) + free.direction * sum_along_free(impulse_of);
     if (has_linear_coordinate(kind)) return {held.linear + sum, held.angular};
     return {held.linear, held.angular + sum};
   }
@@ -179,13 +200,36 @@ struct LinkJoint {
     if (!has_drive(kind)) set(kDrive, -1, length - driven.value);
   }
 
-  SCREE_INLINE void set_drive(D own_resistance, D own_rest, D most) {
-    ClampedRow<D>& row = rows[kDrive];
+  SCREE_INLINE void set_row(int which, D own_resistance, D own_rest, D least, D most) {
+    ClampedRow<D>& row = rows[which];
     row.resistance = own_resistance;
     row.rest = own_rest;
+    row.least = least * holds;
     row.most = most * holds;
-    row.least = -row.most;
-    row.bound = select(abs(row.warm) < D(0.999) * row.most, D(0.0), sign(row.warm));
+    row.bound =
+        select(row.warm < D(0.999) * row.most, select(row.warm > D(0.999) * row.least, D(0.0), D(-1.0)), D(1.0));
+  }
+  SCREE_INLINE void clear_row(int which) { set_row(which, D(0.0), D(0.0), D(0.0), D(0.0)); }
+
+  // Keeps only what resists any blow in proportion to it.
+  SCREE_INLINE void let_go() {
+    for (int k = 0; k < row_count && k < kPassive; ++k) rows[k].bound = D(1.0);
+  }
+
+  SCREE_INLINE void keep_rows() {
+    for (int k = 0; k < row_count; ++k) rows[k].warm = clamp(rows[k].impulse, rows[k].least, rows[k].most);
+  }
+
+  // Takes the impulses at these rates, and returns the lanes in which a bound has changed.
+  template <class RateOf>
+  SCREE_INLINE Index revise_rows(RateOf rate_of, bool is_last) {
+    Index changed = 0;
+    for (int k = 0; k < row_count; ++k) {
+      const D rate = rate_of(k);
+      rows[k].impulse = rows[k].impulse_at(rate);
+      if (!is_last) changed |= Lanes<D>::bits(rows[k].revise(rate));
+    }
+    return changed;
   }
 };
 

@@ -66,7 +66,13 @@ SCREE_INLINE void load_link(const Linkage<D>& m, const WorldView& world, Index i
   link.angular_damping = h * if_dynamic([&](Index body) { return bodies.damping[body].angular; }, 0);
   const Index loaded = world.counters[kLoadedBodies] != 0 ? Index{kDynamicBody} : 0;
   Wide3<D> force = vector_if(loaded, [&](Index body) { return bodies.load[body].linear.xyz(); });
-  link.fall = (widen<D>(m.params.gravity) + force * link.inverse_mass) * (widen<D>(Vec3(1)) - link.locked.linear) * h;
+  const auto of_robot = [&](float RobotTraits::*field) {
+    return bodies.robot_traits.size() > 0 ? if_dynamic([&](Index body) { return bodies.robot_traits[body].*field; }, 0)
+                                          : D(0.0);
+  };
+  link.set_fluid(of_robot(&RobotTraits::density) * h, of_robot(&RobotTraits::viscosity) * h);
+  link.fall = (widen<D>(m.params.gravity) * (one - of_robot(&RobotTraits::lift)) + force * link.inverse_mass) *
+              (widen<D>(Vec3(1)) - link.locked.linear) * h;
   link.twist = vector_if(loaded, [&](Index body) { return bodies.load[body].angular.xyz(); }) * h;
 }
 
@@ -82,10 +88,12 @@ SCREE_INLINE void load_free_rows(LinkJoint<D>& joint, const JointSpec* const* sp
   };
   joint.lower = given(&JointSpec::lower);
   joint.upper = given(&JointSpec::upper);
-  joint.feed = given(&JointSpec::feed);
-  joint.stiffness = given(&JointSpec::stiffness);
+  const D gain = D(1.0) + kept(&JointRecord::extra_gain);
+  joint.feed = (given(&JointSpec::feed) + kept(&JointRecord::control)) * gain;
+  joint.stiffness = given(&JointSpec::stiffness) * gain;
   joint.target = given(&JointSpec::target);
-  joint.damping = given(&JointSpec::damping);
+  joint.damping = given(&JointSpec::damping) * (D(1.0) + kept(&JointRecord::extra_damping));
+  joint.least_effort = given(&JointSpec::least_effort);
   joint.most_effort = given(&JointSpec::most_effort);
   joint.holds_velocity = Lanes<D>::collect([&](Index lane) { return specs[lane]->holds_velocity != 0 ? 1.0 : 0.0; });
   joint.keeps_pace = Lanes<D>::collect([&](Index lane) { return records[lane]->keeps_pace != 0 ? 1.0 : 0.0; });
@@ -93,6 +101,39 @@ SCREE_INLINE void load_free_rows(LinkJoint<D>& joint, const JointSpec* const* sp
   joint.rows[Joint::kDrive].warm = kept(&JointRecord::drive);
   joint.rows[Joint::kLower].warm = max(kept(&JointRecord::limit), D(0.0));
   joint.rows[Joint::kUpper].warm = min(kept(&JointRecord::limit), D(0.0));
+  if (!any_lane<D>(Lanes<D>::collect([&](Index lane) { return specs[lane]->is_passive != 0 ? 1.0 : 0.0; }) > D(0.0)))
+    return;
+  joint.row_count = Joint::kRows;
+  joint.armature = given(&JointSpec::armature);
+  joint.friction = given(&JointSpec::friction);
+  joint.passive_stiffness = given(&JointSpec::passive_stiffness);
+  joint.passive_damping = given(&JointSpec::passive_damping);
+  joint.rest_position = given(&JointSpec::rest_position);
+  joint.lag = collect3<D>([&](Index lane) { return records[lane]->lag; });
+  joint.rows[Joint::kFriction].warm = kept(&JointRecord::friction);
+  joint.rows[Joint::kPassive].warm = D(0.0);
+  joint.mobility = joint.mobility / (D(1.0) + joint.mobility * joint.armature);
+}
+
+// After its joints. Its `length` is the metres that a unit of its coordinate stands for.
+template <class D>
+SCREE_INLINE void load_gear(const Linkage<D>& m, LinkJoint<D>& gear, const JointSpec* const* specs,
+                            const JointRecord* const* records) {
+  WideQuat<D> ratios = collect4<D>([&](Index lane) { return specs[lane]->frame_a; });
+  SCREE_UNROLL
+  for (int k = 0; k < 4; ++k) gear.ratios[k] = k < 3 ? ratios.v.along(k) : ratios.w;
+  D units(kTiny);
+  gear.width = D(kHuge);
+  gear.mobility = D(0.0);
+  m.each_term(gear, [&](const LinkJoint<D>& joint, const Link<D>& /*a*/, const Link<D>& /*b*/, D ratio) {
+    units = units + (has_linear_coordinate(joint.type) ? abs(ratio) : abs(ratio) / joint.width);
+    gear.width = min(joint.width, gear.width);
+    gear.mobility = gear.mobility + ratio * ratio * joint.mobility;
+  });
+  gear.holds = select(units > D(kTiny), gear.holds, D(0.0));
+  gear.length = D(1.0) / units;
+  gear.lead = gear.trespass = D(0.0);
+  load_free_rows(gear, specs, records);
 }
 
 // record_of(joint, lane) gives the record of one that acts, or else null.
@@ -109,6 +150,8 @@ SCREE_INLINE void load_joint(const Linkage<D>& m, Index index, RecordOf record_o
     records[lane] = acting != nullptr ? acting : m.tables.records.readable(m.joint_id(index, lane), 1);
     lane_of(joint.holds, lane) = acting != nullptr ? 1 : 0;
   }
+  joint.row_count = has_rows(kind) ? Joint::kFriction : 0;
+  if (is_gear(kind)) return load_gear(m, joint, specs, records);
   const auto weakness = [&](float JointSpec::*strength) {
     const D most = Lanes<D>::collect([&](Index lane) { return specs[lane]->*strength; });
     return select(most < D(kHuge), D(1.0) / max(most * most, D(kTiny)), D(0.0));
@@ -150,7 +193,7 @@ SCREE_INLINE void load_joint(const Linkage<D>& m, Index index, RecordOf record_o
   if (kind != JointKind::kFixed) return;
   joint.cracked = joint.lower = joint.upper = joint.trespass = D(0.0);
   joint.firmness = {D(1.0), D(1.0)};
-  for (ClampedRow<D>& row : joint.rows) row.warm = D(0.0);
+  for (int k = 0; k < joint.row_count; ++k) joint.rows[k].warm = D(0.0);
 }
 
 // What is rigid must be so against the inertia of the whole, as far as doubles can tell that from a link's own.
@@ -173,6 +216,9 @@ SCREE_INLINE void set_scales(const Linkage<D>& m, const LinkIndex& links) {
     if (m.moves(a)) local = max(dot(joint.anchors[0], joint.anchors[0]), local);
     if (m.moves(b)) local = max(dot(joint.anchors[1], joint.anchors[1]), local);
   });
+  m.each_joint([&](const LinkJoint<D>& joint, JointKind kind, const Link<D>& /*a*/, const Link<D>& /*b*/) {
+    if (joint.is_passive()) mass = mass + (has_linear_coordinate(kind) ? joint.armature : joint.armature / local);
+  });
   m.each_contact([&](const LinkContact& contact, const Link<D>& /*link*/, Index lane) {
     const Partner& partner = contact.partner;
     double& own = lane_of(mass, lane);
@@ -186,6 +232,13 @@ SCREE_INLINE void set_scales(const Linkage<D>& m, const LinkIndex& links) {
   scales.rigid = {linear, angular};
   scales.give = {D(1.0) / linear, D(1.0) / angular};
   scales.rounding = length_of(first) * D(kRounding);
+  m.each_gear([&](LinkJoint<D>& gear) {
+    D give(kTiny);
+    m.each_term(gear, [&](const LinkJoint<D>& joint, const Link<D>& /*a*/, const Link<D>& /*b*/, D ratio) {
+      give = give + ratio * ratio * scales.give.along(joint.type);
+    });
+    gear.firmness = {D(1.0) / give, D(1.0) / give};
+  });
 }
 
 // In a loop, as in a cluster. It uses the links' impulses for their highest thresholds.
@@ -228,21 +281,27 @@ SCREE_ROUTINE void load(const Linkage<D>& m, const WorldView& world, RecordOf re
 }
 
 template <class D>
-SCREE_INLINE void update_record(LinkJoint<D>& joint, JointKind kind, Index lane, JointRecord& record) {
+SCREE_INLINE void update_record(LinkJoint<D>& joint, JointKind kind, bool is_passive, Index lane, JointRecord& record) {
   using Joint = LinkJoint<D>;
   const auto number = [&](D& value) { return rounded(lane_of(value, lane)); };
   const auto vector = [&](const Wide3<D>& value) { return narrow(rounded(one_lane(value, lane))); };
-  if (lane_of(joint.holds, lane) == 0) record.condition = kBroken;
-  record.push = vector(joint.warm.linear);
-  record.twist = vector(joint.warm.angular);
-  record.force = vector(joint.load.linear);
-  record.torque = vector(joint.load.angular);
   record.effort = 0;
   record.keeps_pace = 0;
+  if (!is_gear(kind)) {
+    if (lane_of(joint.holds, lane) == 0) record.condition = kBroken;
+    record.push = vector(joint.warm.linear);
+    record.twist = vector(joint.warm.angular);
+    record.force = vector(joint.load.linear);
+    record.torque = vector(joint.load.angular);
+  }
   if (!has_free_rows(kind)) return;
   record.drive = number(joint.rows[Joint::kDrive].warm);
   record.limit = number(joint.rows[Joint::kLower].warm) + number(joint.rows[Joint::kUpper].warm);
   record.effort = number(joint.effort);
+  // Its own parts decide, and not those of the other lanes.
+  record.friction = is_passive ? number(joint.rows[Joint::kFriction].warm) : 0;
+  record.lag = is_passive ? vector(joint.lag) : Vec3(0);
+  if (is_gear(kind)) return;
   record.position = number(joint.reading);
   record.turns = number(joint.turns);
   record.keeps_pace = lane_of(joint.keeps_pace, lane) > 0 ? 1 : 0;

@@ -78,9 +78,9 @@ SCREE_INLINE void assemble_joint(const Linkage<D>& m, Index index, Unknowns unkn
   Resistance<D> resistance = joint.resistance;
   Spatial<D> impulse = joint.with_rows(kind, joint.rest, [&](int row) { return joint.rows[row].impulse_at(D(0.0)); });
   if (has_rows(kind)) {
-    Symmetric3<D> rows = outer(joint.driven.direction) * joint.rows[Joint::kDrive].live_resistance() +
-                         outer(joint.free.direction) * (joint.rows[Joint::kLower].live_resistance() +
-                                                        joint.rows[Joint::kUpper].live_resistance());
+    Symmetric3<D> rows =
+        outer(joint.driven.direction) * joint.rows[Joint::kDrive].live_resistance() +
+        outer(joint.free.direction) * joint.sum_along_free([&](int row) { return joint.rows[row].live_resistance(); });
     if (has_linear_coordinate(kind)) resistance.linear = resistance.linear + rows;
     if (!has_linear_coordinate(kind)) resistance.angular = resistance.angular + rows;
   }
@@ -96,6 +96,34 @@ SCREE_INLINE void assemble_joint(const Linkage<D>& m, Index index, Unknowns unkn
   assemble_terms(m, index, resistance, impulse, unknowns);
 }
 
+// It couples every two of its joints' links.
+template <class D>
+SCREE_ROUTINE void assemble_gear(const Linkage<D>& m, const LinkJoint<D>& gear) {
+  D resistance(0.0);
+  D impulse(0.0);
+  for (int k = 0; k < gear.row_count; ++k) {
+    resistance = resistance + gear.rows[k].live_resistance();
+    impulse = impulse + gear.rows[k].impulse_at(D(0.0));
+  }
+  m.apply(gear, impulse);
+  m.each_geared(gear, [&](Link<D>& later, const Spatial<D>& on_later) {
+    m.each_geared(gear, [&](const Link<D>& earlier, const Spatial<D>& on_earlier) {
+      if (&earlier > &later) return;
+      Block<D>& block = &earlier == &later ? later.diagonal
+                                           : m.matrix().block_at(static_cast<Index>(&later - m.links),
+                                                                 static_cast<Index>(&earlier - m.links));
+      SCREE_UNROLL
+      for (int i = 0; i < 6; ++i) {
+        SCREE_UNROLL
+        for (int j = 0; j < 6; ++j) {
+          if (j <= i || &earlier != &later)
+            block.at[i][j] = block.at[i][j] + on_later.along(i) * resistance * on_earlier.along(j);
+        }
+      }
+    });
+  });
+}
+
 template <class D>
 SCREE_ROUTINE void assemble(const Linkage<D>& m, Unknowns unknowns) {
   m.each_link([](Link<D>& link) { begin_assembly(link); });
@@ -106,7 +134,8 @@ SCREE_ROUTINE void assemble(const Linkage<D>& m, Unknowns unknowns) {
       for (D& value : row) value = D(0.0);
     }
   }
-  for (Index j = 0; j < m.plan.joints; ++j) assemble_joint(m, j, unknowns);
+  for (Index j = 0; j < m.plan.joints - m.plan.gears; ++j) assemble_joint(m, j, unknowns);
+  m.each_gear([&](const LinkJoint<D>& gear) { assemble_gear(m, gear); });
   m.each_contact([&](LinkContact& contact, Link<D>& link, Index lane) {
     Block<double> resistance;
     Spatial<double> impulse;
@@ -171,12 +200,12 @@ SCREE_ROUTINE Index revise(const Linkage<D>& m, Unknowns unknowns, Index round, 
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
     Spatial<D> change = joint.arms.relative(a.unknown, b.unknown);
     joint.impulse = joint.rest - joint.resist(kind, change);
-    for (int k = 0; has_rows(kind) && k < LinkJoint<D>::kRows; ++k) {
-      const D rate = joint.rate(kind, k, change);
-      joint.rows[k].impulse = joint.rows[k].impulse_at(rate);
-      if (!last) changed |= Lanes<D>::bits(joint.rows[k].revise(rate));
-    }
+    changed |= joint.revise_rows([&](int row) { return joint.rate(kind, row, change); }, last);
     if (moving && !last) changed |= Lanes<D>::bits(curb_levers(m, joint, kind, a, b));
+  });
+  m.each_gear([&](LinkJoint<D>& gear) {
+    const D rate = m.rate_of(gear, &Link<D>::unknown);
+    changed |= gear.revise_rows([&](int /*row*/) { return rate; }, last);
   });
   m.each_contact([&](LinkContact& contact, Link<D>& link, Index lane) {
     constexpr double kSlip = 1e-4;  // m/s: an error of friction that would change the link's speed by less is left

@@ -18,6 +18,10 @@ SCREE_ROUTINE D widest_gap(const Linkage<D>& m, double widths, bool only_new) {
     const D gap = joint.size_of(kind, only_new ? joint.error - joint.inherited * joint.holds : joint.error);
     widest = max(select(gap > joint.width * D(widths) + m.scales->rounding, gap, D(0.0)), widest);
   });
+  m.each_gear([&](const LinkJoint<D>& gear) {
+    const D gap = (gear.excess(gear.type) - gear.trespass) * gear.length;
+    widest = max(select(gap > gear.width * D(widths) + m.scales->rounding, gap, D(0.0)), widest);
+  });
   return widest;
 }
 
@@ -26,6 +30,10 @@ SCREE_ROUTINE D widest_gap(const Linkage<D>& m, double widths, bool only_new) {
 template <class D>
 SCREE_ROUTINE void aim_projection(const Linkage<D>& m, D gap, bool first) {
   constexpr double kOverlapResistance = 30;  // so far below a joint's that a jam does not open one
+  const auto keep_within_limits = [](LinkJoint<D>& joint, const Rigidity<D>& rigid) {
+    for (int k = 0; k < joint.row_count; ++k) joint.clear_row(k);
+    joint.set_stops(joint.type, rigid, D(0.0), [&](int, double, D room) { return room + joint.trespass; });
+  };
   clear_terms(m);
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& /*a*/, const Link<D>& /*b*/) {
     joint.rest = joint.resist(kind, joint.error * D(-1.0));
@@ -33,10 +41,9 @@ SCREE_ROUTINE void aim_projection(const Linkage<D>& m, D gap, bool first) {
         max(first ? D(0.0) : length_of(joint.whole_impulse(kind).linear), m.scales->mass * gap) * joint.holds;
     for (int side = 0; side < (is_line(kind) ? 3 : 2); ++side)
       joint.levers[side].drag = pull / max(joint.levers[side].length, gap + D(kTiny));
-    if (!has_rows(kind)) return;
-    joint.set_drive(D(0.0), D(0.0), D(0.0));
-    joint.set_stops(kind, m.scales->rigid, D(0.0), [&](int, double, D room) { return room + joint.trespass; });
+    if (has_rows(kind)) keep_within_limits(joint, m.scales->rigid);
   });
+  m.each_gear([&](LinkJoint<D>& gear) { keep_within_limits(gear, gear.firmness); });
   m.each_contact([&](LinkContact& contact, Link<D>& link, Index lane) {
     const Spatial<double> drift = Linkage<D>::drift_of(link, lane);
     for (Index j = 0; j < contact.count; ++j) {
@@ -85,9 +92,7 @@ SCREE_INLINE D potential_energy(const Linkage<D>& m) {
 template <class D>
 SCREE_INLINE void pay(const Linkage<D>& m, D energy) {
   if (!any_lane<D>(energy > D(0.0))) return;
-  D kinetic(kTiny);
-  m.each_link([&](const Link<D>& link) { kinetic = kinetic + link.energy_of(link.velocity); });
-  const D kept = sqrt(clamp(D(1.0) - energy / kinetic, D(0.0), D(1.0)));
+  const D kept = sqrt(clamp(D(1.0) - energy / m.energy_of(&Link<D>::velocity), D(0.0), D(1.0)));
   m.each_link([&](Link<D>& link) { link.velocity = link.velocity * kept; });
 }
 
@@ -129,6 +134,7 @@ SCREE_ROUTINE void recover(const Linkage<D>& m) {
     joint.inherited = joint.error;
     if (has_rows(kind)) joint.trespass = max(joint.excess(kind) - D(most), D(0.0));
   });
+  m.each_gear([&](LinkJoint<D>& gear) { gear.trespass = max(gear.excess(gear.type) - D(most), D(0.0)); });
   D gap = widest_gap(m, kGapAtRest, false);
   m.each_contact([&](LinkContact& contact, Link<D>& link, Index lane) {
     const double least = kGapAtRest * lane_of(link.width, lane) + lane_of(m.scales->rounding, lane);

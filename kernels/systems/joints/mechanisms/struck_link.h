@@ -13,13 +13,14 @@ template <class D>
 SCREE_INLINE bool answers_linearly(const Linkage<D>& m, Index body, Index lane, bool has_others) {
   constexpr double kAtStop = 2e-3;  // rad or widths
   constexpr double kAcross = 0.35;  // the cosine between a taut rope and a blow that it leaves alone
-  bool is_linear = true;
+  bool is_linear = m.plan.gears == 0;
   m.each_joint([&](const LinkJoint<D>& joint, JointKind kind, const Link<D>& /*a*/, const Link<D>& /*b*/) {
     const auto own = [&](D value) { return lane_of(value, lane); };
     if (own(joint.holds) == 0) return;
     if (own(joint.weakness_to_force + joint.weakness_to_torque) > 0 || kind == JointKind::kLimitedBall)
       is_linear = false;
     if (!has_drive(kind)) return;
+    if (joint.is_passive() && own(joint.friction) > 0) is_linear = false;
     if (own(joint.holds_velocity + joint.stiffness) > 0) is_linear = false;
     const double room = own(min(joint.position - joint.lower, joint.upper - joint.position));
     if (room > kAtStop * (has_linear_coordinate(kind) ? own(joint.width) : 1)) return;
@@ -37,9 +38,7 @@ SCREE_INLINE bool answers_linearly(const Linkage<D>& m, Index body, Index lane, 
 template <class D>
 SCREE_ROUTINE void find_answers(const Linkage<D>& m) {
   aim_joints(m, Interval::kImpact);
-  m.each_joint([](LinkJoint<D>& joint, JointKind kind, const Link<D>& /*a*/, const Link<D>& /*b*/) {
-    for (int k = 0; has_rows(kind) && k < LinkJoint<D>::kRows; ++k) joint.rows[k].bound = D(1.0);
-  });
+  for (Index j = 0; j < m.plan.joints; ++j) m.joints[j].let_go();
   Linkage<D> bare = m;
   bare.has_contacts = false;
   assemble(bare, Unknowns::kVelocities);

@@ -12,7 +12,7 @@ template <class D>
 SCREE_INLINE void aim_rows_at_arcs(LinkJoint<D>& joint, JointKind kind, const JointPose<D>& trial,
                                    const Spatial<D>& velocity, D per_h) {
   const D free = trial.free(kind).value - joint.free.value;
-  for (int k = 0; k < LinkJoint<D>::kRows; ++k) {
+  for (int k = 0; k < joint.row_count; ++k) {
     const bool swings = kind == JointKind::kLimitedBall && k == LinkJoint<D>::kDrive;
     const D moved = swings ? trial.swing().value - joint.driven.value : free;
     const D missed = moved * per_h - joint.rate(kind, k, velocity);
@@ -56,7 +56,7 @@ SCREE_ROUTINE D correct_for_arcs(const Linkage<D>& m, MaskOf<D> lanes, bool firs
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, Link<D>& a, Link<D>& b) {
     JointPose<D> trial = joint.pose(a.trial, b.trial);
     joint.rest = joint.resist(kind, (joint.inherited - joint.error_in(kind, trial)) * per_h);
-    for (int k = 0; has_rows(kind) && k < LinkJoint<D>::kRows; ++k) joint.rows[k].rest = D(0.0);
+    for (int k = 0; k < joint.row_count; ++k) joint.rows[k].rest = D(0.0);
     if (first && has_free_rows(kind) && kind != JointKind::kHinge)
       aim_rows_at_arcs(joint, kind, trial, joint.arms.relative(a.velocity + a.change, b.velocity + b.change), per_h);
     m.apply(joint, joint.with_rows(kind, joint.rest, [&](int row) { return joint.rows[row].rest; }), a, b);
@@ -66,10 +66,15 @@ SCREE_ROUTINE D correct_for_arcs(const Linkage<D>& m, MaskOf<D> lanes, bool firs
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
     Spatial<D> change = joint.arms.relative(a.unknown, b.unknown);
     joint.impulse = joint.impulse + (joint.rest - joint.resist(kind, change)) * share;
-    for (int k = 0; has_rows(kind) && k < LinkJoint<D>::kRows; ++k) {
+    for (int k = 0; k < joint.row_count; ++k) {
       ClampedRow<D>& row = joint.rows[k];
       row.impulse = row.impulse + (row.rest - row.live_resistance() * joint.rate(kind, k, change)) * share;
     }
+  });
+  m.each_gear([&](LinkJoint<D>& gear) {
+    const D rate = m.rate_of(gear, &Link<D>::unknown) * share;
+    for (int k = 0; k < gear.row_count; ++k)
+      gear.rows[k].impulse = gear.rows[k].impulse - gear.rows[k].live_resistance() * rate;
   });
   m.each_link([&](Link<D>& link) { link.change = link.change + link.unknown * share; });
   return share;
@@ -93,23 +98,32 @@ SCREE_INLINE void follow_arcs(const Linkage<D>& m) {
 // leaves the least impulses that have the same effect.
 template <class D>
 SCREE_ROUTINE void drop_self_stress(const Linkage<D>& m) {
-  const auto is_rigid = [&](const ClampedRow<D>& row, JointKind kind) {
-    return row.live_resistance() > D(0.5) * m.scales->rigid.along(kind);
+  const auto is_rigid = [&](const LinkJoint<D>& joint, int row) {
+    return joint.rows[row].live_resistance() >
+           D(0.5) * (is_gear(joint.type) ? joint.firmness : m.scales->rigid).along(joint.type);
+  };
+  const auto of_row = [&](const LinkJoint<D>& joint, int row) {
+    return select(is_rigid(joint, row), joint.rows[row].impulse, D(0.0));
+  };
+  const auto strain_rows = [&](LinkJoint<D>& joint, auto rate_of) {
+    for (int k = 0; k < joint.row_count; ++k)
+      joint.rows[k].impulse = select(is_rigid(joint, k), joint.rows[k].resistance * rate_of(k), joint.rows[k].impulse);
   };
   m.each_link([](Link<D>& link) { link.unknown = Spatial<D>::zero(); });
   m.each_joint([&](const LinkJoint<D>& joint, JointKind kind, Link<D>& a, Link<D>& b) {
-    const auto of_row = [&](int k) { return select(is_rigid(joint.rows[k], kind), joint.rows[k].impulse, D(0.0)); };
-    m.apply(joint, joint.with_rows(kind, joint.impulse, of_row), a, b);
+    m.apply(joint, joint.with_rows(kind, joint.impulse, [&](int row) { return of_row(joint, row); }), a, b);
+  });
+  m.each_gear([&](const LinkJoint<D>& gear) {
+    for (int k = 0; k < gear.row_count; ++k) m.apply(gear, of_row(gear, k));
   });
   substitute(m.matrix());
   m.each_joint([&](LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
     Spatial<D> strain = joint.arms.relative(a.unknown, b.unknown);
     joint.impulse = joint.resist(kind, strain);
-    for (int k = 0; has_rows(kind) && k < LinkJoint<D>::kRows; ++k) {
-      ClampedRow<D>& row = joint.rows[k];
-      row.impulse = select(is_rigid(row, kind), row.resistance * joint.rate(kind, k, strain), row.impulse);
-    }
+    strain_rows(joint, [&](int row) { return joint.rate(kind, row, strain); });
   });
+  m.each_gear(
+      [&](LinkJoint<D>& gear) { strain_rows(gear, [&](int /*row*/) { return m.rate_of(gear, &Link<D>::unknown); }); });
 }
 
 // Returns whether any broke.
@@ -145,6 +159,8 @@ SCREE_INLINE void tally(const Linkage<D>& m, D share) {
     joint.load = joint.load + joint.whole_impulse(kind) * (per_step * joint.holds);
     if (has_drive(kind)) joint.effort = joint.effort + joint.rows[LinkJoint<D>::kDrive].impulse * per_step;
   });
+  m.each_gear(
+      [&](LinkJoint<D>& gear) { gear.effort = gear.effort + gear.rows[LinkJoint<D>::kDrive].impulse * per_step; });
   m.each_contact([&](LinkContact& contact, const Link<D>& /*link*/, Index lane) {
     for (Index j = 0; j < contact.count; ++j) {
       LinkContact::Point& point = contact.points[j];
@@ -163,14 +179,14 @@ SCREE_ROUTINE void keep_impulses(const Linkage<D>& m) {
   m.each_joint([&](Joint& joint, JointKind kind, const Link<D>& /*a*/, const Link<D>& /*b*/) {
     joint.warm = joint.impulse;
     joint.inherited = joint.inherited * D(kInheritedKept);
-    if (!has_rows(kind)) return;
-    for (ClampedRow<D>& row : joint.rows) row.warm = clamp(row.impulse, row.least, row.most);
+    joint.keep_rows();
     if (!has_drive(kind)) return;
     const MaskOf<D> grips = both(joint.rows[Joint::kDrive].bound == D(0.0),
                                  abs(joint.rows[Joint::kLower].bound * joint.rows[Joint::kUpper].bound) > D(0.0));
     joint.lead = joint.lead * joint.keeps_pace - joint.holds_velocity * joint.speed * D(m.params.substep);
     joint.keeps_pace = select(grips, joint.holds_velocity, D(0.0));
   });
+  m.each_gear([](Joint& gear) { gear.keep_rows(); });
   m.each_contact([&](LinkContact& contact, const Link<D>& link, Index lane) {
     const Spatial<double> before = one_lane(link.velocity, lane);
     const Spatial<double> after = before + one_lane(link.change, lane);
@@ -192,7 +208,7 @@ template <class D>
 SCREE_ROUTINE D energy_from_nowhere(const Linkage<D>& m) {
   D work(0.0);
   m.each_joint([&](const LinkJoint<D>& joint, JointKind kind, const Link<D>& a, const Link<D>& b) {
-    for (int k = has_drive(kind) ? 1 : 0; has_rows(kind) && k < LinkJoint<D>::kRows; ++k) {
+    for (int k = has_drive(kind) ? 1 : 0; k < joint.row_count && k < LinkJoint<D>::kPassive; ++k) {
       Spatial<D> velocity = joint.arms.relative(a.velocity + a.change, b.velocity + b.change);
       work = work + joint.rows[k].impulse * joint.rate(kind, k, velocity);
     }
@@ -237,6 +253,9 @@ SCREE_ROUTINE void substep(Linkage<D>& m) {
   const D gain = energy_from_nowhere(m);
   m.each_link([](Link<D>& link) { link.velocity = link.velocity + link.change; });
   pay(m, gain);
+  for (Index j = 0; j < m.plan.joints; ++j) {
+    if (m.joints[j].is_passive()) m.joints[j].lag = m.armature_rate(j, &Link<D>::velocity);
+  }
   for (Index i = 0; i < m.plan.members; ++i) m.links[i].advance(D(m.params.substep));
   m.each_contact([&](LinkContact& contact, const Link<D>& link, Index lane) {
     Partner& partner = contact.partner;
@@ -246,6 +265,9 @@ SCREE_ROUTINE void substep(Linkage<D>& m) {
   });
   ++m.substeps;
   linearise(m);
+  for (Index j = 0; j < m.plan.joints; ++j) {
+    if (m.joints[j].is_passive()) m.joints[j].lag = m.joints[j].lag - m.armature_rate(j, &Link<D>::velocity);
+  }
   close_gaps(m, widest_gap(m, kGapInMotion, true), true);
 }
 
@@ -270,8 +292,7 @@ SCREE_ROUTINE void bounce(const Linkage<D>& m) {
   solve(m, Unknowns::kVelocities);
   // A share s of the change adds s·linear + s²·square.
   D linear(0.0);
-  D square(kTiny);
-  m.each_link([&](const Link<D>& link) { square = square + link.energy_of(link.unknown); });
+  D square = m.energy_of(&Link<D>::unknown);
   m.each_contact([&](const LinkContact& contact, const Link<D>& link, Index lane) {
     lane_of(square, lane) += contact.partner.energy_of(contact.partner.change);
     for (Index j = 0; j < contact.count; ++j)
