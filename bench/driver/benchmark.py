@@ -54,7 +54,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--bodies", type=counts, metavar="N,...", help="the sizes, in place of each mode's own")
     add("--listed-bodies", type=count, default=100_000, metavar="N", help="the size of startup's listed scenes")
     add("--steps", type=count, metavar="N", help="in place of each mode's own")
-    add("--substeps", type=count, metavar="N", help="scree's in the chains mode, in place of its default")
+    add("--substeps", type=count, metavar="N", help="scree's in chains and robots, in place of its default")
     add("--rays", type=count, default=1_000_000, metavar="N", help="in each set of the rays mode")
     add("--threads", type=count, default=2, metavar="N", help="for both engines; 2 by default")
     add("--repeats", type=count, default=1, metavar="N", help="keep the quickest of N runs")
@@ -96,6 +96,7 @@ def main() -> None:
     options = parse_arguments()
     plan = Plan(
         scree=Engine("scree", options.scree, ("--backend", options.backend)),
+        backend=options.backend,
         jolt=Engine("Jolt 5.5", options.jolt) if options.jolt and not options.no_jolt else None,
         ray_bench=Engine("scree", options.ray_bench, (options.backend,)) if options.ray_bench else None,
         rays=options.rays,

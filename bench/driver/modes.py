@@ -18,6 +18,7 @@ class Plan:
     """The options as given. What is None takes each mode's own default."""
 
     scree: Engine
+    backend: str
     jolt: Engine | None
     ray_bench: Engine | None
     rays: int
@@ -182,4 +183,15 @@ def rays(plan: Plan) -> Iterator[Json]:
             }
 
 
-MODES = {mode.__name__: mode for mode in (piles, scaling, chains, growth, memory, threads, startup, outputs, rays)}
+def robots(plan: Plan) -> Iterator[Json]:
+    import training  # the other modes need neither MuJoCo nor the Python package
+
+    options = {"backend": plan.backend, "threads": plan.threads}
+    for case in training.CASES:
+        for worlds in plan.bodies or (256, 4096):
+            yield training.race(case, worlds, plan.steps or 60, plan.substeps, options, plan.repeats)
+
+
+MODES = {
+    mode.__name__: mode for mode in (piles, scaling, chains, growth, memory, threads, startup, outputs, rays, robots)
+}

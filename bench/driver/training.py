@@ -6,14 +6,14 @@ from pathlib import Path
 
 import mujoco
 import numpy as np
+import scree
 from mujoco.rollout import Rollout
 from numpy.typing import NDArray
 from workloads import Json
 
-import scree
-
 FOLDER = Path(__file__).resolve().parents[2] / "examples/robots"
-NAMES = ("cart_pole", "arm", "ant")
+# A robot's file, and the share of their ranges that its controls cover.
+CASES = {"cart-pole": ("cart_pole", 0.5), "arm": ("arm", 0.1), "arm, thrown about": ("arm", 0.5), "ant": ("ant", 0.5)}
 RATE = 60  # controls a second
 JUDGED_WORLDS, JUDGED_STEPS, FINE_SUBSTEPS = 32, 18, 200
 WORLDS_A_ROLLOUT = 256  # it keeps the state of every substep
@@ -26,9 +26,10 @@ def model_of(name: str, substeps: int) -> mujoco.MjModel:
     return model
 
 
-def controls_for(model: mujoco.MjModel, worlds: int, steps: int) -> Array:
-    """Within the middle half of their ranges, by step and by world. Each is held for six steps."""
-    least, most = model.actuator_ctrlrange.T / 2
+def controls_for(name: str, share: float, worlds: int, steps: int) -> Array:
+    """By step and by world. Each is held for six steps."""
+    model = model_of(name, 1)
+    least, most = model.actuator_ctrlrange.T * share
     return np.random.default_rng(1).uniform(least, most, (steps // 6 + 1, worlds, model.nu)).repeat(6, axis=0)[:steps]
 
 
@@ -67,21 +68,22 @@ def in_scree(name: str, substeps: int | None, controls: Array, options: Json) ->
     return seconds, positions[:, columns].astype(np.float64), worlds.info(0).substeps
 
 
-def race(name: str, worlds: int, steps: int, substeps: int | None, options: Json, repeats: int) -> Json:
+def race(case: str, worlds: int, steps: int, substeps: int | None, options: Json, repeats: int) -> Json:
+    name, share = CASES[case]
     threads = options["threads"]
-    judged = controls_for(model_of(name, 1), JUDGED_WORLDS, JUDGED_STEPS)
+    judged = controls_for(name, share, JUDGED_WORLDS, JUDGED_STEPS)
     _, ours, used = in_scree(name, substeps, judged, options)
     our_error = np.abs(ours - in_scree(name, FINE_SUBSTEPS, judged, options)[1]).mean()
     theirs = in_mujoco(name, used, judged, threads)[1]
     fine = in_mujoco(name, FINE_SUBSTEPS, judged, threads)[1]
-    controls = controls_for(model_of(name, 1), worlds, steps)
+    controls = controls_for(name, share, worlds, steps)
     pairs = [
         (in_scree(name, substeps, controls, options)[0], in_mujoco(name, used, controls, threads)[0])
         for _ in range(repeats)
     ]
     ratios = [peer / own for own, peer in pairs]
     return {
-        "robot": name,
+        "robot": case,
         "worlds": worlds,
         "substeps": used,
         "steps_per_second": worlds * steps / statistics.median(own for own, _ in pairs),

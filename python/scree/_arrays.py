@@ -4,7 +4,7 @@ import math
 import os
 import reprlib
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,9 @@ Table = dict[str, Any]
 
 def as_array(name: str, value: object) -> NDArray[Any]:
     try:
-        return np.asarray(value)
-    except (TypeError, ValueError, RuntimeError) as error:
+        only_dlpack = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
+        return np.from_dlpack(cast(Any, value)) if only_dlpack else np.asarray(value)
+    except (TypeError, ValueError, RuntimeError, BufferError) as error:
         raise InputError(f"{name}: it cannot be read as an array on the host: {error}") from None
 
 

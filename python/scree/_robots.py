@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, get_args, overload
 
@@ -116,7 +116,8 @@ class Robot:
             return (*self._rows, len(self.actuators))
         return (*self._rows, len(self.links), *LINK_WIDTHS.get(field, ()))
 
-    def _in_place(self, name: str, array: Any, shape: tuple[int, ...], dtype: str) -> object:
+    def _in_place(self, name: str, given: object, shape: tuple[int, ...], dtype: str) -> object:
+        array: Any = given
         if not hasattr(array, "__dlpack__") or tuple(array.shape) != shape or not str(array.dtype).endswith(dtype):
             found = f"{tuple(array.shape)} of {array.dtype}" if hasattr(array, "__dlpack__") else describe(array)
             raise InputError(f"{name}: expected an array of the shape {shape} and of {dtype}, not {found}")
@@ -143,7 +144,7 @@ class Robot:
     def _mask(self, mask: Values | None) -> object:
         return None if mask is None else self._given("mask", mask, self._rows, "bool")
 
-    def _call(self, call: Any, *arguments: object) -> None:
+    def _call(self, call: Callable[..., None], *arguments: object) -> None:
         try:
             call(self._index, *arguments)
         except TypeError:
@@ -169,7 +170,7 @@ class Robot:
     def reset(
         self, positions: Values | None = None, velocities: Values | None = None, mask: Values | None = None
     ) -> None:
-        """Begins an episode, by default from `start`. It also forgets the controls and the contacts. The scales stay."""
+        """Begins an episode, by default from `start`. It forgets the controls and the contacts. The scales stay."""
         q = self._given("positions", self.start.positions if positions is None else positions, self.shape("positions"))
         v = self._given(
             "velocities", self.start.velocities if velocities is None else velocities, self.shape("velocities")

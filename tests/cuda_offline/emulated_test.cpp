@@ -13,6 +13,7 @@
 #include "tests/cuda_offline/small_scenes.h"
 #include "tests/cuda_offline/switched.h"
 #include "tests/io/checkpoint/relay.h"
+#include "tests/physics/robot_workout.h"
 #include "tests/physics/worlds_workout.h"
 #include "tests/support/piles.h"
 
@@ -60,12 +61,30 @@ void copy_from_card(void* to, const void* from, std::size_t bytes) {
   EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
 }
 
+TEST(Emulated, ARobotReadsAndWritesTheCardsMemoryInTheOrderOfItsStream) {
+  World world(small_scene("robot"), {.backend = Backend::kCuda});
+  const Robots robot = world.robot();
+  auto* const stream = reinterpret_cast<cudaStream_t>(robot.stream());  // NOLINT(performance-no-int-to-ptr)
+  const std::vector<float> controls{0.25F, -0.5F};
+  float* memory = nullptr;
+  ASSERT_EQ(cudaMallocAsync(&memory, 4 * sizeof(float), stream), cudaSuccess);
+  ASSERT_EQ(cudaMemcpyAsync(memory, controls.data(), 2 * sizeof(float), cudaMemcpyHostToDevice, stream), cudaSuccess);
+  robot.set(RobotField::kControls, {memory, 2, true});
+  robot.get(RobotField::kControls, {memory + 2, 2, true});
+  std::vector<float> found(2);
+  copy_from_card(found.data(), memory + 2, 2 * sizeof(float));
+  EXPECT_EQ(found, controls);
+  EXPECT_EQ(cudaFreeAsync(memory, stream), cudaSuccess);
+  EXPECT_THAT(emulator::complaints(), IsEmpty());
+}
+
 TEST(Emulated, SmallScenesGiveTheCpusBitsAndEveryKernelWork) {
   expect_cpu_bits(small_scenes(), {}, 0xFF);
   EXPECT_TRUE(workout_outcomes({.backend = Backend::kCuda}) == workout_outcomes());
   EXPECT_TRUE(worlds_workout(kWorkoutScenes, {.backend = Backend::kCuda}, true, copy_from_card) ==
               worlds_workout(kWorkoutScenes, {.backend = Backend::kCpu, .threads = 1}, true));
   EXPECT_TRUE(workout_outcomes({.backend = Backend::kCuda, .shuffle = true}) == workout_outcomes());
+  EXPECT_EQ(robot_workout({.backend = Backend::kCuda}), robot_workout({.backend = Backend::kCpu}));
   const Switched all("no-conditionals,wide-passes,no-one-block,separate-scratch,time-kernels");
   expect_cpu_bits(small_scenes(), {}, std::nullopt);
   EXPECT_THAT(idle_kernels(), IsEmpty()) << "add a scene to " << small_scene_folder();

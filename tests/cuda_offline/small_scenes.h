@@ -20,7 +20,9 @@ inline Scene small_scene(const std::string& name) { return load_scene(small_scen
 // Between them they give every kernel work. To cover a new kernel, put a file in the folder.
 inline std::vector<Scene> small_scenes() {
   std::vector<Scene> scenes;
-  for (const auto& file : std::filesystem::directory_iterator(small_scene_folder())) scenes.push_back(load_scene(file));
+  for (const auto& file : std::filesystem::directory_iterator(small_scene_folder())) {
+    if (file.path().extension() == ".json") scenes.push_back(load_scene(file));
+  }
   std::ranges::sort(scenes, {}, &Scene::source);
   return scenes;
 }

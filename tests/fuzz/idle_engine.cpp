@@ -34,6 +34,7 @@ class BodyTable<IdleDevice> {
   static void compact(const auto&... /*arguments*/) { std::abort(); }
   static bool is_scattered(const auto&... /*arguments*/) { std::abort(); }
   static void sort_by_place(const auto&... /*arguments*/) { std::abort(); }
+  static void sort_by_seat(const auto&... /*arguments*/) { std::abort(); }
   static void shuffle(const auto&... /*arguments*/) { std::abort(); }
 };
 

@@ -1,4 +1,5 @@
-// An input is a scene, with an override after each "\n--set ". Or it is ".obj", ".stl" or ".ply", then such a file.
+// An input is a scene, with an override after each "\n--set ". Or it is ".obj", ".stl", ".ply" or ".xml",
+// then such a file.
 #include <array>
 
 #include "host/base/scene_text.h"
@@ -14,6 +15,12 @@
 namespace scree::fuzz {
 namespace {
 
+constexpr std::string_view kUrdf =
+    R"(<robot name="r"><link name="a"/><link name="b"><inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1"/></inertial>
+  <collision><origin xyz="0 0 1" rpy="1 2 3"/><geometry><box size="1 2 3"/></geometry></collision></link><link name="c"/>
+  <joint name="elbow" type="revolute"><parent link="a"/><child link="b"/><axis xyz="0 1 0"/><limit lower="-1" upper="1" effort="2"/></joint>
+  <joint name="k" type="prismatic"><parent link="b"/><child link="c"/><mimic joint="elbow" multiplier="2"/></joint></robot>)";
+
 constexpr std::string_view kOverrideMark = "\n--set ";
 constexpr std::size_t kExtensionBytes = 4;
 constexpr std::string_view kCornerObj = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n";
@@ -23,6 +30,8 @@ struct SceneFolder : file_testing::Folder {
   SceneFolder() {
     write("corner.obj", kCornerObj);
     std::filesystem::copy(source_path("scenes/meshes"), path() / "meshes");
+    write("arm.urdf", kUrdf);
+    write("ball.xml", R"(<mujoco><keyframe><key name="up"/></keyframe></mujoco>)");
     write("earlier/manifest.json", source_file("tests/io/checkpoint/version_1/plain_dump/manifest.json"));
     write("earlier/frames/000000.npz", source_file("tests/io/checkpoint/version_1/plain_dump/frames/000000.npz"));
   }
@@ -71,8 +80,17 @@ void read_scene_text(std::string_view input) {
   if (is_small(scene)) build_model(scene);
 }
 
+// A path may be spelt in many ways, so it may name no file at all.
+void read_robot(std::string_view text) {
+  if (text.find("file") != std::string_view::npos || text.find('\0') != std::string_view::npos)
+    throw InputError("it could name a file out of the fuzzer's folder");
+  scene_folder().write("input.xml", text);
+  read_scene_text(R"({"robots": [{"file": "input.xml"}]})");
+}
+
 void read_scene_input(std::string_view input) {
   const std::string extension(input.substr(0, kExtensionBytes));
+  if (extension == ".xml") return read_robot(input.substr(kExtensionBytes));
   if (extension != ".obj" && extension != ".stl" && extension != ".ply") return read_scene_text(input);
   scene_folder().write("input" + extension, input.substr(kExtensionBytes));
   for (const std::string_view type : {"mesh", "hull"}) {
@@ -107,6 +125,9 @@ std::vector<std::string> scene_seeds() {
       ".obj" + source_file("scenes/meshes/drum.obj"),
       ".stl" + source_file("scenes/meshes/hopper.stl"),
       binary_stl_seed(),
+      ".xml" + source_file("tests/cuda_offline/scenes/small/robot.xml"),
+      ".xml" + source_file("examples/robots/arm.xml"),
+      ".xml" + std::string(kUrdf),
       ply_seed("ascii", "0 0 0\n1 0 0\n0 1 0\n0 0 1\n3 0 1 2 0.5\n"),
       ply_seed("binary_big_endian", std::string("\0\0\0\1\0\0\0\1\0\0\0\1\3\0\0\0\0\0\0\0\1\0\0\0\2\0\0\0\0", 29)),
       source_file("tests/scene/schema/every_key.json"),

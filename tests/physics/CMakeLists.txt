@@ -8,7 +8,8 @@ scree_test(physics_test BUNDLED
     surface_test.cpp within_step_test.cpp
   LIBRARIES physics_harness)
 scree_test(drive_test BUNDLED
-  SOURCES body_change_test.cpp event_test.cpp joint_change_test.cpp joint_test.cpp load_test.cpp path_test.cpp
+  SOURCES body_change_test.cpp event_test.cpp joint_change_test.cpp joint_parts_test.cpp joint_test.cpp load_test.cpp path_test.cpp
+    robot_test.cpp
     shuffle_test.cpp stepping_test.cpp worlds_additions_test.cpp worlds_test.cpp
   LIBRARIES physics_harness scree_file_testing)
 scree_test(mechanism_test BUNDLED SOURCES mechanism_test.cpp LIBRARIES physics_harness)

@@ -64,7 +64,7 @@ TEST(JointKeys, AGridJoinsEachBodyToThoseBeforeIt) {
   ASSERT_EQ(joints.size(), 14);
   EXPECT_EQ(std::tie(joints[13].given.a, joints[13].given.b), std::tuple(11, 5));
   EXPECT_EQ(joints[13].a.anchor, (Vec3{0, 0, -1}));
-  EXPECT_CONTAINS(refusal(json, {"fills.0.joints.stiffness=1"}), "fills[0].joints.stiffness: a ball joint has none");
+  EXPECT_CONTAINS(refusal(json, {"fills.0.joints.length=1"}), "fills[0].joints.length: a ball joint has none");
   EXPECT_CONTAINS(refusal(json, {"fills.0.count=[400,400,400]"}), "joints; the limit is 67108864");
 }
 

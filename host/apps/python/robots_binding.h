@@ -38,7 +38,8 @@ void bind_robots(nb::class_<Handle>& binding) {
       [](Handle& self, std::uint32_t index, std::uint8_t field, const AnyArray<float>& out) {
         self.use([&](const auto& all) { all.robot(index).get(static_cast<RobotField>(field), numbers_of(out)); });
       },
-      nb::arg("index"), nb::arg("field"), nb::arg("out").noconvert());
+      nb::sig("def robot_get(self, index: int, field: int, out: object) -> None"), nb::arg("index"), nb::arg("field"),
+      nb::arg("out").noconvert());
   binding.def(
       "robot_set",
       [](Handle& self, std::uint32_t index, std::uint8_t field, const AnyArray<const float>& values, const Mask& mask) {
@@ -46,7 +47,8 @@ void bind_robots(nb::class_<Handle>& binding) {
           all.robot(index).set(static_cast<RobotField>(field), numbers_of(values), mask_of(mask));
         });
       },
-      nb::arg("index"), nb::arg("field"), nb::arg("values").noconvert(), nb::arg("mask").noconvert().none());
+      nb::sig("def robot_set(self, index: int, field: int, values: object, mask: object) -> None"), nb::arg("index"),
+      nb::arg("field"), nb::arg("values").noconvert(), nb::arg("mask").noconvert().none());
   binding.def(
       "robot_reset",
       [](Handle& self, std::uint32_t index, const AnyArray<const float>& positions,
@@ -55,6 +57,7 @@ void bind_robots(nb::class_<Handle>& binding) {
           all.robot(index).reset(numbers_of(positions), numbers_of(velocities), mask_of(mask));
         });
       },
+      nb::sig("def robot_reset(self, index: int, positions: object, velocities: object, mask: object) -> None"),
       nb::arg("index"), nb::arg("positions").noconvert(), nb::arg("velocities").noconvert(),
       nb::arg("mask").noconvert().none());
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/base/field_error.h"
+#include "host/scene/robot/joint_inertia.h"
 #include "host/scene/robot/link_bodies.h"
 #include "host/scene/validation/validate_joints.h"
 
@@ -125,23 +126,6 @@ class Assembly {
     return add_joint(sum.where, gear);
   }
 
-  // The diagonal of the inertia in joint space, in the pose that the file gives.
-  [[nodiscard]] double inertia_of(const Coordinate& at) const {
-    const Freedom& freedom = robot_.links[at.link].freedoms[at.freedom];
-    const Transform& pose = at_reference_[at.link].back().pose;
-    std::vector<bool> is_borne(robot_.links.size());
-    double sum = freedom.settings.armature;
-    for (std::size_t link = at.link; link < robot_.links.size(); ++link) {
-      is_borne[link] = link == at.link || is_borne[robot_.links[link].parent];
-      if (!is_borne[link]) continue;
-      const Mass mass = robot_.links[link].mass.moved(at_reference_[link].back().pose);
-      sum += freedom.type == RobotJointType::kSlider
-                 ? mass.mass
-                 : mass.about(pose * freedom.anchor, pose.orientation * freedom.axis);
-    }
-    return sum;
-  }
-
   // A coordinate has one motor, so each further actuator gets a gear of its own.
   std::uint32_t joint_for(const Drive& drive, const Sum& target, std::optional<JointLimits>& efforts) {
     std::optional<std::uint32_t> own;
@@ -163,13 +147,14 @@ class Assembly {
       drive.where.fail(fmt::format("there is no tendon {}", model::in_quotes(drive.target)));
     const Sum target = drive.is_on_tendon ? *tendon : Sum{drive.where, drive.name, {{drive.target, 1}}};
     double length = 0;
-    double inertia = 0;
+    std::vector<std::pair<Coordinate, double>> terms;
     for (const auto& [name, ratio] : target.terms) {
       const Coordinate& at = states_.coordinate(target.where, name);
       length += drive.gear * ratio * start_.positions[at.position];
-      if (drive.damping_ratio > 0 && drive.gear * ratio != 0)
-        inertia += inertia_of(at) / (drive.gear * ratio * drive.gear * ratio);
+      terms.emplace_back(at, drive.gear * ratio);
     }
+    if (drive.damping_ratio > 0 && !inertia_) inertia_.emplace(robot_, at_reference_);
+    const double inertia = inertia_ ? inertia_->of(terms) : 0;
     double& control = start_.controls[made_.actuators.size()];
     if (drive.starts_in_place) control = length;
     const double held = drive.controls ? std::clamp(control, drive.controls->lower, drive.controls->upper) : control;
@@ -222,6 +207,7 @@ class Assembly {
   Posture posture_;
   Posture at_reference_;
   LinkBodies bodies_;
+  std::optional<JointInertia> inertia_;
   std::size_t positions_ = 0;                                            // of the freedoms so far
   std::map<std::pair<std::size_t, std::size_t>, std::uint32_t> joints_;  // by link and freedom
   std::map<std::string, std::uint32_t> tendons_;

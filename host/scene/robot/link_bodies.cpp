@@ -39,7 +39,13 @@ std::string name_in_scene(const RobotFile& options, const std::string& name, con
 
 LinkBodies::LinkBodies(const Description& robot, const RobotFile& options, const Posture& posture, Scene& scene,
                        scene_file::SceneFiles& files)
-    : robot_(robot), options_(options), posture_(posture), scene_(scene), files_(files), links_(robot.links.size()) {
+    : robot_(robot),
+      options_(options),
+      posture_(posture),
+      scene_(scene),
+      files_(files),
+      links_(robot.links.size()),
+      borne_(borne_masses(robot, posture)) {
   for (std::size_t i = 1; i < links_.size(); ++i) {
     const Link& link = robot.links[i];
     links_[i].head = link.freedoms.empty() && !link.is_mocap ? head(link.parent) : i;
@@ -59,19 +65,14 @@ void LinkBodies::share_masses() {
     keeper.mass = keeper.mass + robot_.links[i].mass.moved(pose_of(links_[i].keeper).inverse() * pose_of(i));
     if (links_[i].keeper == i && is_dynamic(i)) groups[head(i)].push_back(i);
   }
-  for (std::size_t i = links_.size(); i-- > 1;) {
-    links_[i].borne = links_[i].borne + robot_.links[i].mass.moved(pose_of(i));
-    Mass& above = links_[robot_.links[i].parent].borne;
-    above = above + links_[i].borne;
-  }
   for (const auto& [first, group] : groups) share_within(group);
 }
 
 // What stands for a part that has no mass: too little to matter beside what it bears.
 Mass LinkBodies::trace_of(std::size_t link, const glm::dvec3& centre) const {
   constexpr double kShare = 1e-5;
-  while (link > 0 && borne(link).mass == 0) link = robot_.links[link].parent;
-  const Mass whole = borne(link).mass > 0 ? made_solid(borne(link)) : Mass{1, {}, glm::dmat3(0.01)};
+  while (link > 0 && borne_[link].mass == 0) link = robot_.links[link].parent;
+  const Mass whole = borne_[link].mass > 0 ? made_solid(borne_[link]) : Mass{1, {}, glm::dmat3(0.01)};
   return {kShare * whole.mass, centre, glm::dmat3(kShare * model::largest_magnitude(whole.moments()))};
 }
 

@@ -20,8 +20,6 @@ class LinkBodies {
   [[nodiscard]] std::uint32_t after(std::size_t link, std::size_t freedom) const;
   [[nodiscard]] RobotLink frame(std::size_t link) const;
   [[nodiscard]] std::size_t head(std::size_t link) const { return links_[link].head; }
-  // Of the link and all that hang on it, in world space.
-  [[nodiscard]] const Mass& borne(std::size_t link) const { return links_[link].borne; }
   [[nodiscard]] glm::dvec3 centre(std::size_t link) const { return pose_of(link) * links_[link].mass.centre; }
 
   // By body, from this one on. Empty if there are none.
@@ -35,7 +33,6 @@ class LinkBodies {
     std::size_t head = 0;
     std::size_t keeper = 0;  // the link whose body carries it
     Mass mass{};             // of its bodies together
-    Mass borne{};
     std::uint32_t first_body = 0;
     std::uint32_t bodies = 0;
   };
@@ -65,6 +62,7 @@ class LinkBodies {
   Scene& scene_;
   scene_file::SceneFiles& files_;
   std::vector<Made> links_;
+  std::vector<Mass> borne_;
   std::vector<Collider> colliders_;
   std::map<std::string, std::uint32_t> shapes_;  // by fingerprint
   std::map<std::pair<Finish, std::string>, std::uint32_t> materials_;

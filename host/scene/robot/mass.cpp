@@ -68,10 +68,6 @@ Mass Mass::moved(const Transform& by) const {
   return {mass, by * centre, turn * inertia * glm::transpose(turn)};
 }
 
-double Mass::about(const glm::dvec3& point, const glm::dvec3& axis) const {
-  return glm::dot(axis, (inertia + of_point(mass, centre - point)) * axis);
-}
-
 Inertial Mass::inertial() const {
   return {mass,
           model::to_api(centre),

@@ -27,7 +27,6 @@ struct Mass {
   static Mass of_mesh(const Shape& mesh, bool is_exact);
 
   [[nodiscard]] Mass moved(const Transform& by) const;
-  [[nodiscard]] double about(const glm::dvec3& point, const glm::dvec3& axis) const;
   [[nodiscard]] Inertial inertial() const;
   // Its principal ones.
   [[nodiscard]] glm::dvec3 moments() const;

@@ -83,6 +83,7 @@ class BodyReader {
                         .pose = frame * span_of(file_.with_defaults(element, "site", inherited)).first,
                         .is_site = true});
     } else if ((tag == "joint" || tag == "freejoint") && link > 0) {
+      if (file_.result.links[link].freedoms.size() == 6) element.fail("a body may have up to 6 joints");
       file_.result.links[link].freedoms.push_back(read_joint(element, frame, inherited));
     } else if (tag == "inertial" && link > 0) {
       if (from_geoms() != "true") file_.result.links[link].mass = read_inertial(element).moved(frame);

@@ -52,6 +52,15 @@ Posture posture_of(const Description& robot, const Transform& base, const RobotK
   return posture;
 }
 
+std::vector<Mass> borne_masses(const Description& robot, const Posture& posture) {
+  std::vector<Mass> borne(robot.links.size());
+  for (std::size_t i = borne.size(); i-- > 1;) {
+    borne[i] = borne[i] + robot.links[i].mass.moved(posture[i].back().pose);
+    borne[robot.links[i].parent] = borne[robot.links[i].parent] + borne[i];
+  }
+  return borne;
+}
+
 States::States(const Description& robot, const Transform& base) : robot_(robot), base_(base) {
   std::vector<Transform> poses{base};
   std::set<std::string> names;

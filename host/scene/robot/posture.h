@@ -20,6 +20,9 @@ using Posture = std::vector<std::vector<Stage>>;
 
 Posture posture_of(const Description& robot, const Transform& base, const RobotKeyframe& state);
 
+// Of each link and all that hang on it, in world space.
+std::vector<Mass> borne_masses(const Description& robot, const Posture& posture);
+
 // Where a hinge's or a slider's number is.
 struct Coordinate {
   std::size_t link;

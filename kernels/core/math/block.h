@@ -73,6 +73,20 @@ SCREE_INLINE void spread(D k, const Wide3<D>& row_arm, const Wide3<D>& column_ar
   }
 }
 
+// One whose linear part is equal in all directions.
+template <class D>
+struct PivotResistance {
+  D linear;
+  Symmetric3<D> angular;
+};
+
+template <bool kLowerOnly, class D, class Add>
+SCREE_INLINE void spread(const PivotResistance<D>& k, const Wide3<D>& row_arm, const Wide3<D>& column_arm, Add add) {
+  spread<kLowerOnly>(k.linear, row_arm, column_arm, [&](int i, int j, D value) {
+    add(i, j, i >= 3 && j >= 3 ? value + k.angular.column(j - 3).along(i - 3) : value);
+  });
+}
+
 template <class D, class K = Resistance<D>>
 SCREE_INLINE void add_resistance(Block<D>& block, const K& resistance, const Wide3<D>& arm) {
   spread<true>(resistance, arm, arm, [&](int i, int j, D value) { block.at[i][j] = block.at[i][j] + value; });

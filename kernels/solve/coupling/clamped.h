@@ -61,13 +61,31 @@ struct Friction {
   double share;  // of what it wants across `direction`, which it gets
   Vector impulse;
   Vector warm;
+  // Friction that slips changes the load that limits it, and a leg's nearly undoes itself. The secant through the last
+  // two rounds gives by how much: what the load allows falls by `feedback` for each unit that the limit rises.
+  double feedback;
+  double kept_feedback;  // of the last substep
+  double last_limit;
+  double last_most;
+
+  // While it slips, the limit may trail its load by this share. The next substep makes up for it.
+  static constexpr double kLag = 0.05;
 
   // `velocity` is that before the change.
   SCREE_INLINE void aim(const Matrix& span, double resistance, const Vector& velocity, const Vector& start,
                         double most) {
     rest = span * (start - velocity * resistance);
-    limit = most;
-    length_of(start) < 0.99 * most ? stick() : slip(rest);
+    feedback = kept_feedback;
+    const double last = length_of(start);
+    const bool slips = !(last < (1 - 1.2 * kLag) * most);
+    limit = slips && last < 2 * most ? relaxed(last, most) : most;
+    last_limit = -1;
+    slips ? slip(rest) : stick();
+  }
+
+  SCREE_INLINE void keep() {
+    warm = impulse;
+    kept_feedback = feedback;
   }
 
   [[nodiscard]] SCREE_INLINE Matrix live_resistance(const Matrix& span, double resistance) const {
@@ -83,12 +101,17 @@ struct Friction {
   SCREE_INLINE bool revise(const Matrix& span, double resistance, const Vector& change, double most, double tolerance,
                            Index round) {
     constexpr double kTolerance = 0.01;
-    // Friction changes the load that limits it, and the two need not settle. With a fixed limit the problem is convex.
-    constexpr Index kRoundsThatFollow = 3;
-    constexpr Index kRoundsThatLag = 6;
+    // The two need not settle. With a fixed limit the problem is convex.
+    constexpr Index kRoundsThatFollow = 6;
     // After these it is a drag that has the right size at this velocity, which converges slowly but surely.
     constexpr Index kNewtonRounds = 14;
-    if (round > kRoundsThatFollow) most = round > kRoundsThatLag ? limit : 0.5 * (most + limit);
+    const bool slips = limit > 0 && most > 0 && dot(direction, direction) > 0;
+    if (slips && last_limit >= 0 && abs(limit - last_limit) > kTolerance * limit)
+      feedback = clamp((last_most - most) / (limit - last_limit), 0.0, 2.0);
+    last_limit = slips ? limit : -1;
+    last_most = most;
+    if (slips) most = abs(most - limit) < kLag * most ? limit : relaxed(limit, most);
+    if (round > kRoundsThatFollow) most = limit;
     if (share == 1 && dot(direction, direction) == 0) limit = most;  // which does not yet matter
     const Vector wanted = rest - span * change * resistance;
     const double size = length_of(wanted);
@@ -102,6 +125,10 @@ struct Friction {
   }
 
  private:
+  [[nodiscard]] SCREE_INLINE double relaxed(double from, double to) const {
+    return from + (to - from) / (1 + feedback);
+  }
+
   SCREE_INLINE void stick() {
     direction = {};
     share = 1;

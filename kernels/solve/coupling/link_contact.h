@@ -19,6 +19,7 @@ struct LinkContact {
     Friction slide;
     double load;      // over the step
     Vector sliding;   // the same
+    double of_arcs;   // what keeping the links on their arcs added to its last impulse, after the solve
     double approach;  // its greatest speed before it was stopped
   };
 
@@ -65,6 +66,20 @@ struct LinkContact {
     partner.given = partner.given.from(way);
   }
 
+  // Links that swing along together are collided for their speed, and mostly stay apart. If a contact closes all the
+  // same, it acts, though at first with the partner's own mass alone.
+  SCREE_INLINE void watch(const Spatial<double>& drift, const Spatial<double>& velocity, double width, double substep) {
+    constexpr double kNear = 0.03;  // widths
+    constexpr double kSubstepsAhead = 3;
+    bool is_near = partner.is_link == 0 || dot(partner.impulse, partner.impulse) > 0;
+    for (Index j = 0; j < count && !is_near; ++j)
+      is_near = gap(points[j], drift) + kSubstepsAhead * substep * min(speed(points[j], velocity), 0.0) < kNear * width;
+    partner.is_near = is_near ? partner.is_dynamic : 0;
+    if (is_near) return;
+    partner.has_borrowed = 0;
+    partner.lent = 0;
+  }
+
   // For a solve for velocities. least_speed(point) is that along the normal.
   template <class LeastSpeed>
   SCREE_INLINE void aim(const Spatial<double>& velocity, double warm_share, LeastSpeed least_speed) {
@@ -89,8 +104,12 @@ struct LinkContact {
     }
   }
 
-  // Its resistance to the link's unknown, and its impulse if that is 0.
-  SCREE_ROUTINE void assemble(bool rubs, Block<double>& sum, Spatial<double>& wanted) {
+  // Its resistance to the link's unknown, and its impulse if that is 0. Returns false, and neither, if it is open.
+  SCREE_ROUTINE bool assemble(bool rubs, Block<double>& sum, Spatial<double>& wanted) {
+    bool acts = has_effects != 0 && (dot(pull, pull) > 0 || turning[0].share + turning[1].share > 0);
+    for (Index j = 0; j < count; ++j) acts = acts || points[j].push.bound == 0 || points[j].slide.share > 0;
+    partner.gives_way = acts ? partner.is_dynamic : 0;
+    if (!acts) return false;
     const Symmetric3<double> none = uniform(0.0);
     sum = {};
     wanted = {};
@@ -113,6 +132,7 @@ struct LinkContact {
     }
     if (rubs && has_effects != 0) wanted = wanted + pull * pulls;
     if (partner.is_dynamic != 0) partner.eliminate(sum, wanted, rubs);
+    return true;
   }
 
   SCREE_ROUTINE void take_impulses(const Spatial<double>& change_of_link, bool rubs) {
@@ -151,9 +171,9 @@ struct LinkContact {
   SCREE_INLINE void keep_impulses() {
     for (Index j = 0; j < count; ++j) {
       points[j].push.warm = max(points[j].push.impulse, 0.0);
-      points[j].slide.warm = points[j].slide.impulse;
+      points[j].slide.keep();
     }
-    for (int k = 0; has_effects != 0 && k < 2; ++k) turning[k].warm = turning[k].impulse;
+    for (int k = 0; has_effects != 0 && k < 2; ++k) turning[k].keep();
     partner.impulse = has_effects != 0 ? total_impulse() + pull : total_impulse();
   }
 
@@ -171,7 +191,7 @@ struct LinkContact {
     for (Index j = 0; j < count; ++j) {
       Point& point = points[j];
       const Vector moved = change.at(point.arm).linear;
-      const double pressed = max(point.push.impulse, 0.0);
+      const double pressed = point.push.impulse > 0 ? max(point.push.impulse + point.of_arcs * pulls, 0.0) : 0;
       load += pressed;
       if (point.push.revise(dot(normal, moved))) changed = true;
       if (rubs && point.slide.revise(across(normal), resistance, moved, friction * pressed, tolerance, round))

@@ -38,7 +38,7 @@ struct alignas(32) Outcome {
 // What other links' contacts have to give a link.
 struct Receipt {
   Twist impulse;  // its first spare number is its product with the velocity that it is expected to give
-  Twist shift;
+  Twist shift;    // and this one's is 1 if some contact waits for its forecast
 };
 
 // The change of velocity that burdens have added to the passes', in a substep and to the next one's warm start.

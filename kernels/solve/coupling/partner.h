@@ -12,6 +12,9 @@ struct Partner {
   Index is_link;
   Index is_held;     // as a link or a cluster's piece, so that its own velocity tells little until joints have acted
   Index is_pressed;  // in the last solve
+  Index is_near;     // else its mechanism need neither foresee the substep nor lend its mass
+  Index has_borrowed;
+  Index gives_way;  // in this round
   Wide3<double> centre;
   Resistance<double> whole;  // mass and inertia
   double share;
@@ -69,7 +72,7 @@ struct Partner {
   }
 
   SCREE_INLINE void follow(const Spatial<double>& change_of_link) {
-    change = is_dynamic != 0 ? backward(pivots, unknown - passed_back(below, change_of_link)) : Spatial<double>{};
+    change = gives_way != 0 ? backward(pivots, unknown - passed_back(below, change_of_link)) : Spatial<double>{};
   }
 };
 

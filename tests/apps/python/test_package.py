@@ -46,7 +46,8 @@ def test_all_that_is_public_is_listed_and_has_a_docstring():
 def test_the_manual_names_every_call():
     calls = [name for name, item in public_members() if "." in name or inspect.isfunction(item)]
     assert len(calls) > 80
-    assert [name for name in calls if not re.search(rf"[`.]{name.split('.')[-1]}\b", MANUAL)] == []
+    manual = MANUAL + (ROOT / "docs/robots.md").read_text(encoding="utf-8")
+    assert [name for name in calls if not re.search(rf"[`.]{name.split('.')[-1]}\b", manual)] == []
 
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch):

@@ -5,6 +5,7 @@
 #include "kernels/core/device/kernel_name.h"
 #include "tests/cuda_offline/checked/checked_device.h"
 #include "tests/cuda_offline/small_scenes.h"
+#include "tests/physics/robot_workout.h"
 #include "tests/physics/worlds_workout.h"
 
 // The linker takes these two in place of the library's, so in this program the cuda back end is the checked device. It
@@ -36,6 +37,7 @@ void expect_cpu_bits(std::uint32_t initial_capacity, bool shuffle) {
     EXPECT_TRUE(outcome_on(checked) == outcome_on({.backend = Backend::kCpu, .threads = 1}));
   }
   EXPECT_TRUE(test::workout_outcomes(checked) == test::workout_outcomes());
+  EXPECT_EQ(test::robot_workout(checked), test::robot_workout({.backend = Backend::kCpu, .threads = 1}));
   // One pack at a time, as each checked device knows only its own memory.
   for (const char* const& name : test::kWorkoutScenes) {
     EXPECT_TRUE(test::worlds_workout({&name, 1}, checked, false) ==

@@ -18,6 +18,11 @@ class Parser:
     def __init__(self, folder):
         self.folder = folder
         (folder / "corner.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n")
+        links = '<link name="a"/><link name="b"/>'
+        links += '<joint name="elbow" type="continuous"><parent link="a"/><child link="b"/></joint>'
+        (folder / "arm.urdf").write_text(f"<robot>{links}</robot>")
+        ball = '<worldbody><body pos="9 9 9"><freejoint/><geom size="1"/></body></worldbody>'
+        (folder / "ball.xml").write_text(f'<mujoco>{ball}<keyframe><key name="up" qvel="0 0 1"/></keyframe></mujoco>')
         earlier = {"bodies": [{"shape": {"type": "sphere", "radius": 1}, "velocity": [1, 0, 0]}]}
         assert not self.refusal(earlier, "--steps=1", "--out=earlier")
 

@@ -88,6 +88,7 @@ struct ListLinkContacts {
       contact.pull = Spatial<double>{on_link({pull.x, 0, 0}), on_link({0, pull.y, pull.z})}.from(arm);
       contact.arms[0] = effects.get(EffectFields::kRollingArm);
       contact.arms[1] = effects.get(EffectFields::kSpinningArm);
+      contact.turning[0] = contact.turning[1] = {};
       contact.turning[0].warm = on_link({0, moment.x, moment.y});
       contact.turning[1].warm = on_link({moment.z, 0, 0});
     }
@@ -115,14 +116,16 @@ struct ListLinkContacts {
     partner.heft = is_piece ? hefts[other] : 1;
     partner.share = 1;
     partner.lent = 0;
-    partner.is_pressed = 0;
+    partner.is_pressed = partner.is_near = partner.has_borrowed = 0;
     partner.drift = partner.change = partner.owed = partner.given = {};
     partner.shift = {};
     partner.impulse = contact.warm_start();
     // To the middle of the first substep.
     const Sides sides = solver.rows.sides[contact.row];
-    contact.ride(widen<double>(world.bodies.velocity[contact.side > 0 ? sides.b : sides.a].linear.xyz()),
-                 0.5 * world.params[0].substep);
+    const Index link = contact.side > 0 ? sides.b : sides.a;
+    const Spatial<double> velocity = doubled(world.bodies.velocity[link]);
+    contact.ride(velocity.linear, 0.5 * world.params[0].substep);
+    contact.watch({}, velocity, world.shape_of(link).width, world.params[0].substep);
   }
 };
 
@@ -170,12 +173,14 @@ struct PushPartners {
     Spatial<double> impulse{};
     Wide3<double> shift{};
     double foreseen = 0;
+    Index is_near = 0;
     each_listed(contacts, body, kOfPartner, [&](LinkContact& contact) {
       Partner& partner = contact.partner;
       const Spatial<double> due = partner.owed + (anew ? partner.impulse : partner.impulse - partner.given);
       impulse = impulse - due.from(-partner.centre);
       if (partner.is_held == partner.is_link) shift = shift + partner.shift;  // a piece cannot move by itself
       if (is_link && anew && dot(due, due) > 0) foreseen += dot(due, partner.answer_to(due));
+      is_near |= partner.is_near;
       partner.given = partner.impulse;
       partner.owed = is_link && !anew ? due : Spatial<double>{};
       if (!is_link) partner.shift = {};
@@ -183,6 +188,7 @@ struct PushPartners {
     if (is_link) {
       Receipt receipt{twist_of(impulse), twist_of({shift, {}})};
       receipt.impulse.linear.w = rounded(foreseen);
+      receipt.shift.linear.w = static_cast<float>(is_near);
       if (anew) receipts.set(world.links.member_of_body[body], receipt);
       return;
     }

@@ -78,16 +78,31 @@ struct LinkExchange {
         partner.velocity = doubled(now.motion).at(-partner.centre);
         partner.drift = doubled(now.drift).at(-partner.centre) + Spatial<double>{partner.shift, {}};
       }
-      if (!at_end) partner.velocity = partner.velocity + partner.answer_to(partner.impulse);
+      if (!at_end && dot(partner.impulse, partner.impulse) > 0)
+        partner.velocity = partner.velocity + partner.answer_to(partner.impulse);
     });
+  }
+
+  // A bit for each lane in which something is waiting for it. After take_receipts().
+  template <class D>
+  [[nodiscard]] SCREE_INLINE Index lanes_to_forecast(const Linkage<D>& m) const {
+    Index lanes = Lanes<D>::bits(m.scales->foreseen > D(0.0));
+    each_body(m, [&](Index /*i*/, Index lane, Index body) {
+      Index waits = solver.slots.contacts[body] != 0 || receipt_of(body).shift.linear.w != 0 ? 1 : 0;
+      each_listed(scratch.contacts, body, kOfLink,
+                  [&](const LinkContact& contact) { waits |= contact.partner.is_near; });
+      lanes |= waits << lane;
+    });
+    return lanes;
   }
 
   // To the contacts, what the joints are about to do is part of a body's free motion.
   template <class D>
-  SCREE_INLINE void give_forecast(const Linkage<D>& m) const {
+  SCREE_INLINE void give_forecast(const Linkage<D>& m, Index lanes) const {
     each_body(m, [&](Index i, Index lane, Index body) {
       const Link<D>& link = m.links[i];
-      const Spatial<double> velocity = one_lane(link.velocity, lane) + one_lane(link.unknown, lane);
+      Spatial<double> velocity = one_lane(link.velocity, lane);
+      if ((lanes >> lane & 1U) != 0) velocity = velocity + one_lane(link.unknown, lane);
       if (is_partner(scratch.contacts, body))
         scratch.outcomes.set(m.member(i, lane), {twist_of(Linkage<D>::drift_of(link, lane)), twist_of(velocity)});
       if (solver.slots.contacts[body] == 0) return;

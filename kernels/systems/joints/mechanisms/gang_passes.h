@@ -54,7 +54,7 @@ struct SolveGangs : GangView<kTile> {
                  gang.first_member + lane * plan.members,
                  joints.joint_of_gang.readable(first_joint, std::size_t{plan.joints} * Lanes<D>::kWidth),
                  joints.plan_joints.readable(plan.first_joint, plan.joints),
-                 (flags & kTouchingGang) != 0,
+                 (flags & kTouchingGang) != 0 ? Index{kNoIndex} : 0,
                  pass != kMend};
     m.substeps = coupled || pass == kMend ? substeps : 0;
     m.lay_out(this->scratch.room.writable(gang.first_room + lane * room_for(plan), room));
@@ -81,8 +81,11 @@ struct SolveGangs : GangView<kTile> {
     if (pass == kForecast) {
       if ((flags & kStruckGang) != 0) take_blows(m, this->scratch.struck);
       exchange().take_receipts(m);
-      forecast(m);
-      return exchange().give_forecast(m);
+      const Index lanes = exchange().lanes_to_forecast(m);
+      m.lanes_with_contacts &= lanes;
+      m.scales->is_pressed = D(0.0);
+      if (lanes != 0) forecast(m);
+      return exchange().give_forecast(m, lanes);
     }
     if (pass == kSubstep) exchange().take_impulses(m);
     while (m.substeps < (pass == kSubstep ? substeps + 1 : substeps)) substep(m);

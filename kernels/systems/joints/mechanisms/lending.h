@@ -15,7 +15,7 @@ SCREE_INLINE void each_borrower(const Linkage<D>& m, Visit visit) {
     for (Index i = 0; i < m.plan.links; ++i) {
       if (m.body(i, lane) == kNoIndex) continue;
       each_listed(m.contacts, m.body(i, lane), kOfPartner, [&](LinkContact& contact) {
-        if (contact.partner.is_link != 0) visit(contact.partner, m.links[i], lane);
+        if (contact.partner.is_link != 0 && contact.partner.is_near != 0) visit(contact.partner, m.links[i], lane);
       });
     }
   }
@@ -49,7 +49,7 @@ SCREE_ROUTINE void find_mobilities(const Linkage<D>& m) {
     set_lane(link.added_inertia, lane, one_lane(link.inertia, lane) * -kLeftOut);
   });
   Linkage<D> bare = m;
-  bare.has_contacts = false;
+  bare.lanes_with_contacts = 0;
   assemble(bare, Unknowns::kVelocities);
   factorize(m.matrix());
   invert(m.matrix());
@@ -94,12 +94,17 @@ SCREE_ROUTINE void lend(const Linkage<D>& m) {
   D spin(0.0);
   m.each_link([&](const Link<D>& link) { spin = max(dot(link.velocity.angular, link.velocity.angular), spin); });
   const D turn = m.substeps == 0 ? D(1.0) : m.scales->turn_since_lent + sqrt(spin) * D(m.params.substep);
-  const MaskOf<D> stale = turn > D(kStaleTurn);
+  D renews(0.0);
+  each_borrower(m, [&](const Partner& partner, const Link<D>& /*link*/, Index lane) {
+    if (partner.has_borrowed == 0 || lane_of(turn, lane) > kStaleTurn) lane_of(renews, lane) = 1;
+  });
+  const MaskOf<D> stale = renews > D(0.0);
   m.scales->turn_since_lent = select(stale, D(0.0), turn);
   if (any_lane<D>(stale)) {
     find_mobilities(m);
     each_borrower(m, [&](Partner& partner, const Link<D>& link, Index lane) {
       if ((Lanes<D>::bits(stale) >> lane & 1U) == 0) return;
+      partner.has_borrowed = 1;
       Block<double>& mobility = partner.pivots;
       for (int i = 0; i < 6; ++i) {
         for (int j = 0; j <= i; ++j) mobility.at[i][j] = lane_of(link.diagonal.at[i][j], lane);

@@ -38,9 +38,9 @@ struct Linkage {
   Index first_member;
   const Index* joint_ids;  // lane by lane
   const PlannedJoint* planned;
-  bool has_contacts;
-  bool moves_partners;  // else their contacts are left out
-  Index substeps = 0;   // that are done
+  Index lanes_with_contacts;  // a bit for each
+  bool moves_partners;        // else their contacts are left out
+  Index substeps = 0;         // that are done
   Scales<D>* scales = nullptr;
   Link<D>* links = nullptr;
   LinkJoint<D>* joints = nullptr;
@@ -130,8 +130,8 @@ struct Linkage {
   SCREE_INLINE void each_contact(Visit visit) const {
     using Contact = std::conditional_t<std::is_invocable_v<Visit, const LinkContact&, Link<D>&, Index>,
                                        const LinkContact, LinkContact>;
-    for (Index lane = 0; has_contacts && lane < kWidth; ++lane) {
-      for (Index i = 0; i < plan.links; ++i) {
+    for (Index lane = 0; lane < kWidth; ++lane) {
+      for (Index i = 0; (lanes_with_contacts >> lane & 1U) != 0 && i < plan.links; ++i) {
         if (body(i, lane) == kNoIndex) continue;
         each_listed(contacts, body(i, lane), kOfLink, [&](Contact& contact) {
           if (moves_partners || contact.partner.is_dynamic == 0) visit(contact, links[i], lane);

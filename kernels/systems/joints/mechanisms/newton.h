@@ -84,6 +84,9 @@ SCREE_INLINE void assemble_joint(const Linkage<D>& m, Index index, Unknowns unkn
     if (has_linear_coordinate(kind)) resistance.linear = resistance.linear + rows;
     if (!has_linear_coordinate(kind)) resistance.angular = resistance.angular + rows;
   }
+  if (kind == JointKind::kHinge || kind == JointKind::kLimitedBall)
+    return assemble_terms(m, index, PivotResistance<D>{resistance.linear.diagonal.x, resistance.angular}, impulse,
+                          unknowns);
   if (is_line(kind)) {
     Symmetric3<D> sideways = across(joint.free.direction);
     const D drag = joint.levers[Joint::kLine].drag;
@@ -139,7 +142,7 @@ SCREE_ROUTINE void assemble(const Linkage<D>& m, Unknowns unknowns) {
   m.each_contact([&](LinkContact& contact, Link<D>& link, Index lane) {
     Block<double> resistance;
     Spatial<double> impulse;
-    contact.assemble(unknowns == Unknowns::kVelocities, resistance, impulse);
+    if (!contact.assemble(unknowns == Unknowns::kVelocities, resistance, impulse)) return;
     for (int i = 0; i < 6; ++i) {
       for (int j = 0; j <= i; ++j) lane_of(link.diagonal.at[i][j], lane) += resistance.at[i][j];
     }

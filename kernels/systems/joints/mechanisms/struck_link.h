@@ -40,7 +40,7 @@ SCREE_ROUTINE void find_answers(const Linkage<D>& m) {
   aim_joints(m, Interval::kImpact);
   for (Index j = 0; j < m.plan.joints; ++j) m.joints[j].let_go();
   Linkage<D> bare = m;
-  bare.has_contacts = false;
+  bare.lanes_with_contacts = 0;
   assemble(bare, Unknowns::kVelocities);
   factorize(m.matrix());
   invert(m.matrix());
@@ -97,7 +97,7 @@ SCREE_ROUTINE void take_blows(const Linkage<D>& m, Span<StruckLink> struck) {
   const MaskOf<D> lanes = is_struck > D(0.0);
   if (!any_lane<D>(lanes)) return;
   Linkage<D> bare = m;
-  bare.has_contacts = false;
+  bare.lanes_with_contacts = 0;
   solve(bare, Unknowns::kVelocities);
   m.each_link([&](Link<D>& link) {
     link.velocity = link.velocity + link.unknown * is_struck;

@@ -190,9 +190,11 @@ SCREE_ROUTINE void keep_impulses(const Linkage<D>& m) {
   m.each_contact([&](LinkContact& contact, const Link<D>& link, Index lane) {
     const Spatial<double> before = one_lane(link.velocity, lane);
     const Spatial<double> after = before + one_lane(link.change, lane);
+    for (Index j = 0; j < contact.count; ++j) contact.points[j].of_arcs = -contact.points[j].push.impulse;
     contact.take_impulses(one_lane(link.change, lane), true);
     for (Index j = 0; j < contact.count; ++j) {
       LinkContact::Point& point = contact.points[j];
+      point.of_arcs += point.push.impulse;
       if (!(point.push.impulse > 0)) continue;
       point.approach = max(-contact.speed(point, before), point.approach);
       contact.absorbed -= 0.5 * point.push.impulse *
@@ -231,7 +233,6 @@ SCREE_ROUTINE D energy_from_nowhere(const Linkage<D>& m) {
 template <class D>
 SCREE_ROUTINE void forecast(const Linkage<D>& m) {
   solve_with_receipts(m, [&] { aim_substep(m); });
-  m.scales->is_pressed = D(0.0);
   m.each_contact([&](LinkContact& contact, const Link<D>& /*link*/, Index lane) {
     if (contact.partner.is_dynamic != 0 && contact.partner.is_pressed != 0) lane_of(m.scales->is_pressed, lane) = 1;
     if (contact.partner.is_dynamic != 0 && contact.partner.is_held == 0) contact.keep_impulses();
@@ -262,6 +263,9 @@ SCREE_ROUTINE void substep(Linkage<D>& m) {
     partner.latest = partner.velocity + partner.change;
     partner.drift = partner.drift + partner.latest * double{m.params.substep};
     contact.ride(one_lane(link.velocity.linear, lane), m.params.substep);
+    if (partner.is_link != 0)
+      contact.watch(Linkage<D>::drift_of(link, lane), one_lane(link.velocity, lane), lane_of(link.width, lane),
+                    m.params.substep);
   });
   ++m.substeps;
   linearise(m);
