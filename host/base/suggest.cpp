@@ -41,12 +41,17 @@ std::size_t distance(std::string_view word, std::string_view known) {
 
 }  // namespace
 
+bool is_near(std::string_view word, const std::vector<std::string_view>& known) {
+  const std::size_t most = std::max<std::size_t>(1, std::min(word.size(), kLongestCompared) / 3);
+  return std::ranges::any_of(known, [&](std::string_view other) { return distance(word, other) <= most; });
+}
+
 std::string unknown_word(std::string_view kind, std::string_view word, const std::vector<std::string_view>& known) {
   const std::string start = fmt::format("unknown {} {}", kind, model::in_quotes(word));
   if (known.empty()) return fmt::format("{}; the scene names no {}, so define it first", start, kind);
   const std::string_view nearest = *std::min_element(
       known.begin(), known.end(), [&](auto a, auto b) { return distance(word, a) < distance(word, b); });
-  if (distance(word, nearest) <= std::max<std::size_t>(1, std::min(word.size(), kLongestCompared) / 3)) {
+  if (is_near(word, known)) {
     return fmt::format("{}; did you mean {}?", start, model::in_quotes(nearest));
   }
   std::string list;

@@ -168,10 +168,19 @@ class Robot:
         self._call(self._native.robot_set, FIELDS.index(field), given, self._mask(mask))
 
     def reset(
-        self, positions: Values | None = None, velocities: Values | None = None, mask: Values | None = None
+        self,
+        positions: Values | RobotKeyframe | None = None,
+        velocities: Values | None = None,
+        mask: Values | None = None,
     ) -> None:
-        """Begins an episode, by default from `start`. It forgets the controls and the contacts. The scales stay."""
-        q = self._given("positions", self.start.positions if positions is None else positions, self.shape("positions"))
+        """Begins an episode, by default from `start`. It forgets the controls and the contacts, and keeps the scales.
+
+        A keyframe in place of the positions gives the velocities and the controls too.
+        """
+        if isinstance(key := positions, RobotKeyframe):
+            self.reset(key.positions, key.velocities if velocities is None else velocities, mask)
+            return self.set("controls", key.controls, mask)
+        q = self._given("positions", self.start.positions if key is None else key, self.shape("positions"))
         v = self._given(
             "velocities", self.start.velocities if velocities is None else velocities, self.shape("velocities")
         )

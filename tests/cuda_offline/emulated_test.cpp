@@ -67,7 +67,7 @@ TEST(Emulated, ARobotReadsAndWritesTheCardsMemoryInTheOrderOfItsStream) {
   auto* const stream = reinterpret_cast<cudaStream_t>(robot.stream());  // NOLINT(performance-no-int-to-ptr)
   const std::vector<float> controls{0.25F, -0.5F};
   float* memory = nullptr;
-  ASSERT_EQ(cudaMallocAsync(&memory, 4 * sizeof(float), stream), cudaSuccess);
+  ASSERT_EQ(cudaMallocAsync(reinterpret_cast<void**>(&memory), 4 * sizeof(float), stream), cudaSuccess);
   ASSERT_EQ(cudaMemcpyAsync(memory, controls.data(), 2 * sizeof(float), cudaMemcpyHostToDevice, stream), cudaSuccess);
   robot.set(RobotField::kControls, {memory, 2, true});
   robot.get(RobotField::kControls, {memory + 2, 2, true});

@@ -58,7 +58,7 @@ TEST_P(Kernels, ALoneBeadThatCreepsStopsAtAWall) {
   scene.settings.sleep = false;
   add(scene, Shape::plane({1, 0, 0}), {.type = BodyType::kStatic, .position = {-9, 0, 0}});
   const auto bead = add(scene, Shape::sphere(0.005), {.position = {-8.98, 0, 0}, .velocity = {-0.03, 0, 0}});
-  scene.fills.push_back({.shapes = {scene.add(Shape::sphere(0.5))}, .count = {10, 10, 10}});
+  scene.fills.push_back({.shapes = {scene.add(Shape::sphere(0.5))}, .count = {10, 10, 10}, .spacing = {1.5, 1.5, 1.5}});
   const std::vector<Motion> path = track(scene, bead, 60);
   for (const Motion& now : path) ASSERT_GT(now.position.x, -8.9951);
   EXPECT_LT(path.back().position.x, -8.9949);

@@ -57,11 +57,17 @@ TEST_F(RobotFiles, WhatIsNotSupportedIsRefusedByNameAndLine) {
 TEST_F(RobotFiles, MistakesAreNamed) {
   const std::string ball = R"(<sphere radius="1"/>)";
   EXPECT_CONTAINS(refusal("<mujoco>\n<worldbody>\n</mujoco>"), "not well-formed XML");
+  EXPECT_CONTAINS(refusal(mjcf(R"(<inertial mass="1" fullinertia="1 1 1 2 0 0"/>)")), "no body has this inertia");
+  EXPECT_EQ(refusal(mjcf(R"(<inertial mass="1" fullinertia="0 0 0 1e-20 0 0"/>)")), "accepted");
   EXPECT_CONTAINS(refusal("<sdf/>"), "expected the <robot> of a URDF file");
   EXPECT_CONTAINS(refusal(mjcf(R"(<geom size="1,5"/>)")), R"(r.xml:2: <geom>: size: "1,5" is not a number)");
   EXPECT_CONTAINS(refusal(mjcf(R"(<geom class="c"/>)")), R"(there is no class "c")");
   EXPECT_CONTAINS(refusal(mjcf(""), R"(, "joint_positions": {"k": 1})"), R"(unknown hinge or slider "k")");
   EXPECT_CONTAINS(refusal(mjcf(""), R"(, "keyframe": "home")"), R"(unknown keyframe "home")");
+  EXPECT_CONTAINS(refusal(mjcf(R"(<joint name="k" range="0 90"/>)"), R"(, "joint_positions": {"k": 45})"),
+                  "angles are in radians");
+  EXPECT_CONTAINS(refusal(urdf(ball, R"(<link name="c"><colision/></link>)")), R"(did you mean "collision")");
+  EXPECT_CONTAINS(refusal(urdf(ball, R"(<joint><limit uper="inf"/></joint>)")), R"(did you mean "upper")");
   EXPECT_CONTAINS(refusal(urdf(R"(<sphere radius="${r}"/>)")), "run xacro");
   EXPECT_CONTAINS(refusal(urdf(ball, R"(<link name="c"/>)")), "a URDF has one root");
   EXPECT_CONTAINS(refusal(urdf(ball, R"(<joint name="k" type="fixed"><parent link="b"/><child link="a"/></joint>)")),

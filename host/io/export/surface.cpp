@@ -161,6 +161,7 @@ Surface tessellate(const std::vector<Shape>& shapes, std::uint32_t shape, std::u
 Box bounds_of(const std::vector<Shape>& shapes, std::uint32_t shape) {
   if (shapes[shape].type != ShapeType::kCompound) return simple_bounds(shapes[shape]);
   Box box;
+  if (shapes[shape].parts.empty()) box.add(Box{glm::dvec3(0), glm::dvec3(0)});
   for (const ShapePart& part : shapes[shape].parts) box.add(placed(simple_bounds(shapes[part.shape]), pose_of(part)));
   return box;
 }

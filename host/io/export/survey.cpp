@@ -69,6 +69,7 @@ class Surveyor {
 
     Box& local = survey_.shape_bounds[shape];
     if (local.empty()) local = bounds_of(survey_.manifest().shapes, shape);
+    if (local.diagonal() == 0) return;  // it has no shape
     if (as_new.is_scenery()) {
       roles_.scenery.push_back(placed(local, pose));
     } else {

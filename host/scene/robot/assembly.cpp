@@ -111,6 +111,11 @@ class Assembly {
     } else {
       joint.type = freedom.type == RobotJointType::kHinge ? JointType::kHinge : JointType::kSlider;
       joint.position = position;
+      if (options_.joint_positions.contains(freedom.name) && settings.limits &&
+          !(settings.limits->lower - 1e-3 <= position && position <= settings.limits->upper + 1e-3))
+        freedom.where.fail(
+            fmt::format("joint_positions: {} is outside this joint's limits of {:.4g} to {:.4g}; angles are in radians",
+                        position, settings.limits->lower, settings.limits->upper));
       if (joint.type == JointType::kSlider)
         joint.anchor = model::to_api(pose * (posture_[link].back().pose.inverse() * bodies_.centre(link)));
     }

@@ -40,9 +40,10 @@ std::vector<Vec3> hull_points(const Geom& geom, const Shape& mesh) {
 
 void check_mass(const Element& element, const Mass& mass) {
   constexpr double kRounding = 1e-3;  // files give few digits
+  constexpr double kNothing = 1e-7;   // kg·m², as exporters leave on a link that is only a marker
   const glm::dvec3 moments = mass.moments();
   const double least = std::min({moments.x, moments.y, moments.z});
-  if (least < -kRounding * model::largest_magnitude(moments))
+  if (least < -std::max(kRounding * model::largest_magnitude(moments), kNothing))
     element.fail(fmt::format("no body has this inertia: one of its principal moments is {:.3g}", least));
 }
 

@@ -18,7 +18,7 @@ struct Finish {
   double spinning = 0;  // m
   double rolling = 0;   // m
   double priority = 0;
-  bool rubs = true;  // else only the other's friction can act
+  int dimensions = 3;  // with 1, only the other's friction can act
 
   [[nodiscard]] bool collides() const { return (type | affinity) != 0; }
   auto operator<=>(const Finish&) const = default;

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "host/geometry/hull.h"
 #include "host/model/fingerprint.h"
 #include "host/scene/validation/checker.h"
+#include "scree/geometry.h"
 
 namespace scree::robot {
 
@@ -23,11 +25,32 @@ Mass made_solid(Mass mass) {
   return mass;
 }
 
+// A sole that was exported as a mesh is a dome of a fraction of a millimetre, on which a robot would rock and shuffle.
+// So a corner at which the hull hardly bends is left out.
+std::vector<Vec3> without_flat_corners(const std::vector<Vec3>& corners) {
+  constexpr double kFlat = 0.9995;  // the cosine of 0.03 rad
+  const model::Hull hull = model::make_hull(corners);
+  std::vector<std::optional<glm::dvec3>> first_normals(hull.vertices.size());
+  std::vector<Vec3> kept;
+  for (const HullFace& face : hull.faces) {
+    for (const std::uint32_t corner : face.corners) {
+      if (glm::dot(first_normals[corner].value_or(face.normal), face.normal) < kFlat)
+        kept.push_back(model::to_api(hull.vertices[corner]));
+      first_normals[corner] = first_normals[corner].value_or(face.normal);
+    }
+  }
+  try {
+    return convex_hull(kept).vertices;
+  } catch (const InputError&) {
+    return corners;  // of a lens, whose rim alone is flat
+  }
+}
+
 // MuJoCo's rule.
 double friction_between(const Finish& a, const Finish& b) {
   const Finish& first = a.priority > b.priority ? a : b;
-  if (a.priority != b.priority) return first.rubs ? first.friction : 0;
-  return a.rubs || b.rubs ? std::max(a.friction, b.friction) : 0;
+  if (a.priority != b.priority) return first.dimensions > 1 ? first.friction : 0;
+  return std::max(a.dimensions, b.dimensions) > 1 ? std::max(a.friction, b.friction) : 0;
 }
 
 }  // namespace
@@ -113,7 +136,8 @@ std::optional<std::uint32_t> LinkBodies::shape_of(const Geom& geom) {
   if (const auto known = shapes_.find(key); known != shapes_.end()) return known->second;
   try {
     Scene alone{.shapes = {geom.shape}};
-    if (geom.shape.type == ShapeType::kHull) alone.shapes[0].points = hull_points(geom, mesh_of(geom, files_));
+    if (geom.shape.type == ShapeType::kHull)
+      alone.shapes[0].points = without_flat_corners(hull_points(geom, mesh_of(geom, files_)));
     try {
       model::check_shapes(alone);
     } catch (const model::FieldError& error) {

@@ -36,11 +36,30 @@ Finish finish_of(const Attributes& given) {
   const Finish finish{bits_of(given, "contype"),
                       bits_of(given, "conaffinity"),
                       friction[0],
-                      dimensions > "3" ? friction[1] : 0,
-                      dimensions > "4" ? friction[2] : 0,
+                      friction[1],
+                      friction[2],
                       given.number("priority"),
-                      dimensions > "1"};
+                      dimensions[0] - '0'};
   return finish.collides() ? finish : Finish{0, 0};
+}
+
+// A contact has the larger of its geoms' coefficients, in the ways that either of them resists. A material cannot tell
+// one partner from another, so it gets the largest among those of its priority.
+void mix_turning_friction(std::vector<Link>& links) {
+  std::map<double, std::pair<double, double>> largest;
+  for (const Link& link : links) {
+    for (const Geom& geom : link.geoms) {
+      auto& [spinning, rolling] = largest[geom.finish.priority];
+      spinning = std::max(geom.finish.spinning, spinning);
+      rolling = std::max(geom.finish.rolling, rolling);
+    }
+  }
+  for (Link& link : links) {
+    for (Geom& geom : link.geoms) {
+      geom.finish.spinning = geom.finish.dimensions > 3 ? largest[geom.finish.priority].first : 0;
+      geom.finish.rolling = geom.finish.dimensions > 4 ? largest[geom.finish.priority].second : 0;
+    }
+  }
 }
 
 class BodyReader {
@@ -60,6 +79,7 @@ class BodyReader {
   void read() {
     for (const Element* element : file_.within("worldbody")) read_part(*element, 0, {}, "main");
     std::vector<Link>& links = file_.result.links;
+    mix_turning_friction(links);
     double total = 0;
     for (const Link& link : links) total += link.mass.mass;
     const double wanted = file_.compiler().number("settotalmass");

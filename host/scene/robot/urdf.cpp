@@ -10,13 +10,38 @@ namespace {
 Transform origin_of(const Element& parent) {
   const Element* origin = parent.child("origin");
   if (origin == nullptr) return {};
-  origin->allow("xyz rpy");
-  return {Attributes(*origin).vector("xyz"), roll_pitch_yaw(Attributes(*origin).vector("rpy"))};
+  origin->allow("xyz rpy quat_xyzw");
+  const Attributes given(*origin);
+  std::array<double, 4> q{};
+  given.read("quat_xyzw", q, 4);
+  return {given.vector("xyz"), q != std::array<double, 4>{} ? model::unit(Quat{q[0], q[1], q[2], q[3]})
+                                                            : roll_pitch_yaw(given.vector("rpy"))};
 }
 
 double required_size(const Element& element, std::string_view name) {
   static_cast<void>(element.required(name));
   return Attributes(element).not_negative(name);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by kMaxXmlDepth
+void check_spelling(const Element& element) {
+  static const std::map<std::string, std::string_view> kWords{
+      {"robot", "link joint material"},
+      {"link", "inertial collision visual contact"},
+      {"inertial", "origin mass inertia"},
+      {"inertia", "ixx ixy ixz iyy iyz izz iyx izx izy"},
+      {"collision", "origin geometry"},
+      {"geometry", ""},
+      {"mesh", "filename scale"},
+      {"joint", "origin parent child axis limit dynamics mimic"},
+      {"axis", "xyz"},
+      {"limit", "lower upper effort velocity"},
+      {"dynamics", "damping friction stiction"},
+      {"mimic", "joint multiplier offset"}};
+  const auto found = kWords.find(element.tag);
+  if (found == kWords.end()) return;
+  element.check_spelling(found->second);
+  for (const Element& child : element.children) check_spelling(child);
 }
 
 Mass read_inertial(const Element& inertial) {
@@ -35,6 +60,7 @@ class UrdfReader {
       : root_(root), options_(options), folder_(std::move(folder)) {}
 
   Description read() && {
+    check_spelling(root_);
     for (const Element& element : root_.children) sort(element);
     if (links_.empty()) root_.fail("it has no <link>");
     const Element* top = nullptr;
@@ -209,6 +235,8 @@ class UrdfReader {
     }
     if (type == "prismatic") freedom.type = RobotJointType::kSlider;
     if (const Element* given = joint.child("limit")) read_limit(*given, type != "continuous", freedom);
+    if (type != "continuous" && !freedom.settings.limits)
+      result_.note(joint.where, "a joint", "whose lower limit is not below its upper has none");
     link.freedoms.push_back(freedom);
     if (const Element* mimic = joint.child("mimic")) {
       const Attributes given(*mimic);

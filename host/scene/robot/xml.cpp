@@ -25,14 +25,15 @@ std::vector<std::string_view> words_of(std::string_view text) {
 }
 
 std::vector<double> numbers_in(const Element& element, std::string_view name) {
-  constexpr double kLargest = 1e30;
+  constexpr double kLargest = 1e30;  // a limit may be written as infinite
   std::vector<double> numbers;
   for (const std::string_view word : words_of(element.required(name))) {
     const char* end = word.data() + word.size();
     double& number = numbers.emplace_back();
     const auto [stop, error] = std::from_chars(word.data() + (word[0] == '+' ? 1 : 0), end, number);
-    if (error == std::errc() && stop == end && std::abs(number) <= kLargest) continue;
-    element.fail(fmt::format("{}: {} is not a number within ±1e30{}", name, model::in_quotes(word),
+    number = std::clamp(number, -kLargest, kLargest);
+    if (error == std::errc() && stop == end && !std::isnan(number)) continue;
+    element.fail(fmt::format("{}: {} is not a number{}", name, model::in_quotes(word),
                              word.find('$') != std::string_view::npos ? "; run xacro on the file first" : ""));
   }
   return numbers;
@@ -128,6 +129,15 @@ void Element::allow(std::string_view words) const {
   for (const auto& [name, value] : attributes) {
     if (!is_among(name, words)) fail(scene_file::unknown_word("attribute", name, words_of(words)));
   }
+}
+
+void Element::check_spelling(std::string_view words) const {
+  const auto check = [&](const Element& at, std::string_view kind, std::string_view name) {
+    if (!is_among(name, words) && scene_file::is_near(name, words_of(words)))
+      at.fail(scene_file::unknown_word(kind, name, words_of(words)));
+  };
+  for (const auto& [name, value] : attributes) check(*this, "attribute", name);
+  for (const Element& each : children) check(each, "element", each.tag);
 }
 
 const Element* Element::child(std::string_view name) const {

@@ -33,6 +33,8 @@ struct Element {
   [[noreturn]] void refuse(std::string_view what = "") const;
   // Refuses any attribute that is not among these words.
   void allow(std::string_view words) const;
+  // For where other programs add their own: refuses only a child or an attribute that is nearly one of these.
+  void check_spelling(std::string_view words) const;
 
   [[nodiscard]] const Element* child(std::string_view name) const;
   [[nodiscard]] const Element& required_child(std::string_view name) const;

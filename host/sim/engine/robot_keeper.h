@@ -53,7 +53,6 @@ class RobotKeeper final : public RobotPort {
 
   void read(kernels::RobotRows<float> rows) override {
     const bool sums = rows.part == kernels::RobotPart::kContactForces;
-    if (sums) own_.set_sleepers_aside();
     const kernels::Span<Index> words = sums ? by_body(kernels::kForceWords) : kernels::Span<Index>{};
     const kernels::WorldView world = own_.world.view();
     own_.launch([&] {

@@ -33,6 +33,7 @@ SCREE_INLINE Aabb bounds_about_centre(const Collider& collider) {
             Vec3(most(above.x), most(above.y), most(above.z)) * shape.scale};
   }
   if (shape.kind == ShapeKind::kCompound) {
+    if (shape.element_count == 0) return {Vec3(0), Vec3(0)};
     Aabb bounds{Vec3(kHuge), Vec3(-kHuge)};
     for (Index i = 0; i < shape.element_count; ++i) {
       const Part part = collider.shapes->parts[shape.first_element + i];

@@ -49,21 +49,34 @@ struct LinkContact {
     return dot(normal, (velocity - partner.velocity).at(point.arm).linear);
   }
 
-  // Its points ride on the smaller body for some time, in which the link has this velocity. Left where they were, they
-  // would send a turntable's load off along its tangent.
-  SCREE_INLINE void ride(const Wide3<double>& velocity, double time) {
+  // For some time, in which the link has this velocity, it turns as far as both bodies do, and its points ride on the
+  // smaller one. Left as they were, they would work a grasped body loose, and send a turntable's load off its tangent.
+  SCREE_ROUTINE void ride(const Spatial<double>& velocity, const Spatial<double>& drift, double time) {
     double load = 0;
     for (Index j = 0; j < count; ++j) load += points[j].push.warm;
     if (partner.is_held != 0 || !(load > 0) || (partner.is_dynamic == 0 && dot(partner.latest, partner.latest) == 0))
       return;
-    const Vector way = across(normal) * (partner.latest.at(partner.centre).linear - velocity) * time;
-    for (Index j = 0; side > 0 && j < count; ++j) points[j].arm = points[j].arm + way;
+    const Vector spin = velocity.angular;
+    const Vector shared =
+        spin * (time * clamp(dot(spin, partner.latest.angular) / max(dot(spin, spin), double{kTiny}), 0.0, 1.0));
+    const WideQuat<double> turn = WideQuat<double>{shared * 0.5, 1.0}.normalized();
+    const Vector slid = across(normal) * ((partner.latest.at(partner.centre).linear - velocity.linear) * time -
+                                          cross(shared, partner.centre));
+    const Vector way = slid + turn.displacement(partner.centre);
+    for (Index j = 0; j < count; ++j) {
+      Point& point = points[j];
+      point.separation = gap(point, drift);
+      point.arm = turn.rotate(point.arm) + slid * max(side, 0.0);
+      point.slide.warm = turn.rotate(point.slide.warm);
+    }
+    normal = turn.rotate(normal);
     partner.centre = partner.centre + way;
     partner.velocity = partner.velocity.at(-way);
     partner.latest = partner.latest.at(-way);
     partner.drift = partner.drift.at(-way);
     partner.impulse = partner.impulse.from(way);
     partner.given = partner.given.from(way);
+    for (Index j = 0; j < count; ++j) points[j].separation += points[j].separation - gap(points[j], drift);
   }
 
   // Links that swing along together are collided for their speed, and mostly stay apart. If a contact closes all the

@@ -51,8 +51,9 @@ def test_friction_and_gains_differ_by_world():
     worlds.step(60)
     assert robot.get("velocities")[:, 0] == pytest.approx([1, 0], abs=0.02)
 
-    worlds = worlds_of("arm.xml", 2, keyframe="ready")
+    worlds = worlds_of("arm.xml", 2)
     robot = worlds.robot()
+    robot.reset(robot.keyframes["ready"])
     robot.set("gain_scales", [[1], [2]])
     worlds.step(90)
     sag = (robot.get("positions") - robot.keyframes["ready"].positions)[:, 1]

@@ -124,7 +124,7 @@ struct ListLinkContacts {
     const Sides sides = solver.rows.sides[contact.row];
     const Index link = contact.side > 0 ? sides.b : sides.a;
     const Spatial<double> velocity = doubled(world.bodies.velocity[link]);
-    contact.ride(velocity.linear, 0.5 * world.params[0].substep);
+    contact.ride(velocity, {}, 0.5 * world.params[0].substep);
     contact.watch({}, velocity, world.shape_of(link).width, world.params[0].substep);
   }
 };
@@ -165,6 +165,7 @@ struct PushPartners {
   LinkContacts contacts;
   Span<Receipt> receipts;
   bool anew;  // in a new substep, or after the last
+  bool is_last;
 
   SCREE_HD void operator()(Index body) const {
     if (!is_partner(contacts, body)) return;
@@ -176,6 +177,7 @@ struct PushPartners {
     Index is_near = 0;
     each_listed(contacts, body, kOfPartner, [&](LinkContact& contact) {
       Partner& partner = contact.partner;
+      if (anew && !is_last && partner.is_held == 0) partner.impulse = contact.warm_start();  // which has turned
       const Spatial<double> due = partner.owed + (anew ? partner.impulse : partner.impulse - partner.given);
       impulse = impulse - due.from(-partner.centre);
       if (partner.is_held == partner.is_link) shift = shift + partner.shift;  // a piece cannot move by itself
@@ -226,9 +228,9 @@ struct ReportLinkContacts {
     Wide3<float> sliding{};
     for (Index j = 0; j < contact.count; ++j) {
       const LinkContact::Point& point = contact.points[j];
-      const Wide3<float> last = on_b(point.slide.warm);
+      const Wide3<float> last = on_b(contact.normal * point.push.warm + point.slide.warm);
       const Wide3<float> whole = on_b(point.sliding);
-      fields.set(at.solved(j), Wide3<float>{rounded(point.push.warm), last.y, last.z});
+      fields.set(at.solved(j), last);
       fields.set(at.summed_load(j), rounded(max(point.load, 0.0)));
       sliding = sliding + load_offset(fields, at, j).sliding(whole.y, whole.z);
     }

@@ -176,13 +176,14 @@ SCREE_INLINE void load_joint(const Linkage<D>& m, Index index, RecordOf record_o
     Wide3<D> swung = widen<D>(Vec3(1)) - anchor * anchor * (D(travels ? 0.0 : 1.0) / max(square, D(kTiny)));
     joint.anchors[side] = anchor;
     joint.levers[side] = {sqrt(square), dot(swung, link.inverse_moments), D(0.0)};
-    joint.mobility =
-        joint.mobility + (has_linear_coordinate(kind) ? link.inverse_mass + square * largest(link.inverse_moments)
-                                                      : largest(link.inverse_moments));
     if (kind == JointKind::kBall) continue;
     joint.frames[side] = to_principal * collect4<D>([&](Index lane) {
                                           return side == 0 ? specs[lane]->frame_a : specs[lane]->frame_b;
                                         }).normalized();
+    Wide3<D> axis = joint.frames[side].axis(2);
+    const D turning =
+        kind == JointKind::kHinge ? dot(axis * axis, link.inverse_moments) : largest(link.inverse_moments);
+    joint.mobility = joint.mobility + (has_linear_coordinate(kind) ? link.inverse_mass + square * turning : turning);
   }
   if (kind == JointKind::kBall) return;
   joint.length = Lanes<D>::collect([&](Index lane) { return specs[lane]->length; });

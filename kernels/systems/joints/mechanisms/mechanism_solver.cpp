@@ -74,10 +74,10 @@ void MechanismSolver<Device>::over_gangs(const View& solver, Index pass, Index s
 }
 
 template <class Device>
-void MechanismSolver<Device>::push_partners(const View& solver, bool anew) const {
+void MechanismSolver<Device>::push_partners(const View& solver, bool anew, bool is_last) const {
   const WorldView world = world_.view();
   device_.for_each(world.body_count(kPartnerBodies),
-                   PushPartners<Device::kTile>{world, solver, scratch_.contacts, scratch_.receipts, anew});
+                   PushPartners<Device::kTile>{world, solver, scratch_.contacts, scratch_.receipts, anew, is_last});
 }
 
 template <class Device>
@@ -106,7 +106,7 @@ void MechanismSolver<Device>::finish(const View& solver) const {
   if (!any()) return;
   park_groups(solver, false);
   over_gangs(solver, kFinish, world_.layout.substeps);
-  push_partners(solver, true);
+  push_partners(solver, true, true);
   device_.for_each(contacts(), ReportLinkContacts<Device::kTile>{solver, scratch_.contacts.all});
 }
 

@@ -43,7 +43,7 @@ class MechanismSolver {
     return count_of(world_.counters.span(), kLinkContacts, scratch_.contacts.all.size());
   }
   void park_groups(const View& solver, bool parks) const;
-  void push_partners(const View& solver, bool anew) const;
+  void push_partners(const View& solver, bool anew, bool is_last = false) const;
   void over_gangs(const View& solver, Index pass, Index substeps_done) const;
 
   Device& device_;

@@ -262,7 +262,7 @@ SCREE_ROUTINE void substep(Linkage<D>& m) {
     Partner& partner = contact.partner;
     partner.latest = partner.velocity + partner.change;
     partner.drift = partner.drift + partner.latest * double{m.params.substep};
-    contact.ride(one_lane(link.velocity.linear, lane), m.params.substep);
+    contact.ride(one_lane(link.velocity, lane), Linkage<D>::drift_of(link, lane), m.params.substep);
     if (partner.is_link != 0)
       contact.watch(Linkage<D>::drift_of(link, lane), one_lane(link.velocity, lane), lane_of(link.width, lane),
                     m.params.substep);
