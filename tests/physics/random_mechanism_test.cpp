@@ -158,8 +158,8 @@ class RandomScene {
 
 TEST_P(Kernels, RandomMechanismsGainNoEnergyHoldTogetherAndStayInTheRoom) {
   std::vector<std::uint64_t> seeds = random_seeds(60);
-  // In one a light link is pushed into the floor, and in the other a solve runs out of rounds.
-  seeds.insert(seeds.end(), {8801, 9133});
+  // In the first a light link is pushed into the floor, and in the others a solve does not settle.
+  seeds.insert(seeds.end(), {8801, 9133, 1633});
   for (const std::uint64_t seed : seeds) {
     const RandomScene random(seed);
     World world = start(random.scene());

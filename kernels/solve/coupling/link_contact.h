@@ -198,6 +198,8 @@ struct LinkContact {
 
   // After take_impulses(). Returns whether anything has changed.
   SCREE_ROUTINE bool revise(const Spatial<double>& change_of_link, bool rubs, double tolerance, Index round) {
+    // The set of points may go round in a circle. It must not end with one that pulls, so at last they only let go.
+    constexpr Index kRoundsThatAdd = 18;
     const Spatial<double> change = change_of_link - partner.change;
     bool changed = false;
     double load = 0;
@@ -206,7 +208,7 @@ struct LinkContact {
       const Vector moved = change.at(point.arm).linear;
       const double pressed = point.push.impulse > 0 ? max(point.push.impulse + point.of_arcs * pulls, 0.0) : 0;
       load += pressed;
-      if (point.push.revise(dot(normal, moved))) changed = true;
+      if ((round <= kRoundsThatAdd || point.push.bound == 0) && point.push.revise(dot(normal, moved))) changed = true;
       if (rubs && point.slide.revise(across(normal), resistance, moved, friction * pressed, tolerance, round))
         changed = true;
     }
