@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 
 #include "host/generate/stability.h"
 #include "host/generate/volume_fill.h"

@@ -36,8 +36,13 @@ Json parse_bytes(std::string_view bytes) {
 }
 
 Json scene_of_robot(const std::filesystem::path& file) {
-  const Json robot{Json::Object{{"file", {file.filename().string()}}}};
-  return {Json::Object{{"robots", {Json::Array{robot}}}}};
+  Json::Object robot;
+  robot.push_back({"file", {file.filename().string()}});
+  Json::Array robots;
+  robots.push_back({std::move(robot)});
+  Json::Object scene;
+  scene.push_back({"robots", {std::move(robots)}});
+  return {std::move(scene)};
 }
 
 Scene validated_scene(const Json& document, const std::filesystem::path& folder, SceneFiles& files) {

@@ -36,9 +36,11 @@ struct Numbers {
 
   Numbers() = default;
   Numbers(T* first, std::size_t count, bool is_on_card) : data(first), size(count), on_card(is_on_card) {}
+  // NOLINTBEGIN(google-explicit-constructor): it converts, as a span does
   template <class Range>
   requires std::is_convertible_v<Range&, std::span<T>> Numbers(Range&& range)
-      : data(std::data(range)), size(std::size(range)) {}  // NOLINT: converts, as a span does
+      : data(std::data(range)), size(std::size(range)) {}
+  // NOLINTEND(google-explicit-constructor)
 };
 
 /// A view, for as long as its World or Worlds lasts. Each call is finished when it returns. One that throws InputError

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
+#include "scree/error.h"
 #include "scree/worlds.h"
 #include "tests/cuda_offline/small_scenes.h"
 
@@ -7,8 +10,8 @@
 namespace scree::test {
 
 inline std::vector<float> repeated(const std::vector<double>& row, std::size_t worlds) {
-  std::vector<float> rows;
-  for (std::size_t i = 0; i < worlds * row.size(); ++i) rows.push_back(static_cast<float>(row[i % row.size()]));
+  std::vector<float> rows(worlds * row.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = static_cast<float>(row[i % row.size()]);
   return rows;
 }
 
@@ -30,6 +33,9 @@ inline void work_out(const Robots& robot, std::size_t round, std::size_t first =
       robot.set(field, varied(field, 1, 0.5F), some);
   }
   if (round == 1) robot.set(kVelocities, varied(kVelocities, 0, 0.3F), some);
+  if (round == 2) {
+    EXPECT_THROW(robot.set(kMassScales, varied(kMassScales, -1, 0)), InputError);
+  }
   if (round == 2) robot.set(kPositions, robot.get(kPositions));
   if (round == 3)
     robot.reset(repeated(robot.description().start.positions, robot.worlds()), varied(kVelocities, 0, 0.2F), some);

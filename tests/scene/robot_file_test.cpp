@@ -80,7 +80,7 @@ TEST_F(RobotFiles, IncludesEntitiesAndNestingHaveLimits) {
   std::string deep;
   std::string many;
   std::string includes;
-  for (int i = 0; i < 100; ++i) deep = "<body>" + deep + "</body>";
+  for (int i = 0; i < 100; ++i) deep.insert(0, "<body>").append("</body>");
   for (int i = 0; i < 2048; ++i) many += "<body/>";
   for (int i = 0; i < 257; ++i) {
     folder_.write("robots/" + std::to_string(i), "<mujoco/>");

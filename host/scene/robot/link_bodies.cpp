@@ -46,6 +46,10 @@ std::vector<Vec3> without_flat_corners(const std::vector<Vec3>& corners) {
   }
 }
 
+std::string numbered(const std::string& name, std::uint32_t number) {
+  return number == 1 || name.empty() ? name : fmt::format("{}#{}", name, number);
+}
+
 // MuJoCo's rule.
 double friction_between(const Finish& a, const Finish& b) {
   const Finish& first = a.priority > b.priority ? a : b;
@@ -178,9 +182,8 @@ void LinkBodies::add_body(Body body, const Stage& stage, const Shape& shape) {
   scene_.add(std::move(body));
 }
 
-void LinkBodies::add_link(std::size_t link) {
+void LinkBodies::add_go_betweens(std::size_t link, const std::string& name) {
   const Link& given = robot_.links[link];
-  const std::string name = link > 0 ? name_in_scene(options_, given.name) : "";
   for (std::size_t k = 1; k < given.freedoms.size(); ++k) {
     const Freedom& freedom = given.freedoms[k - 1];
     const Mass trace =
@@ -190,9 +193,12 @@ void LinkBodies::add_link(std::size_t link) {
              name.empty() ? "" : fmt::format("{}/{}", name, freedom.name.empty() ? fmt::to_string(k) : freedom.name)},
         posture_[link][k], Shape::compound({}, trace.inertial()));
   }
+}
 
-  // Each of the world's geoms is a body, as a plane must be. A link shows the geoms that collide, if it has any.
-  std::vector<std::pair<const Geom*, std::vector<ShapePart>>> pieces;
+// Each of the world's geoms is a body, as a plane must be. A link shows the geoms that collide, if it has any.
+LinkBodies::Pieces LinkBodies::pieces_of(std::size_t link) {
+  const Link& given = robot_.links[link];
+  Pieces pieces;
   for (const Geom& geom : given.geoms) {
     const bool is_plane = geom.shape.type == ShapeType::kPlane;
     if (is_plane && is_dynamic(link)) geom.where.fail("a plane cannot be on a body that moves");
@@ -207,19 +213,25 @@ void LinkBodies::add_link(std::size_t link) {
     if (shape)
       piece->second.push_back({*shape, model::to_api(geom.pose.position), model::to_api(geom.pose.orientation)});
   }
+  return pieces;
+}
 
+void LinkBodies::add_link(std::size_t link) {
+  const std::string name = link > 0 ? name_in_scene(options_, robot_.links[link].name) : "";
+  add_go_betweens(link, name);
+  const Pieces pieces = pieces_of(link);
   Made& made = links_[link];
   made.first_body = static_cast<std::uint32_t>(scene_.bodies.size());
-  const BodyType type =
-      is_dynamic(link) ? BodyType::kDynamic : (head(link) == 0 ? BodyType::kStatic : BodyType::kKinematic);
+  const BodyType fixed = head(link) == 0 ? BodyType::kStatic : BodyType::kKinematic;
+  const BodyType type = is_dynamic(link) ? BodyType::kDynamic : fixed;
   const Mass each = is_dynamic(link) ? made.mass * (1.0 / static_cast<double>(std::max<std::size_t>(pieces.size(), 1)))
                                      : Mass{1, {}, glm::dmat3(1)};
   if (pieces.empty() && head(link) > 0)
     add_body({.name = name, .type = type}, posture_[link].back(), Shape::compound({}, each.inertial()));
+  const auto inertial = is_dynamic(link) ? std::optional(each.inertial()) : std::nullopt;
   for (const auto& [geom, parts] : pieces) {
     const auto id = static_cast<std::uint32_t>(scene_.bodies.size());
-    const std::string own =
-        id == made.first_body || name.empty() ? name : fmt::format("{}#{}", name, id - made.first_body + 1);
+    const std::string own = numbered(name, id - made.first_body + 1);
     const bool touches = geom->finish.collides() && robot_.has_contacts;
     const std::uint32_t material = material_of(*geom, parts);
     const bool is_taken = link == 0 && std::ranges::count(robot_.links, geom->name, &Link::name) > 0;
@@ -229,9 +241,7 @@ void LinkBodies::add_link(std::size_t link) {
               .type = type,
               .material = material,
               .mask = touches ? options_.mask : 0},
-             stage,
-             parts.empty() ? geom->shape
-                           : Shape::compound(parts, is_dynamic(link) ? std::optional(each.inertial()) : std::nullopt));
+             stage, parts.empty() ? geom->shape : Shape::compound(parts, inertial));
     if (touches) colliders_.push_back({id, link, geom->finish, material});
   }
   made.bodies = static_cast<std::uint32_t>(scene_.bodies.size()) - made.first_body;

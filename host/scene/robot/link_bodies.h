@@ -36,6 +36,8 @@ class LinkBodies {
     std::uint32_t first_body = 0;
     std::uint32_t bodies = 0;
   };
+  // The first geom of each body, and its parts.
+  using Pieces = std::vector<std::pair<const Geom*, std::vector<ShapePart>>>;
   struct Collider {
     std::uint32_t body;
     std::size_t link;
@@ -53,6 +55,8 @@ class LinkBodies {
   void share_within(const std::vector<std::size_t>& group);
   std::optional<std::uint32_t> shape_of(const Geom& geom);
   std::uint32_t material_of(const Geom& geom, const std::vector<ShapePart>& parts);
+  void add_go_betweens(std::size_t link, const std::string& name);
+  Pieces pieces_of(std::size_t link);
   void add_link(std::size_t link);
   void add_body(Body body, const Stage& stage, const Shape& shape);
 

@@ -25,21 +25,20 @@ double required_size(const Element& element, std::string_view name) {
 
 // NOLINTNEXTLINE(misc-no-recursion): bounded by kMaxXmlDepth
 void check_spelling(const Element& element) {
-  static const std::map<std::string, std::string_view> kWords{
-      {"robot", "link joint material"},
-      {"link", "inertial collision visual contact"},
-      {"inertial", "origin mass inertia"},
-      {"inertia", "ixx ixy ixz iyy iyz izz iyx izx izy"},
-      {"collision", "origin geometry"},
-      {"geometry", ""},
-      {"mesh", "filename scale"},
-      {"joint", "origin parent child axis limit dynamics mimic"},
-      {"axis", "xyz"},
-      {"limit", "lower upper effort velocity"},
-      {"dynamics", "damping friction stiction"},
-      {"mimic", "joint multiplier offset"}};
-  const auto found = kWords.find(element.tag);
-  if (found == kWords.end()) return;
+  static const std::map<std::string, std::string_view> words{{"robot", "link joint material"},
+                                                             {"link", "inertial collision visual contact"},
+                                                             {"inertial", "origin mass inertia"},
+                                                             {"inertia", "ixx ixy ixz iyy iyz izz iyx izx izy"},
+                                                             {"collision", "origin geometry"},
+                                                             {"geometry", ""},
+                                                             {"mesh", "filename scale"},
+                                                             {"joint", "origin parent child axis limit dynamics mimic"},
+                                                             {"axis", "xyz"},
+                                                             {"limit", "lower upper effort velocity"},
+                                                             {"dynamics", "damping friction stiction"},
+                                                             {"mimic", "joint multiplier offset"}};
+  const auto found = words.find(element.tag);
+  if (found == words.end()) return;
   element.check_spelling(found->second);
   for (const Element& child : element.children) check_spelling(child);
 }

@@ -53,7 +53,8 @@ class XmlReader {
     } catch (const InputError& error) {
       whole.fail(error.what());
     }
-    if ((bytes_ += text.size()) > kMaxXmlBytes) whole.fail("with what it includes, it is over the limit of 64 MiB");
+    bytes_ += text.size();
+    if (bytes_ > kMaxXmlBytes) whole.fail("with what it includes, it is over the limit of 64 MiB");
     tinyxml2::XMLDocument document;
     if (document.Parse(text.data(), text.size()) == tinyxml2::XML_ELEMENT_DEPTH_EXCEEDED)
       too_deep({whole.file, document.ErrorLineNum()});

@@ -51,7 +51,7 @@ struct LinkContact {
 
   // For some time, in which the link has this velocity, it turns as far as both bodies do, and its points ride on the
   // smaller one. Left as they were, they would work a grasped body loose, and send a turntable's load off its tangent.
-  SCREE_ROUTINE void ride(const Spatial<double>& velocity, const Spatial<double>& drift, double time) {
+  SCREE_INLINE void ride(const Spatial<double>& velocity, const Spatial<double>& drift, double time) {
     double load = 0;
     for (Index j = 0; j < count; ++j) load += points[j].push.warm;
     if (partner.is_held != 0 || !(load > 0) || (partner.is_dynamic == 0 && dot(partner.latest, partner.latest) == 0))

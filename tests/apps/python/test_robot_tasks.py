@@ -6,7 +6,6 @@ import subprocess
 
 import numpy as np
 import pytest
-
 import scree
 
 FLOOR = {"type": "static", "shape": {"type": "plane"}}
@@ -46,7 +45,8 @@ def test_a_robot_stands_still_on_a_sole_that_is_a_slight_dome(tmp_path):
     points = np.r_[np.c_[x, y, 0.04 * (x * x + y * y)], [[0, 0, 0.1]]]
     text = f"""<asset><mesh name="foot" vertex="{" ".join(map(str, points.ravel()))}"/></asset>
         <worldbody><body><freejoint/><geom type="mesh" mesh="foot"/>
-        <body pos="0.02 0.01 0.1"><joint axis="0 1 0" stiffness="3000" damping="200"/><geom size="0.1" pos="0 0 0.5" mass="40"/>
+        <body pos="0.02 0.01 0.1"><joint axis="0 1 0" stiffness="3000" damping="200"/>
+        <geom size="0.1" pos="0 0 0.5" mass="40"/>
         </body></body></worldbody>"""
     world = world_of(tmp_path, text, [FLOOR], sleep=False)
     world.step(240)

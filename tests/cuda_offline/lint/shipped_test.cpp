@@ -45,7 +45,8 @@ std::vector<Resources> budgets() {
       {"run_team", 255, 256, 0},                     // the only block
       {"FollowRows", 255, 2560, 1280},               // GJK and clipping beside a whole row; few rows come here
       {"FindStrains", 72, 0, 0},                     // a whole row
-      {"ListLinkContacts", 80, 0, 0},                // a manifold in doubles
+      {"ListLinkContacts", 128, 0, 0},               // a manifold in doubles, as it turns
+      {"Robots", 80, 0, 0},                          // two whole bodies and a joint
       {"DropRims", 96, 0, 0},                        // a placed pair
       {"CountPairs", 80, 0, 0},                      // two bodies' courses
       {"FillPairs", 80, 0, 0},                       // the same

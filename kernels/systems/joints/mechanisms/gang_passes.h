@@ -78,19 +78,22 @@ struct SolveGangs : GangView<kTile> {
       recover(m);
       if (coupled) exchange().take_warm_start(m);
     }
-    if (pass == kForecast) {
-      if ((flags & kStruckGang) != 0) take_blows(m, this->scratch.struck);
-      exchange().take_receipts(m);
-      const Index lanes = exchange().lanes_to_forecast(m);
-      m.lanes_with_contacts &= lanes;
-      m.scales->is_pressed = D(0.0);
-      if (lanes != 0) forecast(m);
-      return exchange().give_forecast(m, lanes);
-    }
+    if (pass == kForecast) return foresee(m, flags);
     if (pass == kSubstep) exchange().take_impulses(m);
     while (m.substeps < (pass == kSubstep ? substeps + 1 : substeps)) substep(m);
     if (pass == kSubstep) exchange().keep_impulses(m);
     if (pass == kFinish) finish(m, first_joint);
+  }
+
+  template <class D>
+  SCREE_INLINE void foresee(Linkage<D>& m, Index flags) const {
+    if ((flags & kStruckGang) != 0) take_blows(m, this->scratch.struck);
+    exchange().take_receipts(m);
+    const Index lanes = exchange().lanes_to_forecast(m);
+    m.lanes_with_contacts &= lanes;
+    m.scales->is_pressed = D(0.0);
+    if (lanes != 0) forecast(m);
+    exchange().give_forecast(m, lanes);
   }
 
   template <class D>

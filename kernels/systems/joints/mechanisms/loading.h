@@ -136,6 +136,13 @@ SCREE_INLINE void load_gear(const Linkage<D>& m, LinkJoint<D>& gear, const Joint
   load_free_rows(gear, specs, records);
 }
 
+// The most that a unit of a joint's impulse can add to its rate through one link. `square` is that of its arm.
+template <class D>
+SCREE_INLINE D mobility_of(const Link<D>& link, JointKind kind, const Wide3<D>& axis, D square) {
+  const D turning = kind == JointKind::kHinge ? dot(axis * axis, link.inverse_moments) : largest(link.inverse_moments);
+  return has_linear_coordinate(kind) ? link.inverse_mass + square * turning : turning;
+}
+
 // record_of(joint, lane) gives the record of one that acts, or else null.
 template <class D, class RecordOf>
 SCREE_INLINE void load_joint(const Linkage<D>& m, Index index, RecordOf record_of) {
@@ -180,10 +187,7 @@ SCREE_INLINE void load_joint(const Linkage<D>& m, Index index, RecordOf record_o
     joint.frames[side] = to_principal * collect4<D>([&](Index lane) {
                                           return side == 0 ? specs[lane]->frame_a : specs[lane]->frame_b;
                                         }).normalized();
-    Wide3<D> axis = joint.frames[side].axis(2);
-    const D turning =
-        kind == JointKind::kHinge ? dot(axis * axis, link.inverse_moments) : largest(link.inverse_moments);
-    joint.mobility = joint.mobility + (has_linear_coordinate(kind) ? link.inverse_mass + square * turning : turning);
+    joint.mobility = joint.mobility + mobility_of(link, kind, joint.frames[side].axis(2), square);
   }
   if (kind == JointKind::kBall) return;
   joint.length = Lanes<D>::collect([&](Index lane) { return specs[lane]->length; });
