@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::uint32_t kMaxInitialCapacity = 1U << 30U;
 
-// The joints of the largest mechanism, without its glue.
+// The joints of the largest mechanism. Only a small part of the work on a fixed one is serial.
 double largest_mechanism(const Model& model) {
   DisjointSets sets(model.joints.joints.empty() ? 0 : model.bodies.size());
   for (const ModelJoint& joint : model.joints.joints) {
@@ -25,24 +25,28 @@ double largest_mechanism(const Model& model) {
   double largest = 0;
   for (const ModelJoint& joint : model.joints.joints) {
     const std::uint32_t link = joint.a.dynamic ? joint.given.a : joint.given.b.value_or(0);
-    if (joint.given.type != JointType::kFixed) largest = std::max(++joints[sets.root_of(link)], largest);
+    largest = std::max(joints[sets.root_of(link)] += joint.given.type == JointType::kFixed ? 0.02 : 1, largest);
   }
   return largest;
 }
 
-// A step's launches cost a card about what 250 boxes cost a CPU. A scene in which nothing can move is there to be
-// queried or added to, so its size says nothing. A mechanism has one of the card's threads, which is taken to do a
-// hundredth of what a core does.
+// Most bounces are many short rounds in a row, and each pair of solids is a long job for one thread.
+bool has_serial_contacts(const Model& model) {
+  const auto bounces = [](const auto& material) { return material.restitution > 0; };
+  return std::ranges::any_of(model.materials, bounces) || std::ranges::any_of(model.material_pairs, bounces) ||
+         std::ranges::any_of(model.shapes, &ModelShape::is_solid_mesh);
+}
+
+// The sizes come from an H100 beside 14 cores: see docs/performance.md. A scene in which nothing can move is there
+// to be queried or added to, so its size says nothing. A mechanism has one of the card's threads, which is taken to do
+// a hundredth of what a core does.
 bool is_too_small_for_a_card(const Model& model) {
-  constexpr double kLeastWork = 250;
-  const auto work_of = [&](const ModelBody& body) {
-    if (!body.has_mass()) return 0.0;
-    return model.shapes[body.shape].type == ShapeType::kSphere ? 0.4 : 1.0;
-  };
-  auto work = static_cast<double>(model.joints.joints.size());
-  for (const ModelBody& body : model.bodies) work += work_of(body);
+  const bool has_impulses = model.settings.contact_model == ContactModel::kImpulse;
+  const double least = !has_impulses ? 250 : (has_serial_contacts(model) ? 10'000 : 1000);
+  auto work =
+      static_cast<double>(model.joints.joints.size() + std::ranges::count_if(model.bodies, &ModelBody::has_mass));
   for (const ModelEmitter& emitter : model.emitters) work += emitter.count;
-  return work > 0 && work < std::max(kLeastWork, 100 * largest_mechanism(model));
+  return work > 0 && work < std::max(least, 100 * largest_mechanism(model));
 }
 
 }  // namespace

@@ -76,6 +76,7 @@ struct PlanClasses {
 template <PairClass kClass, Index kRoom = room_for(kClass)>
 struct Collide {
   static constexpr Index kMostRegisters = kClass == PairClass::kBoxes ? 128 : 0;
+  static constexpr Weight kWeight = kClass >= PairClass::kConvex ? Weight::kMiddling : Weight::kLight;
 
   PairWork work;
 
@@ -111,6 +112,8 @@ struct Collide {
 // EPA has a kernel of its own, so that its stack and its long loops do not slow the common case. Each
 // worker has a polytope, and a share of the queue.
 struct CollideDeep {
+  static constexpr Weight kWeight = Weight::kMiddling;
+
   PairWork work;
 
   SCREE_HD void operator()(Index worker) const {

@@ -121,6 +121,8 @@ class Arc {
 // straight lines will close just then. Where that cannot work, both bodies stop there for the rest of the step, at full
 // speed.
 struct CollideTurning {
+  static constexpr Weight kWeight = Weight::kMiddling;
+
   PairWork work;
 
   SCREE_HD void operator()(Index i) const {

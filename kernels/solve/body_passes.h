@@ -17,6 +17,8 @@ SCREE_INLINE WideTwist<T> sum_slots(const SolverView<kTile>& solver, Index first
 // Runs Pass::move<T, whether any turns> on a lane's worth of bodies, if some of them move.
 template <class Pass>
 struct OverBodies {
+  static constexpr Index kMostRegisters = 64;
+
   Pass pass;
 
   template <class T>

@@ -7,13 +7,13 @@
 namespace scree::kernels {
 
 struct PushedSlots : SlotsByBody {
+  static constexpr Index kLongBatch = 1;
+
   Span<Twist> impulses;       // by slot
   Span<Twist> sums;           // by body; empty without thread partitions
   Span<const Index> of_side;  // two for each row
 
   // The spare numbers come with the rest, at no cost.
-  [[nodiscard]] PushedSlots without_spares() const { return *this; }
-
   template <class T>
   SCREE_INLINE void start_sum(Index body) const {
     if (sums.size() > 0) store_record<T>(sums, body, {});
@@ -50,7 +50,7 @@ struct PushedSlots : SlotsByBody {
     return Lanes<T>::gather([&](Index lane) {
       const Index body = first_body + lane;
       if (firsts[lane] == kNoIndex) return sums.size() > 0 ? take_sum<T>(body) : RecordOf<T>{};
-      return total<T>(body, [&](Index slot) { return load_record<T>(impulses, slot); });
+      return total<T>(body);
     });
   }
 
@@ -58,10 +58,21 @@ struct PushedSlots : SlotsByBody {
   template <class T>
   [[nodiscard]] SCREE_INLINE RecordOf<T> peek(Index body) const {
     if (first[body] == kNoIndex) return sums.size() > 0 ? load_record<T>(sums, body) : RecordOf<T>{};
-    return total<T>(body, [&](Index slot) { return load_record<T>(impulses, slot); });
+    return total<T>(body);
   }
 
  private:
+  // Of a body that has slots.
+  template <class T>
+  [[nodiscard]] SCREE_INLINE RecordOf<T> total(Index body) const {
+    const Index start = first[body];
+    const Index count = contacts[body];
+    if (count > kChunk) return sum_of_chunks<T>(start, count);
+    RecordOf<T> sum{};
+    for (Index k = 0; k < count; ++k) sum = sum + load_record<T>(impulses, start + k);
+    return sum;
+  }
+
   template <class T>
   SCREE_INLINE void add_to_sum(Index body, const RecordOf<T>& record) const {
     store_record<T>(sums, body, load_record<T>(sums, body) + record);

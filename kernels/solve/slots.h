@@ -21,20 +21,27 @@ struct SlotsByBody {
   Span<const Index> contacts;  // 0 unless it is dynamic
   Span<Twist> chunk_sums;
 
-  // Of a body that has slots. in_slot(slot) gives the impulse in each.
-  template <class T, class InSlot>
-  [[nodiscard]] SCREE_INLINE RecordOf<T> total(Index body, InSlot in_slot) const {
-    const Index start = first[body];
-    const Index count = contacts[body];
+  template <class T>
+  [[nodiscard]] SCREE_INLINE RecordOf<T> sum_of_chunks(Index start, Index slots) const {
     RecordOf<T> sum{};
-    if (count > kChunk) {
-      for (Index k = 0; k * kChunk < count; ++k) sum = sum + load_record<T>(chunk_sums, start + k);
-    } else {
-      for (Index k = 0; k < count; ++k) sum = sum + in_slot(start + k);
-    }
+    for (Index k = 0; k * kChunk < slots; ++k) sum = sum + load_record<T>(chunk_sums, start + k);
     return sum;
   }
 };
+
+// In order. The loads of a batch are under way at once, which a GPU needs and a CPU sees to by itself.
+template <Index kBatch, class Slots>
+SCREE_INLINE Twist sum_of_slots(const Slots& slots, SlotRange range) {
+  Twist sum{};
+  for (Index done = 0; done < range.count; done += kBatch) {
+    Twist batch[kBatch];
+    SCREE_UNROLL
+    for (Index k = 0; k < kBatch; ++k) batch[k] = slots.in_slot(range.first + min(done + k, range.count - 1));
+    SCREE_UNROLL
+    for (Index k = 0; k < kBatch; ++k) sum = sum + (done + k < range.count ? batch[k] : Twist{});
+  }
+  return sum;
+}
 
 template <class Slots>
 struct SumChunks {
@@ -42,10 +49,7 @@ struct SumChunks {
   Slots slots;
 
   SCREE_HD void operator()(Index i) const {
-    const SlotRange chunk = chunks[i];
-    Twist sum{};
-    for (Index k = 0; k < chunk.count; ++k) sum = sum + slots.in_slot(chunk.first + k);
-    slots.chunk_sums.set(i, sum);
+    slots.chunk_sums.set(i, sum_of_slots<Slots::kLongBatch>(slots, chunks[i]));
   }
 };
 

@@ -19,8 +19,7 @@ class SolverScratch {
     scratch.ask(kUntilCommitted, std::size_t{capacity.row_lines} * kTile, own_.rows.pool);
     scratch.ask(kSolve, capacity.chunks, own_.slots.chunk_sums);
     if constexpr (kSavesBytes<kTile>) {
-      scratch.ask(kSolve, rows, own_.slots.linear, own_.slots.spares);
-      scratch.ask(kSolve, 2 * rows, own_.slots.angular);
+      scratch.ask(kSolve, 3 * rows, own_.slots.impulses);
     } else {
       scratch.ask(kSolve, capacity.slots, own_.slots.impulses);
       scratch.ask(kSolve, thread_partitions > 0 ? bodies : 0, own_.slots.sums);

@@ -30,7 +30,6 @@ struct Step {
   Collisions found{};
   ContactGraph graph{};
   SolverView<Device::kTile> solver{};
-  SolverView<Device::kTile> counting_solver{};  // the same, for the passes that count contacts or their loads
   Clusters clusters{};
   MechanismScratch mechanisms{};
   Span<Twist> phases{};  // of particles, if an integrator moves them

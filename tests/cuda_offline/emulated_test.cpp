@@ -85,7 +85,7 @@ TEST(Emulated, SmallScenesGiveTheCpusBitsAndEveryKernelWork) {
               worlds_workout(kWorkoutScenes, {.backend = Backend::kCpu, .threads = 1}, true));
   EXPECT_TRUE(workout_outcomes({.backend = Backend::kCuda, .shuffle = true}) == workout_outcomes());
   EXPECT_EQ(robot_workout({.backend = Backend::kCuda}), robot_workout({.backend = Backend::kCpu}));
-  const Switched all("no-conditionals,wide-passes,no-one-block,separate-scratch,time-kernels");
+  const Switched all("no-conditionals,no-one-block,separate-scratch,time-kernels");
   expect_cpu_bits(small_scenes(), {}, std::nullopt);
   EXPECT_THAT(idle_kernels(), IsEmpty()) << "add a scene to " << small_scene_folder();
 }
@@ -250,7 +250,7 @@ TEST(Emulated, ARunStopsAsItDoesOnTheCpu) {
 }
 
 TEST(Emulated, AutoFallsBackAndCudaRefusesWithoutAUsableCard) {
-  const Scene large = falling_pile(Shape::box({0.5, 0.5, 0.5}), 8, 4);
+  const Scene large = falling_pile(Shape::box({0.5, 0.5, 0.5}), 16, 4);
   for (const auto& [options, why] : {std::pair{emulator::Options{.has_driver = false}, "no NVIDIA driver"},
                                      std::pair{emulator::Options{.has_kernel_image = false}, "no kernel image"}}) {
     emulator::reset(options);

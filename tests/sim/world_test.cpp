@@ -91,7 +91,10 @@ TEST(World, AutoSaysWhyItDidNotTakeCudaAndCudaNeverFallsBack) {
                          .spacing = {1, 1, 1},
                          .joints = GridJoints{.type = JointType::kBall}});
   EXPECT_THAT(World(chain).info().fallback_reason, testing::HasSubstr("one mechanism"));
-  const World world(test::falling_pile(Shape::box({0.5, 0.5, 0.5}), 8, 4));
+  Scene pile = test::falling_pile(Shape::box({0.5, 0.5, 0.5}), 16, 4);
+  const World world(pile);
+  pile.fills.front().body.material = pile.add(Material{.restitution = 0.3});
+  EXPECT_THAT(World(pile).info().fallback_reason, testing::HasSubstr("too small"));
   EXPECT_EQ(world.info().backend, cuda.usable ? Backend::kCuda : Backend::kCpu);
   EXPECT_EQ(world.info().fallback_reason, cuda.usable ? "" : cuda.detail);
   if (!cuda.usable) {

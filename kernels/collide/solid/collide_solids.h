@@ -10,6 +10,8 @@ namespace scree::kernels {
 // A pair that will move further in the step than its patches last is *hurried*. It gets rows to spare, each with room
 // for four points, and is collided again between the substeps.
 struct CollideSolids {
+  static constexpr Weight kWeight = Weight::kMiddling;
+
   PairWork work;
 
   SCREE_HD void operator()(Index i) const {

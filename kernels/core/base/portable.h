@@ -5,7 +5,7 @@
 
 #ifdef __CUDACC__
 #define SCREE_HD __host__ __device__
-#define SCREE_DEVICE __device__
+#define SCREE_DEVICE __device__ __forceinline__  // for what waits for other threads
 #define SCREE_APART __host__ __device__
 #define SCREE_INLINE __host__ __device__ __forceinline__
 #define SCREE_OUT_OF_LINE __host__ __device__ __noinline__ inline
@@ -46,6 +46,19 @@ SCREE_INLINE To bit_cast(From from) {
   To to;
   memcpy(&to, &from, sizeof to);
   return to;
+}
+
+// A kernel's kWeight: whether an element takes a core nanoseconds, about a microsecond, or far longer. Devices go by it
+// in sharing out a small launch.
+enum class Weight : std::uint8_t { kLight, kMiddling, kHeavy };
+
+template <class Kernel>
+constexpr Weight weight_of() {
+  if constexpr (requires { Kernel::kWeight; }) {
+    return Kernel::kWeight;
+  } else {
+    return Weight::kLight;
+  }
 }
 
 // In place of a kernel or a callback.

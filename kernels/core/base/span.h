@@ -42,7 +42,7 @@ class Span {
   }
 
   // Returns the value before the addition.
-  SCREE_INLINE Index atomic_add(std::size_t i, Index value) const {  // NOLINT(modernize-use-nodiscard)
+  SCREE_INLINE Value atomic_add(std::size_t i, Value value) const {  // NOLINT(modernize-use-nodiscard)
 #ifdef __CUDA_ARCH__
     return atomicAdd(data_ + i, value);
 #else
@@ -63,6 +63,15 @@ class Span {
     return *static_cast<volatile Index*>(data_ + i);
 #else
     return __atomic_load_n(access(i, 1, checked::Access::kAtomic), __ATOMIC_RELAXED);
+#endif
+  }
+
+  // The same, where the value that it had as the launch began would do as well. A GPU may then use its caches.
+  [[nodiscard]] SCREE_INLINE Index peek(std::size_t i) const {
+#ifdef __CUDA_ARCH__
+    return data_[i];
+#else
+    return atomic_load(i);
 #endif
   }
 

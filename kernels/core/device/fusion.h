@@ -134,7 +134,7 @@ bool in_one_block(Device& device, Index bodies, Index rows, const Loop& loop) {
   }
 }
 
-// What cooperate() hands its loop: launches in turn, and the reading of a count between them.
+// What cooperate() hands its loop: launches in turn, and the reading of a number between them.
 template <class Device>
 struct InTurn {
   Device& device;
@@ -147,16 +147,25 @@ struct InTurn {
   void once(const Kernel& kernel) const {
     device.once(kernel);
   }
-  static Index read(const Index* count) { return *count; }
+  template <class Read>
+  static Index read(Read read) {
+    return read();
+  }
+  // As much of the team as suits launches of about so many elements, until the whole is used again. Only the threads
+  // that a part has may use it, and it has no parts of its own.
+  [[nodiscard]] InTurn part_for(Index /*elements*/) const { return *this; }
+  static bool has_this_thread() { return true; }
 };
 
-// Runs loop(team), whose launches are small, and depend on each other's results. A GPU gives it one block.
+// Runs loop(team), whose launches depend on each other's results, and have at most so many elements. On a GPU it is
+// one launch.
 template <class Device, class Loop>
-void cooperate(Device& device, const Loop& loop) {
-  if constexpr (requires { device.cooperate(loop); }) {
-    device.cooperate(loop);
+void cooperate(Device& device, Index most, const Loop& loop) {
+  if constexpr (requires { device.cooperate(most, loop); }) {
+    device.cooperate(most, loop);
   } else {
-    loop(InTurn<Device>{device});
+    InTurn<Device> team{device};
+    loop(team);
   }
 }
 

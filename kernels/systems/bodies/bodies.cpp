@@ -26,8 +26,7 @@ class BodiesSystem final : public System<Target> {
 
   void publish() override {
     step_.graph = graph_.graph();
-    step_.solver = step_.counting_solver = solver_.view(view_, step_.graph);
-    step_.solver.slots = step_.solver.slots.without_spares();
+    step_.solver = solver_.view(view_, step_.graph);
   }
 
   void list_body_data(BodyData<Target>& data) override {

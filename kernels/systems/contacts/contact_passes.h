@@ -20,10 +20,11 @@ SCREE_INLINE T bias_at(T gap, const StepParams& params) {
   return select(gap > T(0.0F), gap * T(params.substep_rate), max(gap * T(params.recovery_rate), T(-kFastestRecovery)));
 }
 
-// One Jacobi pass. The first of a substep's two sets the biases. With kLean, a GPU reads each number as late as it can,
+// One Jacobi pass. The first of a substep's two sets the biases. A GPU reads each number as late as it can,
 // and again if need be, so that half of its threads fit in its registers.
-template <Index kTile, bool kFirst, bool kLean = kSavesBytes<kTile>>
+template <Index kTile, bool kFirst>
 struct SolveContacts {
+  static constexpr bool kLean = kSavesBytes<kTile>;
   static constexpr Index kMostRegisters = kLean ? 64 : 0;
 
   SolverView<kTile> solver;

@@ -13,16 +13,6 @@
 namespace scree::kernels {
 namespace {
 
-template <bool kFirst, class Device>
-void solve_contacts(const Step<Device>& step, bool opening) {
-  const Passes passes(step);
-  if constexpr (requires { step.device.switches(); }) {
-    if (step.device.switches().wide_passes)
-      return together(step.device, passes.over_rows(SolveContacts<Device::kTile, kFirst, false>{step.solver, opening}));
-  }
-  together(step.device, passes.over_rows(SolveContacts<Device::kTile, kFirst>{step.solver, opening}));
-}
-
 class ContactsSystem final : public System<Target> {
  public:
   using System::System;
@@ -68,8 +58,8 @@ class ContactsSystem final : public System<Target> {
  private:
   void warm_start() const {
     const Passes passes(step_);
-    together(device_, passes.prepare_bodies(), passes.over_rows(WarmStart<kTile>{step_.counting_solver}));
-    passes.over_bodies(UpdateVelocities<kTile>{step_.counting_solver});
+    together(device_, passes.prepare_bodies(), passes.over_rows(WarmStart<kTile>{solver_}));
+    passes.over_bodies(UpdateVelocities<kTile>{solver_});
     step_.each(&System::lend_masses);
     together(device_, passes.over_rows(SplitMasses<kTile>{solver_}),
              Each{passes.bodies(), Clear<Twist>{solver_.drift}});
@@ -94,10 +84,10 @@ class ContactsSystem final : public System<Target> {
     together(device_, passes.apply_loads(!moves_particles));
 
     step_.each(&System::solve_pass, done, kBeforePasses);
-    solve_contacts<true>(step_, done == 0);
+    together(device_, passes.over_rows(SolveContacts<kTile, true>{solver_, done == 0}));
     passes.over_bodies(UpdateVelocities<kTile>{solver_});
     step_.each(&System::solve_pass, done, kBetweenPasses);
-    solve_contacts<false>(step_, done == 0);
+    together(device_, passes.over_rows(SolveContacts<kTile, false>{solver_, done == 0}));
     passes.sum_chunks(solver_.slots);
     sparse_.solve_burdens(sparse, done);
     step_.each(&System::solve_pass, done, kAfterPasses);

@@ -85,6 +85,8 @@ SCREE_INLINE void add_carrying(Wide3<T>& sum, Wide3<T>& carried, const Wide3<T>&
 // velocity's two spare numbers and in the carry's.
 template <Index kTile>
 struct MoveGrains {
+  static constexpr Index kMostRegisters = 80;
+
   WorldView world;
   Grains<kTile> grains;
 
@@ -102,8 +104,9 @@ struct MoveGrains {
 
     const TiledRow<T, kTile> fields = grains.template body<T>(i);
     const float h = beat.drift * world.params.readable(0, 1)->substep;
+    const WideTwist<T> pushed = grains.slots.template take<T>(i);  // while a GPU has the registers for it
     Motion<T> own = load<T>(i, count - 1);
-    const Wide3<T> cayley = kick(i, beat, masses, fields, own);
+    const Wide3<T> cayley = kick(i, beat, masses, fields, pushed, own);
     Wide3<T> way = own.velocity * T(h);
     T used = T(0.0F);  // of the slack
     if (any_lane<T>(fields.get(GrainFields::kSwing) > T(0.0F)))
@@ -170,14 +173,13 @@ struct MoveGrains {
   // Returns the turn of the drift that follows, as the vector part of a quaternion whose scalar part is 1.
   template <class T>
   SCREE_INLINE Wide3<T> kick(Index i, const Beat& beat, const WideTwist<T>& masses, const TiledRow<T, kTile>& fields,
-                             Motion<T>& own) const {
+                             WideTwist<T> load, Motion<T>& own) const {
     const StepParams* params = world.params.readable(0, 1);
     const T zero(0.0F);
     const T flags = masses.second_spare;
     const T h(beat.drift * params->substep);
     const auto dynamic = Lanes<T>::has(flags, kDynamicBody);
     const T time = select(dynamic, T(beat.kick * params->substep), zero);
-    WideTwist<T> load = grains.slots.template take<T>(i);
     if (grains.pushes.size() > 0) {
       const WideTwist<T> push = load_twists<T>(grains.pushes, i);
       load = {load.linear + push.linear, zero, load.angular + push.angular, zero};

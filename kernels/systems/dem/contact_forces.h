@@ -163,8 +163,7 @@ struct SumManySlots {
     const Index count = grains.slots.contacts[body];
     if (count <= kChunk) return;
     const Index chunk = grains.slots.first[body];
-    Twist sum{};
-    for (Index k = 0; k < count; ++k) sum = sum + grains.slots.in_slot(chunks[chunk].first + k);
+    const Twist sum = sum_of_slots<SolverView<kTile>::Slots::kLongBatch>(grains.slots, {chunks[chunk].first, count});
     for (Index k = 0; k * kChunk < count; ++k) grains.slots.chunk_sums.set(chunk + k, k == 0 ? sum : Twist{});
   }
 };

@@ -45,7 +45,7 @@ class DemSystem final : public System<Target> {
     const std::size_t virials =
         layout_.cell_holds_stress ? grains_.first_virial + round_up(capacity.rows(kTile), kTile) : 0;
     scratch.ask(kListed, virials * Virials<kTile>::kFields, grains_.virials.pool);
-    scratch.ask(kListed, (virials + VirialSum::kGroup - 1) / VirialSum::kGroup, virial_sums_);
+    scratch.ask(kListed, layout_.cell_deforms ? VirialSums::kWords : 0, virial_sums_);
     scratch.ask({Stage::kCommit}, capacity.contacts + 1, marks_, marked_before_);
   }
 
@@ -58,7 +58,7 @@ class DemSystem final : public System<Target> {
     grains_.counters = view_.counters;
     grains_.row_pool = step_.solver.rows.pool;
     grains_.sides = step_.graph.sides;
-    grains_.slots = (world_.forces.servos.size() > 0 ? step_.counting_solver : step_.solver).slots;
+    grains_.slots = step_.solver.slots;
     grains_.beats = {layout_.substeps, layout_.beats()};
     grains_.any_effects = layout_.any_surface_effects;
   }
@@ -81,9 +81,10 @@ class DemSystem final : public System<Target> {
                                                     grains_, is_hertz()}},
              Each{view_.body_count(), SurveyGrains{view_}});
     // Only now, as these may lie where the listing's scratch did.
+    if (layout_.cell_deforms) device_.once(ClearVirialSums{virial_sums_});
     together(device_, Each{padded_bodies(), PrepareGrains<kTile>{view_, grains_, step_.list_skin}},
              Then{FinishListing{view_.counters, layout_.cell_holds_stress ? grains_.first_virial : kNoIndex,
-                                VirialSum::kGroup}});
+                                SumVirials<kTile>::kGroup}});
   }
 
   void solve() override {
@@ -140,8 +141,9 @@ class DemSystem final : public System<Target> {
     device_.for_each(step_.count(kServos, world_.forces.servos.size()),
                      DriveServos<kTile>{view_, grains_, world_.forces.servos.span()});
     if (layout_.cell_deforms) {
-      together(device_,
-               Each{step_.count(kVirialGroups, virial_sums_.size()), SumVirials<kTile>{view_, grains_, virial_sums_}},
+      constexpr std::size_t kOfAGroup = Virials<kTile>::kFields * SumVirials<kTile>::kGroup;
+      const std::size_t groups = (grains_.virials.pool.size() + kOfAGroup - 1) / kOfAGroup;
+      together(device_, Each{step_.count(kVirialGroups, groups), SumVirials<kTile>{view_, grains_, virial_sums_}},
                Then{DeformCell{view_, virial_sums_, grains_.beats}});
     }
     together(device_, EachLane{padded_bodies(), MoveGrains<kTile>{view_, grains_}},
@@ -154,7 +156,7 @@ class DemSystem final : public System<Target> {
   Collisions found_{};
   Span<Pieces> pieces_;
   Grains<kTile> grains_{};
-  Span<VirialSum> virial_sums_;
+  Span<VirialSums::Whole> virial_sums_;
   Span<Index> marks_;
   Span<Index> marked_before_;
 };

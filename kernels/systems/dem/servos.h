@@ -63,61 +63,77 @@ struct DriveServos {
   }
 };
 
-// In whole units, so that the sum does not depend on how the list falls into groups.
-struct VirialSum {
-  static constexpr Index kGroup = 128;
+// The virial along each axis and then the resistance, in whole units, so that the order of adding does not matter.
+// Groups of rows add to several copies of them, so that few wait for each other.
+struct VirialSums {
+  using Whole = unsigned long long;  // NOLINT(google-runtime-int): the type of CUDA's atomics
+  static constexpr Index kCopies = 16;
+  static constexpr Index kWords = 4 * kCopies;
   static constexpr double kUnits = 1U << 30U;  // in what is wanted
-
-  Wide3<double> virial{0, 0, 0};
-  double resistance = 0;
 
   static SCREE_INLINE double per_joule(const PeriodicCell& cell) {
     return kUnits / (largest(cell.drive.stress) * (cell.now.size.x * cell.now.size.y * cell.now.size.z));
+  }
+  static SCREE_INLINE Whole whole(double number) {
+    constexpr double kRounder = 6755399441055744;
+    constexpr double kMost = 1e15;
+    return bit_cast<Whole>((abs(number) < kMost ? number : sign(number) * kMost) + kRounder) -
+           bit_cast<Whole>(kRounder);
   }
 };
 
 template <Index kTile>
 struct SumVirials {
+  static constexpr Index kGroup = kSavesBytes<kTile> ? 16 : 512;
+
   WorldView world;
   Grains<kTile> grains;
-  Span<VirialSum> sums;
+  Span<VirialSums::Whole> sums;
 
   SCREE_HD void operator()(Index group) const {
-    constexpr double kRounder = 6755399441055744;
-    const auto whole = [](double number) { return (number + kRounder) - kRounder; };
-    const double scale = VirialSum::per_joule(world.periodic());
-    const double most_rate = world.periodic().drive.most_rate;
-    const Index end = min((group + 1) * VirialSum::kGroup, grains.first_virial + world.counters[kRows]);
-    VirialSum sum;
-    for (Index i = group * VirialSum::kGroup; i < end; ++i) {
-      if (i >= grains.joints && i < grains.first_virial) continue;
-      const TiledRow<float, kTile> fields{grains.virials.pool, 0, Virials<kTile>::kFields, i};
-      const Wide3<double> virial = doubled(fields.get3(0)) * scale;
-      sum.virial = sum.virial + Wide3<double>{whole(virial.x), whole(virial.y), whole(virial.z)};
-      sum.resistance += whole(fields.get(3) * (scale * most_rate));
-    }
-    sums.set(group, sum);
+    const double scale = VirialSums::per_joule(world.periodic());
+    const double scales[4] = {scale, scale, scale, scale * world.periodic().drive.most_rate};
+    VirialSums::Whole own[4] = {};
+    const auto add = [&](Index first, Index end) {
+      for (Index i = max(first, group * kGroup); i < min(end, (group + 1) * kGroup); ++i) {
+        const TiledRow<float, kTile> fields{grains.virials.pool, 0, Virials<kTile>::kFields, i};
+        SCREE_UNROLL
+        for (Index k = 0; k < 4; ++k) own[k] += VirialSums::whole(fields.get(k) * scales[k]);
+      }
+    };
+    add(0, grains.joints);
+    add(grains.first_virial, grains.first_virial + world.counters[kRows]);
+    SCREE_UNROLL
+    for (Index k = 0; k < 4; ++k) sums.atomic_add(4 * (group % VirialSums::kCopies) + k, own[k]);
+  }
+};
+
+struct ClearVirialSums {
+  Span<VirialSums::Whole> sums;
+
+  SCREE_HD void operator()() const {
+    for (Index i = 0; i < VirialSums::kWords; ++i) sums.set(i, 0);
   }
 };
 
 // A world whose cell deforms has a pack of its own.
 struct DeformCell {
   WorldView world;
-  Span<const VirialSum> sums;
+  Span<VirialSums::Whole> sums;
   Beats beats;
 
   SCREE_HD void operator()() const {
     PeriodicCell& cell = *world.cell.writable(0, 1);
     const CellDrive& drive = cell.drive;
-    VirialSum sum;
-    for (Index group = 0; group < world.counters[kVirialGroups]; ++group)
-      sum = {sum.virial + sums[group].virial, sum.resistance + sums[group].resistance};
+    const Wide3<double> virial{total(0), total(1), total(2)};
+    const double resistance = total(3);
+    ClearVirialSums{sums}();
     const bool has_begun = world.age_of(0) >= drive.first_step;
     const auto rate_along = [&](int axis) {
       float rate = has_begun ? drive.strain_rate[axis] : 0.0F;
       if (rate == 0 && drive.stress[axis] > 0) {
-        const double excess = sum.virial.along(axis) - VirialSum::kUnits * (drive.stress[axis] / largest(drive.stress));
-        const float change = drive.most_rate * rounded(kServoShare * excess / max(sum.resistance, 1.0));
+        const double excess = virial.along(axis) - VirialSums::kUnits * (drive.stress[axis] / largest(drive.stress));
+        const float change = drive.most_rate * rounded(kServoShare * excess / max(resistance, 1.0));
         rate = clamp(kServoMemory * cell.now.strain_rate[axis] + change, -drive.most_rate, drive.most_rate);
       }
       return rate < 0 && cell.now.size.along(axis) < drive.least_size ? 0.0F : rate;
@@ -130,6 +146,13 @@ struct DeformCell {
     now.size = now.size + now.size * widen<double>(now.strain_rate) * h;
     if (abs(now.shift) > 0.5 * now.size.x) now.shift -= sign(now.shift) * now.size.x;
     cell.update();
+  }
+
+ private:
+  [[nodiscard]] SCREE_INLINE double total(Index k) const {
+    VirialSums::Whole sum = 0;
+    for (Index i = k; i < VirialSums::kWords; i += 4) sum += sums[i];
+    return static_cast<double>(static_cast<std::int64_t>(sum));
   }
 };
 

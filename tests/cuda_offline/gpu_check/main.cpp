@@ -47,7 +47,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only fr
   CLI::Option* time = app.add_option("--time", timing.label, "Time them instead, in a table's row of this name");
   app.add_option("--worlds", timing.worlds, "Time so many copies of the scene")->needs(time);
   app.add_flag("!--no-cpu", timing.with_cpu, "Time only cuda")->needs(time);
-  app.add_flag("--profile", timing.profiles_last_step, "Then start the profiler for one more step")->needs(time);
+  app.add_flag("--profile", timing.profiles_last_step, "Only start the profiler, for the last step")->needs(time);
   app.add_flag("--copy", copies, "Time a plain copy on the card");
   app.require_option(1, 0);
   CLI11_PARSE(app, argc, argv);

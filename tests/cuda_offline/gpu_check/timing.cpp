@@ -41,13 +41,15 @@ std::uint64_t hash_of(const World& world) { return state_hash(world.state()); }
 std::uint64_t hash_of(const Worlds& worlds) { return state_hash(worlds.states().bodies); }
 
 // The CPU would take minutes over a large scene's early steps, so it goes on from the card's checkpoint.
-World twin_on_cpu(const World& world, const Scene& /*scene*/) {
+World resumed(const World& world, const WorldOptions& options) {
   const std::filesystem::path file = std::filesystem::temp_directory_path() / fmt::format("scree-{}.ckpt", getpid());
   world.save(file);
   const Checkpoint checkpoint(file);
   std::filesystem::remove(file);
-  return World(checkpoint, {.backend = Backend::kCpu});
+  return World(checkpoint, options);
 }
+
+World twin_on_cpu(const World& world, const Scene& /*scene*/) { return resumed(world, {.backend = Backend::kCpu}); }
 
 Worlds twin_on_cpu(const Worlds& worlds, const Scene& scene) {
   Worlds twin(scene, worlds.size(), {.backend = Backend::kCpu});
@@ -55,10 +57,27 @@ Worlds twin_on_cpu(const Worlds& worlds, const Scene& scene) {
   return twin;
 }
 
-void print_times(std::vector<StageTime> times, std::uint64_t steps, bool heaviest_first) {
+// ncu cannot look into a graph that has conditional nodes, and makes each launch outside one slow.
+void profile_last_step(const Scene& scene, WorldOptions options) {
+  World world(scene, options);
+  world.step(scene.settings.steps - 2);
+  options.cuda_graphs = false;
+  world = resumed(world, options);
+  world.step();
+  kernels::cuda::check(cudaProfilerStart(), "starting the profiler");
+  world.step();
+}
+
+// Over the whole run, and since `early`.
+void print_times(std::vector<StageTime> times, const std::vector<StageTime>& early, std::uint64_t steps,
+                 std::uint64_t last_steps, bool heaviest_first) {
   if (heaviest_first) std::ranges::sort(times, std::greater{}, &StageTime::seconds);
-  for (const StageTime& time : times)
-    fmt::print("  {:9.1f} us a step in {}\n", 1e6 * time.seconds / static_cast<double>(steps), time.name);
+  for (const StageTime& time : times) {
+    const auto before = std::ranges::find(early, time.name, &StageTime::name);
+    const double late = time.seconds - (before != early.end() ? before->seconds : 0);
+    fmt::print("  {:9.1f} {:9.1f} us a step in {}\n", 1e6 * time.seconds / static_cast<double>(steps),
+               1e6 * late / static_cast<double>(last_steps), time.name);
+  }
 }
 
 template <class Simulation>
@@ -69,6 +88,7 @@ bool time_steps(Simulation simulation, const Scene& scene, const Timing& timing,
   std::optional<Simulation> twin;
   if (timing.with_cpu) twin.emplace(twin_on_cpu(simulation, scene));
   simulation.step();  // in which a twin finds the sizes of its buffers
+  const Profile before = simulation.profile();
   const double late = milliseconds_a_step(simulation, last_steps);
 
   std::string cpu = "| | ";
@@ -84,12 +104,8 @@ bool time_steps(Simulation simulation, const Scene& scene, const Timing& timing,
              (early + late * static_cast<double>(last_steps)) / static_cast<double>(steps - 1), late, cpu,
              profile.reallocations, profile.captures, profile.halts, profile.steps_redone,
              (free_before - std::min(free_bytes(), free_before)) / 1000000);
-  print_times(profile.stages, steps, false);
-  print_times(profile.kernels, steps, true);
-  if (timing.profiles_last_step) {
-    kernels::cuda::check(cudaProfilerStart(), "starting the profiler");
-    simulation.step();
-  }
+  print_times(profile.stages, before.stages, steps, last_steps, false);
+  print_times(profile.kernels, before.kernels, steps, last_steps, true);
   return is_equal;
 }
 
@@ -98,6 +114,10 @@ bool time_steps(Simulation simulation, const Scene& scene, const Timing& timing,
 bool time_scene(Scene scene, const WorldOptions& options, const Timing& timing) {
   scene.settings.sleep = false;
   scene.settings.steps = std::max<std::uint64_t>(scene.settings.steps, 3);
+  if (timing.profiles_last_step) {
+    profile_last_step(scene, options);
+    return true;
+  }
   const std::size_t free_before = free_bytes();
   return timing.worlds > 1 ? time_steps(Worlds(scene, timing.worlds, options), scene, timing, free_before)
                            : time_steps(World(scene, options), scene, timing, free_before);

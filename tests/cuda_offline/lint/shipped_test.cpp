@@ -40,42 +40,45 @@ std::vector<Resources> budgets() {
       {"InOneBlock", 128, 0, 0},                     // the only block, so nothing else needs them
       {"ClassifyPairs", 72, 0, 0},                   // two spheres and their reaches
       {"MergePatches", 128, 1024, 0},                // the points being merged
+      {"SumChunks", 168, 0, 0},                      // sixteen slots on their way; few bodies have chunks
+      {"SumManySlots", 168, 0, 0},                   // the same
       {"SumPieces", 232, 0, 0},                      // two blocks of 6×6 doubles; one thread in 64 has work
-      {"SolveClusters", 104, 0, 0},                  // the same, for one thread of a cluster
-      {"SumMasses", 128, 0, 0},                      // blocks of doubles, for one thread in 64
-      {"SumDisturbances", 80, 0, 0},                 // the same
-      {"ShareMasses", 128, 0, 0},                    // the same, for one thread of a cluster
-      {"SolveAggregates", 160, 64, 0},               // the same, for one thread of a structure
-      {"LoadNodes", 96, 0, 0},                       // the same, for one thread of an aggregate
-      {"StretchSprings", 72, 0, 0},                  // the same
-      {"Descend", 96, 0, 0},                         // the same
-      {"PushPartners", 128, 48, 0},                  // sums in doubles, for the bodies that links touch
-      {"Pieces", 160, 256, 0},                       // two whole bodies and their reaches, and a bit for each part
-      {"SweepBounds", 72, 0, 0},                     // a placed shape, its reach and its last move
-      {"OverRows", 128, 0, 0},                       // a whole manifold in registers
-      {"ClearOverlap", 128, 0, 0},                   // the same
-      {"run_team", 255, 256, 0},                     // the only block
-      {"FollowRows", 255, 2560, 1280},               // GJK and clipping beside a whole row; few rows come here
-      {"FindStrains", 72, 0, 0},                     // a whole row
-      {"ListLinkContacts", 128, 0, 0},               // a manifold in doubles, as it turns
-      {"Robots", 80, 0, 0},                          // two whole bodies and a joint
-      {"DropRims", 112, 0, 0},                       // a placed pair
-      {"Pairs<true>", 96, 0, 0},                     // as the next, in a periodic cell
-      {"CountPairs", 80, 0, 0},                      // two bodies' courses
-      {"FillPairs", 80, 0, 0},                       // the same
-      {"FindThreats", 80, 0, 0},                     // the same
-      {"PassGates", 72, 0, 0},                       // a region, and a body's way through the step
-      {"SolveGangs", 208, 832, 0},                   // blocks of 6×6 doubles; a thread has a whole mechanism
-      {"SortPartnersContacts", 64, 8, 0},            // the head of a list
-      {"SurveyGangs", 64, 8, 0},                     // the same
-      {"SolveLine", 128, 0, 0},                      // a cluster's whole inertia besides
-      {"Joints", 112, 0, 0},                         // two whole bodies, and a block of up to seven rows
-      {"CastRays", 112, 768, 0},        // the stacks for the tree of bodies and that of a mesh or a compound
-      {"TestRays", 88, 768, 0},         // the same
-      {"SweepShapes", 255, 1536, 640},  // the same, kept across calls of GJK and its descent
-      {"FindOverlaps", 208, 1536, 0},   // the same stacks, and GJK
-      {"TestSensed", 255, 1280, 384},   // the stack for a mesh, and GJK along a sweep
-      {"AimPathBodies", 72, 0, 0},      // a segment or a spring, with the poses before and after
+      {"SolveClusters", 168, 0, 0},        // the same, and a chunk's on their way, for one thread of a cluster
+      {"SumMasses", 128, 0, 0},            // blocks of doubles, for one thread in 64
+      {"SumDisturbances", 80, 0, 0},       // the same
+      {"SolveDisturbances", 80, 0, 0},     // the same, for one thread of a cluster
+      {"ShareMasses", 168, 0, 0},          // the same, for one thread of a cluster
+      {"SolveAggregates", 160, 64, 0},     // the same, for one thread of a structure
+      {"LoadNodes", 104, 0, 0},            // the same, for one thread of an aggregate
+      {"StretchSprings", 72, 0, 0},        // the same
+      {"Descend", 96, 0, 0},               // the same
+      {"PushPartners", 128, 48, 0},        // sums in doubles, for the bodies that links touch
+      {"Pieces", 160, 256, 0},             // two whole bodies and their reaches, and a bit for each part
+      {"SweepBounds", 72, 0, 0},           // a placed shape, its reach and its last move
+      {"OverRows", 128, 0, 0},             // a whole manifold in registers
+      {"ClearOverlap", 128, 0, 0},         // the same
+      {"run_team", 255, 16, 0},            // the only block on its multiprocessor
+      {"FollowRows", 255, 2560, 1280},     // GJK and clipping beside a whole row; few rows come here
+      {"FindStrains", 72, 0, 0},           // a whole row
+      {"ListLinkContacts", 128, 0, 0},     // a manifold in doubles, as it turns
+      {"Robots", 80, 0, 0},                // two whole bodies and a joint
+      {"DropRims", 112, 0, 0},             // a placed pair
+      {"Pairs<true>", 96, 0, 0},           // as the next, in a periodic cell
+      {"CountPairs", 80, 0, 0},            // two bodies' courses
+      {"FillPairs", 80, 0, 0},             // the same
+      {"FindThreats", 80, 0, 0},           // the same
+      {"PassGates", 72, 0, 0},             // a region, and a body's way through the step
+      {"SolveGangs", 208, 832, 0},         // blocks of 6×6 doubles; a thread has a whole mechanism
+      {"SortPartnersContacts", 64, 8, 0},  // the head of a list
+      {"SurveyGangs", 64, 8, 0},           // the same
+      {"SolveLine", 128, 0, 0},            // a cluster's whole inertia besides
+      {"Joints", 112, 0, 0},               // two whole bodies, and a block of up to seven rows
+      {"CastRays", 112, 768, 0},           // the stacks for the tree of bodies and that of a mesh or a compound
+      {"TestRays", 88, 768, 0},            // the same
+      {"SweepShapes", 255, 1536, 640},     // the same, kept across calls of GJK and its descent
+      {"FindOverlaps", 208, 1536, 0},      // the same stacks, and GJK
+      {"TestSensed", 255, 1280, 384},      // the stack for a mesh, and GJK along a sweep
+      {"AimPathBodies", 72, 0, 0},         // a segment or a spring, with the poses before and after
       {"", 64, 0, 0},
   };
 }

@@ -27,7 +27,8 @@ void copy_each(const std::vector<std::span<std::byte>>& from, const std::vector<
 Machine::Machine(Memory& memory, std::vector<Routine> routines, std::vector<std::uint64_t> slots)
     : memory_(&memory), routines_(std::move(routines)), slots_(std::move(slots)) {}
 
-void Machine::launch(Routine& kernel, Extent grid, Extent block, std::span<const std::byte> arguments) {
+void Machine::launch(Routine& kernel, Extent grid, Extent block, std::span<const std::byte> arguments,
+                     bool is_cooperative) {
   for (const auto parameter : kernel.parameters) {
     std::copy_n(arguments.begin(), parameter.size(), parameter.begin());
     arguments = arguments.subspan(parameter.size());
@@ -38,17 +39,13 @@ void Machine::launch(Routine& kernel, Extent grid, Extent block, std::span<const
   slots_[kTimer] = now += kNanosecondsPerLaunch;
   kernel_ = &kernel;
   ++kernel.launches;
-  // Last thread first, so that nothing passes by sharing the order of the CPU back end.
-  for (std::uint64_t number = volume(grid); number-- > 0;) {
-    set_index(kBlockIndex, number, grid);
-    try {
-      run_block(block);
-    } catch (const Fault& fault) {
-      for (Routine& routine : routines_) routine.running = false;
-      throw Fault(fault.kind(),
-                  fmt::format("{} (thread {} of {}, PTX line {})", fault.what(), number * volume(block) + thread_,
-                              demangle(kernel.name), (next_ != nullptr ? next_ - 1 : &kernel.ops.back())->line));
-    }
+  try {
+    run_blocks(grid, block, is_cooperative);
+  } catch (const Fault& fault) {
+    for (Routine& routine : routines_) routine.running = false;
+    throw Fault(fault.kind(),
+                fmt::format("{} (thread {} of {}, PTX line {})", fault.what(), block_ * volume(block) + thread_,
+                            demangle(kernel.name), (next_ != nullptr ? next_ - 1 : &kernel.ops.back())->line));
   }
 }
 

@@ -31,8 +31,8 @@ enum FixedSlot : Slot {
   kFixedSlots = kGridSize + 3
 };
 
-// Where a thread goes from an instruction. At the last four it waits for others.
-enum class Flow : std::uint8_t { kNext, kJump, kJumpTable, kLeave, kBarrier, kShuffle, kShuffleUp, kBallot };
+// Where a thread goes from an instruction. From kBarrier on it waits for others: asleep, for other blocks.
+enum class Flow : std::uint8_t { kNext, kJump, kJumpTable, kLeave, kBarrier, kSleep, kShuffle, kShuffleUp, kBallot };
 
 // One PTX instruction, translated into the C++ function that carries it out.
 struct Op {
@@ -87,8 +87,10 @@ class Machine {
   Machine(Memory& memory, std::vector<Routine> routines, std::vector<std::uint64_t> slots);
 
   [[nodiscard]] std::span<Routine> routines() { return routines_; }
-  // `arguments` holds the kernel's parameters end to end. Throws Fault.
-  void launch(Routine& kernel, Extent grid, Extent block, std::span<const std::byte> arguments);
+  // `arguments` holds the kernel's parameters end to end. Only in a cooperative launch may a block wait for another.
+  // Throws Fault.
+  void launch(Routine& kernel, Extent grid, Extent block, std::span<const std::byte> arguments,
+              bool is_cooperative = false);
 
   // What cudaGraphSetConditional does.
   std::function<void(std::uint64_t handle, std::uint32_t value)> set_conditional;
@@ -141,7 +143,10 @@ class Machine {
 
   // blocks.cpp
   struct Thread;
-  void run_block(Extent block);
+  struct Block;
+  void run_blocks(Extent grid, Extent extent, bool is_cooperative);
+  void run_block(Block& block, Extent extent);
+  void run_thread(Thread& thread, std::uint64_t number, Extent block, std::span<const std::uint32_t> offers);
   void run_warp(std::span<Thread> warp, std::uint64_t first_thread, Extent block);
   void resume(Thread& thread, std::uint32_t lane, std::span<const std::uint32_t> offers);
   void suspend(Thread& thread);
@@ -153,7 +158,9 @@ class Machine {
   Routine* routine_ = nullptr;
   const Op* next_ = nullptr;
   const Op* waiting_at_ = nullptr;
-  std::uint64_t thread_ = 0;  // in its block
+  std::uint64_t block_ = 0;
+  std::uint64_t thread_ = 0;    // in its block
+  std::uint64_t meetings_ = 0;  // of whole blocks, at barriers and at their ends
   std::uint64_t jumps_ = 0;
 };
 

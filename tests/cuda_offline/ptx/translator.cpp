@@ -28,6 +28,9 @@ bool decode_meeting(Decoder& d) {
   if (d.is("bar") && d.take("sync") && d.operands().size() == 1 && d.operands()[0].words.at(0) == "0") {
     d.op().run = wait;
     flow = Flow::kBarrier;
+  } else if (d.is("nanosleep") && d.take("u32")) {
+    d.bind(wait, 1);
+    flow = Flow::kSleep;
   } else if (d.is("vote") && d.take("sync") && d.take("ballot") && d.take("b32")) {
     d.bind(wait, 3);
     flow = Flow::kBallot;

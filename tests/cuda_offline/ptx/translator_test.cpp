@@ -69,7 +69,7 @@ TEST(Translator, ShiftsClampWhereX86Wraps) {
 }
 
 // Runs `body` in two blocks of 64 threads, whose number in the block is %me, and returns each thread's %d of block 0.
-std::vector<std::uint32_t> evaluate_in_block(const std::string& body) {
+std::vector<std::uint32_t> evaluate_in_block(const std::string& body, bool is_cooperative = false) {
   Memory memory;
   Machine machine = translate(parse(R"(
     .visible .entry probe(.param .u64 out) {
@@ -87,7 +87,7 @@ std::vector<std::uint32_t> evaluate_in_block(const std::string& body) {
                               memory);
   std::vector<std::uint32_t> results(64);
   const std::uint64_t out = memory.allocate(Space::kGlobal, 256, 256);
-  machine.launch(machine.routines().back(), {2, 1, 1}, {64, 1, 1}, std::as_bytes(std::span(&out, 1)));
+  machine.launch(machine.routines().back(), {2, 1, 1}, {64, 1, 1}, std::as_bytes(std::span(&out, 1)), is_cooperative);
   std::memcpy(results.data(), memory.bytes(out, 256, Space::kGlobal).data(), 256);
   return results;
 }
@@ -103,6 +103,18 @@ TEST(Translator, ThreadsMeetAtBarriersAndKeepTheirRegistersAndStacks) {
             305);
   EXPECT_THAT([] { evaluate_in_block("setp.eq.u32 %p0, %me, 3; @%p0 ret; bar.sync 0"); },
               ThrowsMessage<Fault>(HasSubstr("not every thread")));
+}
+
+TEST(Translator, ABlockWaitsForAnotherOnlyInACooperativeLaunch) {
+  // Block 1 runs first, so it ends last only by waiting for block 0's result. Each keeps its number in `word`.
+  const auto waiting_for = [](const std::string& result) {
+    return R"(mov.u32 %t, %ctaid.x; st.shared.u32 [word], %t; setp.eq.u32 %p0, %t, 0; @%p0 bra met;
+      again: nanosleep.u32 20; ld.global.u32 %t, [%out]; setp.ne.u32 %p0, %t, )" +
+           result + "; @%p0 bra again; met: bar.sync 0; ld.shared.u32 %d, [word]; add.u32 %d, %d, 7";
+  };
+  EXPECT_EQ(evaluate_in_block(waiting_for("7"), true)[40], 8);
+  EXPECT_THAT([&] { evaluate_in_block(waiting_for("7")); }, ThrowsMessage<Fault>(HasSubstr("only a cooperative")));
+  EXPECT_THAT([&] { evaluate_in_block(waiting_for("9"), true); }, ThrowsMessage<Fault>(HasSubstr("for ever")));
 }
 
 TEST(Translator, LanesOfAWarpShuffleAndVote) {

@@ -76,16 +76,19 @@ void check_limits(const Configuration& c, const ptx::Routine& kernel) {
   require(c.shared_bytes <= 49152, cudaErrorInvalidValue, "too much shared memory");
 }
 
-cudaError_t launch(const void* host_function, const Configuration& c, void** arguments) {
+cudaError_t launch(const void* host_function, const Configuration& c, void** arguments, bool is_cooperative = false) {
   return api_call("cudaLaunchKernel", [&] {
     require_current(c.stream);
-    enqueue(c.stream, kernel_work(host_function, c.grid, c.block, c.shared_bytes, arguments));
+    require(!is_cooperative || c.grid.x * c.grid.y * c.grid.z <= kMultiprocessors, cudaErrorCooperativeLaunchTooLarge,
+            "only one block on each multiprocessor is sure to be resident");
+    enqueue(c.stream, kernel_work(host_function, c.grid, c.block, c.shared_bytes, arguments, is_cooperative));
   });
 }
 
 }  // namespace
 
-Work kernel_work(const void* host_function, dim3 grid, dim3 block, std::size_t shared_bytes, void** arguments) {
+Work kernel_work(const void* host_function, dim3 grid, dim3 block, std::size_t shared_bytes, void** arguments,
+                 bool is_cooperative) {
   const Kernel kernel = find_kernel(host_function);
   check_limits({grid, block, shared_bytes, nullptr}, *kernel.routine);
   std::vector<std::byte> frozen;
@@ -96,7 +99,8 @@ Work kernel_work(const void* host_function, dim3 grid, dim3 block, std::size_t s
   require(frozen.size() <= 4096, cudaErrorInvalidValue, "the arguments are too large for CUDA 12.0");
   return [=, card = current_card()] {
     device().memory.set_card(card);
-    kernel.machine->launch(*kernel.routine, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, frozen);
+    kernel.machine->launch(*kernel.routine, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, frozen,
+                           is_cooperative);
     device().memory.set_card(ptx::Memory::kAnyCard);
   };
 }
@@ -157,6 +161,11 @@ cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void*
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
                              cudaStream_t stream) {
   return em::launch(function, {grid, block, shared_bytes, stream}, arguments);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+  return em::launch(function, {grid, block, shared_bytes, stream}, arguments, true);
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {

@@ -8,8 +8,6 @@
 namespace scree::emulator {
 namespace {
 
-constexpr int kMultiprocessors = 1;  // few, so that grid-stride loops go round more than once
-
 std::recursive_mutex& lock() {
   static std::recursive_mutex mutex;
   return mutex;

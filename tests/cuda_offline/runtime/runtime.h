@@ -18,6 +18,9 @@
 
 namespace scree::emulator {
 
+// Few, so that grid-stride loops go round more than once, but enough for blocks to wait for each other.
+inline constexpr unsigned kMultiprocessors = 2;
+
 class Refusal : public std::runtime_error {
  public:
   Refusal(cudaError_t code, const std::string& why) : std::runtime_error(why), code_(code) {}
@@ -141,7 +144,8 @@ void enqueue(cudaStream_t stream, Work work);
 // For kernels and graphs, which a stream takes only while its card is the current one.
 void require_current(cudaStream_t stream);
 // A launch on the current card, with its arguments as they are now.
-Work kernel_work(const void* host_function, dim3 grid, dim3 block, std::size_t shared_bytes, void** arguments);
+Work kernel_work(const void* host_function, dim3 grid, dim3 block, std::size_t shared_bytes, void** arguments,
+                 bool is_cooperative = false);
 cudaGraph_t graph_of(std::vector<Work> nodes, int card);
 void set_conditional(std::uint64_t handle, std::uint32_t value);
 void wait_for(cudaStream_t stream);

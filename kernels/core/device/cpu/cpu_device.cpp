@@ -14,8 +14,11 @@ namespace {
 constexpr std::size_t kCacheLine = 64;
 constexpr std::size_t kHugePage = std::size_t{1} << 21U;
 constexpr std::size_t kLargeBlock = 2 * kHugePage;  // it then starts on one
+
 // Below this many elements each, waking threads costs more than it saves.
-constexpr Index kElementsAThread = 256;
+Index elements_a_thread(Weight weight) {
+  return weight == Weight::kLight ? 256 : (weight == Weight::kMiddling ? 32 : 2);
+}
 
 void free_host_block(void* memory, std::size_t bytes) {
   // malloc would keep a block of up to 32 MB resident, and a buffer that grows never fits into it again.
@@ -44,8 +47,8 @@ Index CpuDevice::threads_for(Index elements, Index elements_a_thread) const {
 }
 
 // Each thread starts on its own share, whose data it mostly has from the last launch, and then helps the others.
-void CpuDevice::share_unevenly(Index elements, bool are_heavy, Job job) const {
-  const Index threads = threads_for(elements, are_heavy ? 2 : kElementsAThread);
+void CpuDevice::share_unevenly(Index elements, Weight weight, Job job) const {
+  const Index threads = threads_for(elements, elements_a_thread(weight));
   if (threads == 1) return job(0, elements);
   constexpr Index kChunksAShare = 32;
   struct alignas(kCacheLine) Cursor {
@@ -69,7 +72,7 @@ void CpuDevice::share_unevenly(Index elements, bool are_heavy, Job job) const {
 // A thread gets the same rows in every pass, and with them mostly the same bodies, so both stay in its cache.
 void CpuDevice::share_evenly(Count count, Job job) const {
   const Index elements = live(count);
-  const Index threads = threads_for(elements, kElementsAThread);
+  const Index threads = threads_for(elements, elements_a_thread(Weight::kLight));
   if (threads == 1) return job(0, elements);
   const std::uint64_t tiles = elements / kTile;
   on_threads(threads, [&](Index thread_partition) {

@@ -51,8 +51,8 @@ class CpuDevice {
 
   template <class Kernel>
   void for_each(Count count, const Kernel& kernel) const {
-    constexpr bool kIsHeavy = requires { Kernel::kIsHeavy; };
-    share_unevenly(live(count), kIsHeavy, [&kernel](Index first, Index last) { run_each(kernel, first, last); });
+    share_unevenly(live(count), weight_of<Kernel>(),
+                   [&kernel](Index first, Index last) { run_each(kernel, first, last); });
   }
 
   template <class Kernel>
@@ -116,7 +116,7 @@ class CpuDevice {
 
   [[nodiscard]] Index live(Count count) const { return *halt_ == 0 && count.most > 0 ? *count.live : 0; }
   [[nodiscard]] Index threads_for(Index elements, Index elements_a_thread) const;
-  void share_unevenly(Index elements, bool are_heavy, Job job) const;
+  void share_unevenly(Index elements, Weight weight, Job job) const;
   void share_evenly(Count count, Job job) const;
 
   Index threads_;

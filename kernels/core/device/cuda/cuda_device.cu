@@ -58,20 +58,29 @@ CudaDevice::CudaDevice(const CudaOptions& options) : CudaStream(options) {
   cuda::check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, card()), "asking about the card");
   processors_ = static_cast<Index>(processors);
   clock_.assign(*this, std::vector<std::uint64_t>(cuda::kClockWords));
+  meetings_.assign(*this, {{}, {}});
   arrivals_.assign(*this, {0});
   tallies_.reset(*this, cuda::Tallies::kWords);
 }
 
-cuda::Launch CudaDevice::next_launch(const std::type_info& kernel) {
-  return {halt(), arrivals_.data(), clock_.data(), intervals_.interval_of(kernel)};
+cuda::Launch CudaDevice::next_launch(const std::type_info& kernel, Grid grid) {
+  return {halt(), arrivals_.data(), clock_.data(), intervals_.interval_of(kernel), grid.spread};
 }
 
-CudaDevice::Grid CudaDevice::grid_for(Index elements) const {
-  return {std::min((elements - 1) / cuda::kBlock + 1, 32 * processors_), cuda::kBlock};
+// Eight warps fit on a multiprocessor, however many registers they take. Heavy kernels gain from having fewer.
+Index CudaDevice::spread_for(Weight weight) const { return (weight == Weight::kHeavy ? 4 : 8) * processors_; }
+
+// Blocks that meet at their end cost more, even with no elements, so there are fewer.
+CudaDevice::Grid CudaDevice::grid_for(Index threads, bool blocks_meet) const {
+  const Index blocks = (threads - 1) / cuda::kBlock + 1;
+  return {std::min({blocks, 32 * processors_, blocks_meet ? std::max(blocks / 4, 8 * processors_) : blocks}),
+          cuda::kBlock};
 }
 
+// A few elements are spread over a warp each.
 CudaDevice::Grid CudaDevice::tally_grid_for(Index elements) const {
-  return {std::min({elements / cuda::kTallyBlock + 1, 64 * processors_, cuda::kMostTallyBlocks}), cuda::kTallyBlock};
+  const Index blocks = std::max(elements / cuda::kTallyBlock + 1, std::min(elements / cuda::kTallyWarps, processors_));
+  return {std::min({blocks, 64 * processors_, cuda::kMostTallyBlocks}), cuda::kTallyBlock};
 }
 
 cuda::Tallies CudaDevice::tallies() const { return {tallies_.data()}; }

@@ -9,6 +9,7 @@ namespace scree::kernels {
 namespace cuda {
 
 struct Launch;
+struct Meeting;
 struct Tallies;
 
 }  // namespace cuda
@@ -40,7 +41,7 @@ class CudaDevice : public CudaStream {
   template <class Loop>
   bool in_one_block(Index bodies, Index rows, const Loop& loop);
   template <class Loop>
-  void cooperate(const Loop& loop);
+  void cooperate(Index most, const Loop& loop);
 
   template <class Fill, class Plan>
   void fill_and_scan(Count count, const Fill& fill, Span<Index> in, Span<Index> out, const Plan& plan);
@@ -67,13 +68,15 @@ class CudaDevice : public CudaStream {
   struct Grid {
     Index blocks;
     Index threads;
+    Index spread = 0;  // as in cuda::Launch
   };
 
   // Launches function(a cuda::Launch, arguments...), whose time is charged to `kernel`.
   template <class Function, class... Arguments>
   void launch(const std::type_info& kernel, Grid grid, Function function, const Arguments&... arguments);
-  [[nodiscard]] cuda::Launch next_launch(const std::type_info& kernel);
-  [[nodiscard]] Grid grid_for(Index elements) const;
+  [[nodiscard]] cuda::Launch next_launch(const std::type_info& kernel, Grid grid);
+  [[nodiscard]] Index spread_for(Weight weight) const;
+  [[nodiscard]] Grid grid_for(Index threads, bool blocks_meet = false) const;
   [[nodiscard]] Grid tally_grid_for(Index elements) const;
   [[nodiscard]] cuda::Tallies tallies() const;
   void spread_sums(Count count, Span<Index> in, Span<Index> out);
@@ -84,7 +87,8 @@ class CudaDevice : public CudaStream {
   std::size_t reserved_ = 0;
   cuda::StageClock intervals_{switches().time_kernels};
   Buffer<std::uint64_t, CudaDevice> clock_;
-  Buffer<Index, CudaDevice> arrivals_;  // of a launch's blocks at their end
+  Buffer<Index, CudaDevice> arrivals_;          // of a launch's blocks at their end
+  Buffer<cuda::Meeting, CudaDevice> meetings_;  // a team's, and its part's
   Buffer<Index, CudaDevice> tallies_;
   Buffer<std::byte, CudaDevice> workspace_;
   Buffer<Index, CudaDevice> sequence_;

@@ -2,16 +2,10 @@
 
 #include "kernels/core/device/cuda/cuda_device.h"
 #include "kernels/core/device/cuda/scan.cuh"
+#include "kernels/core/device/cuda/team.cuh"
 
 namespace scree::kernels {
 namespace cuda {
-
-// The grid is fixed when the step is recorded; the count is read when it runs.
-template <class Visit>
-__device__ __forceinline__ void each_element(Count count, Visit visit) {
-  const Index live = count.most > 0 ? *count.live : 0;
-  for (Index i = blockIdx.x * blockDim.x + threadIdx.x; i < live; i += gridDim.x * blockDim.x) visit(i);
-}
 
 template <class Part>
 inline constexpr bool kIsThen = false;
@@ -26,7 +20,7 @@ inline constexpr bool kIsOnLanes<EachLane<Kernel>> = true;
 // As one argument, since nvcc cannot mark a pack as __grid_constant__.
 template <class... Parts>
 struct PartList {
-  __device__ void run_elements() const {}
+  __device__ void run_elements(const Launch& /*launch*/) const {}
   __device__ void run_last(const Launch& /*launch*/) const {}
 };
 
@@ -41,19 +35,19 @@ struct PartList<First, Rest...> {
 
   __device__ __forceinline__ void run(const Launch& launch) const {
     if (!launch.begin()) return;
-    run_elements();
+    run_elements(launch);
     if constexpr (kAnyThen) {
       if (kIsThen<First> || launch.arrives_last()) run_last(launch);
     }
   }
 
-  __device__ __forceinline__ void run_elements() const {
+  __device__ __forceinline__ void run_elements(const Launch& launch) const {
     if constexpr (kIsOnLanes<First>) {
-      each_element(first.count, [&](Index i) { first.kernel.template run<float>(i); });
+      each_lane(first.count, first.kernel);
     } else if constexpr (!kIsThen<First>) {
-      each_element(first.count, [&](Index i) { first.kernel(i); });
+      each_element(first.count, gridDim.x * (kBlock / kWarp), launch.spread, [&](Index i) { first.kernel(i); });
     }
-    rest.run_elements();
+    rest.run_elements(launch);
   }
 
   __device__ __forceinline__ void run_last(const Launch& launch) const {
@@ -88,7 +82,7 @@ struct OneBlock {
 
   template <class Kernel>
   __device__ __forceinline__ void for_each_lane(Count count, const Kernel& kernel) const {
-    each_element(count, [&](Index i) { kernel.template run<float>(i); });
+    each_lane(count, kernel);
     __syncthreads();
   }
 };
@@ -98,38 +92,13 @@ __global__ void __launch_bounds__(OneBlock::kThreads, 1) run_loop(Launch launch,
   if (launch.begin()) loop(OneBlock{});
 }
 
-// The same, for a loop with many registers and its own control.
-struct Team {
-  static constexpr Index kThreads = 256;
-
-  template <class Kernel>
-  __device__ __forceinline__ void for_each(Count count, const Kernel& kernel) const {
-    each_element(count, [&](Index i) { kernel(i); });
-    __syncthreads();
-  }
-  template <class Kernel>
-  __device__ __forceinline__ void once(const Kernel& kernel) const {
-    if (threadIdx.x == 0) kernel();
-    __syncthreads();
-  }
-  __device__ __forceinline__ Index read(const Index* count) const {
-    const Index value = *count;
-    __syncthreads();
-    return value;
-  }
-};
-
-template <class Loop>
-__global__ void __launch_bounds__(Team::kThreads, 1) run_team(Launch launch, const __grid_constant__ Loop loop) {
-  if (launch.begin()) loop(Team{});
-}
-
+// The threads that a part can use.
 template <class Part>
-Index most_of(const Part& part) {
+Index threads_of(const Part& part, Index spread) {
   if constexpr (kIsThen<Part>) {
     return 0;
   } else {
-    return part.count.most;
+    return std::max(part.count.most, kIsOnLanes<Part> ? 0 : std::min(part.count.most, spread) * kWarp);
   }
 }
 
@@ -138,7 +107,7 @@ Index most_of(const Part& part) {
 template <class Function, class... Arguments>
 void CudaDevice::launch(const std::type_info& kernel, Grid grid, Function function, const Arguments&... arguments) {
   const cuda::OnCard on(card());
-  function<<<grid.blocks, grid.threads, 0, stream()>>>(next_launch(kernel), arguments...);
+  function<<<grid.blocks, grid.threads, 0, stream()>>>(next_launch(kernel, grid), arguments...);
   cuda::check(cudaGetLastError(), "launching a kernel");
 }
 
@@ -152,9 +121,11 @@ template <class First, class... Parts>
 void CudaDevice::together(const First& first, const Parts&... parts) {
   using Kernel = decltype(first.kernel);
   using List = cuda::PartList<First, Parts...>;
-  const Index most = std::max({cuda::most_of(first), cuda::most_of(parts)...});
-  if (most == 0 && !List::kAnyThen) return;
-  const Grid grid = most > 0 ? grid_for(most) : Grid{1, 1};
+  const Index spread = spread_for(weight_of<Kernel>());
+  const Index threads = std::max({cuda::threads_of(first, spread), cuda::threads_of(parts, spread)...});
+  if (threads == 0 && !List::kAnyThen) return;
+  Grid grid = threads > 0 ? grid_for(threads, List::kAnyThen) : Grid{1, 1};
+  grid.spread = spread;
   if constexpr (most_registers<Kernel>() > 0) {
     launch(typeid(Kernel), grid, cuda::run_within<most_registers<Kernel>(), List>, List(first, parts...));
   } else {
@@ -173,8 +144,14 @@ bool CudaDevice::in_one_block(Index bodies, Index rows, const Loop& loop) {
 }
 
 template <class Loop>
-void CudaDevice::cooperate(const Loop& loop) {
-  launch(typeid(Loop), {1, cuda::Team::kThreads}, cuda::run_team<Loop>, loop);
+void CudaDevice::cooperate(Index most, const Loop& loop) {
+  const cuda::OnCard on(card());
+  const Grid grid{cuda::Team::blocks_for(most, processors_), cuda::Team::kThreads};
+  cuda::Launch launch = next_launch(typeid(Loop), grid);
+  cuda::Meeting* places = meetings_.data();
+  void* arguments[] = {&launch, &places, const_cast<Loop*>(&loop)};
+  cuda::check(cudaLaunchCooperativeKernel(cuda::run_team<Loop>, grid.blocks, grid.threads, arguments, 0, stream()),
+              "launching a kernel");
 }
 
 template <class Fill, class Plan>

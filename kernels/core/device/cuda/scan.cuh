@@ -6,13 +6,10 @@
 // in the first launch, whose last block adds up the tallies, and writes the run's results in the second.
 namespace scree::kernels::cuda {
 
-inline constexpr Index kWarp = 32;
 inline constexpr Index kWholeWarp = 0xFFFFFFFFU;
 inline constexpr Index kTallyWarps = Partition::kMostBins + 1;  // in a block: one for each column
 inline constexpr Index kTallyBlock = kTallyWarps * kWarp;
 inline constexpr Index kMostTallyBlocks = 1024;
-
-__device__ inline Index lane_index() { return threadIdx.x % kWarp; }
 
 // Of this lane's value and those of the lanes below it.
 __device__ inline Index running_sum(Index value) {
@@ -26,10 +23,12 @@ __device__ inline Index running_sum(Index value) {
 // Every lane of a warp calls visit(i, whether element i exists) equally often.
 template <class Visit>
 __device__ void each_in_run(Index count, Visit visit) {
-  const Index rounds = count / (gridDim.x * kTallyBlock) + (count % (gridDim.x * kTallyBlock) != 0 ? 1 : 0);
-  const std::uint64_t first = std::uint64_t{blockIdx.x * kTallyWarps + threadIdx.x / kWarp} * rounds * kWarp;
-  const auto length = static_cast<Index>(first < count ? count - first : 0);
-  for (Index done = 0; done < min(length, rounds * kWarp); done += kWarp)
+  const Index warps = gridDim.x * kTallyWarps;
+  const Index even = count / warps + (count % warps != 0 ? 1 : 0);
+  const Index run = even < kWarp ? even : round_up(even, kWarp);
+  const std::uint64_t first = std::uint64_t{blockIdx.x * kTallyWarps + threadIdx.x / kWarp} * run;
+  const Index length = min(static_cast<Index>(first < count ? count - first : 0), run);
+  for (Index done = 0; done < length; done += kWarp)
     visit(static_cast<Index>(first) + done + lane_index(), done + lane_index() < length);
 }
 

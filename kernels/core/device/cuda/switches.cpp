@@ -13,9 +13,8 @@ namespace scree::kernels::cuda {
 Switches Switches::from_environment() {
   using Named = std::pair<std::string_view, bool Switches::*>;
   constexpr std::array kNames{
-      Named{"no-conditionals", &Switches::no_conditionals}, Named{"wide-passes", &Switches::wide_passes},
-      Named{"no-one-block", &Switches::no_one_block}, Named{"separate-scratch", &Switches::separate_scratch},
-      Named{"time-kernels", &Switches::time_kernels}};
+      Named{"no-conditionals", &Switches::no_conditionals}, Named{"no-one-block", &Switches::no_one_block},
+      Named{"separate-scratch", &Switches::separate_scratch}, Named{"time-kernels", &Switches::time_kernels}};
   Switches switches;
   const char* text = std::getenv("SCREE_CUDA_SWITCHES");
   std::istringstream list(text != nullptr ? text : "");

@@ -38,6 +38,8 @@ struct EmptyLists {
 
 template <Index kTile>
 struct RelaxBlows {
+  static constexpr Weight kWeight = Weight::kMiddling;
+
   const Blows<kTile>& work;
   float most_momentum;
 
@@ -143,12 +145,14 @@ struct RelaxBlows {
     response.coupling[0].x += dot(basis.normal * basis.first, linear);
     response.coupling[1].x += dot(basis.normal * basis.second, linear);
     for (Index side = 0; side < 2; ++side) {
-      if (work.offered(row.body(side)) != nullptr) add_link(response, row, side);
+      if (work.offered(row.body(side)) != nullptr) response = with_link(work, response, row, side);
     }
     return response;
   }
 
-  SCREE_OUT_OF_LINE void add_link(Response<float>& response, const OneRow<kTile>& row, Index side) const {
+  // It takes copies, or a GPU would keep the caller's in memory for every row.
+  static SCREE_OUT_OF_LINE Response<float> with_link(const Blows<kTile>& work, Response<float> response,
+                                                     OneRow<kTile> row, Index side) {
     const Index body = row.body(side);
     const Basis<float>& basis = row.patch.basis;
     const Wide3<float> arm = side == 0 ? row.patch.arm_a : row.patch.arm_b;
@@ -166,6 +170,7 @@ struct RelaxBlows {
                                                answer({}, basis.second).lift);
     response.slide = response.slide + of_columns(sliding[0].slide, sliding[1].slide, sliding[2].slide);
     for (Index k = 0; k < 3; ++k) response.coupling[k] = response.coupling[k] + sliding[k].lift;
+    return response;
   }
 };
 
@@ -256,14 +261,13 @@ struct SumBlows {
 
 // widen(pass) may list more rows. `most_momentum` is the limit of Nesterov's.
 template <Index kTile, class Team, class Widen>
-SCREE_DEVICE void converge(const Team& team, const Blows<kTile>& work, Index passes, float most_momentum, bool pinches,
+SCREE_DEVICE void converge(Team& team, const Blows<kTile>& work, Index passes, float most_momentum, bool pinches,
                            Widen widen) {
   for (Index pass = 0; pass < passes; ++pass) {
     team.once(PublishLists<kTile>{work});
     const auto done = static_cast<float>(pass);
     team.for_each(work.rows(), RelaxBlows<kTile>{work, min(done / (done + 3), most_momentum)});
-    const bool changed = team.read(work.world.counters.data() + kUnsettled) != 0;
-    if (!changed || team.read(work.world.counters.data() + kStatus) != kRunning) return;
+    if (team.read([&] { return work.while_running(kUnsettled); }) == 0) return;
     team.for_each(work.bodies(), SumBlows<kTile>{work, pinches});
     widen(pass);
   }

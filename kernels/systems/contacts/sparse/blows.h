@@ -53,11 +53,11 @@ struct Blows : SparseWork<kTile> {
   [[nodiscard]] SCREE_INLINE float split_of(Index body) const {
     return static_cast<float>(this->lists[list(struck_as(body), kListedCount)]);
   }
-  [[nodiscard]] SCREE_INLINE bool is_listed(Index row) const { return this->place_of_row.atomic_load(row) != kNoIndex; }
+  [[nodiscard]] SCREE_INLINE bool is_listed(Index row) const { return this->place_of_row.peek(row) != kNoIndex; }
 
   // One that is being listed just now reads the same either way.
   [[nodiscard]] SCREE_INLINE BlowBody blow_on(Index body) const {
-    const Index place = this->lists.atomic_load(list(struck_as(body), kPlace));
+    const Index place = this->lists.peek(list(struck_as(body), kPlace));
     return place == kNoIndex ? BlowBody{} : this->blown[place];
   }
 
@@ -170,6 +170,10 @@ struct Blows : SparseWork<kTile> {
     }
   }
 
+  [[nodiscard]] SCREE_INLINE Index while_running(Counter counter) const {
+    const Index value = world.counters.data()[counter];
+    return world.counters.data()[kStatus] == kRunning ? value : 0;
+  }
   [[nodiscard]] SCREE_INLINE Count count(Counter counter, std::size_t most) const {
     return {world.counters.data() + counter, static_cast<Index>(most)};
   }

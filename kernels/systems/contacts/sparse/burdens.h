@@ -246,18 +246,28 @@ struct SolveBurdens {
   Burdens<kTile> work;
 
   template <class Team>
-  SCREE_DEVICE void operator()(const Team& team) const {
-    constexpr float kMostMomentum = 0.9F;
-    const Index* wanted = work.world.counters.data() + kWantedRows;
+  SCREE_DEVICE void operator()(Team& team) const {
+    const auto wanted = [&] { return work.world.counters.data()[kWantedRows]; };
+    if (wanted() == 0) {  // most substeps, and then the team need not meet
+      if (Team part = team.part_for(0); part.has_this_thread()) part.once(ForgetBurdens{work.world.counters});
+      return;
+    }
     team.once(ForgetBurdens{work.world.counters});
-    if (team.read(wanted) == 0) return;
-    for (Index hops = 0, before = 0; hops < kFarthestBurden; ++hops) {
-      const Index now = team.read(wanted);
-      if (now == before) break;
-      before = now;
+    Index rows = 0;
+    for (Index hops = 0; hops < kFarthestBurden; ++hops) {
+      const Index before = rows;
+      rows = team.read(wanted);
+      if (rows == before) break;
       team.once(PublishLists<kTile>{work});
       team.for_each(work.bodies(), SpreadBurdens<kTile>{work, hops});
     }
+    if (Team part = team.part_for(rows); part.has_this_thread()) solve(part);
+  }
+
+ private:
+  template <class Team>
+  SCREE_DEVICE void solve(Team& team) const {
+    constexpr float kMostMomentum = 0.9F;
     team.once(PublishLists<kTile>{work});
     team.for_each(work.bodies(), CatchUpBurdens<kTile>{work});
     converge(team, work, kMostBurdenPasses, kMostMomentum, true, Nothing{});

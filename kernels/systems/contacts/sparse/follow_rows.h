@@ -13,6 +13,8 @@ namespace scree::kernels {
 // Over the tracked rows.
 template <Index kTile>
 struct FollowRows : Tracking<kTile> {
+  static constexpr Weight kWeight = Weight::kMiddling;
+
   using Motion = RowMotion;
   using Tracking<kTile>::world;
   using Tracking<kTile>::solver;

@@ -299,6 +299,8 @@ struct FindArrivals : Impacts<kTile> {
 // Over the bodies that are being struck, for their supports; or over those that have been, for the next round.
 template <Index kTile>
 struct SpreadImpacts {
+  static constexpr Weight kWeight = Weight::kMiddling;
+
   const Impacts<kTile>& work;
   bool to_supports;
   bool is_late = false;  // it then goes on only through what lay still

@@ -165,25 +165,34 @@ struct SolveImpacts {
   Impacts<kTile> work;
 
   template <class Team>
-  SCREE_DEVICE void operator()(const Team& team) const {
-    const Index* counters = work.world.counters.data();
-    for (Index round = 1; team.read(counters + kWantedRows) > 0 && team.read(counters + kStatus) == kRunning; ++round) {
-      // The pinched stop, what is left of that is found with their true masses, and then all rebound.
-      for (Index phase = 0; phase < 3; ++phase) {
-        if (phase == 2) team.for_each(work.rows(), BeginRebounds<kTile>{work});
-        if (phase > 0) team.for_each(work.bodies(), SumBlows<kTile>{work, false});
-        converge(team, work, kMostImpactPasses, 0, phase == 0, [&](Index pass) {
-          if (phase == 0 && pass < kFarthestSupport)
-            team.for_each(work.bodies(), SpreadImpacts<kTile>{work, true, pass > 1});
-        });
-      }
-      if (work.world.exclusions.cluster.size() > 0) team.for_each(work.rows(), PushPieces<kTile>{work});
-      team.for_each(work.rows(), TallyImpacts<kTile>{work});
-      team.for_each(work.bodies(), ApplyImpacts<kTile>{work});
-      team.once(EmptyLists{work.world.counters});
-      if (round == kMostImpactRounds || work.world.bends.size() == 0) return;
-      team.for_each(work.count(kStruckBodies, work.struck_bodies.size()), SpreadImpacts<kTile>{work, false});
+  SCREE_DEVICE void operator()(Team& team) const {
+    if (work.while_running(kWantedRows) == 0) return;  // most substeps, and then the team need not meet
+    for (Index round = 1; round <= kMostImpactRounds; ++round) {
+      const Index rows = team.read([&] { return work.while_running(kWantedRows); });
+      if (rows == 0) return;
+      Team part = team.part_for(rows);
+      if (part.has_this_thread()) take_round(part, round < kMostImpactRounds && work.world.bends.size() > 0);
     }
+  }
+
+ private:
+  template <class Team>
+  SCREE_DEVICE void take_round(Team& team, bool may_echo) const {
+    // The pinched stop, what is left of that is found with their true masses, and then all rebound.
+    for (Index phase = 0; phase < 3; ++phase) {
+      if (phase == 2) team.for_each(work.rows(), BeginRebounds<kTile>{work});
+      if (phase > 0) team.for_each(work.bodies(), SumBlows<kTile>{work, false});
+      converge(team, work, kMostImpactPasses, 0, phase == 0, [&](Index pass) {
+        if (phase == 0 && pass < kFarthestSupport)
+          team.for_each(work.bodies(), SpreadImpacts<kTile>{work, true, pass > 1});
+      });
+    }
+    if (work.world.exclusions.cluster.size() > 0) team.for_each(work.rows(), PushPieces<kTile>{work});
+    team.for_each(work.rows(), TallyImpacts<kTile>{work});
+    team.for_each(work.bodies(), ApplyImpacts<kTile>{work});
+    team.once(EmptyLists{work.world.counters});
+    if (may_echo)
+      team.for_each(work.count(kStruckBodies, work.struck_bodies.size()), SpreadImpacts<kTile>{work, false});
   }
 };
 

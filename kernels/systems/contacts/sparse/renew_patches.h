@@ -56,6 +56,8 @@ SCREE_OUT_OF_LINE Index renew_patches(const Collisions& found, Index first, cons
 // Over the tracked rows.
 template <Index kTile>
 struct RenewPatches : Tracking<kTile> {
+  static constexpr Weight kWeight = Weight::kMiddling;
+
   Collisions found;
   Span<const Index> pair_of_row;
   Index done;  // substeps

@@ -82,7 +82,7 @@ void SparseSolver<Device>::solve_impacts(const Work& work, Index done) const {
            EachLane{count(kImpactRows, can_bounce() ? work.solver.rows.sides.size() : 0),
                     OverRows<FindImpacts<kTile>>{{impacts}}},
            Each{count(kArrivals, work.arrivals.size()), FindArrivals<kTile>{impacts}});
-  cooperate(device_, SolveImpacts<kTile>{impacts});
+  cooperate(device_, static_cast<Index>(work.blows.size()), SolveImpacts<kTile>{impacts});
 }
 
 template <class Device>
@@ -92,7 +92,7 @@ void SparseSolver<Device>::solve_burdens(const Work& work, Index done) const {
   const Burdens<kTile> burdens{{work, Blow::kBurden, done}};
   together(device_, Each{count(kBurdenedRows, work.burdens.size()), FindOverloads<kTile>{burdens}},
            Each{count(kTrackedRows, work.tracked.size()), FindStrains<kTile>{burdens}});
-  cooperate(device_, SolveBurdens<kTile>{burdens});
+  cooperate(device_, static_cast<Index>(work.blows.size()), SolveBurdens<kTile>{burdens});
 }
 
 template <class Device>

@@ -31,7 +31,7 @@ struct Bonds : Glue<kTile> {
 // Over aggregates.
 template <Index kTile>
 struct LoadNodes : Bonds<kTile> {
-  static constexpr bool kIsHeavy = true;
+  static constexpr Weight kWeight = Weight::kHeavy;
 
   SCREE_HD void operator()(Index index) const {
     const Joints& tables = this->joints;

@@ -65,7 +65,7 @@ struct StructureState {
 };
 
 struct Equilibrium {
-  static constexpr bool kIsHeavy = true;
+  static constexpr Weight kWeight = Weight::kHeavy;
 
   Joints tables;
   StructureScratch scratch;

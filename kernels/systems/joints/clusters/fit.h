@@ -58,10 +58,11 @@ struct ClusterFit {
     const Index end = min(position + kPiecesInAChunk, piece_at(position).end);
     for (Index at = position; at < end; ++at) visit(clusters.solver_body_at(at));
   }
+  // Each is a copy, or a GPU would wait with each load for the store before it.
   template <class Visit>
   SCREE_INLINE void each_later_chunk(Index position, Visit visit) const {
     const Index end = piece_at(position).end;
-    for (Index at = position + kPiecesInAChunk; at < end; at += kPiecesInAChunk) visit(*sums.readable(at, 1));
+    for (Index at = position + kPiecesInAChunk; at < end; at += kPiecesInAChunk) visit(sums[at]);
   }
 };
 

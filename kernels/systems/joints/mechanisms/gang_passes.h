@@ -20,7 +20,7 @@ enum GangPass : Index {
 // Wide is the device's lanes of doubles.
 template <Index kTile, class Wide>
 struct SolveGangs : GangView<kTile> {
-  static constexpr bool kIsHeavy = true;
+  static constexpr Weight kWeight = Weight::kHeavy;
 
   GangPass pass;
   Index substeps;  // that are done
