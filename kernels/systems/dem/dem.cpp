@@ -141,7 +141,7 @@ class DemSystem final : public System<Target> {
     device_.for_each(step_.count(kServos, world_.forces.servos.size()),
                      DriveServos<kTile>{view_, grains_, world_.forces.servos.span()});
     if (layout_.cell_deforms) {
-      constexpr std::size_t kOfAGroup = Virials<kTile>::kFields * SumVirials<kTile>::kGroup;
+      constexpr Index kOfAGroup = Virials<kTile>::kFields * SumVirials<kTile>::kGroup;
       const std::size_t groups = (grains_.virials.pool.size() + kOfAGroup - 1) / kOfAGroup;
       together(device_, Each{step_.count(kVirialGroups, groups), SumVirials<kTile>{view_, grains_, virial_sums_}},
                Then{DeformCell{view_, virial_sums_, grains_.beats}});

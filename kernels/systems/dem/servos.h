@@ -74,12 +74,6 @@ struct VirialSums {
   static SCREE_INLINE double per_joule(const PeriodicCell& cell) {
     return kUnits / (largest(cell.drive.stress) * (cell.now.size.x * cell.now.size.y * cell.now.size.z));
   }
-  static SCREE_INLINE Whole whole(double number) {
-    constexpr double kRounder = 6755399441055744;
-    constexpr double kMost = 1e15;
-    return bit_cast<Whole>((abs(number) < kMost ? number : sign(number) * kMost) + kRounder) -
-           bit_cast<Whole>(kRounder);
-  }
 };
 
 template <Index kTile>
@@ -91,20 +85,25 @@ struct SumVirials {
   Span<VirialSums::Whole> sums;
 
   SCREE_HD void operator()(Index group) const {
+    constexpr double kRounder = 6755399441055744;
+    constexpr double kMost = 0x1p53;  // that is exact
     const double scale = VirialSums::per_joule(world.periodic());
     const double scales[4] = {scale, scale, scale, scale * world.periodic().drive.most_rate};
-    VirialSums::Whole own[4] = {};
+    double own[4] = {};
     const auto add = [&](Index first, Index end) {
       for (Index i = max(first, group * kGroup); i < min(end, (group + 1) * kGroup); ++i) {
         const TiledRow<float, kTile> fields{grains.virials.pool, 0, Virials<kTile>::kFields, i};
         SCREE_UNROLL
-        for (Index k = 0; k < 4; ++k) own[k] += VirialSums::whole(fields.get(k) * scales[k]);
+        for (Index k = 0; k < 4; ++k) own[k] += (fields.get(k) * scales[k] + kRounder) - kRounder;
       }
     };
     add(0, grains.joints);
     add(grains.first_virial, grains.first_virial + world.counters[kRows]);
     SCREE_UNROLL
-    for (Index k = 0; k < 4; ++k) sums.atomic_add(4 * (group % VirialSums::kCopies) + k, own[k]);
+    for (Index k = 0; k < 4; ++k) {
+      sums.atomic_add(4 * (group % VirialSums::kCopies) + k,
+                      static_cast<std::int64_t>(min(max(own[k], -kMost), kMost)));
+    }
   }
 };
 
