@@ -146,6 +146,11 @@ add_test(NAME Emulated.QueriesGiveTheCpusBits COMMAND emulated_cuda_library_test
 set_tests_properties(Emulated.QueriesGiveTheCpusBits PROPERTIES
   LABELS cuda-offline PASS_REGULAR_EXPRESSION "PASSED  . [1-9]" FAIL_REGULAR_EXPRESSION "FAILED")
 
+add_test(NAME Emulated.ASmallBatchLeavesTheCardAlone COMMAND emulated_scree_cli
+  batch ${PROJECT_SOURCE_DIR}/examples/sweep/sweep.json --steps 1 --out small_batch --overwrite --no-mpi)
+set_tests_properties(Emulated.ASmallBatchLeavesTheCardAlone PROPERTIES
+  LABELS cuda-offline PASS_REGULAR_EXPRESSION "back end +cpu.*finished +96 of 96")
+
 set(rehearse ${CMAKE_CURRENT_SOURCE_DIR}/gpu_check/rehearse)
 add_test(NAME GpuCheck.FailsWithoutAGpu COMMAND ${rehearse} without-gpu ${files})
 add_test(NAME GpuCheck.PassesOnTheEmulatorAndSaysSo COMMAND ${rehearse} emulated ${emulated_files})

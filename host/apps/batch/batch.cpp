@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <future>
@@ -13,6 +14,7 @@
 #include "host/apps/batch/peers.h"
 #include "host/apps/batch/scheduler.h"
 #include "host/apps/batch/worker.h"
+#include "scree/devices.h"
 
 namespace scree::batch {
 namespace {
@@ -27,8 +29,16 @@ std::string signal_text(const Observer& observer) {
 }
 
 // With the threads that this rank may use, which the reference spends on several runs at once.
-WorldInfo choose_device(const WorldOptions& options, const Launch& launch) {
+WorldInfo choose_device(const Job& job, const Launch& launch) {
+  constexpr std::size_t kLeastBytesForACard = 32U << 20U;  // of all runs: see docs/performance.md
+  WorldOptions options = job.options().world;
+  const auto is_a_usable_cpu = [](const DeviceInfo& info) { return info.backend == Backend::kCpu && info.usable; };
+  const bool is_small = options.backend == Backend::kAuto &&
+                        job.typical_bytes() * job.sweep().runs < kLeastBytesForACard &&
+                        std::ranges::any_of(devices(), is_a_usable_cpu);
+  if (is_small) options.backend = Backend::kCpu;
   WorldInfo device = try_back_end(options);
+  if (is_small) device.fallback_reason = "the batch is too small to gain from a GPU";
   if (options.threads > 0) {
     device.threads = options.threads;
     return device;
@@ -44,7 +54,7 @@ WorldInfo choose_device(const WorldOptions& options, const Launch& launch) {
 Greeting prepare(const Options& options, const Launch& launch, std::optional<Job>& job) {
   try {
     job.emplace(options);
-    return {.identity = job->identity(), .device = choose_device(options.world, launch)};
+    return {.identity = job->identity(), .device = choose_device(*job, launch)};
   } catch (const InputError& error) {
     return {.failure = error.what(), .is_bad_input = true};
   } catch (const std::exception& error) {
