@@ -13,6 +13,7 @@ endfunction()
 scree_kernels_for(checked_kernels checked::CheckedDevice tests/cuda_offline/checked/checked_device.h)
 target_compile_options(checked_kernels PRIVATE -O1)
 scree_kernels_for(counted_kernels traffic::CountingDevice tests/cuda_offline/traffic/counting_device.h)
+target_compile_options(counted_kernels PRIVATE -O1)  # at -O3, g++ 12 sees an index past the end of JointRows::direction
 
 # The test's own objects come first at the link, so their checked copies of the kernels' inline functions are the ones kept.
 scree_test(checked_test LABEL cuda-offline
