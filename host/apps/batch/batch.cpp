@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <future>
@@ -14,7 +13,6 @@
 #include "host/apps/batch/peers.h"
 #include "host/apps/batch/scheduler.h"
 #include "host/apps/batch/worker.h"
-#include "scree/devices.h"
 
 namespace scree::batch {
 namespace {
@@ -28,17 +26,25 @@ std::string signal_text(const Observer& observer) {
   return name != nullptr ? fmt::format("stopped by {}", name) : "";
 }
 
-// With the threads that this rank may use, which the reference spends on several runs at once.
-WorldInfo choose_device(const Job& job, const Launch& launch) {
+WorldInfo back_end_for(const Job& job) {
   constexpr std::size_t kLeastBytesForACard = 32U << 20U;  // of all runs: see docs/performance.md
   WorldOptions options = job.options().world;
-  const auto is_a_usable_cpu = [](const DeviceInfo& info) { return info.backend == Backend::kCpu && info.usable; };
-  const bool is_small = options.backend == Backend::kAuto &&
-                        job.typical_bytes() * job.sweep().runs < kLeastBytesForACard &&
-                        std::ranges::any_of(devices(), is_a_usable_cpu);
-  if (is_small) options.backend = Backend::kCpu;
-  WorldInfo device = try_back_end(options);
-  if (is_small) device.fallback_reason = "the batch is too small to gain from a GPU";
+  if (options.backend != Backend::kAuto || job.typical_bytes() * job.sweep().runs >= kLeastBytesForACard)
+    return try_back_end(options);
+  options.backend = Backend::kCpu;
+  try {
+    WorldInfo device = try_back_end(options);
+    device.fallback_reason = "the batch is too small to gain from a GPU";
+    return device;
+  } catch (const RunError&) {
+    return try_back_end(job.options().world);  // a processor that cannot run this build may still have a card
+  }
+}
+
+// With the threads that this rank may use, which the reference spends on several runs at once.
+WorldInfo choose_device(const Job& job, const Launch& launch) {
+  const WorldOptions& options = job.options().world;
+  WorldInfo device = back_end_for(job);
   if (options.threads > 0) {
     device.threads = options.threads;
     return device;
