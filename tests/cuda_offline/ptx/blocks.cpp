@@ -75,11 +75,16 @@ void Machine::run_block(Block& block, Extent extent) {
     return thread.waits_at != nullptr && thread.waits_at->flow == Flow::kSleep;
   };
   do {
-    for (std::size_t end = threads.size(); end > 0;) {
-      const std::size_t first = block.sleeps ? end - 1 : (end - 1) / kWarp * kWarp;
-      if (!block.sleeps) run_warp(std::span(threads).subspan(first, end - first), first, extent);
-      if (block.sleeps && sleeps(threads[first])) run_thread(threads[first], first, extent, {});
-      end = first;
+    if (block.sleeps) {
+      for (std::size_t i = threads.size(); i-- > 0;) {
+        if (sleeps(threads[i])) run_thread(threads[i], i, extent, {});
+      }
+    } else {
+      for (std::size_t end = threads.size(); end > 0;) {
+        const std::size_t first = (end - 1) / kWarp * kWarp;
+        run_warp(std::span(threads).subspan(first, end - first), first, extent);
+        end = first;
+      }
     }
     block.sleeps = std::ranges::any_of(threads, sleeps);
     if (block.sleeps) return;
