@@ -4,11 +4,13 @@ import json
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from engines import Engine
+from pairing import in_turns
 from quality import Frame
 from workloads import SEED, Floats, Json, Workload, unit_rows
 
@@ -76,17 +78,17 @@ def cast(engine: Engine, scene: Path, rays: Path, threads: int) -> Casts:
     return Casts(json.loads(result.stdout), body, distance)
 
 
-def quickest(engines: list[Engine], pile: Pile, rays: Floats, threads: int, repeats: int) -> list[Casts]:
-    """Each engine's hits, with the least of each of its times. They take turns."""
+def race(engines: list[Engine], pile: Pile, rays: Floats, threads: int, repeats: int) -> list[tuple[Casts, ...]]:
+    """Each engine's rounds."""
     with tempfile.TemporaryDirectory() as folder:
         scene_file, ray_file = Path(folder, "scene.json"), Path(folder, "rays")
         scene_file.write_text(json.dumps(pile.scene()))
         rays.tofile(ray_file)
-        rounds = [[cast(engine, scene_file, ray_file, threads) for engine in engines] for _ in range(repeats)]
-    return [
-        replace(runs[0], times={key: min(run.times[key] for run in runs) for key in runs[0].times})
-        for runs in zip(*rounds, strict=True)
-    ]
+        return in_turns(repeats, *(partial(cast, engine, scene_file, ray_file, threads) for engine in engines))
+
+
+def times(rounds: tuple[Casts, ...], key: str) -> list[float]:
+    return [casts.times[key] for casts in rounds]
 
 
 def agreement(a: Casts, b: Casts) -> float:

@@ -13,6 +13,7 @@ import settling
 import workloads
 import writing
 from engines import Engine, Run, run
+from pairing import in_turns, ratio
 from workloads import Json, Workload
 
 
@@ -36,12 +37,12 @@ class Plan:
     def cases(self, names: tuple[str, ...], *default_bodies: int) -> list[tuple[str, int]]:
         return [(name, bodies) for name in names if name in self.only for bodies in self.bodies or default_bodies]
 
-    def in_turns(self, *attempts: Callable[[], Run]) -> list[tuple[Run, ...]]:
-        """The runs of each. They take turns, so that a slow spell of the machine falls on all alike."""
-        return list(zip(*([attempt() for attempt in attempts] for _ in range(self.repeats)), strict=True))
-
     def quickest(self, *attempts: Callable[[], Run]) -> list[Run]:
-        return [min(runs, key=lambda one: one.wall_seconds) for runs in self.in_turns(*attempts)]
+        return [min(runs, key=lambda one: one.wall_seconds) for runs in in_turns(self.repeats, *attempts)]
+
+
+def times(runs: tuple[Run, ...]) -> list[float]:
+    return [one.ms_per_step for one in runs]
 
 
 def heading(name: str, workload: Workload, result: Run) -> Json:
@@ -57,18 +58,13 @@ def race(
         entries.append((Engine(f"{plan.jolt.name}, slop of 1 mm", plan.jolt.program, ("--slop-um", "1000")), for_jolt))
     if plan.jolt:
         entries.append((plan.jolt, for_jolt or workload))
-    results = plan.in_turns(
-        *(functools.partial(run, engine, own, steps, plan.threads, frame_every) for engine, own in entries)
+    results = in_turns(
+        plan.repeats,
+        *(functools.partial(run, engine, own, steps, plan.threads, frame_every) for engine, own in entries),
     )
     for (engine, _), runs in zip(entries, results, strict=True):
-        ratios = [peer.ms_per_step / own.ms_per_step for own, peer in zip(runs, results[-1], strict=True)]
-        times = {
-            "engine": engine.name,
-            "ms_per_step": statistics.median(own.ms_per_step for own in runs),
-            "speedup_over_jolt": statistics.median(ratios) if plan.jolt else None,
-            "range": f"{min(ratios):.2f} to {max(ratios):.2f}" if plan.jolt else None,
-        }
-        yield heading(name, workload, runs[0]) | times | {"rounds": {"speedups": ratios}}, runs[0]
+        row = heading(name, workload, runs[0]) | {"engine": engine.name, "ms_per_step": statistics.median(times(runs))}
+        yield row | (ratio("speedup_over_jolt", times(results[-1]), times(runs)) if plan.jolt else {}), runs[0]
 
 
 def compare(plan: Plan, *default_bodies: int) -> Iterator[Json]:
@@ -106,12 +102,12 @@ def concave(plan: Plan) -> Iterator[Json]:
 
 def mugs(plan: Plan) -> Iterator[Json]:
     piles = [crockery.Crockery.of(bodies, ("mug",)).as_meshes for bodies in plan.bodies or (1000, 10_000)]
-    results = plan.quickest(
-        *(functools.partial(run, plan.scree, pile, plan.steps or 120, plan.threads) for pile in piles)
+    results = in_turns(
+        plan.repeats, *(functools.partial(run, plan.scree, pile, plan.steps or 120, plan.threads) for pile in piles)
     )
-    for pile, result in zip(piles, results, strict=True):
-        times = {"ms_per_step": result.ms_per_step, "growth": result.ms_per_step / results[0].ms_per_step}
-        yield {**heading("mugs", pile, result), **times, "stats": result.stats}
+    for pile, runs in zip(piles, results, strict=True):
+        row = heading("mugs", pile, runs[0]) | {"ms_per_step": statistics.median(times(runs))}
+        yield row | ratio("growth", times(runs), times(results[0])) | {"stats": runs[0].stats}
 
 
 def vase(plan: Plan) -> Iterator[Json]:
@@ -125,67 +121,68 @@ def vase(plan: Plan) -> Iterator[Json]:
 
 
 @functools.cache
-def large_run(plan: Plan, name: str, bodies: int) -> tuple[Workload, Run]:
-    """These take minutes, so growth and memory share them."""
-    workload = workloads.filled(name, bodies)
-    return workload, plan.quickest(lambda: run(plan.scree, workload, plan.steps or 240, plan.threads))[0]
+def large_runs(plan: Plan, name: str) -> list[tuple[Workload, tuple[Run, ...]]]:
+    """Of each size. These take minutes, so growth and memory share them."""
+    sizes = [workloads.filled(name, bodies) for _, bodies in plan.cases((name,), 100_000, 1_000_000)]
+    attempts = (functools.partial(run, plan.scree, workload, plan.steps or 240, plan.threads) for workload in sizes)
+    return list(zip(sizes, in_turns(plan.repeats, *attempts), strict=True))
 
 
 def growth(plan: Plan) -> Iterator[Json]:
-    first_cost: dict[str, float] = {}
-    for name, bodies in plan.cases(workloads.FILLED_NAMES, 100_000, 1_000_000):
-        workload, result = large_run(plan, name, bodies)
-        cost = 1e6 * result.ms_per_step / workload.bodies
-        yield {
-            **heading(name, workload, result),
-            "ms_per_step": result.ms_per_step,
-            "ns_per_body": cost,
-            "growth": cost / first_cost.setdefault(name, cost),
-            "stats": result.stats,
-        }
+    for name in workloads.FILLED_NAMES:
+        sizes = large_runs(plan, name)
+        costs = [[1e6 * time / workload.bodies for time in times(runs)] for workload, runs in sizes]
+        for (workload, runs), own in zip(sizes, costs, strict=True):
+            yield {
+                **heading(name, workload, runs[0]),
+                "ms_per_step": statistics.median(times(runs)),
+                "ns_per_body": statistics.median(own),
+                **ratio("growth", own, costs[0]),
+                "stats": runs[0].stats,
+            }
 
 
 def memory(plan: Plan) -> Iterator[Json]:
-    for name, bodies in plan.cases(workloads.FILLED_NAMES, 100_000, 1_000_000):
-        workload, result = large_run(plan, name, bodies)
-        yield {
-            **heading(name, workload, result),
-            "resident_mb": result.peak_resident_bytes / 1e6,
-            "resident_bytes_per_body": result.peak_resident_bytes / workload.bodies,
-            "buffer_bytes_per_body": result.stats["memory_bytes"] / workload.bodies,
-        }
+    for name in workloads.FILLED_NAMES:
+        for workload, (result, *_) in large_runs(plan, name):
+            yield {
+                **heading(name, workload, result),
+                "resident_mb": result.peak_resident_bytes / 1e6,
+                "resident_bytes_per_body": result.peak_resident_bytes / workload.bodies,
+                "buffer_bytes_per_body": result.stats["memory_bytes"] / workload.bodies,
+            }
 
 
 def threads(plan: Plan) -> Iterator[Json]:
     for name, bodies in plan.cases(workloads.NAMES, 20_000):
         workload = workloads.listed(name, bodies)
-        one, many = plan.quickest(
-            *(functools.partial(run, plan.scree, workload, plan.steps or 480, count) for count in (1, plan.threads))
-        )
+        attempts = (functools.partial(run, plan.scree, workload, plan.steps or 480, n) for n in (1, plan.threads))
+        one, many = in_turns(plan.repeats, *attempts)
         yield {
-            **heading(name, workload, one),
+            **heading(name, workload, one[0]),
             "threads": plan.threads,
-            "ms_per_step_on_one": one.ms_per_step,
-            "ms_per_step": many.ms_per_step,
-            "speedup_over_one": one.ms_per_step / many.ms_per_step,
-            "same_bits": one.stats["state_hash"] == many.stats["state_hash"],
+            "ms_per_step_on_one": statistics.median(times(one)),
+            "ms_per_step": statistics.median(times(many)),
+            **ratio("speedup_over_one", times(one), times(many)),
+            "same_bits": one[0].stats["state_hash"] == many[0].stats["state_hash"],
         }
 
 
 def startup(plan: Plan) -> Iterator[Json]:
     cases = [(workloads.filled, name, bodies) for name, bodies in plan.cases(workloads.FILLED_NAMES, 1_000_000)]
+    cases += [(workloads.packed, name, bodies) for name, bodies in plan.cases(("spheres",), 1_000_000)]
     cases += [(workloads.listed, name, plan.listed_bodies) for name in workloads.NAMES if name in plan.only]
     for make, name, bodies in cases:
         workload = make(name, bodies)
-        ready, stepped = plan.quickest(
-            *(functools.partial(run, plan.scree, workload, steps, plan.threads) for steps in (0, 1))
+        ready, stepped = in_turns(
+            plan.repeats, *(functools.partial(run, plan.scree, workload, steps, plan.threads) for steps in (0, 1))
         )
         yield {
             "workload": name,
             "bodies": workload.bodies,
             "made": make.__name__,
-            "ready_seconds": ready.wall_seconds,
-            "first_step_seconds": stepped.wall_seconds,
+            "ready_seconds": statistics.median(one.wall_seconds for one in ready),
+            "first_step_seconds": statistics.median(one.wall_seconds for one in stepped),
         }
 
 
@@ -206,18 +203,23 @@ def rays(plan: Plan) -> Iterator[Json]:
         steps = plan.steps or 240
         pile = casting.Pile(workload, run(plan.scree, workload, steps, plan.threads, steps).frames[-1])
         for start, batch in pile.ray_sets(plan.rays).items():
-            ours, *peer = casting.quickest(engines, pile, batch, plan.threads, plan.repeats)
-            seconds = ours.times["seconds"]
-            yield {
+            own_casts, *peer_casts = casting.race(engines, pile, batch, plan.threads, plan.repeats)
+            ours, peer = own_casts[0], [casts[0] for casts in peer_casts]
+            seconds = casting.times(own_casts, "seconds")
+            row = {
                 "workload": name,
                 "bodies": workload.bodies,
                 "rays": plan.rays,
                 "from": start,
-                "seconds": seconds,
-                "tree_seconds": ours.times["tree_seconds"],
-                "jolt_seconds": peer[0].times["seconds"] if peer else None,
-                "speedup_over_jolt": peer[0].times["seconds"] / seconds if peer else None,
-                "speedup_over_bare_jolt": peer[0].times["bare_seconds"] / seconds if peer else None,
+                "seconds": statistics.median(seconds),
+                "tree_seconds": statistics.median(casting.times(own_casts, "tree_seconds")),
+            }
+            for casts in peer_casts:
+                row["jolt_seconds"] = statistics.median(casting.times(casts, "seconds"))
+                row |= ratio("speedup_over_jolt", casting.times(casts, "seconds"), seconds)
+                bare = ratio("speedup_over_bare_jolt", casting.times(casts, "bare_seconds"), seconds)
+                row["speedup_over_bare_jolt"] = bare["speedup_over_bare_jolt"]
+            yield row | {
                 "agree_percent": f"{100 * casting.agreement(ours, peer[0]):.3f}" if peer else None,
                 "error_mm": pile.worst_error_mm(batch, ours),
                 "jolt_error_mm": pile.worst_error_mm(batch, peer[0]) if peer else None,

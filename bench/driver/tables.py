@@ -55,7 +55,7 @@ TITLES = {
     "us_per_node": "µs a node a step",
     "ns_per_node": "ns a node a substep",
     "buffer_bytes_per_node": "buffer bytes a node",
-    "dump_percent": "a frame every second step adds, %",
+    "with_frames": "with a frame every second step, times that",
     "checkpoint_mb": "checkpoint, MB",
     "save_seconds": "saving it, s",
     "resume_seconds": "resuming, s",
@@ -108,7 +108,7 @@ def plot_speedups(rows: list[Json], caption: str, file: Path) -> None:
     labels = [f"{row['workload']}, {row['bodies']:,}" for row in rows]
     axes.barh(labels, [row["speedup_over_jolt"] for row in rows], color="lightsteelblue")
     for label, row in zip(labels, rows, strict=True):
-        speedups = row["rounds"]["speedups"]
+        speedups = row["rounds"]["speedup_over_jolt"]
         axes.plot(speedups, [label] * len(speedups), "k.")
     axes.set_xlabel("times faster than Jolt: the median, and each pair of runs")
     axes.invert_yaxis()

@@ -160,3 +160,12 @@ def filled(name: str, bodies: int) -> Workload:
     shapes = [PLAIN_SHAPES[name]]
     scene = make_scene(shapes, [FLOOR, *grid.walls()]) | {"fills": [fill]}
     return Workload(scene, grid.bodies, shapes, np.zeros(grid.bodies, np.int64), grid.half_width)
+
+
+def packed(name: str, bodies: int) -> Workload:
+    """A volume fill whose spheres take up half of a cube."""
+    shape = PLAIN_SHAPES[name]
+    half = (np.pi / 3 * bodies) ** (1 / 3) * shape["radius"]
+    region = {"shape": {"type": "box", "half_extents": [half] * 3}, "position": [0, 0, half]}
+    fill = {"type": "volume", "shape": "s0", "count": bodies, "region": region, "seed": SEED}
+    return Workload(make_scene([shape], [FLOOR]) | {"fills": [fill]}, bodies, [shape], np.zeros(bodies, np.int64), None)

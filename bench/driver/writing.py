@@ -4,9 +4,12 @@ import json
 import subprocess
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 from engines import Engine
+from pairing import in_turns, ratio
 from workloads import Json, Workload
 
 
@@ -24,18 +27,16 @@ def costs(scree: Engine, workload: Workload, steps: int, threads: int, repeats: 
                 raise SystemExit(result.stderr)
             return time.perf_counter() - start
 
-        def quickest(*commands: str) -> list[float]:
-            rounds = [[seconds(command) for command in commands] for _ in range(repeats)]
-            return [min(times) for times in zip(*rounds, strict=True)]
+        def timed(*commands: str) -> list[tuple[float, ...]]:
+            return in_turns(repeats, *(partial(seconds, command) for command in commands))
 
-        plain, dumping = quickest("run scene.json", "run scene.json --out dump --every 2 --overwrite")
+        plain, dumping = timed("run scene.json", "run scene.json --out dump --every 2 --overwrite")
         seconds("run scene.json --checkpoint saved")
-        resuming, saving, drawing = quickest(
-            "run --resume saved", "run --resume saved --checkpoint again", "render dump --out picture.png"
-        )
+        later = timed("run --resume saved", "run --resume saved --checkpoint again", "render dump --out picture.png")
+        resuming, saving, drawing = map(median, later)
         return {
-            "seconds": plain,
-            "dump_percent": 100 * (dumping / plain - 1),
+            "seconds": median(plain),
+            **ratio("with_frames", dumping, plain),
             "checkpoint_mb": Path(folder, "saved").stat().st_size / 1e6,
             "save_seconds": saving - resuming,
             "resume_seconds": resuming,
