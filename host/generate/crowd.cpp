@@ -66,16 +66,23 @@ void sweep_inside(Crowd& crowd, Block block) {
 
 void push_apart(Crowd& crowd) {
   const auto count = static_cast<std::uint32_t>(crowd.balls.size());
-  std::vector<std::uint32_t> border;
+  // Groups of blocks can sweep their borders at once too. The seams between groups are listed last.
+  const auto groups = static_cast<std::uint32_t>((crowd.blocks.size() + kBlocksInAGroup - 1) / kBlocksInAGroup);
+  std::vector<std::vector<std::uint32_t>> borders(groups + 1);
   for (std::uint32_t i = 0; i < count; ++i) {
-    if ((crowd.flags[i] & Crowd::kOnBorder) != 0) border.push_back(i);
+    if ((crowd.flags[i] & Crowd::kOnBorder) == 0) continue;
+    borders[(crowd.flags[i] & Crowd::kOnSeam) != 0 ? groups : i / kBlockSize / kBlocksInAGroup].push_back(i);
   }
   const auto is_pressed = [](std::uint8_t flags) { return (flags & Crowd::kPressed) != 0; };
-  for (int done = 0; done < kSweeps && std::ranges::any_of(crowd.flags, is_pressed); ++done) {
-    in_blocks(count, [&](Block block) { sweep_inside(crowd, block); });
-    for (const std::uint32_t i : border) {
+  const auto sweep_border = [&](std::uint32_t /*share*/, std::uint32_t group) {
+    for (const std::uint32_t i : borders[group]) {
       if (is_pressed(crowd.flags[i])) relieve(crowd, i);
     }
+  };
+  for (int done = 0; done < kSweeps && std::ranges::any_of(crowd.flags, is_pressed); ++done) {
+    in_blocks(count, [&](Block block) { sweep_inside(crowd, block); });
+    kernels::share_tasks(block_threads, groups, sweep_border);
+    sweep_border(0, groups);
   }
   // Walls have the last word.
   for (std::uint32_t i = 0; i < count; ++i) {

@@ -11,6 +11,8 @@ namespace scree::model {
 // Pushes aim this many radii apart, so that overlap ends and does not just dwindle.
 inline constexpr double kPushSlack = 1.005;
 
+inline constexpr std::uint32_t kBlocksInAGroup = 8;
+
 // A ball's centre must have dot(normal, centre) >= offset.
 struct Limit {
   glm::dvec3 normal;
@@ -55,7 +57,8 @@ struct Crowd {
     kPressed = 1,   // it may overlap something in its lists
     kMoved = 2,     // since its lists were made
     kOnBorder = 4,  // it has a neighbour in another block
-    kWedged = 8,    // it is to start again elsewhere
+    kOnSeam = 8,    // and in another group of blocks
+    kWedged = 16,   // it is to start again elsewhere
   };
 
   std::vector<Ball> balls;

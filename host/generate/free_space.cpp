@@ -84,7 +84,7 @@ bool FreeSpace::encloses(const glm::dvec3& point) const {
   return inside;
 }
 
-void FreeSpace::add_region_walls(const glm::dvec3& point, std::vector<Wall>& walls) const {
+void FreeSpace::add_region_walls(const glm::dvec3& point, double reach, std::vector<Wall>& walls) const {
   const ShapeType type = region_->type;
   if (type == ShapeType::kMesh) return;
   glm::dvec3 round = point;  // its part along the axes that have no flat ends
@@ -92,8 +92,8 @@ void FreeSpace::add_region_walls(const glm::dvec3& point, std::vector<Wall>& wal
     if (type == ShapeType::kSphere || (type == ShapeType::kCylinder && axis < 2)) continue;
     glm::dvec3 normal{};
     normal[axis] = 1;
-    walls.push_back({{point[axis] - bounds_.low[axis], normal}, true});
-    walls.push_back({{bounds_.high[axis] - point[axis], -normal}, true});
+    if (const double above = point[axis] - bounds_.low[axis]; above < reach) walls.push_back({{above, normal}, true});
+    if (const double below = bounds_.high[axis] - point[axis]; below < reach) walls.push_back({{below, -normal}, true});
     round[axis] = 0;
   }
   if (type == ShapeType::kBox) return;
@@ -103,7 +103,7 @@ void FreeSpace::add_region_walls(const glm::dvec3& point, std::vector<Wall>& wal
 
 void FreeSpace::find_walls(const glm::dvec3& point, double reach, std::vector<Wall>& walls) const {
   walls.clear();
-  add_region_walls(point, walls);
+  add_region_walls(point, reach, walls);
   for (const Solid& plane : planes_) walls.push_back({plane.distance_to(point)});
   const Bounds box = Bounds::around(point, reach);
   solid_tree_.visit(box, [&](std::uint32_t i) { walls.push_back({solids_[i].distance_to(point)}); });

@@ -42,7 +42,7 @@ class FreeSpace {
   };
 
   void add(const Solid& solid);
-  void add_region_walls(const glm::dvec3& point, std::vector<Wall>& walls) const;
+  void add_region_walls(const glm::dvec3& point, double reach, std::vector<Wall>& walls) const;
 
   const ModelShape* region_;
   ModelRegion frame_;

@@ -191,6 +191,7 @@ class Packer {
       if (k == i) continue;
       neighbours.add(k);
       if (!block.holds(k)) crowd_.flags[i] |= Crowd::kOnBorder;
+      if (k / kBlockSize / kBlocksInAGroup != block.number / kBlocksInAGroup) crowd_.flags[i] |= Crowd::kOnSeam;
       const Ball& other = crowd_.balls[k];
       const double touching = ball.radius + other.radius;
       const glm::dvec3 gap = other.centre - ball.centre;
