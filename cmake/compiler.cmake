@@ -25,6 +25,8 @@ endif()
 # Every target links this. Contraction is off everywhere, because host code makes state too.
 add_library(scree_options INTERFACE)
 target_include_directories(scree_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+# GLM's vectors are otherwise unions, which g++ copies through memory.
+target_compile_definitions(scree_options INTERFACE GLM_FORCE_XYZW_ONLY)
 target_compile_options(scree_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-Wall;-Wextra;-Wshadow>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${SCREE_WERROR}>>:-Werror>")

@@ -12,7 +12,8 @@ endif()
 set(SCREE_SIMD_WIDTH ${widest} CACHE STRING "Lanes of the cpu back end: 8 (needs AVX2) or 4")
 
 if(SCREE_SIMD_WIDTH EQUAL 8)
-  set(SCREE_SIMD_FLAGS -mavx2)
+  # g++ does not flatten the clones that IPA-SRA makes, and they would call each operation of simd_512.h.
+  set(SCREE_SIMD_FLAGS -mavx2 $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-sra>)
 elseif(NOT SCREE_SIMD_WIDTH EQUAL 4)
   message(FATAL_ERROR "SCREE_SIMD_WIDTH is ${SCREE_SIMD_WIDTH}; it must be 4 or 8")
 endif()

@@ -102,7 +102,7 @@ def units_of(build: str) -> list[Unit]:
             # Named after the target, in a folder that mirrors the target's own.
             target = file.parent.parent
             file = WORK / target.parent.parent.relative_to(ROOT / build) / f"{target.stem}.cpp"
-        command = entry["command"].replace(entry["file"], str(file))
+        command = entry["command"].replace(entry["file"], str(file)).replace(" -fno-ipa-sra", "")  # only g++ knows it
         units.append(Unit(sources, file, entry["directory"], command))
     return units
 

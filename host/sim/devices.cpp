@@ -7,11 +7,20 @@
 
 namespace scree {
 
+std::uint32_t widest_simd_width() {
+#ifdef __x86_64__
+  if (kBuiltSimdWidth == 8 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+      __builtin_cpu_supports("avx512bw"))
+    return 16;
+#endif
+  return kBuiltSimdWidth;
+}
+
 DeviceInfo describe_cpu() {
   DeviceInfo info{.backend = Backend::kCpu,
                   .usable = true,
                   .name = processor_name(),
-                  .detail = fmt::format("{} threads, {} SIMD lanes", usable_cores(), kBuiltSimdWidth),
+                  .detail = fmt::format("{} threads, {} SIMD lanes", usable_cores(), widest_simd_width()),
                   .memory_bytes = available_memory()};
 #ifdef __x86_64__
   if (kBuiltSimdWidth == 8 && !__builtin_cpu_supports("avx2")) {

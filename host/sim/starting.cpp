@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
+#include <bit>
 #include <unordered_map>
 
 #include "host/base/disjoint_sets.h"
@@ -58,9 +59,9 @@ void validate(const WorldOptions& options) {
     throw InputError(fmt::format("{} threads are too many; the most is {}", options.threads, kMaxThreads));
   }
   const std::uint32_t width = options.simd_width;
-  if (width > 1 && width != 4 && width != kBuiltSimdWidth) {
-    throw InputError(
-        fmt::format("this build has no SIMD width {}; use 0, 1, 4{}", width, kBuiltSimdWidth == 8 ? " or 8" : ""));
+  if (const std::uint32_t widest = widest_simd_width(); width == 2 || width > widest || std::popcount(width) > 1) {
+    throw InputError(fmt::format("there is no SIMD width {} here; use 0, 1, 4{}", width,
+                                 widest == 16 ? ", 8 or 16" : (widest == 8 ? " or 8" : "")));
   }
   if (options.initial_capacity > kMaxInitialCapacity) {
     throw InputError(fmt::format("an initial capacity of {} is too large; the most is {}", options.initial_capacity,
@@ -86,7 +87,7 @@ WorldInfo choose_back_end(const WorldOptions& options, const Model* model) {
           .device = cpu.name,
           .fallback_reason = fallback_reason,
           .threads = options.threads > 0 ? options.threads : usable_cores(),
-          .simd_width = options.simd_width > 0 ? options.simd_width : kBuiltSimdWidth};
+          .simd_width = options.simd_width > 0 ? options.simd_width : widest_simd_width()};
 }
 
 WorldInfo info_for(const Model& model, WorldInfo back_end) {

@@ -38,7 +38,7 @@ std::string_view backend_name(Backend backend);
 struct WorldOptions {
   Backend backend = Backend::kAuto;
   std::uint32_t threads = 0;     ///< CPU threads; 0 takes every core.
-  std::uint32_t simd_width = 0;  ///< 1, 4 or, with AVX2, 8; 0 takes the widest.
+  std::uint32_t simd_width = 0;  ///< 1, 4, 8 with AVX2 or 16 with AVX-512; 0 takes the widest.
   /// The elements that each growing buffer starts with; 0 takes a guess from the scene.
   std::uint32_t initial_capacity = 0;
   bool cuda_graphs = true;  ///< Off launches each kernel by itself, for debuggers.

@@ -10,10 +10,14 @@ namespace scree::kernels {
 inline constexpr Index kCapCorners = 8;
 inline constexpr Index kCapWindowCorners = 32;
 
-struct Candidate {
-  Vec3 point;  // on a's surface
-  float separation;
+inline constexpr float kEdgeOn = 0.02F;  // the cosine below which a face clips nothing
+
+template <class T>
+struct CandidateOf {
+  VectorOf<T> point;  // on a's surface
+  T separation;
 };
+using Candidate = CandidateOf<float>;
 
 // kMost is the room for points.
 template <Index kMost>
@@ -64,7 +68,6 @@ SCREE_INLINE void cut(Candidates<kMost>& polygon, Vec3 origin, Vec3 outward) {
 template <Index kMost>
 SCREE_INLINE void clip_to_window(const Face& subject, const Face& window, Vec3 towards, Candidates<kMost>& polygon,
                                  float slack = 0) {
-  constexpr float kEdgeOn = 0.02F;
   const float facing = -dot(window.normal, towards);
   if (facing < kEdgeOn) return;
   take_corners(subject, polygon);

@@ -5,9 +5,10 @@
 namespace scree::kernels {
 
 // Spheres at one point part along x.
-SCREE_INLINE Separation separate_spheres(float radius_a, float radius_b, Vec3 offset) {
-  const float distance = length(offset);
-  const Vec3 normal = distance > 1e-15F ? offset * (1 / distance) : Vec3(1, 0, 0);
+template <class T>
+SCREE_INLINE SeparationOf<T> separate_spheres(T radius_a, T radius_b, const VectorOf<T>& offset) {
+  const T distance = sqrt(length_squared(offset));
+  const VectorOf<T> normal = select(distance > T(1e-15F), offset * (T(1.0F) / distance), in_lanes<T>(1, 0, 0));
   return {normal, distance - (radius_a + radius_b), normal * radius_a};
 }
 

@@ -109,17 +109,21 @@ SCREE_INLINE Manifold manifold_from(PlacedPair& pair, const Separation& now) {
   return manifold;
 }
 
-// Whether two spheres are within reach. `touch` is then their normal and their gap.
-SCREE_INLINE bool collide_spheres(const CollisionProxy& a, const CollisionProxy& b, Vec3 offset, const PairReach& reach,
-                                  Float4& touch) {
-  const Separation now = separate_spheres(a.radius, b.radius, offset);
-  touch = pack(now.normal, now.distance);
-  if (now.distance > reach.along(now.normal)) return false;
-  const Approach decisive = approach<false>(now, reach, a.width, [&](Vec3 shift, Vec3 /*hint*/) {
+// Whether two spheres are within reach. `touch` then has their normal and their gap.
+template <class Proxy, class T = decltype(Proxy::radius)>
+SCREE_INLINE MaskOf<T> collide_spheres(const Proxy& a, const Proxy& b, const VectorOf<T>& offset,
+                                       const PairReachOf<T>& reach, SeparationOf<T>& touch,
+                                       MaskOf<T> lanes = all_lanes<T>()) {
+  touch = separate_spheres(a.radius, b.radius, offset);
+  lanes = both(lanes, !(touch.distance > reach.along(touch.normal)));
+  if (!any_lane<T>(lanes)) return lanes;
+  const auto later = [&](const VectorOf<T>& shift, const VectorOf<T>& /*hint*/) {
     return separate_spheres(a.radius, b.radius, offset + shift);
-  });
-  touch = pack(decisive.separation.normal, decisive.gap_now());
-  return !(touch.w > reach.along(touch.xyz()));
+  };
+  const ApproachOf<T> decisive = approach<false>(touch, reach, a.width, later, lanes);
+  touch.normal = decisive.separation.normal;
+  touch.distance = decisive.gap_now();
+  return both(lanes, !(touch.distance > reach.along(touch.normal)));
 }
 
 }  // namespace scree::kernels

@@ -10,15 +10,30 @@ inline constexpr float kMostDrift = 0.01F;    // widths
 inline constexpr float kFastestKept = 0.02F;  // widths a step: a faster pair may need points that it does not have
 inline constexpr float kLongestKeep = 256;    // steps, since each adds a little rounding
 
-// Whether a contact, or a later patch of it, bears no load and has a gap that this much closes. The normal between two
-// edges or corners swings quickly as they near, so a blow needs a new manifold.
-SCREE_INLINE bool may_strike(const WorldView& world, Index old, float closing) {
-  const ContactKey key = world.old_contact(old)->key;
-  for (; old != kNoIndex; old = world.if_it_has(key, old + 1)) {
-    if (world.old_contact(old)->impulse == Vec3(0) && world.old_point(old, 0)->separation < closing) return true;
-  }
-  return false;
+// Whether a cached contact bears no load and has a gap that this much closes. The normal between two edges or corners
+// swings quickly as they near, so a blow needs a new manifold.
+SCREE_INLINE bool may_strike(const WorldView& world, const CachedContact& old, float closing) {
+  return both(is_same(old.impulse, Vec3(0)), world.cache.points.readable(old.points.first(), 1)->separation < closing);
 }
+
+// What would become of a pair's earlier contact, whose drift may reach `share` of a width.
+template <class T>
+struct Keeping {
+  T drift;
+  T closing;  // m, at most, from the last step's start to this one's end
+  MaskOf<T> is_calm;
+
+  // The moves are of b against a, and the sum of their swings.
+  SCREE_INLINE Keeping(T old_drift, const VectorOf<T>& shift, T swings, const PairReachOf<T>& reach, T width,
+                       float share) {
+    const T most = T(share) * width;
+    const T moved = sqrt(length_squared(shift)) + swings;
+    const T motion = reach.at_most() - reach.skin();
+    drift = old_drift + moved + most * T(1 / kLongestKeep);
+    closing = moved + motion;
+    is_calm = both(drift < most, motion < T(kFastestKept) * width);
+  }
+};
 
 // The drift that a pair's earlier contact would have now, or a negative number if its manifold must be made again.
 SCREE_INLINE float drift_if_kept(const WorldView& world, CollisionProxies proxies, Span<const LastMove> moves,
@@ -30,14 +45,15 @@ SCREE_INLINE float drift_if_kept(const WorldView& world, CollisionProxies proxie
   const LastMove& of_b = *moves.readable(sides.b, 1);
   // A solid's width is only that of its walls, and some of its many patches always touch with no load.
   const bool has_solid = a.kind == ShapeKind::kSolid || b.kind == ShapeKind::kSolid;
-  const float most = (has_solid ? 5 * kMostDrift : kMostDrift) * smaller_width(a, b);
-  const float moved = length(of_b.shift - of_a.shift) + (of_a.swing + of_b.swing);
-  const float drift = world.old_contact(old)->drift + moved + most * (1 / kLongestKeep);
-  if (!(drift < most)) return -1;
-  const PairReach reach{reach_of(world, sides.a, a), reach_of(world, sides.b, b)};
-  const float motion = reach.at_most() - reach.skin();
-  return motion < kFastestKept * smaller_width(a, b) && (has_solid || !may_strike(world, old, moved + motion)) ? drift
-                                                                                                               : -1;
+  const Keeping<float> keeping(world.old_contact(old)->drift, of_b.shift - of_a.shift, of_a.swing + of_b.swing,
+                               {reach_of(world, sides.a, a), reach_of(world, sides.b, b)}, smaller_width(a, b),
+                               has_solid ? 5 * kMostDrift : kMostDrift);
+  if (!keeping.is_calm) return -1;
+  const ContactKey key = world.old_contact(old)->key;
+  for (Index patch = old; !has_solid && patch != kNoIndex; patch = world.if_it_has(key, patch + 1)) {
+    if (may_strike(world, *world.old_contact(patch), keeping.closing)) return -1;
+  }
+  return keeping.drift;
 }
 
 // A Manifold in each lane, as a row of kPoints takes it.
@@ -58,6 +74,10 @@ SCREE_INLINE WideManifold<T, kPoints> moved_manifolds(const WorldView& world, co
   for (Index lane = 0; lane < Lanes<T>::kWidth; ++lane) {
     sides[lane] = found.sides[pairs[lane]];
     olds[lane] = world.cache.contacts.readable(found.forerunner[pairs[lane]], 1);
+    // The rows to come mostly follow these in the cache.
+    Lanes<T>::prefetch(world.cache.contacts, found.forerunner[pairs[lane]] + 4 * Lanes<T>::kWidth);
+    for (Index j = 0; j < kPoints; j += 2)
+      Lanes<T>::prefetch(world.cache.points, olds[lane]->points.first() + 2 * Lanes<T>::kWidth * kPoints + j);
   }
   const auto of_side = [&](auto records, Index Sides::*side) {
     return gather_part<T>(0, [&](Index lane) { return records.readable(sides[lane].*side, 1); });

@@ -34,78 +34,101 @@ struct alignas(32) Manifold {
   }
 };
 
+// How a choice among points that are nearly as good is settled.
+template <class T>
+struct ExclusionsOf {
+  T swing;  // m: how far turning may bring a higher point down in the step
+  float margin = 1.02F;
+  float slope = 1e-4F;
+  float apart = 0.01F;  // widths: a point nearer than this to a kept point or edge adds nothing
+};
+using Exclusions = ExclusionsOf<float>;
+
+template <class T>
+struct ChosenPoints {
+  CandidateOf<T> deepest;
+  T count;
+  VectorOf<T> others[kMaxPoints - 1];  // u, v and the separation
+};
+
 // Whether any candidate scores above `least`. `best` is then the one of the highest weighted score; a point's z is its
 // weight. A later one must win by `margin`, so that rounding does not make the choice flicker on symmetric faces.
-template <class Found, class Score>
-SCREE_INLINE bool find_best(Found& found, float least, float margin, Manifold::Point& best, Score score) {
-  float to_beat = 0;
-  found.each([&](const Candidate& candidate) {
-    const Vec3 point = candidate.point;
-    const float value = score(Vec3(point.x, point.y, 0));
-    if (value > least && value * point.z > to_beat) {
-      best = {point.x, point.y, candidate.separation};
-      to_beat = value * point.z * margin;
-    }
+template <class T, class Found, class Score>
+SCREE_INLINE MaskOf<T> find_best(Found& found, T least, float margin, VectorOf<T>& best, Score score) {
+  T to_beat(0.0F);
+  found.each([&](const CandidateOf<T>& candidate) {
+    const VectorOf<T>& point = candidate.point;
+    const T value = score(point.x, point.y);
+    const MaskOf<T> wins = both(value > least, value * point.z > to_beat);
+    best = select(wins, VectorOf<T>{point.x, point.y, candidate.separation}, best);
+    to_beat = select(wins, value * point.z * T(margin), to_beat);
   });
-  return to_beat > 0;
+  return to_beat > T(0.0F);
 }
 
 // A slight slope, for the same reason, picks among points that are equally deep.
-template <class Found>
-SCREE_INLINE Candidate deepest_candidate(Found& found, Vec3 slope) {
-  Candidate best{};
-  float least = kHuge;
-  found.each([&](const Candidate& candidate) {
-    const float value = candidate.separation + dot(candidate.point, slope);
-    if (value < least) best = candidate;
+template <class T, class Found>
+SCREE_INLINE CandidateOf<T> deepest_candidate(Found& found, const VectorOf<T>& slope) {
+  CandidateOf<T> best{};
+  T least(kHuge);
+  found.each([&](const CandidateOf<T>& candidate) {
+    const T value = candidate.separation + dot(candidate.point, slope);
+    best = {select(value < least, candidate.point, best.point),
+            select(value < least, candidate.separation, best.separation)};
     least = min(value, least);
   });
   return best;
 }
 
-// How a choice among points that are nearly as good is settled.
-struct Exclusions {
-  float swing = 0;  // m: how far turning may bring a higher point down in the step
-  float margin = 1.02F;
-  float slope = 1e-4F;
-  float apart = 0.01F;  // widths: a point nearer than this to a kept point or edge adds nothing
-};
-
 // Keeps the deepest of one or more candidates, and the others that span the largest area with it. Higher points count
-// for less: if one took the place of a point that bears load, the body would rock for ever.
+// for less: if one took the place of a point that bears load, the body would rock for ever. One at kHuge is none.
+template <class T, class Found>
+SCREE_INLINE ChosenPoints<T> choose_points(Found& found, const VectorOf<T>& normal, T width,
+                                           const ExclusionsOf<T>& ties, MaskOf<T> lanes) {
+  using Vector = VectorOf<T>;
+  constexpr float kLift = 0.003F;  // widths: at rest, a point this far above the deepest counts for half
+  const Basis<T> basis = basis_about(Wide3<T>{normal.x, normal.y, normal.z});
+  const Vector first{basis.first.x, basis.first.y, basis.first.z};
+  const Vector second{basis.second.x, basis.second.y, basis.second.z};
+  ChosenPoints<T> chosen{deepest_candidate<T>(found, first * T(3 * ties.slope) + second * T(ties.slope)), T(1.0F), {}};
+  if (found.count == 1) return chosen;
+
+  found.each([&](CandidateOf<T>& candidate) {
+    const Vector offset = candidate.point - chosen.deepest.point;
+    const T lift = (candidate.separation - chosen.deepest.separation) / (T(kLift) * width + T(2.0F) * ties.swing);
+    candidate.point = Vector{dot(offset, first), dot(offset, second), T(1.0F) / (T(1.0F) + lift * lift)};
+  });
+  const auto keeps = [&](Index slot, T least, auto score) {
+    lanes = both(lanes, find_best(found, select(lanes, least, T(HUGE_VALF)), ties.margin, chosen.others[slot], score));
+    chosen.count = select(lanes, chosen.count + T(1.0F), chosen.count);
+    return any_lane<T>(lanes);
+  };
+
+  const T apart = T(ties.apart) * width;
+  if (!keeps(0, apart * apart, [](T x, T y) { return x * x + y * y; })) return chosen;
+  const Vector p = chosen.others[0];
+  const T least_area = apart * sqrt(p.x * p.x + p.y * p.y);
+  if (!keeps(1, least_area, [&](T x, T y) { return abs(p.x * y - p.y * x); })) return chosen;
+  const Vector q = chosen.others[1];
+  const T outward = -sign(p.x * q.y - p.y * q.x);
+  keeps(2, least_area, [&](T x, T y) {
+    return max(max(outward * (p.x * y - p.y * x), outward * ((q.x - p.x) * (y - p.y) - (q.y - p.y) * (x - p.x))),
+               outward * (x * q.y - y * q.x));
+  });
+  return chosen;
+}
+
 template <class Found>
 SCREE_INLINE Manifold reduce(Found& found, Vec3 normal, Vec3 centre_a, Vec3 centre_b, float width,
                              Exclusions ties = {}) {
-  constexpr float kLift = 0.003F;  // widths: at rest, a point this far above the deepest counts for half
-  const Basis<float> basis = basis_about(widen(normal));
-  const Vec3 first = narrow(basis.first);
-  const Vec3 second = narrow(basis.second);
-  const Candidate deepest = deepest_candidate(found, first * (3 * ties.slope) + second * ties.slope);
-  Manifold manifold{normal, 1, deepest.point - centre_a, deepest.point + normal * deepest.separation - centre_b, {}};
-  manifold.points[0].separation = deepest.separation;
-  if (found.count == 1) return manifold;
-
-  found.each([&](Candidate& candidate) {
-    const Vec3 offset = candidate.point - deepest.point;
-    const float lift = (candidate.separation - deepest.separation) / (kLift * width + 2 * ties.swing);
-    candidate.point = Vec3(dot(offset, first), dot(offset, second), 1 / (1 + lift * lift));
-  });
-  const auto keeps = [&](Index slot, float least, auto score) {
-    if (find_best(found, least, ties.margin, manifold.points[slot], score)) manifold.count = slot + 1;
-    return manifold.count > slot;
-  };
-  const auto area = [](Vec3 p, Vec3 q) { return p.x * q.y - p.y * q.x; };
-
-  const float apart = ties.apart * width;
-  if (!keeps(1, apart * apart, [](Vec3 p) { return length_squared(p); })) return manifold;
-  const Vec3 p(manifold.points[1].u, manifold.points[1].v, 0);
-  const float least_area = apart * length(p);
-  if (!keeps(2, least_area, [&](Vec3 x) { return abs(area(p, x)); })) return manifold;
-  const Vec3 q(manifold.points[2].u, manifold.points[2].v, 0);
-  const float outward = -sign(area(p, q));
-  keeps(3, least_area,
-        [&](Vec3 x) { return max(max(outward * area(p, x), outward * area(q - p, x - p)), outward * area(x, q)); });
-  return manifold;
+  const ChosenPoints<float> chosen = choose_points(found, normal, width, ties, true);
+  const Candidate& deepest = chosen.deepest;
+  const auto other = [&](int j) { return Manifold::Point{chosen.others[j].x, chosen.others[j].y, chosen.others[j].z}; };
+  return {normal,
+          static_cast<Index>(chosen.count),
+          deepest.point - centre_a,
+          deepest.point + normal * deepest.separation - centre_b,
+          {{0, 0, deepest.separation}, other(0), other(1), other(2)}};
 }
 
 // Of the candidates no further apart than `reach`. There may be none.

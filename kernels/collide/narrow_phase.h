@@ -1,63 +1,14 @@
 #pragma once
 
+#include "kernels/collide/classify.h"
 #include "kernels/collide/flush.h"
-#include "kernels/collide/kept.h"
 #include "kernels/collide/patches.h"
 #include "kernels/collide/pieces.h"
 #include "kernels/collide/solid/collide_solids.h"
 #include "kernels/collide/turning.h"
+#include "kernels/collide/wide_collide.h"
 
 namespace scree::kernels {
-
-// It also finds each pair's earlier contact, and settles two spheres and kept manifolds on the spot.
-struct ClassifyPairs {
-  WorldView world;
-  Span<const std::uint64_t> pairs;
-  Collisions found;
-  Span<Index> classes;
-
-  SCREE_HD void operator()(Index pair) const {
-    const Sides sides = sides_of(world, found.proxies, pairs[pair]);
-    found.sides.set(pair, sides);
-    classes.set(pair, static_cast<Index>(classify(pair, sides)));
-  }
-
- private:
-  [[nodiscard]] SCREE_INLINE PairClass classify(Index pair, Sides sides) const {
-    const CollisionProxy& a = *found.proxies.readable(sides.a, 1);
-    const CollisionProxy& b = *found.proxies.readable(sides.b, 1);
-    if (a.kind == ShapeKind::kSphere && b.kind == ShapeKind::kSphere) {
-      const Span<Vec3> remainder = world.bodies.remainder;
-      const Vec3 offset = world.is_periodic()
-                              ? world.offset_of(sides)
-                              : FinePoint{b.position, remainder[sides.b]} - FinePoint{a.position, remainder[sides.a]};
-      const bool touches = collide_spheres(a, b, offset, {reach_of(world, sides.a, a), reach_of(world, sides.b, b)},
-                                           *found.touch.writable(pair, 1));
-      found.point_count.set(pair, touches ? 1 : 0);
-      found.manifold_index.set(pair, Index{kNoIndex});
-      if (touches) found.forerunner.set(pair, world.find_old_contact({sides.a, sides.b, 0}));
-      return PairClass::kSettled;
-    }
-    if (found.drift.size() > 0) found.drift.set(pair, 0);
-    const Pieces pieces = found.pieces_of(pair);
-    const bool on_mesh = has_facets(a.kind) || has_facets(b.kind);
-    if (on_mesh && !pieces.is_kept_patch()) return PairClass::kTriangle;
-    const Index old = world.find_old_contact(contact_key(sides, pieces, on_mesh));
-    const Index forerunner = on_mesh ? old + (pieces.b - kKeptPatch) : old;
-    found.forerunner.set(pair, forerunner);
-    const float drift = found.moves.size() > 0 ? drift_if_kept(world, found.proxies, found.moves, sides, old) : -1;
-    if (drift < 0) return class_of(kind_of(sides.a, a, pieces.a), kind_of(sides.b, b, pieces.b));
-    found.drift.set(pair, drift);
-    found.point_count.set(pair, world.old_contact(forerunner)->points.count());
-    found.manifold_index.set(pair, Index{kKeptManifold});
-    return PairClass::kSettled;
-  }
-
-  [[nodiscard]] SCREE_INLINE ShapeKind kind_of(Index body, const CollisionProxy& proxy, Index piece) const {
-    if (proxy.kind != ShapeKind::kCompound) return proxy.kind;
-    return world.shapes.table[world.shapes.parts[world.shape_of(body).first_part() + piece].shape].kind;
-  }
-};
 
 struct PlanClasses {
   Counters counters;
@@ -75,26 +26,57 @@ struct PlanClasses {
 
 template <PairClass kClass, Index kRoom = room_for(kClass)>
 struct Collide {
+  static constexpr bool kTakesLanes = kClass == PairClass::kBoxes || kClass == PairClass::kConvex;
   static constexpr Index kMostRegisters = kClass == PairClass::kBoxes ? 128 : 0;
   static constexpr Weight kWeight = kClass >= PairClass::kConvex ? Weight::kMiddling : Weight::kLight;
 
   PairWork work;
 
-  SCREE_HD void operator()(Index i) const {
+  SCREE_HD void operator()(Index i) const { collide(work.place_of(kClass, i), nullptr); }
+
+  template <class T>
+  SCREE_INLINE void take_lanes(Index first, Index count) const requires kTakesLanes {
+    const Index place = work.place_of(kClass, first);
+    WidePair<T> pairs(work, place, count);
+    each_lane_where<T>(!pairs.is_plain, [&](Index lane) {
+      if (lane < count) collide_apart(place + lane, nullptr);
+    });
+    if (!any_lane<T>(pairs.is_plain)) return;
+    if constexpr (kClass == PairClass::kBoxes) {
+      collide_boxes(work, place, pairs);
+    } else {
+      const Wide3<T> hints = Lanes<T>::template gather3<T>([&](Index lane) { return hint_of(pairs.pairs[lane]); });
+      const SeparationOf<T> cores = separate_cores(pairs.a, pairs.b, hints, pairs.reach.at_most(), pairs.is_plain);
+      const SpilledVectors<T> normals(cores.normal);
+      const SpilledVectors<T> points(cores.point);
+      float distances[Lanes<T>::kWidth];
+      Lanes<T>::spill(cores.distance, distances);
+      each_lane_where<T>(collide_hulls(work, place, pairs, hints, cores), [&](Index lane) {
+        const Separation own{normals[lane], distances[lane], points[lane]};
+        collide_apart(place + lane, &own);
+      });
+    }
+  }
+
+ private:
+  [[nodiscard]] SCREE_INLINE Vec3 hint_of(Index pair) const {
+    const Index old = kClass == PairClass::kConvex ? work.found.forerunner[pair] : kNoIndex;
+    return old == kNoIndex ? Vec3(0) : work.world.old_contact(old)->normal;
+  }
+
+  SCREE_APART void collide_apart(Index place, const Separation* cores) const { collide(place, cores); }
+
+  SCREE_INLINE void collide(Index place, const Separation* cores) const {
     const WorldView& world = work.world;
-    const Index place = work.place_of(kClass, i);
     const Index pair = work.by_class[place];
     const Sides sides = work.found.sides[pair];
     const Pieces pieces = work.found.pieces_of(pair);
     if (kClass == PairClass::kTriangle && pieces.is_patch()) return;
     PlacedPair placed = place_pair<kClass == PairClass::kTriangle>(world, sides, pieces);
-    Vec3 hint(0);
-    if constexpr (kClass == PairClass::kConvex) {
-      const Index old = work.found.forerunner[pair];
-      if (old != kNoIndex) hint = world.old_contact(old)->normal;
-    }
     Separation now{};
-    if (!separate<kClass>(placed.a, placed.b, hint, placed.reach.at_most(), now)) {
+    if (!(kClass == PairClass::kConvex && cores != nullptr
+              ? finish_shallow(placed.a, placed.b, hint_of(pair), placed.reach.at_most(), *cores, now)
+              : separate<kClass>(placed.a, placed.b, hint_of(pair), placed.reach.at_most(), now))) {
       const Index queued = world.counters.atomic_add(kDeepPairs, 1);
       world.counters.atomic_max(kDeepWorkers, min(queued + 1, static_cast<Index>(work.polytopes.size())));
       return work.deep.set(queued, place);

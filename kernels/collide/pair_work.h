@@ -5,6 +5,9 @@
 
 namespace scree::kernels {
 
+inline constexpr float kStraightTurn = 0.3F;  // rad: up to this, an arc is near enough to a line
+inline constexpr float kShowingTurn = 0.02F;  // rad: the same for a link that bats something
+
 // What the kernels of the narrow phase work on. A place is a position in by_class.
 struct PairWork {
   WorldView world;

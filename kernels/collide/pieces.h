@@ -15,15 +15,17 @@ struct PieceSearch {
   CollisionProxies proxies;
   Span<const LastMove> moves;
 
+  // Else it is its own one pair of pieces, and needs no search.
+  [[nodiscard]] SCREE_INLINE bool has_pieces(std::uint64_t key) const {
+    return either(has_parts(proxies.readable(world.keys.low(key), 1)->kind),
+                  has_parts(proxies.readable(world.keys.high(key), 1)->kind));
+  }
+
   template <class Visit>
   SCREE_INLINE void run(std::uint64_t key, Visit visit) const {
     const Sides sides = sides_of(world, proxies, key);
     const ShapeKind a = proxies.readable(sides.a, 1)->kind;
     const ShapeKind b = proxies.readable(sides.b, 1)->kind;
-    if (!has_parts(a) && !has_parts(b)) {
-      visit(Pieces{});
-      return;
-    }
     if (moves.size() > 0 && (has_facets(a) || has_facets(b)) && keeps_patches(sides, visit)) return;
     const PlacedPair whole = place_bodies(world, sides);
     const bool has_solid = a == ShapeKind::kSolid || b == ShapeKind::kSolid;
@@ -117,9 +119,18 @@ struct CountPieces {
   Span<Index> counts;
 
   SCREE_HD void operator()(Index pair) const {
-    PairTally<kPiecesSeen, kWorldPieces> tally{search.world.keys.low(body_pairs[pair])};
-    search.run(body_pairs[pair], [&](Pieces /*pieces*/) { return tally.add_one(search.world); });
+    Tally tally{search.world.keys.low(body_pairs[pair]), 1};
+    if (search.has_pieces(body_pairs[pair])) tally.count = count(tally.body, body_pairs[pair]);
     counts.set(pair, tally.finish(search.world));
+  }
+
+ private:
+  using Tally = PairTally<kPiecesSeen, kWorldPieces>;
+
+  [[nodiscard]] SCREE_APART Index count(Index body, std::uint64_t key) const {
+    Tally tally{body};
+    search.run(key, [&](Pieces /*pieces*/) { return tally.add_one(search.world); });
+    return tally.count;
   }
 };
 
@@ -150,9 +161,16 @@ struct FillPieces {
   Span<Pieces> pieces;
 
   SCREE_HD void operator()(Index pair) const {
-    Index next = first_piece[pair];
+    const Index next = first_piece[pair];
     const Index end = first_piece[pair + 1];
     if (next == end) return;
+    if (search.has_pieces(body_pairs[pair])) return fill(pair, next, end);
+    pairs.set(next, body_pairs[pair]);
+    pieces.set(next, Pieces{});
+  }
+
+ private:
+  SCREE_APART void fill(Index pair, Index next, Index end) const {
     search.run(body_pairs[pair], [&](Pieces found) {
       pairs.set(next, body_pairs[pair]);
       pieces.set(next, found);

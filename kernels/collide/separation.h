@@ -1,48 +1,64 @@
 #pragma once
 
+#include "kernels/core/math/lane_vectors.h"
 #include "kernels/core/shapes/collider.h"
 
 namespace scree::kernels {
 
 // How two shapes stand along one direction.
-struct Separation {
-  Vec3 normal;     // from a towards b
-  float distance;  // negative where they overlap
-  Vec3 point;      // on a's surface; b's lies `distance` further along the normal
+template <class T>
+struct SeparationOf {
+  VectorOf<T> normal;  // from a towards b
+  T distance;          // negative where they overlap
+  VectorOf<T> point;   // on a's surface; b's lies `distance` further along the normal
 
-  [[nodiscard]] SCREE_INLINE Vec3 point_on_b() const { return point + normal * distance; }
-  [[nodiscard]] SCREE_INLINE Separation swapped() const { return {-normal, distance, point_on_b()}; }
+  [[nodiscard]] SCREE_INLINE VectorOf<T> point_on_b() const { return point + normal * distance; }
+  [[nodiscard]] SCREE_INLINE SeparationOf swapped() const { return {-normal, distance, point_on_b()}; }
+
+  friend SCREE_INLINE SeparationOf select(MaskOf<T> mask, const SeparationOf& a, const SeparationOf& b) {
+    return {select(mask, a.normal, b.normal), select(mask, a.distance, b.distance), select(mask, a.point, b.point)};
+  }
 };
+using Separation = SeparationOf<float>;
 
 // From the separation of two cores to that of the shapes.
-SCREE_INLINE Separation rounded(const Separation& cores, const Collider& a, const Collider& b) {
+template <class AnyCollider, class T = typename AnyCollider::Lane>
+SCREE_INLINE SeparationOf<T> rounded(const SeparationOf<T>& cores, const AnyCollider& a, const AnyCollider& b) {
   return {cores.normal, cores.distance - (a.shape.rounding + b.shape.rounding),
           cores.point + cores.normal * a.shape.rounding};
 }
 
 // The width of the slab between two cores along a unit direction. It is never more than their signed distance.
-SCREE_INLINE float gap_along(const Collider& a, const Collider& b, Vec3 normal) {
-  return dot(b.support(-normal) - a.support(normal), normal);
+template <class AnyCollider, class T = typename AnyCollider::Lane>
+SCREE_INLINE T gap_along(const AnyCollider& a, const AnyCollider& b, const VectorOf<T>& normal,
+                         MaskOf<T> lanes = all_lanes<T>()) {
+  return dot(b.support(-normal, lanes) - a.support(normal, lanes), normal);
 }
 
-struct Segment {
-  Vec3 centre;
-  Vec3 half;
+template <class T>
+struct SegmentOf {
+  VectorOf<T> centre;
+  VectorOf<T> half;
 
-  [[nodiscard]] SCREE_INLINE Vec3 nearest(Vec3 point) const {
-    const float squared = length_squared(half);
-    return squared > kTiny ? centre + half * clamp(dot(point - centre, half) / squared, -1, 1) : centre;
+  [[nodiscard]] SCREE_INLINE VectorOf<T> nearest(const VectorOf<T>& point) const {
+    const T squared = length_squared(half);
+    return branch<T>(
+        all_lanes<T>(), squared > T(kTiny),
+        [&] { return centre + half * clamp(dot(point - centre, half) / squared, T(-1.0F), T(1.0F)); },
+        [&] { return centre; });
   }
 };
+using Segment = SegmentOf<float>;
 
 // The point of `a` that is nearest to `b`.
-SCREE_INLINE Vec3 nearest_between(const Segment& a, const Segment& b) {
+template <class T = float>
+SCREE_INLINE VectorOf<T> nearest_between(const SegmentOf<T>& a, const SegmentOf<T>& b) {
   // Seen along b, the line of b is a point. This form keeps its precision when the two are nearly parallel.
-  const Vec3 along_b = direction_or(b.half, Vec3(0));
-  const Vec3 across = a.half - along_b * dot(a.half, along_b);
-  const float squared = length_squared(across);
-  const bool crossing = squared > 1e-12F * length_squared(a.half);
-  const float share = crossing ? clamp(dot(b.centre - a.centre, across) / squared, -1, 1) : 0.0F;
+  const VectorOf<T> along_b = direction_or(b.half, in_lanes<T>(0, 0, 0));
+  const VectorOf<T> across = a.half - along_b * dot(a.half, along_b);
+  const T squared = length_squared(across);
+  const T share = select(squared > T(1e-12F) * length_squared(a.half),
+                         clamp(dot(b.centre - a.centre, across) / squared, T(-1.0F), T(1.0F)), T(0.0F));
   return a.nearest(b.nearest(a.centre + a.half * share));
 }
 

@@ -7,8 +7,6 @@
 // through what it should strike, and strike what it should miss. Such a pair is followed along its true arcs.
 namespace scree::kernels {
 
-inline constexpr float kStraightTurn = 0.3F;  // rad: up to this, an arc is near enough to a line
-
 // rad in a step, leaving out what only turns a round shape within itself.
 SCREE_INLINE float outward_turn(const WorldView& world, Index body, const Collider& piece, Index part) {
   if (!world.bodies.traits[body].has(kMovingBody)) return 0;
@@ -31,7 +29,6 @@ SCREE_INLINE bool turns_far(const WorldView& world, Sides sides, Pieces pieces, 
       world.bodies.traits[pieces.a != kNoIndex ? sides.a : sides.b].has(kDynamicBody))
     return false;
   // A link is never tracked, and a bat would send a ball off as it faced when the step began.
-  constexpr float kShowingTurn = 0.02F;
   const auto turns = [&](Index body, const Collider& piece, Index part, const Collider& other, const Reach& its) {
     const bool bats = world.links.has(body) && !world.links.has(body == sides.a ? sides.b : sides.a) &&
                       length(its.travel) > other.shape.width;

@@ -9,7 +9,7 @@ namespace scree::kernels {
 template <class T, bool kTurns, Index kTile>
 SCREE_INLINE WideTwist<T> sum_slots(const SolverView<kTile>& solver, Index first) {
   const WideTwist<T> impulse = solver.slots.template take<T>(first);
-  const TiledRow<T, kTile> body = solver.template body<T>(first);
+  const TiledRow<T, kTile> body = solver.template body<T>(first).fetching_ahead(2 * solver.body_fields);
   return {impulse.linear * body.get3(BodyFields::kInverseMass), impulse.first_spare,
           kTurns ? body.get6(BodyFields::kInverseInertia) * impulse.angular : widen<T>(Vec3(0)), impulse.second_spare};
 }
@@ -17,6 +17,7 @@ SCREE_INLINE WideTwist<T> sum_slots(const SolverView<kTile>& solver, Index first
 // Runs Pass::move<T, whether any turns> on a lane's worth of bodies, if some of them move.
 template <class Pass>
 struct OverBodies {
+  static constexpr bool kTakes16Lanes = true;
   static constexpr Index kMostRegisters = 64;
 
   Pass pass;
@@ -35,7 +36,7 @@ struct UpdateVelocities {
 
   template <class T, bool kTurns>
   SCREE_INLINE void move(Index i) const {
-    const TiledRow<T, kTile> body = solver.template body<T>(i);
+    const TiledRow<T, kTile> body = solver.template body<T>(i).fetching_ahead(2 * solver.body_fields);
     WideTwist<T> motion = sum_slots<T, kTurns>(solver, i);
     motion.linear = body.get3(BodyFields::kFreeLinear) + motion.linear;
     if constexpr (kTurns) motion.angular = body.get3(BodyFields::kFreeAngular) + motion.angular;
@@ -55,7 +56,7 @@ struct Integrate {
     if (!kTurns && !moves_particles) return;
     const StepParams* params = solver.params.readable(0, 1);
     const T zero(0.0F);
-    const TiledRow<T, kTile> body = solver.template body<T>(i);
+    const TiledRow<T, kTile> body = solver.template body<T>(i).fetching_ahead(2 * solver.body_fields);
     const T h = min(body.get(BodyFields::kTimeLeft), T(params->substep));
     const T time_left = body.get(BodyFields::kTimeLeft) - h;
     body.set(BodyFields::kTimeLeft, time_left);

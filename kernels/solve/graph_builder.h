@@ -40,7 +40,7 @@ class ContactGraphBuilder {
               const Capacity& capacity) const {
     const Counters counters = world.counters;
     const Count pairs = count_of(counters, kPairs, capacity.pairs);
-    const Count rows = count_of(counters, kRows, capacity.rows(Device::kTile));
+    const Count rows = graph_.thread_partitions.over(count_of(counters, kRows, capacity.rows(Device::kTile)));
     Partition bins = bins_;
     bins.kept_before = graph_.contact_of_pair;
 

@@ -27,9 +27,7 @@ class Passes {
   // A kernel on lanes that hands impulses to bodies.
   template <class Kernel>
   [[nodiscard]] EachLane<Kernel> over_thread_partitions(const Kernel& kernel) const {
-    const ThreadPartitions& thread_partitions = step_.graph.thread_partitions;
-    return {{rows_.live, rows_.most, thread_partitions.first_rows.data(), thread_partitions.count > 0 ? kBins : 0},
-            kernel};
+    return {step_.graph.thread_partitions.over(rows_), kernel};
   }
 
   template <class Pass>

@@ -22,6 +22,8 @@ SCREE_INLINE WideTwist<T> gather_bodies(const WorldView& world, Index first_body
 // From the state to the solver's records.
 template <Index kTile>
 struct PrepareBodies {
+  static constexpr bool kTakes16Lanes = true;
+
   WorldView world;
   SolverView<kTile> solver;
 

@@ -93,6 +93,7 @@ SCREE_INLINE void add_to_summed_sliding(const TiledRow<T, kTile>& fields, RowFie
 template <class Pass>
 struct OverRows {
   static constexpr bool kHasBins = true;
+  static constexpr bool kTakes16Lanes = true;
   static constexpr Index kMostRegisters = most_registers<Pass>();
 
   Pass pass;

@@ -26,7 +26,7 @@ struct BodyFields {
 };
 
 // The passes over bodies skip a group of this many if none of them moves. Such a group has no tiled records.
-inline constexpr Index kBodyGroup = 8;
+inline constexpr Index kBodyGroup = 16;
 
 // They leave out all rotation for a group in which only particles move, and the wobble if no body that turns has
 // uneven moments. No result depends on that.

@@ -18,6 +18,10 @@ struct ThreadPartitions {
     return partition_point(
         0, count - 1, [&](Index thread_partition) { return first_rows[(thread_partition + 1) * kBins + bin] <= row; });
   }
+  // For a launch over all the rows or none, in which each thread is to have its own.
+  [[nodiscard]] Count over(Count rows) const {
+    return {rows.live, rows.most, first_rows.data(), count > 0 ? kBins : 0};
+  }
   [[nodiscard]] SCREE_INLINE bool holds(Index thread_partition, Index body) const {
     return body >= first_body[thread_partition] && body < first_body[thread_partition + 1];
   }

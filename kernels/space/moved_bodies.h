@@ -15,6 +15,8 @@ struct alignas(32) LastMove {
   Vec3 shift;
   float swing;  // m, at most, of any point
   Float4 turn;
+
+  [[nodiscard]] SCREE_INLINE const Float4* head() const { return reinterpret_cast<const Float4*>(this); }
 };
 
 SCREE_INLINE LastMove last_move(const Bodies& bodies, Index body, const Shape& shape) {

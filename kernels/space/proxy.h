@@ -23,6 +23,7 @@ struct alignas(32) CollisionProxy {
   [[nodiscard]] SCREE_INLINE bool is_polytope() const {
     return kind == ShapeKind::kBox || kind == ShapeKind::kHull || kind == ShapeKind::kSolid;
   }
+  [[nodiscard]] SCREE_INLINE const Float4* traits() const { return reinterpret_cast<const Float4*>(&kind); }
   [[nodiscard]] SCREE_INLINE const Float4* finish() const { return reinterpret_cast<const Float4*>(&friction); }
 };
 
@@ -49,6 +50,51 @@ SCREE_INLINE Reach reach_of(const WorldView& world, Index body, const CollisionP
   Reach reach{proxy.travel, proxy.travel, proxy.swing, proxy.skin, 0};
   reach.stray = stray_of(proxy.kind, reach);
   return (proxy.flags & kMovingBody) != 0 ? with_retry_travel(world, body, reach) : reach;
+}
+
+// Those of a lane's worth of bodies.
+template <class T>
+struct WideProxy {
+  Wide3<T> position;
+  T radius;
+  Wide3<T> travel;
+  T skin;
+  T kind;  // this and the flags are bits
+  T width;
+  T swing;
+  T flags;
+
+  SCREE_INLINE WideProxy(CollisionProxies proxies, const Index* bodies) {
+    const auto own = [&](Index lane) { return proxies.readable(bodies[lane], 1); };
+    const WideTwist<T> head = gather_part<T>(0, own);
+    const WideQuat<T> tail = Lanes<T>::gather4([&](Index lane) { return own(lane)->traits(); });
+    position = head.linear, radius = head.first_spare, travel = head.angular, skin = head.second_spare;
+    kind = tail.v.x, width = tail.v.y, swing = tail.v.z, flags = tail.w;
+  }
+
+  [[nodiscard]] SCREE_INLINE MaskOf<T> is(ShapeKind wanted) const {
+    return Lanes<T>::equals(kind, static_cast<Index>(wanted));
+  }
+
+  // Of any but a solid.
+  [[nodiscard]] SCREE_INLINE ReachOf<T> reach(const WorldView& world, const Index* bodies) const {
+    const T zero(0.0F);
+    if (world.counters[kRedos] == 0) return {travel, travel, swing, skin, zero};
+    const WideQuat<T> retry = gather_quads<T>(world.retry_travel, bodies);
+    const auto moves = Lanes<T>::has(flags, kMovingBody);
+    return {travel, select(both(moves, !is_same(retry.v, in_lanes<T>(0, 0, 0))), retry.v, travel), swing, skin,
+            select(moves, max(retry.w, zero), zero)};
+  }
+};
+
+// WorldView::offset_of() for a lane's worth of pairs, whose centres these are.
+template <class T>
+SCREE_INLINE Wide3<T> offsets_of(const WorldView& world, const Sides* sides, const Wide3<T>& a, const Wide3<T>& b) {
+  if (world.is_periodic())
+    return Lanes<T>::template gather3<T>([&](Index lane) { return world.offset_of(sides[lane]); });
+  const Span<Vec3> remainder = world.bodies.remainder;
+  return (b - a) + (Lanes<T>::template gather3<T>([&](Index lane) { return remainder[sides[lane].b]; }) -
+                    Lanes<T>::template gather3<T>([&](Index lane) { return remainder[sides[lane].a]; }));
 }
 
 // As WorldView::offset_of(), less precisely.

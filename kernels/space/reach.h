@@ -10,13 +10,15 @@ namespace scree::kernels {
 inline constexpr float kSkinShare = 0.02F;        // of a body's width
 inline constexpr float kPlaceRounding = 1.5e-7F;  // of a coordinate
 
-struct Reach {
-  Vec3 travel;        // m, at its present velocity
-  Vec3 retry_travel;  // m: where a blow sent it in an earlier try of this step; else the same
-  float swing;        // m, by turning or deforming
-  float skin;         // m, for what gravity and other contacts may add; 0 unless it yields
-  float stray;        // m, in any direction, if it went yet another way in a later try
+template <class T>
+struct ReachOf {
+  VectorOf<T> travel;        // m, at its present velocity
+  VectorOf<T> retry_travel;  // m: where a blow sent it in an earlier try of this step; else the same
+  T swing;                   // m, by turning or deforming
+  T skin;                    // m, for what gravity and other contacts may add; 0 unless it yields
+  T stray;                   // m, in any direction, if it went yet another way in a later try
 };
+using Reach = ReachOf<float>;
 
 // A loner's is as thick as the pile's, so that all may go as far before they count as moved.
 SCREE_INLINE float skin_of(const WorldParams& world_params, float width) {
@@ -64,28 +66,30 @@ SCREE_INLINE float plane_tilt(const Twist& velocity, Vec3 normal, float dt) {
 }
 
 // Either body may be stopped by a third in mid-step, so one that recedes earns nothing.
-struct PairReach {
-  Reach a;
-  Reach b;
+template <class T>
+struct PairReachOf {
+  ReachOf<T> a;
+  ReachOf<T> b;
 
-  [[nodiscard]] SCREE_INLINE float skin() const {
-    return a.skin > 0 && b.skin > 0 ? 2 * min(a.skin, b.skin) : a.skin + b.skin;
+  [[nodiscard]] SCREE_INLINE T skin() const {
+    return select(both(a.skin > T(0.0F), b.skin > T(0.0F)), T(2.0F) * min(a.skin, b.skin), a.skin + b.skin);
   }
-  [[nodiscard]] SCREE_INLINE float slack() const { return skin() + a.swing + b.swing + (a.stray + b.stray); }
-  [[nodiscard]] SCREE_INLINE float swing() const { return a.swing + b.swing; }
-  [[nodiscard]] SCREE_INLINE bool has_retry_travel() const {
-    return a.retry_travel != a.travel || b.retry_travel != b.travel;
+  [[nodiscard]] SCREE_INLINE T slack() const { return skin() + a.swing + b.swing + (a.stray + b.stray); }
+  [[nodiscard]] SCREE_INLINE T swing() const { return a.swing + b.swing; }
+  [[nodiscard]] SCREE_INLINE MaskOf<T> has_retry_travel() const {
+    return !both(is_same(a.retry_travel, a.travel), is_same(b.retry_travel, b.travel));
   }
 
-  [[nodiscard]] SCREE_INLINE float along(Vec3 normal) const {
-    return slack() + max(max(dot(a.travel, normal), dot(a.retry_travel, normal)), 0.0F) +
-           max(-min(dot(b.travel, normal), dot(b.retry_travel, normal)), 0.0F);
+  [[nodiscard]] SCREE_INLINE T along(const VectorOf<T>& normal) const {
+    return slack() + max(max(dot(a.travel, normal), dot(a.retry_travel, normal)), T(0.0F)) +
+           max(-min(dot(b.travel, normal), dot(b.retry_travel, normal)), T(0.0F));
   }
-  [[nodiscard]] SCREE_INLINE float at_most() const {
+  [[nodiscard]] SCREE_INLINE T at_most() const {
     return slack() + sqrt(max(length_squared(a.travel), length_squared(a.retry_travel))) +
            sqrt(max(length_squared(b.travel), length_squared(b.retry_travel)));
   }
 };
+using PairReach = PairReachOf<float>;
 
 // Bounds of where a body's travel and retry travel may take a point, from where it is.
 SCREE_INLINE Aabb paths(Vec3 travel, Vec3 retry_travel) {

@@ -17,7 +17,7 @@ class Options(TypedDict, total=False):
 
     backend: "auto", the default, takes "cuda" where it works and the scene is large enough to gain, and else "cpu".
     threads: CPU threads; 0, the default, takes every core.
-    simd_width: 1, 4 or 8; 0, the default, takes the widest.
+    simd_width: 1, 4, 8 with AVX2 or 16 with AVX-512; 0, the default, takes the widest.
     initial_capacity: The elements that each growing buffer starts with; 0, the default, takes a guess.
     cuda_graphs: False launches each kernel by itself, for debuggers.
     """

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "kernels/core/device/cpu/simd.h"
+#include "kernels/core/device/cpu/simd_512.h"
 #include "kernels/core/math/free_rotation.h"
 #include "tests/support/random_shapes.h"
 
@@ -40,6 +40,9 @@ void expect_lanes_like_floats() {
 TEST(Simd, LanesTreatZerosDenormalsAndNansAsFloatsDo) {
   expect_lanes_like_floats<Simd<4>>();
   expect_lanes_like_floats<Simd<kWidestSimd>>();
+#ifdef __AVX2__
+  if (__builtin_cpu_supports("avx512vl")) expect_lanes_like_floats<Simd<16>>();
+#endif
 }
 
 TEST(Vector, DirectionsSurviveLengthsWhoseSquaresDoNot) {

@@ -1,5 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <numbers>
+#include <set>
+
+#include "host/model/vectors.h"
 #include "scree/devices.h"
 #include "scree/scene_file.h"
 #include "scree/world.h"
@@ -47,10 +51,68 @@ TEST(SameBits, ForAnyThreadCount) {
   }
 }
 
+// Those that this processor has.
+std::vector<std::uint32_t> simd_widths() {
+  std::vector<std::uint32_t> widths{1};
+  const std::uint32_t widest = World(Scene{}, {.backend = Backend::kCpu}).info().simd_width;
+  for (std::uint32_t width = 4; width <= widest; width *= 2) widths.push_back(width);
+  return widths;
+}
+
 TEST(SameBits, ForAnySimdWidth) {
   const std::uint64_t expected = plain_hash();
-  for (const std::uint32_t width : {1U, 4U}) {
+  for (const std::uint32_t width : simd_widths()) {
     EXPECT_EQ(hash_with({.backend = Backend::kCpu, .threads = 1, .simd_width = width}), expected) << width;
+  }
+}
+
+Shape prism(int sides, double radius) {
+  std::vector<Vec3> corners;
+  for (int k = 0; k < 2 * sides; ++k) {
+    const double angle = 2 * std::numbers::pi * k / sides;
+    corners.push_back({radius * std::cos(angle), radius * std::sin(angle), k < sides ? -0.2 : 0.2});
+  }
+  return Shape::hull(corners);
+}
+
+// Lanes take the common pairs and leave the rest, so it has both: hulls with small and large faces, a compound,
+// bodies that spin fast or start within each other, and a bullet that has steps done again.
+Scene random_heap(std::uint64_t seed) {
+  test::Random random(seed);
+  Scene scene;
+  if (seed % 3 == 2) scene.settings.gravity = {1, 0, -30};
+  scene.add(Body{.type = BodyType::kStatic, .shape = scene.add(Shape::box({9, 9, 1})), .position = {0, 0, -1}});
+  std::vector<std::uint32_t> shapes{scene.add(prism(3 + static_cast<int>(seed % 7), 0.35)),
+                                    scene.add(test::box_hull({0.3, 0.3, 0.2}))};
+  for (const ShapeType type : {ShapeType::kHull, ShapeType::kBox, test::kConvexTypes[seed % 5]})
+    shapes.push_back(scene.add(random.shape(type, 0.2, 0.45)));
+  if (seed % 4 == 3) shapes.push_back(scene.add(Shape::compound({{shapes[1]}, {shapes[3], {0.2, 0, 0.2}}})));
+  scene.fills.push_back({.body = {.position = {-2, -2, 0.3}, .velocity = {0, 0, -2}},
+                         .shapes = shapes,
+                         .count = {6, 6, 5},
+                         .spacing = {0.65, 0.65, 0.55},
+                         .jitter = {0.05, 0.05, 0.05},
+                         .random_rotation = seed % 2 == 0,
+                         .seed = seed});
+  for (const std::uint32_t shape : shapes) {
+    scene.add(Body{.shape = shape,
+                   .position = model::to_api(random.in_cube(-2, 2) + glm::dvec3(0, 0, 6)),
+                   .velocity = {0, 0, random.uniform(-90, -5)},
+                   .angular_velocity = model::to_api(random.in_cube(-30, 30))});
+  }
+  return scene;
+}
+
+TEST(SameBits, OfRandomHeapsOnAnyLanes) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    std::set<std::uint64_t> hashes;
+    for (const std::uint32_t width : simd_widths()) {
+      World world(random_heap(seed), {.backend = Backend::kCpu, .threads = 1, .simd_width = width});
+      world.step(30);
+      ASSERT_GT(world.summary().contacts, 150) << seed;
+      hashes.insert(state_hash(world.state()));
+    }
+    EXPECT_EQ(hashes.size(), 1) << seed;
   }
 }
 
@@ -92,8 +154,9 @@ TEST(SameBits, WhileAPileOfPolytopesComesToRest) {
     return state_hash(world.state());
   };
   const std::uint64_t expected = hash({.backend = Backend::kCpu, .threads = 1, .simd_width = 1});
-  EXPECT_EQ(hash({.backend = Backend::kCpu, .threads = 2}), expected);
-  EXPECT_EQ(hash({.backend = Backend::kCpu, .threads = 1, .simd_width = 4, .initial_capacity = 1}), expected);
+  for (const std::uint32_t width : simd_widths())
+    EXPECT_EQ(hash({.backend = Backend::kCpu, .threads = 2, .simd_width = width, .initial_capacity = 1}), expected)
+        << width;
 }
 
 TEST(SameBits, OnCudaWithAndWithoutGraphs) {

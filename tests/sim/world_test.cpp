@@ -105,7 +105,7 @@ TEST(World, AutoSaysWhyItDidNotTakeCudaAndCudaNeverFallsBack) {
 
 TEST(World, RefusesOptionsThatItCannotHonour) {
   EXPECT_THROW(World(Scene{}, {.threads = 100000}), InputError);
-  EXPECT_THROW(World(Scene{}, {.simd_width = 3}), InputError);
+  for (const std::uint32_t width : {2U, 3U, 32U}) EXPECT_THROW(World(Scene{}, {.simd_width = width}), InputError);
   EXPECT_THROW(World(Scene{}, {.initial_capacity = 0xFFFFFFFF}), InputError);
 }
 

@@ -18,7 +18,7 @@ struct Finish {
   const Texture* metallic_roughness_map;
   const Texture* emission_map;
 
-  [[nodiscard]] bool is_sheer() const { return color.a < 1 || (color_map != nullptr && color_map->has_holes()); }
+  [[nodiscard]] bool is_sheer() const { return color.w < 1 || (color_map != nullptr && color_map->has_holes()); }
 };
 
 // Those of a run's appearances.

@@ -154,13 +154,13 @@ Light Lighting::through_liquid(const kernels::Ray& ray, const Crossing& first, g
     }
     all.direct += branch.share * own.direct;
     all.sky += branch.share * own.sky;
-    open += (branch.share * own.sky).g * own.sees_sky;
+    open += (branch.share * own.sky).y * own.sees_sky;
     if (!crossing || passed <= 0) continue;
     branch.share *= passed;
     for (const Branch& next : split(branch, *crossing, *opaque_, pool_->spacing())) waiting[count++] = next;
   }
   for (const Branch& rest : std::span(waiting).first(count)) all.direct += rest.share * ambient_on(rest.ray.direction);
-  all.sees_sky = open / std::max(all.sky.g, kernels::kTiny);
+  all.sees_sky = open / std::max(all.sky.y, kernels::kTiny);
   return all;
 }
 

@@ -93,10 +93,10 @@ void Sight::read_skin(const Skin& skin, Spot& spot) const {
   const glm::vec4 grain = read(finish->metallic_roughness_map);
   spot.has_finish = true;
   spot.albedo = color;
-  spot.opacity = color.a > 0.999F ? 1 : color.a;
+  spot.opacity = color.w > 0.999F ? 1 : color.w;
   spot.emission = finish->emission * glm::vec3(read(finish->emission_map));
-  spot.metallic = finish->metallic * grain.b;
-  spot.roughness = finish->roughness * grain.g;
+  spot.metallic = finish->metallic * grain.z;
+  spot.roughness = finish->roughness * grain.y;
   if (finish->normal_map != nullptr) spot.bumped = bumped_by(read(finish->normal_map), spot.normal, edges, steps);
 }
 

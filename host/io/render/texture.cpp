@@ -22,7 +22,7 @@ const stbi_uc* data_of(std::string_view bytes) { return reinterpret_cast<const s
 [[noreturn]] void refuse_image() { throw InputError("it is not a whole PNG or JPEG; save it again"); }
 
 glm::vec4 without_alpha(const glm::vec4& weighted) {
-  return weighted.a > 0 ? glm::vec4(glm::vec3(weighted) / weighted.a, weighted.a) : weighted;
+  return weighted.w > 0 ? glm::vec4(glm::vec3(weighted) / weighted.w, weighted.w) : weighted;
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ Texture::Texture(std::string_view bytes, bool is_color) : is_color_(is_color), d
   const stbi_uc* next = read.get();
   for (glm::u8vec4& own : full.texels) {
     own = {next[0], next[1], next[2], is_color ? next[3] : 255};
-    has_holes_ = has_holes_ || own.a < 255;
+    has_holes_ = has_holes_ || own.w < 255;
     next += 4;
   }
   while (levels_.back().texels.size() > 1) levels_.push_back(halved(levels_.back()));
@@ -71,7 +71,7 @@ glm::vec4 Texture::at(glm::vec2 uv, float width) const {
 glm::vec4 Texture::texel(const Level& level, int x, int y) const {
   const auto wrapped = [](int i, int size) { return i < 0 ? size - 1 : (i < size ? i : 0); };
   const glm::u8vec4 own = level.texels[wrapped(y, level.size.y) * level.size.x + wrapped(x, level.size.x)];
-  return glm::vec4(decoded_[own.r], decoded_[own.g], decoded_[own.b], 1) * (static_cast<float>(own.a) / 255);
+  return glm::vec4(decoded_[own.x], decoded_[own.y], decoded_[own.z], 1) * (static_cast<float>(own.w) / 255);
 }
 
 glm::vec4 Texture::bilinear(const Level& level, glm::vec2 uv) const {

@@ -5,8 +5,9 @@
 
 namespace scree {
 
-// The widest lanes of this build.
+// The lanes that this build needs of the processor, and the widest that it has here.
 inline constexpr std::uint32_t kBuiltSimdWidth = SCREE_SIMD_WIDTH;
+std::uint32_t widest_simd_width();
 
 DeviceInfo describe_cpu();
 // Its code may use AVX2: call it only if describe_cpu() says that the processor is usable. The options must give the

@@ -21,8 +21,10 @@
 //   watch(halt)                  while *halt is not 0, no kernel runs, and scans and sorts give undefined results
 //   once(kernel)                 kernel()
 //   always(kernel)               the same, even after a halt
-//   for_each(count, kernel)      kernel(i), in any order
-//   for_each_lane(count, kernel) kernel.run<Lane>(i) for the rows from i on; the count is a multiple of kTile
+//   for_each(count, kernel)      kernel(i), in any order. A CPU calls kernel.take_lanes<Lane>(i, n) instead if there
+//                                is one, for up to a lane's worth of elements. It must have the same results.
+//   for_each_lane(count, kernel) kernel.run<Lane>(i) for the rows from i on; the count is a multiple of kTile. It gets
+//                                AVX-512's lanes only if it has kTakes16Lanes.
 //   scan(in, out, count)         out[i] = in[0] + ... + in[i - 1], for i up to and including count
 //   partition(arrays, count)     see Partition
 //   sort(keys, sorted, count, bits)                  by the low bits, the rest being 0; may overwrite keys
@@ -40,7 +42,7 @@ namespace scree::kernels {
 struct Count {
   const Index* live = nullptr;
   Index most = 0;  // what the buffers hold. With 0 there is no launch, whatever the number.
-  // For a launch on lanes, if the device has thread partitions. Thread partition s takes, in order, the elements from
+  // If the device has thread partitions. Thread partition s takes, in order, the elements from
   // starts[s·runs + r] up to starts[(s + 1)·runs + r], for each run r.
   const Index* starts = nullptr;
   Index runs = 0;

@@ -22,7 +22,8 @@ struct Lanes<float> {
 
   static SCREE_INLINE float load(Span<const float> from, std::size_t first) { return from[first]; }
   static SCREE_INLINE float load_unaligned(Span<const float> from, std::size_t first) { return from[first]; }
-  static SCREE_INLINE void prefetch(Span<const float> /*from*/, std::size_t /*first*/) {}
+  template <class Element>
+  static SCREE_INLINE void prefetch(Span<Element> /*from*/, std::size_t /*first*/) {}
   static SCREE_INLINE void store(Span<float> to, std::size_t first, float value) { to.set(first, value); }
 
   // value_of(lane) gives each lane's value.
@@ -42,6 +43,7 @@ struct Lanes<float> {
   static SCREE_INLINE float across_max(float a) { return a; }
   static SCREE_INLINE float numbers() { return 0; }  // each lane's own
   // For lanes that hold the bits of an Index.
+  static SCREE_INLINE bool equals(float words, Index wanted) { return bit_cast<Index>(words) == wanted; }
   static SCREE_INLINE bool has(float flags, Index any_of) { return (bit_cast<Index>(flags) & any_of) != 0; }
 
   // A Twist's worth of any element that is a whole number of them.
@@ -161,6 +163,27 @@ SCREE_INLINE bool any_lane(Mask mask) {
   return Lanes<T>::bits(mask) != 0;
 }
 
+// The lanes in which value_of(lane) is an Index that is wanted.
+template <class T, class ValueOf>
+SCREE_INLINE MaskOf<T> lanes_with(Index wanted, ValueOf value_of) {
+  return Lanes<T>::equals(Lanes<T>::collect([&](Index lane) { return bit_cast<float>(value_of(lane)); }), wanted);
+}
+
+// A gather is made by all lanes or by none, so each that has no place of its own borrows one. Some lane must have.
+template <class T>
+struct BorrowedPlaces {
+  Index places[Lanes<T>::kWidth];
+
+  SCREE_INLINE BorrowedPlaces(const Index* own, MaskOf<T> has_one) {
+    const Index lanes = Lanes<T>::bits(has_one);
+    const Index lent = own[Lanes<T>::lowest(lanes)];
+    for (Index lane = 0; lane < Lanes<T>::kWidth; ++lane) {
+      const Index all_or_none = 0U - (lanes >> lane & 1U);  // a branch would be a toss of a coin
+      places[lane] = (own[lane] & all_or_none) | (lent & ~all_or_none);
+    }
+  }
+};
+
 // Calls visit(lane) for each lane in which a comparison holds.
 template <class T, class Mask, class Visit>
 SCREE_INLINE void each_lane_where(Mask mask, Visit visit) {
@@ -182,7 +205,7 @@ class TiledRow {
       : pool_(from(pool, std::size_t{first_line + row / kTile * fields} * kTile + row % kTile)) {}
 
   [[nodiscard]] SCREE_INLINE T get(Index field) const {
-    if (ahead_ > 0 && field % 2 == 0) Lanes<T>::prefetch(pool_, at(field + ahead_));
+    if (ahead_ > 0) Lanes<T>::prefetch(pool_, at(field + ahead_));
     return Lanes<T>::load(pool_, at(field));
   }
   [[nodiscard]] SCREE_INLINE Wide3<T> get3(Index field) const { return {get(field), get(field + 1), get(field + 2)}; }

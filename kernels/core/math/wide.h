@@ -22,12 +22,14 @@ struct Wide3 {
 
   // For an axis that is known once loops are unrolled.
   [[nodiscard]] SCREE_INLINE T along(int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
+  SCREE_INLINE T operator[](int axis) const { return along(axis); }
 
   friend SCREE_INLINE Wide3 operator+(const Wide3& a, const Wide3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
   friend SCREE_INLINE Wide3 operator-(const Wide3& a, const Wide3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
   friend SCREE_INLINE Wide3 operator-(const Wide3& a) { return {-a.x, -a.y, -a.z}; }
   friend SCREE_INLINE Wide3 operator*(const Wide3& a, T s) { return {a.x * s, a.y * s, a.z * s}; }
   friend SCREE_INLINE Wide3 operator*(const Wide3& a, const Wide3& b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+  friend SCREE_INLINE T length_squared(const Wide3& a) { return dot(a, a); }
   friend SCREE_INLINE T dot(const Wide3& a, const Wide3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
   friend SCREE_INLINE Wide3 cross(const Wide3& a, const Wide3& b) {
     return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
@@ -43,6 +45,11 @@ SCREE_INLINE Vec3 narrow(const Wide3<float>& v) { return {v.x, v.y, v.z}; }
 template <class T, class Mask>
 SCREE_INLINE Wide3<T> select(Mask mask, const Wide3<T>& a, const Wide3<T>& b) {
   return {select(mask, a.x, b.x), select(mask, a.y, b.y), select(mask, a.z, b.z)};
+}
+
+template <class T>
+SCREE_INLINE Wide3<T> abs(const Wide3<T>& a) {
+  return {abs(a.x), abs(a.y), abs(a.z)};
 }
 
 template <class T>

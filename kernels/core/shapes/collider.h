@@ -1,12 +1,33 @@
 #pragma once
 
 #include "kernels/core/device/scan_lane.h"
+#include "kernels/core/math/lane_vectors.h"
 #include "kernels/core/shapes/shape.h"
 
 namespace scree::kernels {
 
+SCREE_INLINE const Float4* farthest_vertex(const Shapes& shapes, const Shape& hull, Vec3 d) {
+  const Wide3<ScanLane> direction = widen<ScanLane>(d);
+  const Index best =
+      best_in_table(shapes.vertex_tiles, hull.first_vertex, hull.vertex_count,
+                    [&](const Wide3<ScanLane>& vertex, ScanLane /*w*/) { return dot(vertex, direction); });
+  return shapes.vertices.readable(hull.first_vertex + best, 1);
+}
+
+// Of a box, a cylinder, or the core of a round shape.
+template <class Vector, class T = decltype(Vector::x)>
+SCREE_INLINE Vector support_of_primitive(const Vector& d, const Vector& size, MaskOf<T> is_cylinder, MaskOf<T> lanes) {
+  const Vector corner = Vector{sign(d.x), sign(d.y), sign(d.z)} * size;
+  if (!any_lane<T>(both(lanes, is_cylinder))) return corner;
+  const T across = d.x * d.x + d.y * d.y;
+  const T scale = select(across > T(kTiny), size.x / sqrt(across), T(0.0F));
+  return select(is_cylinder, Vector{d.x * scale, d.y * scale, corner.z}, corner);
+}
+
 // A shape with a pose. Pairs are placed relative to their first body, so precision does not depend on where they are.
 struct Collider {
+  using Lane = float;
+
   const Shapes* shapes;
   Shape shape;
   Mat3 rotation;  // for a triangle, its corners: it is the image of the three unit vectors
@@ -20,28 +41,17 @@ struct Collider {
 
   // The core's farthest point along a direction, both in the shape's frame.
   [[nodiscard]] SCREE_INLINE Vec3 local_support(Vec3 d) const {
-    if (shape.kind == ShapeKind::kHull) return farthest_vertex(d) * shape.scale;
+    if (shape.kind == ShapeKind::kHull) return farthest_vertex(*shapes, shape, d)->xyz() * shape.scale;
     if (shape.kind == ShapeKind::kTriangle) {
       return d.x >= max(d.y, d.z) ? Vec3(1, 0, 0) : (d.y >= d.z ? Vec3(0, 1, 0) : Vec3(0, 0, 1));
     }
-    if (shape.kind == ShapeKind::kCylinder) {
-      const float across = d.x * d.x + d.y * d.y;
-      const float scale = across > kTiny ? shape.size.x / sqrt(across) : 0.0F;
-      return {d.x * scale, d.y * scale, sign(d.z) * shape.size.z};
-    }
-    return Vec3(sign(d.x), sign(d.y), sign(d.z)) * shape.size;
+    return support_of_primitive(d, shape.size, shape.kind == ShapeKind::kCylinder, true);
   }
 
-  [[nodiscard]] SCREE_INLINE Vec3 support(Vec3 direction) const { return to_world(local_support(to_local(direction))); }
-
- private:
-  [[nodiscard]] SCREE_INLINE Vec3 farthest_vertex(Vec3 d) const {
-    const Wide3<ScanLane> direction = widen<ScanLane>(d);
-    const Index best =
-        best_in_table(shapes->vertex_tiles, shape.first_vertex, shape.vertex_count,
-                      [&](const Wide3<ScanLane>& vertex, ScanLane /*w*/) { return dot(vertex, direction); });
-    return shapes->vertices[shape.first_vertex + best].xyz();
+  [[nodiscard]] SCREE_INLINE Vec3 support(Vec3 direction, bool /*lanes*/ = true) const {
+    return to_world(local_support(to_local(direction)));
   }
+  [[nodiscard]] SCREE_INLINE bool has_flat_faces() const { return shape.kind != ShapeKind::kCylinder; }
 };
 
 SCREE_INLINE Collider place(const Shapes& shapes, const Shape& shape, Quat orientation, Vec3 position) {

@@ -64,16 +64,31 @@ SCREE_INLINE Face cylinder_face(const Collider& cylinder, Vec3 direction, Index 
 }
 
 // The best aligned face need not touch the contact, so faces that pass far from it are marked down.
+template <class T>
+struct FaceScore {
+  T penalty;
+  VectorOf<T> weights;
+
+  template <class AnyCollider>
+  SCREE_INLINE FaceScore(const AnyCollider& hull, const VectorOf<T>& direction, const VectorOf<T>& near)
+      : penalty(T(8.0F) * hull.shape.scale / hull.shape.width) {
+    const VectorOf<T> point = hull.to_local(near - hull.position);
+    const T scale = hull.shape.scale;
+    weights = hull.to_local(direction) + VectorOf<T>{point.x / scale, point.y / scale, point.z / scale} * penalty;
+  }
+};
+
+SCREE_INLINE Index best_face(const Shapes& shapes, const Shape& hull, Vec3 weights, float penalty) {
+  const Wide3<ScanLane> each = widen<ScanLane>(weights);
+  return hull.first_element + best_in_table(shapes.face_tiles, hull.first_element, hull.element_count,
+                                            [&](const Wide3<ScanLane>& normal, ScanLane w) {
+                                              return dot(normal, each) - w * ScanLane(penalty);
+                                            });
+}
+
 SCREE_INLINE Face hull_face(const Collider& hull, Vec3 direction, Vec3 near) {
-  const Vec3 local = hull.to_local(direction);
-  const Vec3 point = hull.to_local(near - hull.position) / hull.shape.scale;
-  const float penalty = 8 * hull.shape.scale / hull.shape.width;
-  const Wide3<ScanLane> weights = widen<ScanLane>(local + point * penalty);
-  const Index best = hull.shape.first_element + best_in_table(hull.shapes->face_tiles, hull.shape.first_element,
-                                                              hull.shape.element_count,
-                                                              [&](const Wide3<ScanLane>& normal, ScanLane w) {
-                                                                return dot(normal, weights) - w * ScanLane(penalty);
-                                                              });
+  const FaceScore<float> score(hull, direction, near);
+  const Index best = best_face(*hull.shapes, hull.shape, score.weights, score.penalty);
   const Float4 plane = hull.shapes->face_planes[best];
   const CornerRange range = hull.shapes->face_corners[best];
   const Vec3 normal = hull.rotation * plane.xyz();
@@ -95,7 +110,7 @@ SCREE_INLINE Face triangle_face(const Collider& triangle, Vec3 direction) {
 }
 
 // `near` is a point of the surface that is farthest along `direction`. cap_corners is a multiple of 4.
-SCREE_INLINE Face face_towards(const Collider& c, Vec3 direction, Vec3 near, Index cap_corners) {
+SCREE_INLINE Face face_towards(const Collider& c, Vec3 direction, Vec3 near, Index cap_corners, bool /*lanes*/ = true) {
   switch (c.shape.kind) {
     case ShapeKind::kBox:
       return box_face(c, direction);

@@ -227,6 +227,10 @@ struct WorldView {
     const Index record = old_contact(old)->points.first() + j;
     return old < kDormant ? cache.points.readable(record, 1) : dormant.points.readable(record, 1);
   }
+  [[nodiscard]] SCREE_INLINE const CachedPoint* old_points(Index old) const {
+    const PointRange range = old_contact(old)->points;
+    return (old < kDormant ? cache : dormant).points.readable(range.first(), range.count());
+  }
   // Against rolling and spinning, on b in the last substep.
   [[nodiscard]] SCREE_INLINE Vec3 old_moment(Index old) const {
     return old_point(old, old_contact(old)->points.count())->arm;

@@ -38,7 +38,7 @@ class ContactsSystem final : public System<Target> {
     warm_start();
     step_.each(&System::begin_solve);
     const SparseWork<kTile> sparse = sparse_.work(solver_, step_.clusters, step_.mechanisms, step_.phases);
-    sparse_.begin(sparse, step_.found, step_.graph.pair);
+    sparse_.begin(sparse, step_.found, step_.graph);
     if (!takes_substeps_in_one_block()) {
       for (Index done = 0; done < layout.substeps; ++done) substep(sparse, done);
     }

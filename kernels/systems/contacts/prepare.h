@@ -37,18 +37,22 @@ struct PrepareRows {
 
     Index olds[Lanes<T>::kWidth];
     for (Index lane = 0; lane < Lanes<T>::kWidth; ++lane) olds[lane] = found.forerunner[pairs[lane]];
-    const auto old_part = [&](Index part) {
-      return Lanes<T>::gather([&](Index lane) {
-        return olds[lane] == kNoIndex ? RecordOf<T>{} : Lanes<T>::load_part(world.old_contact(olds[lane]), part);
-      });
-    };
-    const WideTwist<T> old = old_part(0);  // its second half is the normal and the initial penetration
-    const auto same = dot(old.angular, patch.basis.normal) > T(kSameNormal);
-    Wide3<T> carried[kAt.points()];
-    if constexpr (kAt.points() == 1) {
-      carried[0] = old_part(1).linear;
-    } else {
-      carry_points<kBin>(olds, fields, patch, basis_about(old.angular), carried);
+    const MaskOf<T> has_old = !lanes_with<T>(kNoIndex, [&](Index lane) { return olds[lane]; });
+    MaskOf<T> same = has_old;
+    T old_penetration = zero;
+    Wide3<T> carried[kAt.points()] = {};
+    if (any_lane<T>(has_old)) {
+      const BorrowedPlaces<T> own(olds, has_old);
+      const auto old_contact = [&](Index lane) { return world.old_contact(own.places[lane]); };
+      const WideTwist<T> old =
+          gather_part<T>(0, old_contact);  // its second half is the normal and the initial penetration
+      same = both(has_old, dot(old.angular, patch.basis.normal) > T(kSameNormal));
+      old_penetration = select(has_old, old.second_spare, zero);
+      if constexpr (kAt.points() == 1) {
+        carried[0] = gather_part<T>(1, old_contact).linear;
+      } else {
+        carry_points<kBin>(own.places, fields, patch, basis_about(old.angular), carried);
+      }
     }
     for (Index j = 0; j < kAt.points(); ++j) {
       const Wide3<T> local = select(same, patch.basis.from_world(carried[j]), widen<T>(Vec3(0)));
@@ -59,7 +63,7 @@ struct PrepareRows {
     for (Index field = kAt.summed_load(0); (!kSavesBytes<kTile> || solver.adds_early) && field < kAt.count(); ++field)
       fields.set(field, zero);
 
-    const T most_initial_penetration = max(max(finish.first_spare, finish.second_spare), old.second_spare);
+    const T most_initial_penetration = max(max(finish.first_spare, finish.second_spare), old_penetration);
     fields.set(RowFields::kInitialPenetration, any_lane<T>(most_initial_penetration > zero)
                                                    ? initial_penetration(sides, fields, kAt, most_initial_penetration)
                                                    : zero);
@@ -84,21 +88,12 @@ struct PrepareRows {
 
   template <Index kBin, class T>
   SCREE_INLINE void copy_manifolds(const Index* pairs, const TiledRow<T, kTile>& fields) const {
-    constexpr Index kWidth = Lanes<T>::kWidth;
-    const auto is_kept = [&](Index lane) { return found.manifold_index[pairs[lane]] == kKeptManifold; };
-    const auto kept = Lanes<T>::collect([&](Index lane) { return is_kept(lane) ? 1.0F : 0.0F; }) > T(0.0F);
-    const Index kept_lanes = Lanes<T>::bits(kept);
-    const Index new_lanes = ~kept_lanes & ((1U << kWidth) - 1);
-    // Each way is taken by all lanes or by none, so a lane that is of the other kind borrows a pair.
-    Index own[kWidth];
-    const auto pairs_of = [&](Index lanes) {
-      for (Index lane = 0; lane < kWidth; ++lane)
-        own[lane] = pairs[(lanes >> lane & 1U) != 0 ? lane : Lanes<T>::lowest(lanes)];
-      return own;
-    };
-    if (new_lanes != 0) store<kBin, T>(gather_manifolds<T, kBin>(pairs_of(new_lanes)), fields);
-    if (kept_lanes != 0)
-      store<kBin, T>(moved_manifolds<T, kBin>(world, found, pairs_of(kept_lanes)), MaskedRow<T, kTile>(fields, kept));
+    const MaskOf<T> kept = lanes_with<T>(kKeptManifold, [&](Index lane) { return found.manifold_index[pairs[lane]]; });
+    const bool any_new = any_lane<T>(!kept);
+    if (any_new) store<kBin, T>(gather_manifolds<T, kBin>(BorrowedPlaces<T>(pairs, !kept).places), fields);
+    if (!any_lane<T>(kept)) return;
+    const WideManifold<T, kBin> moved = moved_manifolds<T, kBin>(world, found, BorrowedPlaces<T>(pairs, kept).places);
+    any_new ? store<kBin, T>(moved, MaskedRow<T, kTile>(fields, kept)) : store<kBin, T>(moved, fields);
   }
 
   template <class T, Index kBin>
@@ -136,19 +131,18 @@ struct PrepareRows {
   SCREE_INLINE void carry_points(const Index* olds, const TiledRow<T, kTile>& fields, const Patch<T>& patch,
                                  const Basis<T>& old_basis, Wide3<T>* carried) const {
     const Wide3<T> none = widen<T>(Vec3(0));
+    const CachedPoint* firsts[Lanes<T>::kWidth];
     Index counts[Lanes<T>::kWidth];
     Index most = 0;
     for (Index lane = 0; lane < Lanes<T>::kWidth; ++lane) {
-      counts[lane] = olds[lane] == kNoIndex ? 0 : world.old_contact(olds[lane])->points.count();
+      counts[lane] = world.old_contact(olds[lane])->points.count();
+      firsts[lane] = world.old_points(olds[lane]);
       most = max(counts[lane], most);
     }
-    SCREE_UNROLL
-    for (Index j = 0; j < kBin; ++j) carried[j] = none;
+    const T count = Lanes<T>::collect([&](Index lane) { return static_cast<float>(static_cast<int>(counts[lane])); });
     for (Index k = 0; k < most; ++k) {
       // The arm and the separation, then the impulse.
-      const WideTwist<T> old = Lanes<T>::gather([&](Index lane) {
-        return k < counts[lane] ? Lanes<T>::load_part(world.old_point(olds[lane], k), 0) : RecordOf<T>{};
-      });
+      const WideTwist<T> old = gather_part<T>(0, [&](Index lane) { return firsts[lane] + min(k, counts[lane] - 1); });
       const Wide3<T> place = patch.basis.from_world(old.linear - patch.arm_a);
       T distances[kBin];
       T least(kHuge);
@@ -158,7 +152,7 @@ struct PrepareRows {
         distances[j] = (at.u - place.y) * (at.u - place.y) + (at.v - place.z) * (at.v - place.z);
         least = min(distances[j], least);
       }
-      Wide3<T> left = old.angular;
+      Wide3<T> left = select(T(static_cast<float>(k)) < count, old.angular, none);
       SCREE_UNROLL
       for (Index j = 0; j < kBin; ++j) {
         const Wide3<T> given = select(distances[j] > least, none, left);

@@ -85,6 +85,7 @@ SCREE_INLINE void add_carrying(Wide3<T>& sum, Wide3<T>& carried, const Wide3<T>&
 // velocity's two spare numbers and in the carry's.
 template <Index kTile>
 struct MoveGrains {
+  static constexpr bool kTakes16Lanes = true;
   static constexpr Index kMostRegisters = 80;
 
   WorldView world;

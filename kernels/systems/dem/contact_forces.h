@@ -9,6 +9,7 @@ namespace scree::kernels {
 // The hot kernel of the penalty models: each contact's force, from where its bodies are now.
 template <Index kTile, bool kHertz>
 struct PenaltyForces {
+  static constexpr bool kTakes16Lanes = true;
   static constexpr bool kHasBins = true;
 
   WorldView world;

@@ -86,7 +86,7 @@ struct TakeBodies : Exchange<kTile> {
                                                           : in_solver(world, solver, body, integrates_particles));
     const Coupling last = is_first ? world.bodies.immersion[body] : this->compare(body, now, plan.last_interval);
     const Spatial<float> earlier = is_first ? Spatial<float>::zero() : proxy.earlier_impulse + proxy.impulse;
-    proxy = describe(body, now);
+    describe(body, now, proxy);
     proxy.earlier_impulse = earlier;
     if (!traits.has(kDynamicBody)) return;
     give_mass(body, proxy);
@@ -98,11 +98,11 @@ struct TakeBodies : Exchange<kTile> {
   }
 
  private:
-  [[nodiscard]] SCREE_INLINE Proxy describe(Index body, const BodyStance& now) const {
+  SCREE_INLINE void describe(Index body, const BodyStance& now, Proxy& proxy) const {
     const LiquidParams& setup = work.setup();
     const Shape shape = world.shape_of(body).scaled(setup.per_spacing);
     const float scale = world.bodies.position[body].w * setup.per_spacing;
-    Proxy proxy{};
+    proxy = {};
     proxy.centre = now.centre;
     proxy.orientation = pack(now.orientation);
     proxy.velocity = proxy.first_velocity = now.velocity;
@@ -115,12 +115,11 @@ struct TakeBodies : Exchange<kTile> {
     proxy.is_round = shape.kind == ShapeKind::kSphere || shape.kind == ShapeKind::kCapsule ? 1 : 0;
     proxy.is_still = most_speed(now.velocity, 1) == 0 ? 1 : 0;
     if (proxy.role == Proxy::kPlane) proxy.normal = now.orientation * shape.size;
-    if (proxy.role != Proxy::kWall) return proxy;
+    if (proxy.role != Proxy::kWall) return;
     // A wall's share of the density suits a flat one. A curved one would displace too much, by its mean curvature.
     const Aabb box = own_bounds(world.shapes, shape);
     const Vec3 size = box.high - box.low;
     proxy.inset = min(0.06F * (size.x + size.y + size.z) / max(dot(size, Vec3(size.y, size.z, size.x)), kTiny), 0.25F);
-    return proxy;
   }
 
   SCREE_INLINE void give_mass(Index body, Proxy& proxy) const {

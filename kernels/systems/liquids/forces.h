@@ -35,6 +35,8 @@ SCREE_INLINE T viscosity_of(const LiquidWork<kTile>& work, Index first, T pressu
 // is negative if it was put there.
 template <Index kTile>
 struct MeasureParticles {
+  static constexpr bool kTakes16Lanes = true;
+
   // Particles that press on each other bear a little shear at rest, as a glass does, which damps waves and holds bodies
   // that should float. From 0.85 on, still water keeps stirring.
   static constexpr float kShearUndone = 0.72F;
@@ -131,6 +133,7 @@ struct MeasureParticles {
 // Once the substep's length is known.
 template <Index kTile>
 struct PrepareParticles {
+  static constexpr bool kTakes16Lanes = true;
   static constexpr float kPressureKept = 0.5F;  // of the last substep's. With all of it, a deep liquid rings.
 
   LiquidWork<kTile> work;

@@ -12,6 +12,8 @@ inline constexpr float kResidualUnit = 1e-9F;
 // the velocities that the solver began with. So leaving out the far ones adds no force.
 template <Index kTile, bool kIsLast>
 struct ApplyPressure {
+  static constexpr bool kTakes16Lanes = true;
+
   const LiquidWork<kTile>& work;
 
   template <class T>
@@ -19,8 +21,8 @@ struct ApplyPressure {
     const WideQuat<T> own = load_quads<T>(work.places, i);
     const TiledRow<T, kTile> fields = work.template fields<T>(i);
     Wide3<T> sum = widen<T>(Vec3(0));
-    const NeighbourCounts counts = work.neighbour_counts[i];
-    work.template each_listed<T>(i, kIsLast ? counts.all : counts.near, [&](const Index* others) {
+    const Index count = work.template longest<T>(i, kIsLast ? &NeighbourCounts::all : &NeighbourCounts::near);
+    work.template each_listed<T>(i, count, [&](const Index* others) {
       const WideQuat<T> other = Lanes<T>::gather4([&](Index lane) { return work.places.readable(others[lane], 1); });
       const Wide3<T> way = work.nearest(other.v - own.v);
       sum = sum + way * ((kIsLast ? Spline<T>{dot(way, way)}.pull() : near_pull(dot(way, way))) * (own.w + other.w));
@@ -35,6 +37,8 @@ struct ApplyPressure {
 // Puts the whole change in places.
 template <Index kTile>
 struct TotalPressure {
+  static constexpr bool kTakes16Lanes = true;
+
   const LiquidWork<kTile>& work;
 
   template <class T>
@@ -61,6 +65,8 @@ struct PressBodies {
 
 template <Index kTile>
 struct UpdatePressure {
+  static constexpr bool kTakes16Lanes = true;
+
   const LiquidWork<kTile>& work;
   Index iteration;
   bool is_measured;
@@ -86,13 +92,18 @@ struct UpdatePressure {
         max(before + load_quads<T>(work.places, i).w * T(weights.momentum) + rate * gain * T(weights.step), T(0.0F));
     fields.set(ParticleFields::kPressure, pressure);
     store_quads(work.places, i, own.linear, pressure - before);
-    if (!is_measured || i % kResidualSample != 0 || !(Lanes<T>::lane(gain, 0) > 0)) return;
-    const float error = clamp(Lanes<T>::lane(rate, 0) * work.plan().h, 0, 0.1F) / kResidualUnit;
+    for (Index lane = 0; is_measured && i % kResidualSample == 0 && lane < Lanes<T>::kWidth; lane += kResidualSample)
+      measure(i + lane, Lanes<T>::lane(gain, lane), Lanes<T>::lane(rate, lane));
+  }
+
+ private:
+  SCREE_INLINE void measure(Index i, float gain, float rate) const {
+    if (!(gain > 0)) return;
+    const float error = clamp(rate * work.plan().h, 0, 0.1F) / kResidualUnit;
     if (error >= 1)
       work.residuals.atomic_add(std::size_t{i / 4096 % kResidualStripes} * kStripe, static_cast<Whole>(error));
   }
 
- private:
   [[nodiscard]] SCREE_INLINE Float4 closing(TouchRange range) const {
     Float4 sum{};
     for (Index t = range.first; t < range.first + range.count; ++t) {

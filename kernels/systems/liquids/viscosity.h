@@ -9,6 +9,8 @@ namespace scree::kernels::liquid {
 // Leaves the change of velocity in spare().
 template <Index kTile>
 struct Diffuse {
+  static constexpr bool kTakes16Lanes = true;
+
   const LiquidWork<kTile>& work;
   Index stage;
 
@@ -52,6 +54,8 @@ struct Diffuse {
 // After the last stage it also starts the pressure solver.
 template <Index kTile>
 struct ApplyDiffusion {
+  static constexpr bool kTakes16Lanes = true;
+
   const LiquidWork<kTile>& work;
   bool is_last;
 

@@ -250,14 +250,20 @@ struct LiquidWork {
       visit(neighbours.readable(list + std::size_t{k} * kTile, Lanes<T>::kWidth));
     }
   }
+  // FindNeighbours counts for at most eight lanes at once.
+  template <class T>
+  [[nodiscard]] SCREE_INLINE Index longest(Index first, std::uint16_t NeighbourCounts::*which) const {
+    const Index count = neighbour_counts[first].*which;
+    return Lanes<T>::kWidth > 8 ? max(count, Index{neighbour_counts[first + 8].*which}) : count;
+  }
   template <class T, class Visit>
   SCREE_INLINE void each_neighbour(Index first, Visit visit) const {
-    each_listed<T>(first, neighbour_counts[first].all, visit);
+    each_listed<T>(first, longest<T>(first, &NeighbourCounts::all), visit);
   }
   // It may also visit others.
   template <class T, class Visit>
   SCREE_INLINE void each_near(Index first, Visit visit) const {
-    each_listed<T>(first, neighbour_counts[first].near, visit);
+    each_listed<T>(first, longest<T>(first, &NeighbourCounts::near), visit);
   }
 
   // of_particle(particle, its touches) for each of a lane's worth of particles, or 0 where it has none.

@@ -38,7 +38,7 @@ TEST(Cloth, CastsAShadowAndLeavesWhatItCoversOpaque) {
   tableau.add_scenery(Shape::box({0.2, 0.2, 0.9}), {0, 0, 0.9});
   add_cloth(tableau, {{-1, -1, 2}, {1, -1, 1}, {1, 1, 2}, {-1, 1, 1}});
   const Shot shot = tableau.shoot({.camera = Vec3{0, -9, 2}, .look_at = Vec3{0, 0, 1}, .sun = Bearing{0, 1.57}});
-  EXPECT_LT(shot.at({0.6, -0.6, 0}).g + 30, shot.at({2, -0.6, 0}).g);
+  EXPECT_LT(shot.at({0.6, -0.6, 0}).y + 30, shot.at({2, -0.6, 0}).y);
   EXPECT_THAT(shot.setup.glass, testing::IsEmpty());
 }
 

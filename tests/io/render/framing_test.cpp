@@ -146,7 +146,7 @@ TEST(Framing, ShowsSceneryAloneAndAnEmptyWorld) {
   Tableau tableau;
   tableau.manifest.gravity = {};
   const glm::ivec3 sky = tableau.shoot().pixel(80, 60);
-  EXPECT_TRUE(sky.b > sky.r && sky.r > 150);
+  EXPECT_TRUE(sky.z > sky.x && sky.x > 150);
   tableau.add_scenery(Shape::box({1e3, 1e3, 1}), {0, 0, -1});
   tableau.add(Shape::box({1, 1, 1}), {40, 0, 1}, BodyType::kStatic, kRed);
   EXPECT_GT(tableau.shoot().red_share(), 0.2);

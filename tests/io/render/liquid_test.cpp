@@ -36,8 +36,8 @@ TEST(LiquidPicture, ShowsALitFloorThatDepthTints) {
   const Shot tinted = tableau.shoot(from_above_the_pool());
   tableau.state.liquid = {};
   const glm::ivec3 dry = tableau.shoot(from_above_the_pool()).at({0, 0, 1});
-  EXPECT_NEAR(clear.r, dry.r, 12);
-  EXPECT_NEAR(tinted.at({0, 0, 1}).b, clear.b, 1);
+  EXPECT_NEAR(clear.x, dry.x, 12);
+  EXPECT_NEAR(tinted.at({0, 0, 1}).z, clear.z, 1);
   EXPECT_PRED1(Shot::is_blue, tinted.at({0, 0, 1}));
 }
 
@@ -46,7 +46,7 @@ TEST(LiquidPicture, MirrorsBodiesAtAGrazingAngleAndHardlyFromAbove) {
   tableau.add(Shape::sphere(0.3), {0, 1, 1.4});
   const auto red_in_the_image = [&](double height) {
     const glm::dvec3 image(0, 1, 0.75);
-    return tableau.shoot({.camera = Vec3{0, -9, height}, .look_at = Vec3{0, 0, 1}, .field_of_view = 0.3}).at(image).r;
+    return tableau.shoot({.camera = Vec3{0, -9, height}, .look_at = Vec3{0, 0, 1}, .field_of_view = 0.3}).at(image).x;
   };
   EXPECT_GT(red_in_the_image(2.2), 100);
   EXPECT_LT(red_in_the_image(12), 50);

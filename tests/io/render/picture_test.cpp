@@ -58,11 +58,11 @@ TEST(Picture, LaysAShadowWhereItMustFall) {
   const Shot shot =
       tableau.shoot({.camera = Vec3{-2, -8, 14}, .look_at = Vec3{-2, 0, 0}, .sun = Bearing{0, kHalfTurn / 4}});
   // An ellipse about (-3, 0) with half axes of √2 and 1.
-  const int lit = shot.at({-3, -2.5, 0}).g;
+  const int lit = shot.at({-3, -2.5, 0}).y;
   for (int i = 0; i < 12; ++i) {
     const glm::dvec3 radius(std::sqrt(2) * std::cos(i * kHalfTurn / 6), std::sin(i * kHalfTurn / 6), 0);
-    EXPECT_LT(shot.at(glm::dvec3(-3, 0, 0) + 0.85 * radius).g, 0.8 * lit) << i;
-    EXPECT_GT(shot.at(glm::dvec3(-3, 0, 0) + 1.15 * radius).g, 0.95 * lit) << i;
+    EXPECT_LT(shot.at(glm::dvec3(-3, 0, 0) + 0.85 * radius).y, 0.8 * lit) << i;
+    EXPECT_GT(shot.at(glm::dvec3(-3, 0, 0) + 1.15 * radius).y, 0.95 * lit) << i;
   }
 }
 
@@ -71,7 +71,7 @@ TEST(Picture, DarkensACornerThatSeesLessSky) {
   tableau.add_scenery(Shape::plane({0, 0, 1}));
   tableau.add(Shape::box({2, 2, 2}), {0, 0, 2});
   const Shot shot = tableau.shoot({.camera = Vec3{0, -16, 12}, .sun = Bearing{0, -kHalfTurn / 2}});
-  EXPECT_LT(shot.at({0, -2.2, 0}).g, 0.88 * shot.at({4.5, -2.2, 0}).g);
+  EXPECT_LT(shot.at({0, -2.2, 0}).y, 0.88 * shot.at({4.5, -2.2, 0}).y);
 }
 
 // The edge crosses a pixel's height in 40 columns.
@@ -84,7 +84,7 @@ TEST(Picture, SmoothsAnEdge) {
     options.samples = samples;
     const Shot shot = tableau.shoot(options);
     std::set<int> greens;
-    for (std::size_t x = 0; x < 160; ++x) greens.insert(shot.pixel(x, 60).g);
+    for (std::size_t x = 0; x < 160; ++x) greens.insert(shot.pixel(x, 60).y);
     return greens.size();
   };
   EXPECT_EQ(shades(1), 2);

@@ -61,8 +61,8 @@ struct Shot {
     return {x, y, z};
   }
 
-  static bool is_red(glm::ivec3 color) { return color.r > color.g + 30 && color.r > color.b + 30; }
-  static bool is_blue(glm::ivec3 color) { return color.b > color.r + 50 && color.b > color.g + 30; }
+  static bool is_red(glm::ivec3 color) { return color.x > color.y + 30 && color.x > color.z + 30; }
+  static bool is_blue(glm::ivec3 color) { return color.z > color.x + 50 && color.z > color.y + 30; }
 
   [[nodiscard]] double red_share() const {
     double red = 0;

@@ -72,7 +72,7 @@ TEST(Visual, LaysATextureTheRightWayUpOnATurnedAndScaledBody) {
   Tableau tableau = gallery({.color_map = 0}, png_of(2, {red, blue, green, green}));
   const Shot shot = tableau.shoot(head_on());
   EXPECT_TRUE(Shot::is_red(shot.at({-0.5, 0, 0.5})) && Shot::is_blue(shot.at({0.5, 0, 0.5})));
-  EXPECT_GT(shot.at({0.5, 0, -0.5}).g, 200);
+  EXPECT_GT(shot.at({0.5, 0, -0.5}).y, 200);
 
   tableau.state.scale[0] = 2;
   tableau.state.orientation[0] = {0, std::sqrt(0.5F), 0, std::sqrt(0.5F)};  // z to x
@@ -97,7 +97,7 @@ TEST(Visual, KeepsSrgbColorsAndFiltersInLinearLight) {
   RenderOptions options = head_on();
   options.samples = 1;
   const Shot checks = gallery(kLamp, png_of(2, {black, white, white, black}), 173).shoot(options);
-  for (int i = -9; i <= 9; ++i) EXPECT_NEAR(checks.at({0.1 * i, 0, 0.07 * i}).g, 188, 1) << i;
+  for (int i = -9; i <= 9; ++i) EXPECT_NEAR(checks.at({0.1 * i, 0, 0.07 * i}).y, 188, 1) << i;
 }
 
 TEST(Visual, LetsSightAndSunThroughHolesAndVeils) {
@@ -110,20 +110,20 @@ TEST(Visual, LetsSightAndSunThroughHolesAndVeils) {
   EXPECT_TRUE(Shot::is_red(cut.at({-0.5, 0, 0})) && Shot::is_blue(cut.at({0.5, 0, 0})));
   EXPECT_EQ(cut.picture.id[cut.index_of({-0.5, 0, 0})], 0);
   EXPECT_EQ(cut.picture.id[cut.index_of({0.5, 0, 0})], wall);
-  const int lit = cut.at({-2.5, 2, 0}).b;
-  EXPECT_NEAR(cut.at({2.5, 2, 0}).b, lit, 8);
-  const int shaded = cut.at({1.5, 2, 0}).b;
+  const int lit = cut.at({-2.5, 2, 0}).z;
+  EXPECT_NEAR(cut.at({2.5, 2, 0}).z, lit, 8);
+  const int shaded = cut.at({1.5, 2, 0}).z;
   EXPECT_LT(shaded, lit - 35);
 
   tableau.manifest.appearances = {{.color = {1, 0, 0}, .opacity = 0.4}};
   const Shot veiled = tableau.shoot(options);
-  EXPECT_GT(std::min(veiled.at({0, 0, 0}).r, veiled.at({0, 0, 0}).b), 140);
-  EXPECT_THAT(veiled.at({1.5, 2, 0}).b, testing::AllOf(testing::Gt(shaded + 10), testing::Lt(lit - 10)));
+  EXPECT_GT(std::min(veiled.at({0, 0, 0}).x, veiled.at({0, 0, 0}).z), 140);
+  EXPECT_THAT(veiled.at({1.5, 2, 0}).z, testing::AllOf(testing::Gt(shaded + 10), testing::Lt(lit - 10)));
 }
 
 TEST(Visual, ShadesByItsNormalMapAndItsGloss) {
   const auto green = [](const Appearance& appearance, const Texel& texel, Bearing sun) {
-    return gallery(appearance, png_of(1, {texel})).shoot(head_on(sun)).at({0, 0, 0}).g;
+    return gallery(appearance, png_of(1, {texel})).shoot(head_on(sun)).at({0, 0, 0}).y;
   };
   const Appearance bumpy{.color = {0.5, 0.5, 0.5}, .roughness = 1, .normal_map = 0};
   const Bearing from_the_right{-0.6, 0};

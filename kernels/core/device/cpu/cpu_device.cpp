@@ -16,8 +16,9 @@ constexpr std::size_t kHugePage = std::size_t{1} << 21U;
 constexpr std::size_t kLargeBlock = 2 * kHugePage;  // it then starts on one
 
 // Below this many elements each, waking threads costs more than it saves.
+constexpr Index kRowsAThread = 256;
 Index elements_a_thread(Weight weight) {
-  return weight == Weight::kLight ? 256 : (weight == Weight::kMiddling ? 32 : 2);
+  return weight == Weight::kLight ? 128 : (weight == Weight::kMiddling ? 32 : 2);
 }
 
 void free_host_block(void* memory, std::size_t bytes) {
@@ -47,23 +48,29 @@ Index CpuDevice::threads_for(Index elements, Index elements_a_thread) const {
 }
 
 // Each thread starts on its own share, whose data it mostly has from the last launch, and then helps the others.
-void CpuDevice::share_unevenly(Index elements, Weight weight, Job job) const {
+void CpuDevice::share_unevenly(Count count, Weight weight, Job job) const {
+  if (count.runs > 0) return share_evenly(count, job);
+  const Index elements = live(count);
   const Index threads = threads_for(elements, elements_a_thread(weight));
   if (threads == 1) return job(0, elements);
   constexpr Index kChunksAShare = 32;
+  const Index least = std::max(elements_a_thread(weight) / 2, 1U);  // in a chunk
   struct alignas(kCacheLine) Cursor {
     std::atomic<Index> taken{0};
   };
   std::vector<Cursor> cursors(thread_partitions());
-  const std::uint64_t chunk = elements / (kChunksAShare * thread_partitions()) + 1;
+  const Index grain = weight == Weight::kLight || elements >= 4 * kTile * threads ? kTile : 1;
+  const std::uint64_t grains = (elements + grain - 1) / grain;
+  const auto chunks = static_cast<Index>(std::clamp<std::uint64_t>(grains * grain / threads / least, 1, kChunksAShare));
+  const auto start_of = [&](Index chunk) {
+    return static_cast<Index>(std::min<std::uint64_t>(grains * chunk / chunks / threads * grain, elements));
+  };
   on_threads(threads, [&](Index own) {
-    for (Index i = 0; i < thread_partitions(); ++i) {
-      const Index share = (own + i) % thread_partitions();
-      while (cursors[share].taken.load(std::memory_order_relaxed) < kChunksAShare) {
+    for (Index i = 0; i < threads; ++i) {
+      const Index share = (own + i) % threads;
+      while (cursors[share].taken.load(std::memory_order_relaxed) < chunks) {
         const Index k = cursors[share].taken.fetch_add(1, std::memory_order_relaxed);
-        if (k >= kChunksAShare) break;
-        const std::uint64_t first = std::min<std::uint64_t>((share * kChunksAShare + k) * chunk, elements);
-        job(static_cast<Index>(first), static_cast<Index>(std::min<std::uint64_t>(first + chunk, elements)));
+        if (k < chunks) job(start_of(share * chunks + k), start_of(share * chunks + k + 1));
       }
     }
   });
@@ -72,7 +79,7 @@ void CpuDevice::share_unevenly(Index elements, Weight weight, Job job) const {
 // A thread gets the same rows in every pass, and with them mostly the same bodies, so both stay in its cache.
 void CpuDevice::share_evenly(Count count, Job job) const {
   const Index elements = live(count);
-  const Index threads = threads_for(elements, elements_a_thread(Weight::kLight));
+  const Index threads = threads_for(elements, kRowsAThread);
   if (threads == 1) return job(0, elements);
   const std::uint64_t tiles = elements / kTile;
   on_threads(threads, [&](Index thread_partition) {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <memory>
 
+#include "kernels/core/device/cpu/simd_512.h"
 #include "kernels/core/device/cpu/simd_doubles.h"
 #include "kernels/core/device/cpu/threads.h"
 #include "kernels/core/device/device.h"
@@ -13,7 +14,7 @@ namespace scree::kernels {
 // Runs kernels on threads and SIMD lanes. device.h describes the calls.
 class CpuDevice {
  public:
-  static constexpr Index kTile = 8;
+  static constexpr Index kTile = 16;
   static constexpr bool kHasThreadPartitions = true;
 
   using Memory = CountedMemory;
@@ -51,8 +52,15 @@ class CpuDevice {
 
   template <class Kernel>
   void for_each(Count count, const Kernel& kernel) const {
-    share_unevenly(live(count), weight_of<Kernel>(),
-                   [&kernel](Index first, Index last) { run_each(kernel, first, last); });
+    share_unevenly(count, weight_of<Kernel>(), [&](Index first, Index last) {
+      if constexpr (requires { kernel.template take_lanes<Widest>(first, last); }) {
+        if constexpr (kMayUse512) {
+          if (simd_width_ == 16) return run_lanes<Simd<16>>(kernel, first, last);
+        }
+        if (simd_width_ >= kWidestSimd) return run_lanes<Widest>(kernel, first, last);
+      }
+      run_each(kernel, first, last);
+    });
   }
 
   template <class Kernel>
@@ -61,7 +69,10 @@ class CpuDevice {
       if (simd_width_ == 1) return share_lanes<float>(count, kernel);
       if (simd_width_ < kWidestSimd) return share_lanes<Simd<4>>(count, kernel);
     }
-    share_lanes<Simd<kWidestSimd>>(count, kernel);
+    if constexpr (kMayUse512 && requires { Kernel::kTakes16Lanes; }) {
+      if (simd_width_ == 16) return share_lanes<Simd<16>>(count, kernel);
+    }
+    share_lanes<Widest>(count, kernel);
   }
 
   static void reserve(std::size_t /*items*/) {}
@@ -86,7 +97,9 @@ class CpuDevice {
 #else
   static constexpr bool kHasOneWidth = false;
 #endif
+  static constexpr bool kMayUse512 = kWidestSimd == 8 && !kHasOneWidth;
 
+  using Widest = Simd<kWidestSimd>;  // that every kernel takes
   using Clock = std::chrono::steady_clock;
   using Job = JobRef<Index, Index>;  // the first element, and the end
 
@@ -107,16 +120,30 @@ class CpuDevice {
     for (Index i = first; i < last; ++i) own(i);
   }
 
-  // As one function with a copy of the kernel, so that its spans stay in registers.
+  // As one function, so that the kernel's spans stay in registers, and all of it may use AVX-512.
   template <class T, class Kernel>
   SCREE_FLAT static void run_lanes(const Kernel& kernel, Index first, Index last) {
-    const Kernel own = kernel;
-    for (Index i = first; i < last; i += Lanes<T>::kWidth) own.template run<T>(i);
+    loop_over_lanes<T>(kernel, first, last);
+  }
+  template <std::same_as<Simd<16>> T, class Kernel>
+  SCREE_512 SCREE_FLAT static void run_lanes(const Kernel& kernel, Index first, Index last) {
+    loop_over_lanes<T>(kernel, first, last);
+  }
+
+  template <class T, class Kernel>
+  static SCREE_INLINE void loop_over_lanes(const Kernel& kernel, Index first, Index last) {
+    constexpr Index kWidth = Lanes<T>::kWidth;
+    if constexpr (requires { kernel.template take_lanes<T>(first, last); }) {
+      for (Index i = first; i < last; i += kWidth) kernel.template take_lanes<T>(i, min(last - i, kWidth));
+    } else {
+      const Kernel own = kernel;
+      for (Index i = first; i < last; i += kWidth) own.template run<T>(i);
+    }
   }
 
   [[nodiscard]] Index live(Count count) const { return *halt_ == 0 && count.most > 0 ? *count.live : 0; }
   [[nodiscard]] Index threads_for(Index elements, Index elements_a_thread) const;
-  void share_unevenly(Index elements, Weight weight, Job job) const;
+  void share_unevenly(Count count, Weight weight, Job job) const;
   void share_evenly(Count count, Job job) const;
 
   Index threads_;

@@ -144,7 +144,8 @@ struct Lanes<Simd<kLanes>> {
   static SCREE_INLINE T load(Span<const float> from, std::size_t first) {
     return T(*reinterpret_cast<const Floats*>(from.readable(first, kWidth)));
   }
-  static SCREE_INLINE void prefetch(Span<const float> from, std::size_t first) {
+  template <class Element>
+  static SCREE_INLINE void prefetch(Span<Element> from, std::size_t first) {
     __builtin_prefetch(from.data() + first);
   }
   static SCREE_INLINE void store(Span<float> to, std::size_t first, T value) {
@@ -196,6 +197,9 @@ struct Lanes<Simd<kLanes>> {
     return collect([](Index lane) { return static_cast<float>(lane); });
   }
   static SCREE_INLINE Index lowest(Index bits) { return static_cast<Index>(__builtin_ctz(bits)); }
+  static SCREE_INLINE Mask equals(T words, Index wanted) {
+    return __builtin_bit_cast(Mask, words.v) == static_cast<int>(wanted);
+  }
   static SCREE_INLINE Mask has(T flags, Index any_of) {
     return (__builtin_bit_cast(Mask, flags.v) & static_cast<int>(any_of)) != 0;
   }
@@ -247,6 +251,17 @@ struct Lanes<Simd<kLanes>> {
     for (Index lane = 0; lane < 4; ++lane) r[lane] = join(element_of(lane), element_of(lane + kWidth - 4)).parts[0];
     transpose_quads(r);
     return {{T(r[0]), T(r[1]), T(r[2])}, T(r[3])};
+  }
+
+  // value_of(lane) gives each lane's Vec3.
+  template <class Wide, class ValueOf>
+  static SCREE_INLINE Wide3<Wide> gather3(ValueOf value_of) {
+    Register<4>::Type quads[Lanes<Wide>::kWidth];
+    for (Index lane = 0; lane < Lanes<Wide>::kWidth; ++lane) {
+      const Vec3 value = value_of(lane);
+      quads[lane] = Register<4>::Type{value.x, value.y, value.z, 0};
+    }
+    return Lanes<Wide>::gather4([&](Index lane) { return quads + lane; }).v;
   }
 
   // Writes `first` plus the number of each lane that has its bit, and then anything, up to a lane's worth. Returns how

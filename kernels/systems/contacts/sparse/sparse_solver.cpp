@@ -23,8 +23,9 @@ struct PlanBlows {
 };
 
 template <class Device>
-void SparseSolver<Device>::begin(const Work& work, const Collisions& found, Span<const Index> pair_of_row) const {
+void SparseSolver<Device>::begin(const Work& work, const Collisions& found, const ContactGraph& graph) const {
   constexpr Index kTile = Device::kTile;
+  const Span<const Index> pair_of_row = graph.pair;
   const WorldView& world = work.world;
   const std::size_t rows = work.solver.rows.sides.size();
   const Joints joints = world_.joint_view();
@@ -38,14 +39,15 @@ void SparseSolver<Device>::begin(const Work& work, const Collisions& found, Span
   }
   device_.for_each(world.body_count(), FindTracked<kTile>{work});
   if (world_.layout.any_burden) device_.for_each(count(kRows, rows), ListBurdens<kTile>{{{work, Blow::kBurden, 0}}});
-  together(device_, Each{count(kArrivingRows, rows), ListArrivals<kTile>{work, work.arrivals}},
+  together(device_,
+           Each{graph.thread_partitions.over(count(kArrivingRows, rows)), ListArrivals<kTile>{work, work.arrivals}},
            Each{count(kBodies, world.bends.size()), ClearBends{world.bends}},
            Each{count(kUntrackedRows, rows), ListTracked<kTile>{{work}, found, pair_of_row, true}},
            Then{PlanBlows{world.counters, has_blows_}},
            Then{PlanTracking{world.counters, static_cast<Index>(work.tracked.size())}});
   if (!has_blows_) return;
   device_.for_each(world.body_count(kIncidentBodies), ClearBlownBodies<kTile>{work});
-  device_.for_each(count(kIncidentRows, rows), ListIncidents<kTile>{work});
+  device_.for_each(graph.thread_partitions.over(count(kIncidentRows, rows)), ListIncidents<kTile>{work});
 }
 
 // Until some row has needed it, this only counts those that impacts have added.

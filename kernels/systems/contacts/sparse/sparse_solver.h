@@ -225,7 +225,7 @@ class SparseSolver {
   [[nodiscard]] bool any() const { return has_blows_ || own_.tracked.size() > 0; }
 
   // After the warm start.
-  void begin(const Work& work, const Collisions& found, Span<const Index> pair_of_row) const;
+  void begin(const Work& work, const Collisions& found, const ContactGraph& graph) const;
   // These three come before a substep, when `done` have been.
   void carry_burdens(const Work& work, Index done) const;
   void track(const Work& work, const Collisions& found, Span<const Index> pair_of_row, Index done) const;
