@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 
 #include "scree/error.h"
 
@@ -42,9 +43,19 @@ CpuDevice::Memory CpuDevice::allocate(std::size_t bytes) {
   return counted(memory, bytes, bytes_held_, [bytes](void* block) { free_host_block(block, bytes); });
 }
 
+// Most of a large copy's time goes to the first touch of each page, which threads can share.
+void CpuDevice::copy(void* to, const void* from, std::size_t bytes) const {
+  share_tasks(bytes >= kLargeBlock ? threads_ : 1, static_cast<Index>((bytes + kHugePage - 1) / kHugePage),
+              [&](Index /*share*/, Index page) {
+                const std::size_t first = page * kHugePage;
+                std::memcpy(static_cast<char*>(to) + first, static_cast<const char*>(from) + first,
+                            std::min(kHugePage, bytes - first));
+              });
+}
+
 // All or one, since each has its thread partition.
 Index CpuDevice::threads_for(Index elements, Index elements_a_thread) const {
-  return elements >= 2 * elements_a_thread ? threads_ : 1;
+  return elements >= 2 * elements_a_thread && !is_alone_ ? threads_ : 1;
 }
 
 // Each thread starts on its own share, whose data it mostly has from the last launch, and then helps the others.
@@ -91,6 +102,16 @@ void CpuDevice::share_evenly(Count count, Job job) const {
       job(count.starts[run], count.starts[run + count.runs]);
     }
   });
+}
+
+void CpuDevice::run(Index steps, JobRef<> record) {
+  for (Index step = 0; step < steps && *halt_ <= kPassingHalt; ++step) {
+    const Clock::time_point start = Clock::now();
+    is_alone_ = !choice_.shares();
+    record();
+    is_alone_ = false;
+    if (*halt_ == 0) choice_.note(std::chrono::duration<double>(Clock::now() - start).count());
+  }
 }
 
 void CpuDevice::begin_stage(Stage stage) {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <chrono>
-#include <cstring>
 #include <memory>
 
 #include "kernels/core/device/cpu/simd_512.h"
 #include "kernels/core/device/cpu/simd_doubles.h"
+#include "kernels/core/device/cpu/thread_choice.h"
 #include "kernels/core/device/cpu/threads.h"
 #include "kernels/core/device/device.h"
 
@@ -34,9 +34,9 @@ class CpuDevice {
   static bool overlays_scratch() { return true; }
   Memory allocate(std::size_t bytes);
   [[nodiscard]] std::size_t bytes_held() const { return bytes_held_; }
-  static void copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
-  static void upload(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
-  static void download(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
+  void copy(void* to, const void* from, std::size_t bytes) const;
+  void upload(void* to, const void* from, std::size_t bytes) const { copy(to, from, bytes); }
+  void download(void* to, const void* from, std::size_t bytes) const { copy(to, from, bytes); }
 
   void watch(const Index* halt) { halt_ = halt; }
 
@@ -85,10 +85,7 @@ class CpuDevice {
   void end_stages();
   [[nodiscard]] std::array<double, kStageCount> stage_seconds() const { return stage_seconds_; }
 
-  template <class Record>
-  void run(Index steps, const Record& record) const {
-    for (Index step = 0; step < steps && *halt_ <= kPassingHalt; ++step) record();
-  }
+  void run(Index steps, JobRef<> record);
   static void forget_recording() {}
 
  private:
@@ -147,6 +144,8 @@ class CpuDevice {
   void share_evenly(Count count, Job job) const;
 
   Index threads_;
+  ThreadChoice choice_;
+  bool is_alone_ = false;  // in this step
   Index simd_width_;
   std::size_t memory_limit_;
   std::size_t bytes_held_ = 0;

@@ -11,6 +11,7 @@
 #include <chrono>
 #include <exception>
 #include <memory>
+#include <optional>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -102,18 +103,18 @@ class Team {
   [[nodiscard]] std::size_t size() const { return shares_.size(); }
 
   void run(std::uint32_t shares, JobRef<std::uint32_t> job) {
-    job_ = &job;
-    ++jobs_;
+    jobs_.store(jobs_ + 1, std::memory_order_relaxed);
     unfinished_.word = shares;
     for (std::uint32_t share = 1; share < shares; ++share) {
+      shares_[share].job = job;
       shares_[share].word = kOpen;
       shares_[share].wake();
     }
-    carry_out(0);
+    carry_out(job, 0);
     take_open_shares();
     callers_trial_.leave_out(unfinished_.wait(spin_, [](std::uint32_t left) { return left == 0; }));
     if (callers_trial_.is_over()) caller_is_crowded_ = !std::exchange(callers_trial_, {}).kept_its_core();
-    if (failed_.exchange(false)) std::rethrow_exception(std::exchange(failure_, nullptr));
+    if (failed_ && failed_.exchange(false)) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
   void dismiss() {
@@ -138,7 +139,9 @@ class Team {
 
  private:
   enum State : std::uint8_t { kTaken, kOpen, kDismissed };
-  struct alignas(64) Share : Signal {};
+  struct alignas(64) Share : Signal {
+    std::optional<JobRef<std::uint32_t>> job;  // in the line that its worker spins on
+  };
 
   bool keeps_its_core(std::uint32_t own) {
     Trial trial;
@@ -168,12 +171,13 @@ class Team {
 
   void take(std::uint32_t share) {
     std::uint32_t expected = kOpen;
-    if (shares_[share].word == kOpen && shares_[share].word.compare_exchange_strong(expected, kTaken)) carry_out(share);
+    if (shares_[share].word == kOpen && shares_[share].word.compare_exchange_strong(expected, kTaken))
+      carry_out(*shares_[share].job, share);
   }
 
-  void carry_out(std::uint32_t share) {
+  void carry_out(JobRef<std::uint32_t> job, std::uint32_t share) {
     try {
-      (*job_)(share);
+      job(share);
     } catch (...) {
       if (!failed_.exchange(true)) failure_ = std::current_exception();
     }
@@ -182,14 +186,14 @@ class Team {
 
   std::vector<Share> shares_;
   milliseconds spin_;  // none if the team would spin on its own members' cores
-  const JobRef<std::uint32_t>* job_ = nullptr;
-  std::atomic<std::uint64_t> jobs_{0};
   std::atomic<std::uint32_t> resting_{0};
-  Trial callers_trial_;
   std::atomic<bool> caller_is_crowded_{false};
   std::atomic<bool> failed_{false};
   std::exception_ptr failure_;
-  Share unfinished_;
+  // Apart from those, which workers read in every job.
+  alignas(64) std::atomic<std::uint64_t> jobs_{0};
+  Trial callers_trial_;
+  alignas(64) Signal unfinished_;
 };
 
 // Each calling thread has its own workers, for as long as it lives.
