@@ -165,8 +165,8 @@ void PackedWorld::check_rows(const SavedState& state, const SavedState& fresh, c
   require_saved(!blank.island.empty() || !(state.islands_disturbed || state.new_sleepers), "its islands");
   if (state.cell && fresh.cell) {
     for (int axis = 0; axis < 3; ++axis) {
-      const double size = state.cell->size.along(axis);
-      require_saved((fresh.cell->size.along(axis) > 0 ? model::kSize.holds(size) : size == 0) &&
+      const double size = state.cell->size[axis];
+      require_saved((fresh.cell->size[axis] > 0 ? model::kSize.holds(size) : size == 0) &&
                         std::abs(state.cell->shift) <= state.cell->size.x,
                     "its cell's sizes");
     }

@@ -63,11 +63,9 @@ SCREE_INLINE SeparationOf<T> separate_boxes(const AnyCollider& a, const AnyColli
   normal = Vector{normal.x / length, normal.y / length, normal.z / length};
 
   normal = normal * sign(dot(normal, offset));
-  const auto corner = [](const Vector& d, const Vector& half) {
-    return Vector{sign(d.x), sign(d.y), sign(d.z)} * half;
-  };
-  const Vector corner_a = corner(normal, half_a);
-  const Vector corner_b = corner(-Vector{dot(normal, axes[0]), dot(normal, axes[1]), dot(normal, axes[2])}, half_b);
+  const Vector corner_a = corner_towards(normal, half_a);
+  const Vector corner_b =
+      corner_towards(-Vector{dot(normal, axes[0]), dot(normal, axes[1]), dot(normal, axes[2])}, half_b);
   const Vector world_normal = a.rotation * normal;
   const auto at_corner = [&] {
     return select(face_of_b, a.to_world(corner_a), b.to_world(corner_b) - world_normal * best);

@@ -6,6 +6,9 @@
 // From one separating direction to all the points at which two shapes may touch along it.
 namespace scree::kernels {
 
+// In widths. If no clipped point is this near to the least distance, the nearest point is added.
+inline constexpr float kNearEnough = 1e-3F;
+
 // Of the polygon that stands for a cylinder's cap, when it is clipped and when it clips.
 inline constexpr Index kCapCorners = 8;
 inline constexpr Index kCapWindowCorners = 32;
@@ -120,7 +123,7 @@ SCREE_INLINE void find_candidates(const Collider& a, const Collider& b, const Se
     found.points[i].separation = max(found.points[i].separation, separation.distance);
     least = min(found.points[i].separation, least);
   }
-  if (found.count == 0 || least > separation.distance + 1e-3F * width) {
+  if (found.count == 0 || least > separation.distance + kNearEnough * width) {
     found.count = min(found.count, kMost - 1);
     found.add({separation.point, separation.distance});
   }

@@ -22,16 +22,17 @@ SCREE_INLINE T clearance(const AnyCollider& a, const AnyCollider& b) {
 template <class AnyCollider, class T = typename AnyCollider::Lane>
 SCREE_HD SeparationOf<T> descend(const AnyCollider& a, const AnyCollider& b, const VectorOf<T>& normal, T enough,
                                  MaskOf<T> fresh = !all_lanes<T>(), MaskOf<T> lanes = all_lanes<T>()) {
-  constexpr int kMostRounds = 12;
+  constexpr float kMostRounds = 12;
   const T zero(0.0F);
   const T clear = clearance(a, b);
   const T tolerance = T(1e-6F) * a.shape.bounding_radius;
   SeparationOf<T> found{normal, zero, a.position};
   MaskOf<T> starts = both(lanes, !fresh);
-  for (int round = 0; round < kMostRounds; ++round) {
+  T rounds = select(fresh, T(-1.0F), zero);
+  for (;; rounds = rounds + T(1.0F)) {
     if (any_lane<T>(starts))
       found = select(starts, {found.normal, gap_along(a, b, found.normal, starts), a.position}, found);
-    lanes = both(lanes, either(fresh, !(found.distance > enough)));
+    lanes = both(both(lanes, rounds < T(kMostRounds)), either(fresh, !(found.distance > enough)));
     if (!any_lane<T>(lanes)) break;
     const T back = select(fresh, zero, max(clear - found.distance, zero));
     const GjkResult<T> apart = gjk(a, b, select(fresh, in_lanes<T>(0, 0, 0), found.normal * back), found.normal,

@@ -13,7 +13,7 @@ inline constexpr float kLongestKeep = 256;    // steps, since each adds a little
 // Whether a cached contact bears no load and has a gap that this much closes. The normal between two edges or corners
 // swings quickly as they near, so a blow needs a new manifold.
 SCREE_INLINE bool may_strike(const WorldView& world, const CachedContact& old, float closing) {
-  return both(is_same(old.impulse, Vec3(0)), world.cache.points.readable(old.points.first(), 1)->separation < closing);
+  return old.impulse == Vec3(0) && world.cache.points.readable(old.points.first(), 1)->separation < closing;
 }
 
 // What would become of a pair's earlier contact, whose drift may reach `share` of a width.
@@ -93,7 +93,7 @@ SCREE_INLINE WideManifold<T, kPoints> moved_manifolds(const WorldView& world, co
   const WideQuat<T> turn_b{move_b.angular, move_b.second_spare};
   const Wide3<T> shift = move_b.linear - move_a.linear;
   const Wide3<T> offset = world.is_periodic()
-                              ? collect3<T>([&](Index lane) { return world.offset_of(sides[lane]); })
+                              ? Lanes<T>::template gather3<T>([&](Index lane) { return world.offset_of(sides[lane]); })
                               : of_side(found.proxies, &Sides::b).linear - of_side(found.proxies, &Sides::a).linear;
   const Wide3<T> old_normal = gather_part<T>(0, [&](Index lane) { return olds[lane]; }).angular;
   const WideTwist<T> old = old_point(0);

@@ -108,12 +108,13 @@ SCREE_INLINE ChosenPoints<T> choose_points(Found& found, const VectorOf<T>& norm
   if (!keeps(0, apart * apart, [](T x, T y) { return x * x + y * y; })) return chosen;
   const Vector p = chosen.others[0];
   const T least_area = apart * sqrt(p.x * p.x + p.y * p.y);
-  if (!keeps(1, least_area, [&](T x, T y) { return abs(p.x * y - p.y * x); })) return chosen;
+  const auto area = [](T ax, T ay, T bx, T by) { return ax * by - ay * bx; };
+  if (!keeps(1, least_area, [&](T x, T y) { return abs(area(p.x, p.y, x, y)); })) return chosen;
   const Vector q = chosen.others[1];
-  const T outward = -sign(p.x * q.y - p.y * q.x);
+  const T outward = -sign(area(p.x, p.y, q.x, q.y));
   keeps(2, least_area, [&](T x, T y) {
-    return max(max(outward * (p.x * y - p.y * x), outward * ((q.x - p.x) * (y - p.y) - (q.y - p.y) * (x - p.x))),
-               outward * (x * q.y - y * q.x));
+    return max(max(outward * area(p.x, p.y, x, y), outward * area(q.x - p.x, q.y - p.y, x - p.x, y - p.y)),
+               outward * area(x, y, q.x, q.y));
   });
   return chosen;
 }

@@ -122,7 +122,7 @@ SCREE_INLINE MaskOf<T> find_hull_candidates(const WideCollider<T>& a, const Wide
     least = select(polygon->has(i), min(gap, least), least);
     found.put(i, {polygon->points[i], gap}, both(polygon->has(i), reach >= gap));
   }
-  const MaskOf<T> lacks_nearest = least > separation.distance + T(1e-3F) * smaller_width(a.shape, b.shape);
+  const MaskOf<T> lacks_nearest = least > separation.distance + T(kNearEnough) * smaller_width(a.shape, b.shape);
   found.put(0, {separation.point, separation.distance}, both(both(lanes, lacks_nearest), reach >= separation.distance));
   return lanes;
 }

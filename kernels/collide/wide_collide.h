@@ -97,6 +97,7 @@ SCREE_INLINE MaskOf<T> collide_hulls(const PairWork& work, Index place, const Wi
   const T reach = pairs.reach.along(now.normal);
   done = either(done, both(lanes, now.distance > reach));
   lanes = both(lanes, !done);
+  // A lane that would have to be separated again is shown an endless overlap, which ends its approach and marks it.
   const auto given_up = [](const Wide3<T>& shift, const Wide3<T>& hint) {
     return SeparationOf<T>{hint, T(-kHuge), shift};
   };

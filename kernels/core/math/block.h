@@ -41,13 +41,11 @@ SCREE_INLINE void spread(const Resistance<D>& k, const Wide3<D>& row_arm, const 
   SCREE_UNROLL
   for (int i = 0; i < 3; ++i) {
     Spatial<D> upper = Spatial<D>{k.linear.column(i), widen<D>(Vec3(0))}.from(column_arm);
-    Spatial<D> lower =
-        Spatial<D>{{moments[0].along(i), moments[1].along(i), moments[2].along(i)}, k.angular.column(i)}.from(
-            column_arm);
+    Spatial<D> lower = Spatial<D>{{moments[0][i], moments[1][i], moments[2][i]}, k.angular.column(i)}.from(column_arm);
     SCREE_UNROLL
     for (int j = 0; j < 6; ++j) {
-      if (!kLowerOnly || j <= i) add(i, j, upper.along(j));
-      if (!kLowerOnly || j <= i + 3) add(i + 3, j, lower.along(j));
+      if (!kLowerOnly || j <= i) add(i, j, upper[j]);
+      if (!kLowerOnly || j <= i + 3) add(i + 3, j, lower[j]);
     }
   }
 }
@@ -62,14 +60,14 @@ SCREE_INLINE void spread(D k, const Wide3<D>& row_arm, const Wide3<D>& column_ar
     const int j = (i + 1) % 3;
     const int l = (i + 2) % 3;
     add(i, i, k);
-    add(3 + i, j, -row.along(l));
-    add(3 + i, l, row.along(j));
-    add(3 + i, 3 + i, row.along(j) * column_arm.along(j) + row.along(l) * column_arm.along(l));
-    if (!kLowerOnly || j < i) add(3 + i, 3 + j, -(row.along(j) * column_arm.along(i)));
-    if (!kLowerOnly || l < i) add(3 + i, 3 + l, -(row.along(l) * column_arm.along(i)));
+    add(3 + i, j, -row[l]);
+    add(3 + i, l, row[j]);
+    add(3 + i, 3 + i, row[j] * column_arm[j] + row[l] * column_arm[l]);
+    if (!kLowerOnly || j < i) add(3 + i, 3 + j, -(row[j] * column_arm[i]));
+    if (!kLowerOnly || l < i) add(3 + i, 3 + l, -(row[l] * column_arm[i]));
     if (kLowerOnly) continue;
-    add(i, 3 + j, column.along(l));
-    add(i, 3 + l, -column.along(j));
+    add(i, 3 + j, column[l]);
+    add(i, 3 + l, -column[j]);
   }
 }
 
@@ -83,7 +81,7 @@ struct PivotResistance {
 template <bool kLowerOnly, class D, class Add>
 SCREE_INLINE void spread(const PivotResistance<D>& k, const Wide3<D>& row_arm, const Wide3<D>& column_arm, Add add) {
   spread<kLowerOnly>(k.linear, row_arm, column_arm, [&](int i, int j, D value) {
-    add(i, j, i >= 3 && j >= 3 ? value + k.angular.column(j - 3).along(i - 3) : value);
+    add(i, j, i >= 3 && j >= 3 ? value + k.angular.column(j - 3)[i - 3] : value);
   });
 }
 
@@ -166,7 +164,7 @@ SCREE_INLINE Spatial<D> joined(const D* parts) {
 template <class D>
 SCREE_INLINE void split(const Spatial<D>& v, D* parts) {
   SCREE_UNROLL
-  for (int i = 0; i < 6; ++i) parts[i] = v.along(i);
+  for (int i = 0; i < 6; ++i) parts[i] = v[i];
 }
 
 template <class D>
@@ -193,7 +191,7 @@ SCREE_INLINE Spatial<D> symmetric_product(const Block<D>& lower, const Spatial<D
   for (int i = 0; i < 6; ++i) {
     sums[i] = D(0.0);
     SCREE_UNROLL
-    for (int j = 0; j < 6; ++j) sums[i] = sums[i] + (j <= i ? lower.at[i][j] : lower.at[j][i]) * v.along(j);
+    for (int j = 0; j < 6; ++j) sums[i] = sums[i] + (j <= i ? lower.at[i][j] : lower.at[j][i]) * v[j];
   }
   return joined(sums);
 }
@@ -212,7 +210,7 @@ SCREE_INLINE Spatial<D> passed_on(const Block<D>& below, const Block<D>& pivots,
   D scaled[6];
   D passed[6];
   SCREE_UNROLL
-  for (int i = 0; i < 6; ++i) scaled[i] = v.along(i) * pivots.at[i][i];
+  for (int i = 0; i < 6; ++i) scaled[i] = v[i] * pivots.at[i][i];
   SCREE_UNROLL
   for (int i = 0; i < 6; ++i) passed[i] = dot6(below.at[i], scaled);
   return joined(passed);
@@ -223,7 +221,7 @@ template <class D>
 SCREE_INLINE Spatial<D> passed_back(const Block<D>& below, const Spatial<D>& v) {
   Spatial<D> sum = joined(below.at[0]) * v.linear.x;
   SCREE_UNROLL
-  for (int i = 1; i < 6; ++i) sum = sum + joined(below.at[i]) * v.along(i);
+  for (int i = 1; i < 6; ++i) sum = sum + joined(below.at[i]) * v[i];
   return sum;
 }
 
@@ -233,7 +231,7 @@ SCREE_INLINE Spatial<D> backward(const Block<D>& pivots, const Spatial<D>& v) {
   D x[6];
   SCREE_UNROLL
   for (int i = 5; i >= 0; --i) {
-    x[i] = v.along(i) * pivots.at[i][i];
+    x[i] = v[i] * pivots.at[i][i];
     SCREE_UNROLL
     for (int j = 5; j > i; --j) x[i] = x[i] - pivots.at[j][i] * x[j];
   }

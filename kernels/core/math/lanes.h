@@ -31,6 +31,11 @@ struct Lanes<float> {
   static SCREE_INLINE float collect(ValueOf value_of) {
     return value_of(0U);
   }
+  template <class Wide, class ValueOf>
+  static SCREE_INLINE Wide3<float> gather3(ValueOf value_of) {
+    const Vec3 value = value_of(0U);
+    return {value.x, value.y, value.z};
+  }
   static SCREE_INLINE float lane(float values, Index /*lane*/) { return values; }
   // Into an array, from which lanes are quicker to pick in a loop.
   static SCREE_INLINE void spill(float values, float* to) { *to = values; }

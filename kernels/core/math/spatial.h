@@ -13,7 +13,7 @@ struct Spatial {
   static SCREE_INLINE Spatial zero() { return {widen<T>(Vec3(0)), widen<T>(Vec3(0))}; }
 
   // For a part that is known once loops are unrolled.
-  [[nodiscard]] SCREE_INLINE T along(int part) const { return part < 3 ? linear.along(part) : angular.along(part - 3); }
+  SCREE_INLINE T operator[](int part) const { return part < 3 ? linear[part] : angular[part - 3]; }
 
   // The velocity at the end of an arm, and an impulse there as one at its start.
   [[nodiscard]] SCREE_INLINE Spatial at(const Wide3<T>& arm) const { return {linear + cross(angular, arm), angular}; }

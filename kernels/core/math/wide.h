@@ -21,8 +21,7 @@ struct Wide3 {
   T z;
 
   // For an axis that is known once loops are unrolled.
-  [[nodiscard]] SCREE_INLINE T along(int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
-  SCREE_INLINE T operator[](int axis) const { return along(axis); }
+  SCREE_INLINE T operator[](int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
 
   friend SCREE_INLINE Wide3 operator+(const Wide3& a, const Wide3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
   friend SCREE_INLINE Wide3 operator-(const Wide3& a, const Wide3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }

@@ -6,6 +6,11 @@
 
 namespace scree::kernels {
 
+template <class Vector>
+SCREE_INLINE Vector corner_towards(const Vector& d, const Vector& half) {
+  return Vector{sign(d.x), sign(d.y), sign(d.z)} * half;
+}
+
 SCREE_INLINE const Float4* farthest_vertex(const Shapes& shapes, const Shape& hull, Vec3 d) {
   const Wide3<ScanLane> direction = widen<ScanLane>(d);
   const Index best =
@@ -17,7 +22,7 @@ SCREE_INLINE const Float4* farthest_vertex(const Shapes& shapes, const Shape& hu
 // Of a box, a cylinder, or the core of a round shape.
 template <class Vector, class T = decltype(Vector::x)>
 SCREE_INLINE Vector support_of_primitive(const Vector& d, const Vector& size, MaskOf<T> is_cylinder, MaskOf<T> lanes) {
-  const Vector corner = Vector{sign(d.x), sign(d.y), sign(d.z)} * size;
+  const Vector corner = corner_towards(d, size);
   if (!any_lane<T>(both(lanes, is_cylinder))) return corner;
   const T across = d.x * d.x + d.y * d.y;
   const T scale = select(across > T(kTiny), size.x / sqrt(across), T(0.0F));

@@ -222,14 +222,10 @@ struct WorldView {
   [[nodiscard]] SCREE_INLINE const CachedContact* old_contact(Index old) const {
     return old < kDormant ? cache.contacts.readable(old, 1) : dormant.contacts.readable(old - kDormant, 1);
   }
-  // Record j of its range.
-  [[nodiscard]] SCREE_INLINE const CachedPoint* old_point(Index old, Index j) const {
+  // The records of its range from j on.
+  [[nodiscard]] SCREE_INLINE const CachedPoint* old_point(Index old, Index j, Index count = 1) const {
     const Index record = old_contact(old)->points.first() + j;
-    return old < kDormant ? cache.points.readable(record, 1) : dormant.points.readable(record, 1);
-  }
-  [[nodiscard]] SCREE_INLINE const CachedPoint* old_points(Index old) const {
-    const PointRange range = old_contact(old)->points;
-    return (old < kDormant ? cache : dormant).points.readable(range.first(), range.count());
+    return old < kDormant ? cache.points.readable(record, count) : dormant.points.readable(record, count);
   }
   // Against rolling and spinning, on b in the last substep.
   [[nodiscard]] SCREE_INLINE Vec3 old_moment(Index old) const {

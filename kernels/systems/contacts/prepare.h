@@ -136,7 +136,7 @@ struct PrepareRows {
     Index most = 0;
     for (Index lane = 0; lane < Lanes<T>::kWidth; ++lane) {
       counts[lane] = world.old_contact(olds[lane])->points.count();
-      firsts[lane] = world.old_points(olds[lane]);
+      firsts[lane] = world.old_point(olds[lane], 0, counts[lane]);
       most = max(counts[lane], most);
     }
     const T count = Lanes<T>::collect([&](Index lane) { return static_cast<float>(static_cast<int>(counts[lane])); });

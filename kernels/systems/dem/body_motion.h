@@ -253,7 +253,7 @@ struct MoveGrains {
     put(bodies.carry, {own.of_velocity, own.of_spin.z, own.of_turn.v, own.of_turn.w});
     put(grains.places, place_record(world, own.centre, own.of_centre, radius));
     float rest[3][Lanes<T>::kWidth];
-    for (int axis = 0; axis < 3; ++axis) Lanes<T>::spill(own.of_centre.along(axis), rest[axis]);
+    for (int axis = 0; axis < 3; ++axis) Lanes<T>::spill(own.of_centre[axis], rest[axis]);
     Lanes<T>::scatter({own.centre, own.scale, own.turn.v, own.turn.w}, [&](Index lane, const RecordOf<T>& record) {
       if ((lanes >> lane & 1U) == 0) return;
       Twist pose;

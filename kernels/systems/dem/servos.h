@@ -131,11 +131,11 @@ struct DeformCell {
     const auto rate_along = [&](int axis) {
       float rate = has_begun ? drive.strain_rate[axis] : 0.0F;
       if (rate == 0 && drive.stress[axis] > 0) {
-        const double excess = virial.along(axis) - VirialSums::kUnits * (drive.stress[axis] / largest(drive.stress));
+        const double excess = virial[axis] - VirialSums::kUnits * (drive.stress[axis] / largest(drive.stress));
         const float change = drive.most_rate * rounded(kServoShare * excess / max(resistance, 1.0));
         rate = clamp(kServoMemory * cell.now.strain_rate[axis] + change, -drive.most_rate, drive.most_rate);
       }
-      return rate < 0 && cell.now.size.along(axis) < drive.least_size ? 0.0F : rate;
+      return rate < 0 && cell.now.size[axis] < drive.least_size ? 0.0F : rate;
     };
     const double h = beats.now(world.counters).drift * world.params.readable(0, 1)->substep;
     CellState& now = cell.now;

@@ -85,7 +85,7 @@ SCREE_ROUTINE void substitute(const SparseMatrix<N, D>& m) {
 template <class D>
 SCREE_INLINE void set_column(Block<D>& block, int j, const Spatial<D>& column) {
   SCREE_UNROLL
-  for (int i = 0; i < 6; ++i) block.at[i][j] = column.along(i);
+  for (int i = 0; i < 6; ++i) block.at[i][j] = column[i];
 }
 
 SCREE_INLINE Index pairs_among(Index count) { return (count * count - count) / 2; }

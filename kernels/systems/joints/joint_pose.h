@@ -73,7 +73,7 @@ class JointPose {
       Wide3<T> across = frame_b_.axis(axis);
       return {across, dot(Form::is_linear(row) ? gap_ : tilt(), across)};
     }
-    return {{}, (Form::is_linear(row) ? gap_ : misalignment()).along(axis)};
+    return {{}, (Form::is_linear(row) ? gap_ : misalignment())[axis]};
   }
 
   // An angle is within half a turn either way.

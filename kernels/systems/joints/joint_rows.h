@@ -56,7 +56,7 @@ struct JointRows {
   [[nodiscard]] SCREE_INLINE T& at(int row, int column) { return factors[row * (row + 1) / 2 + column]; }
   [[nodiscard]] SCREE_INLINE T along(int row, const Spatial<T>& vectors) const {
     const Wide3<T> vector = Form::is_linear(row) ? vectors.linear : vectors.angular;
-    return Form::is_axial(row) ? vector.along(Form::axis_of(row)) : dot(direction[row], vector);
+    return Form::is_axial(row) ? vector[Form::axis_of(row)] : dot(direction[row], vector);
   }
 
   // Of the rows before `end`.
@@ -94,7 +94,7 @@ struct JointRows {
         if (i >= j) at(i, j) = along(i, response);
       }
       // No linear row of another sort comes with axial ones.
-      if (Form::is_linear(j) && Form::is_axial(j)) at(j, j) = at(j, j) + inverse_mass.along(j);
+      if (Form::is_linear(j) && Form::is_axial(j)) at(j, j) = at(j, j) + inverse_mass[j];
       least[j] = T(kRounding) * at(j, j);
     }
     SCREE_UNROLL
@@ -130,7 +130,7 @@ struct JointRows {
     if (!Form::is_linear(row)) return inverse.column(axis);
     const int second = (axis + 1) % 3;
     const int third = (axis + 2) % 3;
-    return inverse.column(second) * arm.along(third) - inverse.column(third) * arm.along(second);
+    return inverse.column(second) * arm[third] - inverse.column(third) * arm[second];
   }
 
   SCREE_INLINE void eliminate(int k) {

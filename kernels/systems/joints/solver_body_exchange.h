@@ -49,8 +49,8 @@ struct SolverBodyExchange {
     float changes[6][Lanes<T>::kWidth];
     SCREE_UNROLL
     for (int k = 0; k < 3; ++k) {
-      Lanes<T>::spill(linear.along(k), changes[k]);
-      Lanes<T>::spill(angular.along(k), changes[3 + k]);
+      Lanes<T>::spill(linear[k], changes[k]);
+      Lanes<T>::spill(angular[k], changes[3 + k]);
     }
     static_assert(BodyFields::kFreeAngular == BodyFields::kFreeLinear + 3);
     each_lane_where<T>(due, [&](Index lane) {

@@ -56,9 +56,9 @@ struct BalanceMoments {
             return reinterpret_cast<const float*>(work.moments.readable(twins[lane] / 4, 1))[twins[lane] % 4];
           }) *
           sense;
-      const T turn = state.get(BendFields::kTurn + k) + (other - own.along(k)) * fields.get(HingeFields::kGain + k);
+      const T turn = state.get(BendFields::kTurn + k) + (other - own[k]) * fields.get(HingeFields::kGain + k);
       state.set(BendFields::kTurn + k, flushed(turn, 1e-15F));
-      const T moment = T(0.5F) * (own.along(k) + other) * abs(sense) + state.get(BendFields::kMoment + k);
+      const T moment = T(0.5F) * (own[k] + other) * abs(sense) + state.get(BendFields::kMoment + k);
       state.set(BendFields::kMoment + k, moment * fields.get(HingeFields::kPerLength + k));
     }
   }

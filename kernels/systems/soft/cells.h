@@ -151,7 +151,7 @@ struct PullCells {
                                {viscous(1, 2), viscous(2, 0), viscous(0, 1)}};
     SCREE_UNROLL
     for (int k = 0; k < 3; ++k) {
-      const Wide3<T> own = stress.column(k) * gradient.along(k);
+      const Wide3<T> own = stress.column(k) * gradient[k];
       forces[1 << k] = forces[1 << k] - (columns[0] * own.x + columns[1] * own.y + columns[2] * own.z);
     }
   }

@@ -178,9 +178,9 @@ struct SolveTouches {
     for (int k = 0; k < 3; ++k) {
       const WideTwist<T> place = gather_twists<T>(work.places, links(k));
       const WideQuat<T> motion = gather_quads<T>(work.velocities, links(k));
-      now.error = now.error + (place.linear - fields.get3(TouchFields::kReference) + place.angular) * weights.along(k);
-      now.velocity = now.velocity + motion.v * weights.along(k);
-      now.crowding = now.crowding + motion.w * weights.along(k);
+      now.error = now.error + (place.linear - fields.get3(TouchFields::kReference) + place.angular) * weights[k];
+      now.velocity = now.velocity + motion.v * weights[k];
+      now.crowding = now.crowding + motion.w * weights[k];
       fastest = max(dot(motion.v - body.linear, motion.v - body.linear), fastest);
     }
     now.distance =
@@ -260,8 +260,8 @@ struct PushBodies {
       const Wide3<float> angular = cross(fields.get3(TouchFields::kArm), linear) * (1 / proxy.radius);
       SCREE_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
-        sums[axis] += to_whole(linear.along(axis));
-        sums[3 + axis] += to_whole(angular.along(axis));
+        sums[axis] += to_whole(linear[axis]);
+        sums[3 + axis] += to_whole(angular[axis]);
       }
       sums[6] += to_whole(fields.get(ContactFields::kShare) * root * proxy.share_unit);
     }

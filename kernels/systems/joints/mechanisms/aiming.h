@@ -84,8 +84,8 @@ SCREE_INLINE void aim_passive_ball(const Linkage<D>& m, LinkJoint<D>& joint, con
                                    Interval interval) {
   const D time(interval == Interval::kSubstep ? m.params.substep : 0.0);
   const auto about = [&](int axis) {
-    return Springing<D>(-joint.passive_stiffness * joint.twist.along(axis), joint.passive_stiffness,
-                        joint.passive_damping, spin.along(axis), joint.mobility, time, m.scales->rigid.angular, D(0.0));
+    return Springing<D>(-joint.passive_stiffness * joint.twist[axis], joint.passive_stiffness, joint.passive_damping,
+                        spin[axis], joint.mobility, time, m.scales->rigid.angular, D(0.0));
   };
   const D carried = interval == Interval::kSubstep ? joint.armature : D(0.0);
   joint.resistance.angular = uniform((joint.armature + about(0).resistance) * joint.holds);
@@ -169,7 +169,7 @@ SCREE_INLINE void aim_joint(const Linkage<D>& m, LinkJoint<D>& joint, JointKind 
   joint.set_stops(kind, rigid, warm_share, [&](int row, double side, D room) {
     return max(room, D(0.0)) * D(m.params.substep_rate) + D(side) * joint.rate(kind, row, velocity);
   });
-  if (has_drive(kind)) aim_coordinate(m, joint, rigid.along(kind), joint.rate(kind, Joint::kDrive, velocity), interval);
+  if (has_drive(kind)) aim_coordinate(m, joint, rigid[kind], joint.rate(kind, Joint::kDrive, velocity), interval);
   if (kind == JointKind::kLimitedBall && joint.is_passive()) aim_passive_ball(m, joint, a, velocity.angular, interval);
 }
 

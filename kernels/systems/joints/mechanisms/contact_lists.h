@@ -239,7 +239,7 @@ struct ReportLinkContacts {
       sliding = sliding + load_offset(fields, at, j).sliding(whole.y, whole.z);
     }
     for (Index k = 0; k < (contact.count > 1 ? 3U : 2U); ++k)
-      fields.set(at.summed_sliding() + k, sliding.along(static_cast<int>(k)));
+      fields.set(at.summed_sliding() + k, sliding[static_cast<int>(k)]);
     if (contact.has_effects == 0) return;
     const Wide3<float> moment = on_b(contact.turning[0].warm + contact.turning[1].warm);
     solver.template effects<float>(contact.row)

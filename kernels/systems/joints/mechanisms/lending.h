@@ -75,7 +75,7 @@ SCREE_ROUTINE SpatialMobility shared_mobility(const Linkage<D>& m, const Link<D>
     for (int j = 0; j < 6; ++j) {
       const Spatial<double> along = unit<double>(j);
       const Spatial<double> own{along.linear * lane_of(link.mass, lane), one_lane(link.inertia, lane) * along.angular};
-      for (int i = 0; i < 6; ++i) block.at[j][i] = 0.5 * (block.at[j][i] / m.plan.links + own.along(i));
+      for (int i = 0; i < 6; ++i) block.at[j][i] = 0.5 * (block.at[j][i] / m.plan.links + own[i]);
     }
     invert_block(block);
   }

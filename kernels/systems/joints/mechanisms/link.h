@@ -81,8 +81,8 @@ struct Link {
     const auto against = [&](const Wide3<D>& motion, const Wide3<D>& quadratic, D linear, const Wide3<D>& mobility) {
       const Wide3<D> own = stance.orientation.inverse().rotate(motion);
       const auto along = [&](int axis) {
-        const D resistance = quadratic.along(axis) * abs(own.along(axis)) + linear;
-        return -own.along(axis) * resistance / max(resistance * mobility.along(axis), D(1.0));
+        const D resistance = quadratic[axis] * abs(own[axis]) + linear;
+        return -own[axis] * resistance / max(resistance * mobility[axis], D(1.0));
       };
       return stance.orientation.rotate({along(0), along(1), along(2)});
     };

@@ -18,7 +18,7 @@ struct Rigidity {
   D linear;
   D angular;
 
-  [[nodiscard]] SCREE_INLINE D along(JointKind kind) const { return has_linear_coordinate(kind) ? linear : angular; }
+  SCREE_INLINE D operator[](JointKind kind) const { return has_linear_coordinate(kind) ? linear : angular; }
 };
 
 // What turning far, or under a great load, would make wrong: an arm from a link's centre, or the line of a rod.
@@ -193,7 +193,7 @@ struct LinkJoint {
   SCREE_INLINE void set_stops(JointKind kind, const Rigidity<D>& rigid, D warm_share, SlackOf slack_of) {
     const auto set = [&](int row, double side, D room) {
       const D acts = kind == JointKind::kFixed ? (row == kLower ? cracked : D(0.0)) : holds;
-      rows[row].set_stop(side, rigid.along(kind) * acts, slack_of(row, side, room), rows[row].warm * warm_share * acts);
+      rows[row].set_stop(side, rigid[kind] * acts, slack_of(row, side, room), rows[row].warm * warm_share * acts);
     };
     set(kLower, 1, position - lower);
     set(kUpper, -1, upper - position);

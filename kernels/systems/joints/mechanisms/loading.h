@@ -137,7 +137,7 @@ SCREE_INLINE void load_gear(const Linkage<D>& m, LinkJoint<D>& gear, const Joint
                             const JointRecord* const* records) {
   WideQuat<D> ratios = collect4<D>([&](Index lane) { return specs[lane]->frame_a; });
   SCREE_UNROLL
-  for (int k = 0; k < 4; ++k) gear.ratios[k] = k < 3 ? ratios.v.along(k) : ratios.w;
+  for (int k = 0; k < 4; ++k) gear.ratios[k] = k < 3 ? ratios.v[k] : ratios.w;
   D units(kTiny);
   gear.width = D(kHuge);
   gear.mobility = D(0.0);
@@ -256,7 +256,7 @@ SCREE_INLINE void set_scales(const Linkage<D>& m, const LinkIndex& links) {
   m.each_gear([&](LinkJoint<D>& gear) {
     D give(kTiny);
     m.each_term(gear, [&](const LinkJoint<D>& joint, const Link<D>& /*a*/, const Link<D>& /*b*/, D ratio) {
-      give = give + ratio * ratio * scales.give.along(joint.type);
+      give = give + ratio * ratio * scales.give[joint.type];
     });
     gear.firmness = {D(1.0) / give, D(1.0) / give};
   });

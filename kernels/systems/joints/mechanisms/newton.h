@@ -18,7 +18,7 @@ SCREE_INLINE void begin_assembly(Link<D>& link) {
   SCREE_UNROLL
   for (int i = 0; i < 6; ++i) {
     SCREE_UNROLL
-    for (int j = 0; j <= i; ++j) link.diagonal.at[i][j] = j >= 3 ? inertia.column(j - 3).along(i - 3) : D(0.0);
+    for (int j = 0; j <= i; ++j) link.diagonal.at[i][j] = j >= 3 ? inertia.column(j - 3)[i - 3] : D(0.0);
     if (i < 3) link.diagonal.at[i][i] = link.mass + link.added_mass;
   }
   link.unknown = link.impulse;
@@ -31,7 +31,7 @@ SCREE_INLINE void end_assembly(Link<D>& link, D pin) {
   SCREE_UNROLL
   for (int i = 0; i < 6; ++i)
     link.diagonal.at[i][i] = link.diagonal.at[i][i] * D(1 + kRounding) +
-                             (link.locked.along(i) * D(kLock) + (i < 3 ? link.is_pinned * pin : D(0.0)));
+                             (link.locked[i] * D(kLock) + (i < 3 ? link.is_pinned * pin : D(0.0)));
 }
 
 template <class D, class K>
@@ -42,8 +42,7 @@ SCREE_INLINE void assemble_end(Link<D>& link, const Wide3<D>& arm, D drag, const
   SCREE_UNROLL
   for (int i = 0; i < 3; ++i) {
     SCREE_UNROLL
-    for (int j = 0; j <= i; ++j)
-      link.diagonal.at[3 + i][3 + j] = link.diagonal.at[3 + i][3 + j] + against.column(j).along(i);
+    for (int j = 0; j <= i; ++j) link.diagonal.at[3 + i][3 + j] = link.diagonal.at[3 + i][3 + j] + against.column(j)[i];
   }
   if (unknowns == Unknowns::kVelocities) link.unknown.angular = link.unknown.angular - against * link.velocity.angular;
 }
@@ -119,8 +118,7 @@ SCREE_ROUTINE void assemble_gear(const Linkage<D>& m, const LinkJoint<D>& gear) 
       for (int i = 0; i < 6; ++i) {
         SCREE_UNROLL
         for (int j = 0; j < 6; ++j) {
-          if (j <= i || &earlier != &later)
-            block.at[i][j] = block.at[i][j] + on_later.along(i) * resistance * on_earlier.along(j);
+          if (j <= i || &earlier != &later) block.at[i][j] = block.at[i][j] + on_later[i] * resistance * on_earlier[j];
         }
       }
     });

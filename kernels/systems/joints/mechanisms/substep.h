@@ -100,7 +100,7 @@ template <class D>
 SCREE_ROUTINE void drop_self_stress(const Linkage<D>& m) {
   const auto is_rigid = [&](const LinkJoint<D>& joint, int row) {
     return joint.rows[row].live_resistance() >
-           D(0.5) * (is_gear(joint.type) ? joint.firmness : m.scales->rigid).along(joint.type);
+           D(0.5) * (is_gear(joint.type) ? joint.firmness : m.scales->rigid)[joint.type];
   };
   const auto of_row = [&](const LinkJoint<D>& joint, int row) {
     return select(is_rigid(joint, row), joint.rows[row].impulse, D(0.0));
