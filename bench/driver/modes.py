@@ -2,7 +2,7 @@
 
 import functools
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import casting
@@ -37,8 +37,8 @@ class Plan:
     def cases(self, names: tuple[str, ...], *default_bodies: int) -> list[tuple[str, int]]:
         return [(name, bodies) for name in names if name in self.only for bodies in self.bodies or default_bodies]
 
-    def quickest(self, *attempts: Callable[[], Run]) -> list[Run]:
-        return [min(runs, key=lambda one: one.wall_seconds) for runs in in_turns(self.repeats, *attempts)]
+    def in_turns(self, scenes: list[Workload], steps: int) -> list[tuple[Run, ...]]:
+        return in_turns(self.repeats, *(functools.partial(run, self.scree, one, steps, self.threads) for one in scenes))
 
 
 def times(runs: tuple[Run, ...]) -> list[float]:
@@ -102,9 +102,7 @@ def concave(plan: Plan) -> Iterator[Json]:
 
 def mugs(plan: Plan) -> Iterator[Json]:
     piles = [crockery.Crockery.of(bodies, ("mug",)).as_meshes for bodies in plan.bodies or (1000, 10_000)]
-    results = in_turns(
-        plan.repeats, *(functools.partial(run, plan.scree, pile, plan.steps or 120, plan.threads) for pile in piles)
-    )
+    results = plan.in_turns(piles, plan.steps or 120)
     for pile, runs in zip(piles, results, strict=True):
         row = heading("mugs", pile, runs[0]) | {"ms_per_step": statistics.median(times(runs))}
         yield row | ratio("growth", times(runs), times(results[0])) | {"stats": runs[0].stats}
@@ -112,11 +110,11 @@ def mugs(plan: Plan) -> Iterator[Json]:
 
 def vase(plan: Plan) -> Iterator[Json]:
     for workload in map(crockery.dense_vase, plan.bodies or (1000, 100_000)):
-        result = plan.quickest(functools.partial(run, plan.scree, workload, 1, plan.threads))[0]
+        (runs,) = plan.in_turns([workload], 1)
         yield {
             "triangles": len(workload.shapes[0]["triangles"]),
-            "first_step_seconds": result.wall_seconds,
-            "resident_mb": result.peak_resident_bytes / 1e6,
+            "first_step_seconds": statistics.median(one.wall_seconds for one in runs),
+            "resident_mb": runs[0].peak_resident_bytes / 1e6,
         }
 
 
@@ -124,8 +122,7 @@ def vase(plan: Plan) -> Iterator[Json]:
 def large_runs(plan: Plan, name: str) -> list[tuple[Workload, tuple[Run, ...]]]:
     """Of each size. These take minutes, so growth and memory share them."""
     sizes = [workloads.filled(name, bodies) for _, bodies in plan.cases((name,), 100_000, 1_000_000)]
-    attempts = (functools.partial(run, plan.scree, workload, plan.steps or 240, plan.threads) for workload in sizes)
-    return list(zip(sizes, in_turns(plan.repeats, *attempts), strict=True))
+    return list(zip(sizes, plan.in_turns(sizes, plan.steps or 240), strict=True))
 
 
 def growth(plan: Plan) -> Iterator[Json]:
@@ -251,17 +248,17 @@ def pool(plan: Plan) -> Iterator[Json]:
     import flooding
 
     pools = [flooding.Tank.pool(count).workload() for count in plan.bodies or (100_000, 1_000_000)]
-    results = plan.quickest(*(functools.partial(run, plan.scree, one, plan.steps or 12, plan.threads) for one in pools))
     costs = []
-    for result in results:
+    for runs in plan.in_turns(pools, plan.steps or 12):
+        result = runs[0]
         particles, substeps = result.stats["liquid_particles"], result.stats["liquid_substeps"]
-        costs.append(1e9 * result.stats["step_seconds"] / (particles * substeps))
+        costs.append([1e9 * one.stats["step_seconds"] / (particles * substeps) for one in runs])
         yield {
             "particles": particles,
             "substeps": substeps,
             "iterations": result.stats["liquid_iterations"] / substeps,
-            "ns_per_particle": costs[-1],
-            "growth": costs[-1] / costs[0],
+            "ns_per_particle": statistics.median(costs[-1]),
+            **ratio("growth", costs[-1], costs[0]),
             "resident_bytes_per_particle": result.peak_resident_bytes / particles,
             "buffer_bytes_per_particle": result.stats["memory_bytes"] / particles,
         }
@@ -279,17 +276,17 @@ def cloth_growth(plan: Plan) -> Iterator[Json]:
     import draping
 
     cloths = [draping.wide_cloth(nodes) for nodes in plan.bodies or (25_000, 250_000)]
-    results = plan.quickest(*(functools.partial(run, plan.scree, one, plan.steps or 4, plan.threads) for one in cloths))
     costs = []
-    for result in results:
+    for runs in plan.in_turns(cloths, plan.steps or 4):
+        result = runs[0]
         nodes, substeps = result.stats["nodes"], result.stats["soft_substeps"]
-        costs.append(1e3 * result.ms_per_step / nodes)
+        costs.append([1e3 * time / nodes for time in times(runs)])
         yield {
             "nodes": nodes,
             "steps": result.stats["steps"],
             "substeps": substeps,
-            "us_per_node": costs[-1],
-            "growth": costs[-1] / costs[0],
+            "us_per_node": statistics.median(costs[-1]),
+            **ratio("growth", costs[-1], costs[0]),
             "ns_per_node": 1e9 * result.stats["step_seconds"] / (nodes * substeps),
             "buffer_bytes_per_node": result.stats["memory_bytes"] / nodes,
         }
