@@ -112,5 +112,35 @@ TEST_P(Kernels, AChainOfLooseLinksHangsStillUnderALoad) {
   EXPECT_LT(fastest(last), 0.01);
 }
 
+TEST_P(Kernels, APlateBetweenTwoBallsOrRollersLiesStill) {
+  for (const Shape& shape : {Shape::sphere(0.08), Shape::cylinder(0.08, 0.08)}) {
+    Scene scene = empty_scene();
+    const Quat lying = turn({1, 0, 0}, kPi / 2);
+    const Material stone{.density = 2500};
+    add(scene, shape, {.orientation = lying, .lock_position = {true, true, true}}, stone);
+    add(scene, shape, {.position = {0, 0, 0.172}, .orientation = lying, .lock_position = {true, true, false}}, stone);
+    add(scene, Shape::box({0.04, 0.032, 0.006}),
+        {.position = {0, 0, 0.086}, .angular_velocity = {0, 0.05, 0}, .lock_position = {true, true, false}});
+    const Frame end = after(scene, 180);
+    EXPECT_LT(length(end[2].spin), 0.05) << type_name(shape.type);
+    EXPECT_NEAR(end[1].position.z, 0.172, 1e-4) << type_name(shape.type);
+  }
+}
+
+TEST_P(Kernels, AThinPlateInAChainOfForcesIsNotCrushed) {
+  Scene scene = ground_scene();
+  add(scene, Shape::box({0.05, 0.05, 0.006}), {.position = {0, 0, 0.006}, .mass = 0.1});
+  const std::uint32_t block = add(scene, cube(0.1), {.position = {0, 0, 0.112}, .mass = 3});
+  // They give the block many contacts.
+  for (const dvec3 side : {dvec3(1, 0, 0), {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}})
+    add(scene, cube(0.05), {.type = BodyType::kStatic, .position = vec(0.151 * side + dvec3(0, 0, 0.112))});
+  World world = start(scene);
+  for (int step = 0; step < 90; ++step) {
+    world.apply_force(block, {0, 0, -25.0 * std::min(step, 60)});
+    world.step();
+  }
+  EXPECT_NEAR(frame_of(world)[block].position.z, 0.112, 1e-3);
+}
+
 }  // namespace
 }  // namespace scree::test

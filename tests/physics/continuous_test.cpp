@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "tests/physics/harness.h"
+#include "tests/support/closed_meshes.h"
 
 namespace scree::test {
 namespace {
@@ -75,14 +76,15 @@ TEST_P(Kernels, ARicochetDoesNotCarryABodyThroughASecondWall) {
 }
 
 // The blow on a corner sets each spinning, by a radian or more in that very step.
-TEST_P(Kernels, NothingThatIsThrownAtAThinFloorEndsUnderIt) {
+TEST_P(Kernels, NothingThatAThinFloorMeetsAtSpeedEndsUnderIt) {
   Random random(7);
   const std::vector<Shape> shapes{Shape::cylinder(0.05, 0.005), Shape::box({0.5, 0.05, 0.01}),
                                   Shape::capsule(0.03, 0.1), random.shape(ShapeType::kHull, 0.03, 0.07)};
   for (const Shape& floor : {terrain(30, 1), terrain(8, 80), Shape::box({30, 30, 0.002})}) {
-    for (const double speed : {5, 14, 100}) {
+    for (const auto& [speed, rise] : {std::pair{5.0, 0.0}, {14, 0}, {100, 0}, {0, 14}, {0, 100}}) {
       Scene scene = empty_scene();
-      add(scene, floor, {.type = BodyType::kStatic, .mask = 2});
+      add(scene, floor,
+          {.type = rise > 0 ? BodyType::kKinematic : BodyType::kStatic, .velocity = {0, 0, rise}, .mask = 2});
       Fill fill{.body = {.position = {-1, -1, 0.6}, .velocity = {0, 0, -speed}, .group = 2, .mask = 1},
                 .count = {4, 4, 2},
                 .spacing = {0.61, 0.53, 0.07},
@@ -92,9 +94,11 @@ TEST_P(Kernels, NothingThatIsThrownAtAThinFloorEndsUnderIt) {
       World world = start(scene);
       for (int step = 0; step < 20; ++step) {
         world.step();
-        for (const Motion& body : frame_of(world)) {
+        const Frame frame = frame_of(world);
+        for (const Motion& body : frame) {
           const bool over_the_floor = std::max(std::abs(body.position.x), std::abs(body.position.y)) < 7.5;
-          ASSERT_TRUE(body.position.z >= 0 || !over_the_floor) << floor.triangles.size() << " " << speed << " " << step;
+          ASSERT_TRUE(body.position.z >= frame[0].position.z || !over_the_floor)
+              << floor.triangles.size() << " " << speed << " " << rise << " " << step;
         }
       }
     }
@@ -181,6 +185,37 @@ TEST_P(Kernels, AFastSpinningRodDoesNotCutIntoAThinWall) {
     }
     EXPECT_LT(frame_of(world)[1].velocity.x, 0);
     EXPECT_LT(total_energy(world), energy);
+  }
+}
+
+// A closed cube 1 m wide, of six thin boxes or six squares.
+Shape drum(Scene& scene, bool is_a_mesh) {
+  if (is_a_mesh) return mesh_cube(0.5);
+  Shape whole = Shape::compound({});
+  for (int side = 0; side < 6; ++side) {
+    const dvec3 axis = glm::dmat3(1)[side / 2];
+    whole.parts.push_back({scene.add(Shape::box(vec(0.51 - 0.505 * axis))), vec(axis * (side % 2 - 0.5) * 1.01)});
+  }
+  return whole;
+}
+
+TEST_P(Kernels, ACrowdInAFastDrumDoesNotSinkIntoItsWalls) {
+  for (const std::uint64_t seed : random_seeds(4)) {
+    Random random(seed);
+    Scene scene = empty_scene();
+    add(scene, drum(scene, seed % 2 == 0),
+        {.type = BodyType::kKinematic, .angular_velocity = vec(random.uniform(5, 7) * random.direction())});
+    for (int cell = 0; cell < 64; ++cell) {
+      const dvec3 place = 0.24 * (dvec3(glm::ivec3(cell % 4, cell / 4 % 4, cell / 16)) - 1.5);
+      add(scene, random.shape(cell % 3 == 0 ? ShapeType::kSphere : ShapeType::kBox, 0.012, 0.065),
+          {.position = vec(place), .orientation = quat(random.rotation())});
+    }
+    World world = start(scene);
+    world.step(120);
+    const Frame end = frame_of(world);
+    for (const Motion& body : end)
+      EXPECT_TRUE(all(lessThan(abs(conjugate(end[0].orientation) * body.position), dvec3(0.5)))) << seed;
+    EXPECT_LT(world.summary().mean_overlap, 1e-3) << seed;
   }
 }
 

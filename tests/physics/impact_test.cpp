@@ -198,5 +198,25 @@ TEST_P(Physics, ABuriedBoxRisesWithoutJumping) {
   EXPECT_LT(distance(path.back().position, {0, 0, 0.5}), 5e-3);
 }
 
+// One corner is often leaving the wall as the next strikes it.
+TEST_P(Kernels, FastElasticPolyhedraKeepTheirEnergy) {
+  const Shape tetrahedron = Shape::hull({{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}});
+  for (const std::uint64_t seed : random_seeds(4)) {
+    Random random(seed);
+    for (const Shape& shape : {tetrahedron, Shape::box({1.7, 1, 0.3}), cube(1)}) {
+      Scene scene = bin_scene(1, {.friction = 0});
+      scene.settings.gravity = {};
+      const dvec3 velocity = random.in_cube(6, 12) * dvec3(1, 1, 0);
+      add(scene, shape,
+          {.position = {0, 0, 1}, .orientation = quat(random.rotation()), .velocity = vec(velocity), .scale = 0.04},
+          {.friction = 0, .restitution = 1});
+      World world = start(scene);
+      const double before = total_energy(world);
+      world.step(240);
+      EXPECT_NEAR(total_energy(world) / before, 1, 0.01) << seed << type_name(shape.type);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace scree::test

@@ -81,11 +81,13 @@ Scene tiled_floor(Tiles tiles) {
 
 TEST_P(Kernels, AThinPaddleThrowsAPartFromItsTip) {
   for (const Shape& part : {cube(0.006), Shape::cylinder(0.006, 0.006)}) {
-    Scene scene = ground_scene({.friction = 0});
-    add(scene, Shape::box({0.3, 0.001, 0.02}),
-        {.type = BodyType::kKinematic, .position = {0, 0, 0.01}, .angular_velocity = {0, 0, 20}});
-    add(scene, part, {.position = {0.1 * std::cos(0.5), 0.1 * std::sin(0.5), 0.006}}, {.friction = 0});
-    EXPECT_NEAR(length(after(scene, 30)[2].velocity), 20 * std::sqrt(2 * 0.3 * 0.3 - 0.1 * 0.1), 0.2);
+    for (const double spin : {8, 12, 16, 20}) {
+      Scene scene = ground_scene({.friction = 0});
+      add(scene, Shape::box({0.3, 0.001, 0.02}),
+          {.type = BodyType::kKinematic, .position = {0, 0, 0.01}, .angular_velocity = {0, 0, spin}});
+      add(scene, part, {.position = {0.1 * std::cos(0.5), 0.1 * std::sin(0.5), 0.006}}, {.friction = 0});
+      EXPECT_NEAR(length(after(scene, 30)[2].velocity) / spin, std::sqrt(2 * 0.3 * 0.3 - 0.1 * 0.1), 0.01) << spin;
+    }
   }
 }
 

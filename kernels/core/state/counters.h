@@ -122,6 +122,7 @@ enum Counter : Index {
   kStillMoving,
   kFastPairs,
   kFastRows,
+  kCrushPairs,
   kCrushRows,
   kCrushBodies,
   kRestingBodies,

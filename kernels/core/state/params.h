@@ -82,6 +82,9 @@ struct Layout {
 
   [[nodiscard]] bool has(ShapeKind kind) const { return (shape_kinds >> static_cast<Index>(kind) & 1U) != 0; }
   [[nodiscard]] bool any_concave() const { return has(ShapeKind::kCompound) || has(ShapeKind::kSolid); }
+  [[nodiscard]] bool any_rollers() const {
+    return has(ShapeKind::kSphere) || has(ShapeKind::kCapsule) || has(ShapeKind::kCylinder);
+  }
   [[nodiscard]] bool any_parts() const { return any_concave() || has(ShapeKind::kMesh); }
   // Whether turning can move any shape outward, planes aside.
   [[nodiscard]] bool any_corners() const {

@@ -29,7 +29,7 @@ enum BodyNote : Index {
   kSteady = 128,     // they are before every one
   kRenewed = 256,    // its inertia has just been
   kTurntable = 512,  // a kinematic body or a link that turns, or a hurried body that cannot be tracked
-  kTaut = 1024,      // a load pulls on it
+  kTaut = 1024,      // a load pulls on it, or rocks it
   kLanded = 2048,    // on the ground, with no bounce
   kHurried = 4096,   // see collide_solids.h
 };

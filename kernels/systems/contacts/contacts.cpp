@@ -20,6 +20,7 @@ class ContactsSystem final : public System<Target> {
   void reserve() override {
     if (step_.layout().has_penalty()) return;
     sparse_.ask_for(step_.scratch, step_.capacity, round_up(step_.capacity.rows(kTile), kTile));
+    step_.scratch.ask(Lifetime{Stage::kSolve}, step_.layout().continuous ? step_.layout().bodies : 0, walls_);
   }
 
   void prepare() override {
@@ -44,7 +45,7 @@ class ContactsSystem final : public System<Target> {
     }
     step_.each(&System::end_solve);
     sparse_.finish(sparse);
-    if (layout.continuous) set_back_fast_bodies(device_, view_, solver_, step_.found, layout);
+    if (layout.continuous) set_back_fast_bodies(device_, view_, solver_, step_.found, layout, walls_);
     clear_starting_overlap();
     sparse_.report(sparse);
     step_.each(&System::correct_positions);
@@ -109,6 +110,7 @@ class ContactsSystem final : public System<Target> {
 
   const SolverView<kTile>& solver_ = step_.solver;
   SparseSolver<Target> sparse_{device_, world_};
+  Span<Index> walls_;
 };
 
 }  // namespace

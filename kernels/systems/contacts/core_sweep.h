@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/collide/collide.h"
-#include "kernels/collide/collisions.h"
+#include "kernels/collide/pair_work.h"
 #include "kernels/systems/contacts/toi_clamps.h"
 
 // Contacts are a forecast. This checks the outcome against the true geometry: a small ball at the centre of each fast
@@ -15,6 +15,8 @@ struct SweepCores {
   WorldView world;
   SolverView<kTile> solver;
   Collisions found;
+  Span<Index> walls;
+  bool first;
 
   SCREE_HD void operator()(Index index) const {
     const Sides sides = found.sides[index];
@@ -36,10 +38,10 @@ struct SweepCores {
     const Vec3 own_way = solver.drift[body].linear.xyz() + (turned(body, offset, false) - offset);
     // As seen from the wall, if that moves too.
     const Vec3 from_wall = piece.position - (wall.position - (a_moves ? pair.offset_b : pair.offset_a));
+    const bool wall_moves = world.bodies.traits[wall_body].has(kMovingBody);
     const Vec3 way =
-        world.bodies.traits[wall_body].has(kMovingBody)
-            ? turned(wall_body, from_wall + own_way - solver.drift[wall_body].linear.xyz(), true) - from_wall
-            : own_way;
+        wall_moves ? turned(wall_body, from_wall + own_way - solver.drift[wall_body].linear.xyz(), true) - from_wall
+                   : own_way;
 
     const Collider centre{piece.shapes,
                           {Vec3(0), ShapeKind::kSphere, 0, piece.shape.width, piece.shape.width, 1, 0, 0, 0, 0},
@@ -56,11 +58,18 @@ struct SweepCores {
       later.distance -= radius;
       return later;
     });
-    // Holding a body back is no help against a wall that is coming at it.
     const float closing = dot(way, hit.separation.normal);
-    if (!hit.meets || !(closing > 0) || !(dot(own_way, hit.separation.normal) > 0.5F * closing)) return;
+    if (!hit.meets || !(closing > 0)) return;
+    wall.position = start - way;
+    if (!wall_moves) {
+      walls.atomic_max(body, kNoIndex);
+    } else if (may_carry(wall_body, centre, wall, hit.separation.normal, radius)) {
+      walls.atomic_max(body, world.order.rank_of(wall_body) + 1);
+    } else if (!first || !(dot(own_way, hit.separation.normal) > 0.5F * closing)) {
+      return;  // holding a body back is no help against a wall that is coming at it, or a second time
+    }
     set_back(world, body, max(1 - length(hit.shift) / length(way), 0.0F));
-    enable_toi_clamps(world.counters);
+    if (first) enable_toi_clamps(world.counters);
   }
 
  private:
@@ -71,6 +80,17 @@ struct SweepCores {
   static SCREE_INLINE Separation separation(const Collider& centre, const Collider& wall) {
     if constexpr (kAnyShape) return separate_any(centre, wall);
     return wall.shape.kind == ShapeKind::kPlane ? separate_from_plane(centre, wall) : separate_round(centre, wall);
+  }
+
+  // A turning wall would strike again what it had carried. So the centre must end in or behind the face that it met,
+  // and not have gone round an edge, as off a paddle's tip.
+  [[nodiscard]] SCREE_INLINE bool may_carry(Index wall_body, const Collider& centre, const Collider& wall_at_end,
+                                            Vec3 normal, float radius) const {
+    constexpr float kSameFace = 0.99F;
+    const float turn = length(solver.drift[wall_body].angular.xyz());
+    if (turn == 0 || turn > kStraightTurn) return turn == 0;
+    const Separation end = separation(centre, wall_at_end);
+    return end.distance < radius || abs(dot(end.normal, normal)) > kSameFace;
   }
 
   [[nodiscard]] SCREE_INLINE Vec3 turned(Index body, Vec3 point, bool back) const {

@@ -3,7 +3,8 @@
 #include "kernels/solve/retries.h"
 
 // The last guard against tunnelling. A fast body whose step would end badly is moved only part of its way. It keeps its
-// velocity, for the next step to work on.
+// velocity, for the next step to work on. If it met a moving wall, its way is that as seen from the wall, which would
+// else overtake it. `walls` has that wall's rank plus 1, or 0 if it met none, or kNoIndex if it met a static one.
 namespace scree::kernels {
 
 inline constexpr float kFastDrift = 0.05F;  // widths in a step
@@ -26,6 +27,7 @@ SCREE_INLINE void set_back(const WorldView& world, Index body, float share) {
 // Most steps skip the passes that apply time-of-impact clamps.
 SCREE_INLINE void enable_toi_clamps(Counters counters) {
   counters.atomic_max(kCrushRows, counters[kRows]);
+  counters.atomic_max(kCrushPairs, counters[kPairs]);
   counters.atomic_max(kCrushBodies, counters[kBodies]);
 }
 
@@ -34,6 +36,7 @@ template <Index kTile>
 struct FindFastBodies {
   WorldView world;
   SolverView<kTile> solver;
+  Span<Index> walls;
 
   SCREE_HD void operator()(Index body) const {
     constexpr float kSafeTurn = 0.4F;  // rad
@@ -50,6 +53,7 @@ struct FindFastBodies {
     const bool is_last_try = world.counters[kRedos] == kMostRedos;
     if (!is_last_try) ask_for_retry(world, solver, body, swing);
     if (!is_fast) return;
+    walls.set(body, 0);
     world.counters.atomic_max(kFastRows, world.counters[kRows]);
     world.counters.atomic_max(kFastPairs, world.counters[kPairs]);
     const bool overturns = is_last_try && !world.links.has(body) && may_set_back(world, body) &&
@@ -63,18 +67,28 @@ template <Index kTile>
 struct ShortenDrifts {
   WorldView world;
   SolverView<kTile> solver;
+  Span<Index> walls;
 
   SCREE_HD void operator()(Index body) const {
     const Twist drift = solver.drift[body];
     if (!drifts_fast(world, body, drift) || world.held_back[body] == 0) return;
     const float kept = 1 - bit_cast<float>(world.held_back[body]);
     world.held_back.set(body, 0);
-    solver.drift.set(body, {pack(drift.linear.xyz() * kept), pack(drift.angular.xyz() * kept)});
+    solver.drift.set(body,
+                     {pack(drift.linear.xyz() * kept + carried(body) * (1 - kept)), pack(drift.angular.xyz() * kept)});
     if (world.bodies.traits[body].has(kParticle)) return;
     const TiledRow<float, kTile> fields = solver.template body<float>(body);
     const WideQuat<float> turn = fields.get4(BodyFields::kTurn);
     fields.set(BodyFields::kTurn,
                WideQuat<float>{turn.v * (kept * sign(turn.w)), 1 - kept + kept * abs(turn.w)}.normalized());
+  }
+
+ private:
+  [[nodiscard]] SCREE_INLINE Vec3 carried(Index body) const {
+    if (walls[body] == 0 || walls[body] == kNoIndex) return Vec3(0);
+    const Index wall = world.order.at_rank(walls[body] - 1);
+    const WideQuat<float> turn = solver.template rotor<float>(wall).turn_in_world();
+    return solver.drift[wall].linear.xyz() + narrow(turn.displacement(widen(world.offset_of({wall, body}))));
   }
 };
 

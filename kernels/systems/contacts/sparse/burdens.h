@@ -86,7 +86,9 @@ struct ListBurdens : Burdens<kTile> {
     // In a bed of grains the load is spread thin, and the solve would spread as far.
     constexpr Index kMostBearers = 64;
     constexpr float kGreatRatio = 70;
-    const bool is_great = max(a, b) > kGreatRatio * min(a, b);
+    constexpr float kCrushing = 3;  // times the most load, as on a fine grain in a chain of forces between coarse ones
+    const bool is_great = max(a, b) > kGreatRatio * min(a, b) ||
+                          OneRow<kTile>(this->solver, row).load() > kCrushing * this->most_load(sides);
     const Index heavy = a < b ? sides.a : sides.b;
     if (is_great ? this->solver.slots.contacts[heavy] > kMostBearers : !this->touches_few(heavy)) return;
     const Index place = this->world.counters.atomic_add(kBurdenedRows, 1);

@@ -83,8 +83,9 @@ struct FollowRows : Tracking<kTile> {
       return park(own, row);
     }
     if (own.weight > 0 && own.is_steady == 0 && !is_stale(own)) return;
-    // A body that is being crushed would come out on the other side.
-    if (row.least_gap(row.lift_of(solver.drift)) < -0.5F * own.width) return;
+    // A body that is being crushed would come out on the other side if collided again, or left by a turning wall.
+    const bool is_crushed = row.least_gap(row.lift_of(solver.drift)) < -0.5F * own.width;
+    if (is_crushed && !turns_gently(row.sides.a) && !turns_gently(row.sides.b)) return;
     const Poses now = this->poses_of(own.row, done);
     const Pieces pieces = found.pieces_of(pair_of_row[own.row]);
     const Shape a = piece_of(row.sides.a, pieces.a);
@@ -97,13 +98,14 @@ struct FollowRows : Tracking<kTile> {
     Manifold manifold{};
     bool is_carried = false;
     const bool is_due = rolls || own.weight == 0 || is_stale(own);
-    const bool collides = is_due && (on_mesh || !must_carry);
-    const bool is_of_later = own.moved >= kHuge;  // its manifold, which then cannot be carried
+    const bool collides = is_due && !is_crushed && (on_mesh || !must_carry);
+    // Its manifold, which then cannot be carried.
+    const bool is_of_later = own.moved >= kHuge && !(is_crushed && own.gaps[0] < 0);
     if (is_stale(own) && !is_of_later) own.moved = 0;
     if (collides && collide(own, row, now, pieces, motion, is_loaded, manifold)) {
       own.moved = 0;
       if (manifold.count == 0) return park(own, row);
-    } else if (own.weight == 0 || rolls || is_of_later) {
+    } else if (own.weight == 0 || (rolls && !is_crushed) || is_of_later) {
       own.clearance = 0;
       return;
     } else {
@@ -143,6 +145,12 @@ struct FollowRows : Tracking<kTile> {
   static constexpr float kFar = 1;      // beyond that, a bound on the gap will do
   static constexpr float kDeepest = 0.1F;
   static constexpr float kParted = 2e-3F;
+
+  // A faster one's manifolds are those of a later moment.
+  [[nodiscard]] SCREE_INLINE bool turns_gently(Index body) const {
+    return (world.notes[body] & kTurntable) != 0 &&
+           length(world.bodies.velocity[body].angular.xyz()) * world.params.readable(0, 1)->dt <= kStraightTurn;
+  }
 
   [[nodiscard]] SCREE_INLINE bool is_on_seam(Sides sides) const {
     const auto slides = [&](Index body, Index other) {

@@ -40,8 +40,10 @@ struct Impacts : Blows<kTile> {
       return;
     SCREE_UNROLL
     for (Index j = 0; j < kMaxPoints; ++j) {
-      const bool takes_part =
-          closing.gaps[j] <= closing.least_gap + kTouching * width || (closing.closes[j] && role != Role::kSupport);
+      // A point that is leaving would rebound inwards, and be stopped dead. So it waits for the next round.
+      const bool leaves = blow.heaviest >= 0 && blow.restitution * closing.parting[j] > kLeaving * closing.speed;
+      const bool takes_part = (closing.gaps[j] <= closing.least_gap + kTouching * width && !leaves) ||
+                              (closing.closes[j] && role != Role::kSupport);
       blow.biases[j] = takes_part ? closing.bias : kOutOfReach;
     }
     this->enlist(blow);
@@ -60,10 +62,12 @@ struct Impacts : Blows<kTile> {
 
  private:
   static constexpr float kTouching = 1e-3F;  // widths
+  static constexpr float kLeaving = 0.02F;   // of the impact's speed
 
   // A row's points in the coming substep.
   struct Closing {
     float gaps[kMaxPoints] = {kHuge, kHuge, kHuge, kHuge};
+    float parting[kMaxPoints] = {};  // m/s
     bool closes[kMaxPoints] = {};
     // These three are of those that close.
     float least_gap = kHuge;
@@ -94,6 +98,7 @@ struct Impacts : Blows<kTile> {
           forgiven(row.fields.get(row.at.separation(j)), row.fields.get(RowFields::kInitialPenetration));
       const float gap = closing.gaps[j] = max(start + row.offset(j).normal_part(drift), 0.0F);
       const float mean = now + 0.5F * gain * h;
+      closing.parting[j] = -mean;
       closing.closes[j] = mean * h > gap;
       if (!closing.closes[j]) continue;
       const float time = min(gap / max(now + 0.5F * gain * (gap / mean), kTiny), h);

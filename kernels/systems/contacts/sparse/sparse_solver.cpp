@@ -31,7 +31,8 @@ void SparseSolver<Device>::begin(const Work& work, const Collisions& found, cons
   const Joints joints = world_.joint_view();
   if (joints.specs.size() > 0)
     device_.for_each(count_of(joints.sizes, kJointCount, joints.specs.size()), NoteJointed{joints, world.notes});
-  if (world_.layout.any_concave()) device_.for_each(count(kRows, rows), FindTaut<kTile>{work});
+  if (world_.layout.any_concave() || (world_.layout.any_corners() && world_.layout.any_rollers()))
+    device_.for_each(count(kRows, rows), FindTaut<kTile>{work});
   if (world_.layout.has(ShapeKind::kSolid)) {
     const FindHurried<kTile> find{work, found, pair_of_row};
     device_.for_each(count(kRows, rows), find);

@@ -27,11 +27,12 @@ struct NoteJointed {
 };
 
 // Over rows. A load that pulls on a concave body swings it back into line, and a chain's link faster than a step can
-// follow.
+// follow. So does one that pinches a plate between two balls or rollers.
 template <Index kTile>
 struct FindTaut : SparseWork<kTile> {
   SCREE_HD void operator()(Index index) const {
     constexpr float kShowingPhase = 0.3F;  // the square of the swing's, in a step
+    if (this->solver.rows.bin_of(index) == kSphereBin) return;
     const WorldView& own = this->world;
     const OneRow<kTile> row(this->solver, index);
     const StepParams& params = *own.params.readable(0, 1);
@@ -44,11 +45,23 @@ struct FindTaut : SparseWork<kTile> {
       return;
     for (Index side = 0; pull > 0 && side < 2 && !this->is_padding(index); ++side) {
       const Index body = row.body(side);
+      if (!this->is_dynamic(body)) continue;
       const float arm = dot(row.patch.basis.normal, side == 0 ? -row.patch.arm_a : row.patch.arm_b);
-      if (this->is_dynamic(body) && pull * arm * largest(own.bodies.inverse_mass[body].xyz()) > kShowingPhase &&
-          is_concave(own.shape_of(body).kind))
+      const float lever = is_concave(own.shape_of(body).kind) ? arm : rocking_lever(row, side);
+      if (pull * lever * largest(own.bodies.inverse_mass[body].xyz()) > kShowingPhase)
         own.notes.atomic_max(body, own.notes.atomic_load(body) | kTaut);
     }
+  }
+
+ private:
+  // The radius on which a body can rock. It cannot if more than two rows share its load.
+  [[nodiscard]] SCREE_INLINE float rocking_lever(const OneRow<kTile>& row, Index side) const {
+    constexpr float kNearlyHalf = 0.48F;
+    if (row.load() < kNearlyHalf * this->solver.motion.readable(row.body(side), 1)->linear.w ||
+        this->world.shape_of(row.body(side)).kind == ShapeKind::kSphere)
+      return 0;
+    const Shape other = this->world.shape_of(row.body(1 - side));
+    return other.kind == ShapeKind::kCylinder && row.at.points() <= 2 ? other.size.x : other.rounding;
   }
 };
 

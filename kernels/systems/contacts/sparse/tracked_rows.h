@@ -19,8 +19,8 @@ struct ListTracked : Tracking<kTile> {
 
   SCREE_HD void operator()(Index index) const {
     const Sides sides = this->solver.rows.sides[index];
-    const Index a = claim(sides.a, sides.b);
-    const Index b = claim(sides.b, sides.a);
+    const Index a = claim(index, sides.a, sides.b);
+    const Index b = claim(index, sides.b, sides.a);
     const bool is_new = (a | b) != 0 && (a == 0 || (a & kNewlyTracked) != 0) && (b == 0 || (b & kNewlyTracked) != 0);
     if (!is_new || !this->is_solved(index)) return;
     const Index place = world.counters.atomic_add(kTrackedRows, 1);
@@ -65,12 +65,23 @@ struct ListTracked : Tracking<kTile> {
     return this->is_dynamic(body) ? world.shape_of(body).width : kHuge;
   }
 
-  // A body's notes if they call for tracking, else 0. In a drum, only the few that ride on it would creep.
-  [[nodiscard]] SCREE_INLINE Index claim(Index body, Index other) const {
+  // A body's notes if they call for tracking, else 0. In a slow drum, only the few that ride on it would creep.
+  [[nodiscard]] SCREE_INLINE Index claim(Index index, Index body, Index other) const {
     const Index note = world.notes[body];
     const bool carries = (note & kTurntable) != 0 &&
-                         ((note & kHurried) != 0 ? this->has_solid({body, other}) : this->is_in_the_open(other));
+                         ((note & kHurried) != 0 ? this->has_solid({body, other})
+                                                 : this->is_in_the_open(other) || curves_away(index, body, other));
     return (note & kTracked) != 0 || carries ? note : 0;
+  }
+
+  // A row's point goes along its tangent. What it misses of its arc comes again in every step, and adds up to an
+  // overlap of five times that.
+  [[nodiscard]] SCREE_INLINE bool curves_away(Index index, Index body, Index other) const {
+    constexpr float kShowing = 0.004F;  // widths
+    const OneRow<kTile> row(this->solver, index);
+    const Vec3 turn = world.bodies.velocity[body].angular.xyz() * world.params.readable(0, 1)->dt;
+    const Vec3 arm = narrow(body == row.sides.a ? row.patch.arm_a : row.patch.arm_b);
+    return 0.5F * length(cross(turn, cross(turn, arm))) > kShowing * width_of(other);
   }
 };
 
