@@ -11,7 +11,6 @@
 #include <chrono>
 #include <exception>
 #include <memory>
-#include <optional>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -27,6 +26,7 @@ constexpr milliseconds kLongestSpin{1};
 constexpr milliseconds kTrial{10};  // over which a thread judges whether it has a core to itself
 constexpr milliseconds kLongestRest{1280};
 constexpr milliseconds kNap{2};
+constexpr auto kNoJob = [](std::uint32_t /*share*/) {};
 
 // A word that one thread waits on: by spinning at first, since the next launch is microseconds away.
 class Signal {
@@ -140,7 +140,7 @@ class Team {
  private:
   enum State : std::uint8_t { kTaken, kOpen, kDismissed };
   struct alignas(64) Share : Signal {
-    std::optional<JobRef<std::uint32_t>> job;  // in the line that its worker spins on
+    JobRef<std::uint32_t> job = kNoJob;  // in the line that its worker spins on
   };
 
   bool keeps_its_core(std::uint32_t own) {
@@ -172,7 +172,7 @@ class Team {
   void take(std::uint32_t share) {
     std::uint32_t expected = kOpen;
     if (shares_[share].word == kOpen && shares_[share].word.compare_exchange_strong(expected, kTaken))
-      carry_out(*shares_[share].job, share);
+      carry_out(shares_[share].job, share);
   }
 
   void carry_out(JobRef<std::uint32_t> job, std::uint32_t share) {
