@@ -89,8 +89,6 @@ def report(mode: str, plan: Plan, setup: str, out: Path) -> None:
         (out / f"{mode}.json").write_text(json.dumps({"setup": setup, "rows": rows}, indent=2) + "\n")
     if mode == "scaling":
         tables.plot_time_against_bodies(rows, setup, out / "scaling.png")
-    if mode == "piles" and plan.jolt:
-        tables.plot_speedups([row for row in rows if row["engine"] == plan.scree.name], setup, out / "piles.png")
     print(page, flush=True)
 
 
@@ -114,6 +112,9 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     for mode in options.modes or ["piles"]:
         report(mode, plan, setup, options.out)
+    files = {mode: options.out / f"{mode}.json" for mode in MODES}
+    modes = {mode: json.loads(file.read_text())["rows"] for mode, file in files.items() if file.exists()}
+    tables.plot_ratios(modes, options.out / "ratios.png")
     print(f"The tables are in {options.out}", file=sys.stderr)
 
 

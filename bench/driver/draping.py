@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from engines import Engine, run
 from numpy.typing import NDArray
+from pairing import ratio
 from scipy.spatial import KDTree  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from workloads import FLOOR, Floats, Json, Workload
 
@@ -170,15 +171,14 @@ def race(scree: Engine, nodes: int, steps: int, threads: int, repeats: int) -> I
             substeps[peer] = drapes[peer.name].substeps // steps
         rounds.append(drapes)
     for engine, drape in rounds[0].items():
-        ratios = [drapes[engine].seconds / drapes[scree.name].seconds for drapes in rounds if engine in drapes]
+        times = [drapes[engine].seconds for drapes in rounds if engine in drapes]
         yield {
             "nodes": len(sheet.points),
             "steps": steps,
             "engine": engine,
             "substeps": drape.substeps,
-            "stepping_seconds": statistics.median(drapes[engine].seconds for drapes in rounds if engine in drapes),
-            "over_scree": statistics.median(ratios),
-            "range": f"{min(ratios):.2f} to {max(ratios):.2f}",
+            "stepping_seconds": statistics.median(times),
+            **ratio("over_scree", times, (drapes[scree.name].seconds for drapes in rounds if engine in drapes)),
             **sheet.judge(drape),
         }
 

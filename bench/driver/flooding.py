@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from engines import Engine, run
+from pairing import ratio
 from scipy.spatial import KDTree  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from workloads import Floats, Json, Workload
 
@@ -161,13 +162,12 @@ def race(scree: Engine, count: int, steps: int, threads: int, repeats: int) -> I
         ours = in_scree(scree, tank, steps, threads)
         rounds.append({scree.name: ours} | {peer: in_splash(peer, tank, ours, threads) for peer in PEERS})
     for engine, flow in rounds[0].items():
-        ratios = [flows[engine].seconds / flows[scree.name].seconds for flows in rounds]
+        times = [flows[engine].seconds for flows in rounds]
         yield {
             "particles": len(flow.frames[0]),
             "steps": steps,
             "engine": engine,
-            "stepping_seconds": statistics.median(flows[engine].seconds for flows in rounds),
-            "over_scree": statistics.median(ratios),
-            "range": f"{min(ratios):.2f} to {max(ratios):.2f}",
+            "stepping_seconds": statistics.median(times),
+            **ratio("over_scree", times, (flows[scree.name].seconds for flows in rounds)),
             **tank.judge(flow, steps / RATE),
         }

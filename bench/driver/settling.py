@@ -6,10 +6,13 @@ import resource
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 from engines import Engine
+from pairing import in_turns, ratio
 from workloads import Floats, Json
 
 WIDTH, STEP = 2e-3, 1e-5
@@ -95,16 +98,19 @@ def race(scree: Engine, count: int, steps: int, repeats: int) -> Iterator[Json]:
         bed = Bed(scree, count, Path(folder))
         idle, start = bed.in_scree(0, 1)
         their_idle = bed.in_lammps(start, 0)[0]
-        for _ in range(repeats):
-            theirs, heights = bed.in_lammps(start, steps)
-            for substeps in (1, 20, 500):
-                ours, grains = bed.in_scree(steps, substeps)
-                yield {
-                    "bodies": count,
-                    "substeps": substeps,
-                    "seconds": ours - idle,
-                    "lammps_seconds": theirs - their_idle,
-                    "share_of_lammps": (ours - idle) / (theirs - their_idle),
-                    "height_mm": f"{1e3 * grains[:, 2].mean():.2f}",
-                    "lammps_height_mm": f"{1e3 * heights.mean():.2f}",
-                }
+        cases = (1, 20, 500)
+        theirs, *ours = in_turns(
+            repeats, partial(bed.in_lammps, start, steps), *(partial(bed.in_scree, steps, one) for one in cases)
+        )
+        their_times = [seconds - their_idle for seconds, _ in theirs]
+        for substeps, runs in zip(cases, ours, strict=True):
+            times = [seconds - idle for seconds, _ in runs]
+            yield {
+                "bodies": count,
+                "substeps": substeps,
+                "seconds": median(times),
+                "lammps_seconds": median(their_times),
+                **ratio("share_of_lammps", times, their_times),
+                "height_mm": f"{1e3 * runs[0][1][:, 2].mean():.2f}",
+                "lammps_height_mm": f"{1e3 * theirs[0][1].mean():.2f}",
+            }

@@ -1,6 +1,7 @@
 """A mode's rows as Markdown, and as a plot."""
 
 from pathlib import Path
+from statistics import median
 
 from matplotlib.figure import Figure
 from workloads import Json
@@ -9,7 +10,7 @@ TITLES = {
     "ms_per_step": "ms a step",
     "ms_per_step_on_one": "ms a step on one",
     "speedup_over_jolt": "times faster than Jolt",
-    "speedup_over_one": "times faster",
+    "speedup_over_one": "times faster than one thread",
     "overlap_mean_mm": "mean overlap, mm",
     "overlap_worst_mm": "worst, mm",
     "overlap_p99_mm": "99th percentile, mm",
@@ -32,7 +33,7 @@ TITLES = {
     "jolt_error_mm": "Jolt's, mm",
     "steps_per_second": "scree, steps a second",
     "mujoco_steps_per_second": "MuJoCo",
-    "speedup_over_mujoco": "times as fast",
+    "speedup_over_mujoco": "times faster than MuJoCo",
     "error_mrad": "scree's error, mrad",
     "mujoco_error_mrad": "MuJoCo's",
     "apart_mrad": "scree from MuJoCo's fine run",
@@ -41,7 +42,7 @@ TITLES = {
     "height_mm": "mean height, mm",
     "lammps_height_mm": "in LAMMPS",
     "stepping_seconds": "time, s",
-    "over_scree": "over scree's",
+    "over_scree": "time over scree's",
     "iterations": "iterations a substep",
     "compression_percent": "compression, %",
     "worst_compression_percent": "in the worst frame",
@@ -101,15 +102,29 @@ def plot_time_against_bodies(rows: list[Json], caption: str, file: Path) -> None
     figure.savefig(file, dpi=100)
 
 
-def plot_speedups(rows: list[Json], caption: str, file: Path) -> None:
-    figure = Figure(figsize=(7, 1.4 + 0.4 * len(rows)), layout="constrained")
-    figure.suptitle(caption, fontsize="small")
-    axes = figure.subplots()
-    labels = [f"{row['workload']}, {row['bodies']:,}" for row in rows]
-    axes.barh(labels, [row["speedup_over_jolt"] for row in rows], color="lightsteelblue")
-    for label, row in zip(labels, rows, strict=True):
-        speedups = row["rounds"]["speedup_over_jolt"]
-        axes.plot(speedups, [label] * len(speedups), "k.")
-    axes.set_xlabel("times faster than Jolt: the median, and each pair of runs")
-    axes.invert_yaxis()
-    figure.savefig(file, dpi=100)
+def label(mode: str, row: Json) -> str:
+    keys = ("workload", "robot", "engine", "from", "bodies", "worlds", "particles", "nodes")
+    parts = [cell(row[key]) for key in keys if row.get(key, "scree") != "scree"]
+    return f"{mode}: {', '.join(parts)}" + (f", substeps {row['substeps']}" if mode == "dem" else "")
+
+
+def plot_ratios(modes: dict[str, list[Json]], file: Path) -> None:
+    """A panel for each kind of ratio, with each pair of runs and their median. A baseline's own row is left out."""
+    panels: dict[str, dict[str, list[float]]] = {}
+    for mode, rows in modes.items():
+        for row in rows:
+            for key, ratios in row.get("rounds", {}).items():
+                if set(ratios) != {1}:
+                    panels.setdefault(key, {})[label(mode, row)] = ratios
+    if not panels:
+        return
+    heights = [len(panel) + 0.5 for panel in panels.values()]
+    figure = Figure(figsize=(9, 0.6 * len(panels) + 0.22 * sum(heights)), layout="constrained")
+    grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)
+    for axes, (key, panel) in zip(grid.flat, panels.items(), strict=True):
+        axes.barh(list(panel), [median(ratios) for ratios in panel.values()], color="lightsteelblue")
+        for name, ratios in panel.items():
+            axes.plot(ratios, [name] * len(ratios), "k.")
+        axes.set_title(TITLES.get(key, key), loc="left", fontsize="medium")
+        axes.invert_yaxis()
+    figure.savefig(file, dpi=80)

@@ -9,6 +9,7 @@ import numpy as np
 import scree
 from mujoco.rollout import Rollout
 from numpy.typing import NDArray
+from pairing import ratio
 from workloads import Json
 
 FOLDER = Path(__file__).resolve().parents[2] / "examples/robots"
@@ -81,15 +82,13 @@ def race(case: str, worlds: int, steps: int, substeps: int | None, options: Json
         (in_scree(name, substeps, controls, options)[0], in_mujoco(name, used, controls, threads)[0])
         for _ in range(repeats)
     ]
-    ratios = [peer / own for own, peer in pairs]
     return {
         "robot": case,
         "worlds": worlds,
         "substeps": used,
         "steps_per_second": worlds * steps / statistics.median(own for own, _ in pairs),
         "mujoco_steps_per_second": worlds * steps / statistics.median(peer for _, peer in pairs),
-        "speedup_over_mujoco": statistics.median(ratios),
-        "range": f"{min(ratios):.2f} to {max(ratios):.2f}",
+        **ratio("speedup_over_mujoco", (peer for _, peer in pairs), (own for own, _ in pairs)),
         "error_mrad": 1e3 * our_error,
         "mujoco_error_mrad": 1e3 * np.abs(theirs - fine).mean(),
         "apart_mrad": 1e3 * np.abs(ours - fine).mean(),
