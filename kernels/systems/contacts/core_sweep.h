@@ -25,7 +25,7 @@ struct SweepCores {
     if (a.has(kYielding) == b.has(kYielding)) return;
     const bool a_moves = a.has(kYielding);
     const Index body = a_moves ? sides.a : sides.b;
-    if (!drifts_fast(world, body, solver.drift[body]) || !may_set_back(world, body)) return;
+    if (walls.atomic_load(body) == kSlow || !may_set_back(world, body)) return;
     // A body whose patches were kept was at rest. If a blow takes its centre as far as the mesh, the step is done
     // again. A solid has no core, and a mesh that deforms is no longer where it was.
     if (found.pieces_of(index).is_patch() || world.shape_of(sides.b).surface_travel() > 0) return;

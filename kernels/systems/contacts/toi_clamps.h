@@ -8,6 +8,8 @@
 namespace scree::kernels {
 
 inline constexpr float kFastDrift = 0.05F;  // widths in a step
+// In `walls`: it was not fast as the substeps left it. One that has been set back since may only look slow.
+inline constexpr Index kSlow = kNoIndex - 1;
 
 SCREE_INLINE bool drifts_fast(const WorldView& world, Index body, const Twist& drift) {
   if (!world.bodies.traits[body].has(kDynamicBody)) return false;
@@ -43,6 +45,7 @@ struct FindFastBodies {
 
     const Twist drift = solver.drift[body];
     const bool is_fast = drifts_fast(world, body, drift);
+    walls.set(body, is_fast ? 0 : Index{kSlow});
     if (!is_fast && (world.notes[body] & kFirstNotes) != kCruising) return;
     const Shape shape = world.shape_of(body);
     const float gained =
@@ -53,7 +56,6 @@ struct FindFastBodies {
     const bool is_last_try = world.counters[kRedos] == kMostRedos;
     if (!is_last_try) ask_for_retry(world, solver, body, swing);
     if (!is_fast) return;
-    walls.set(body, 0);
     world.counters.atomic_max(kFastRows, world.counters[kRows]);
     world.counters.atomic_max(kFastPairs, world.counters[kPairs]);
     const bool overturns = is_last_try && !world.links.has(body) && may_set_back(world, body) &&
@@ -71,7 +73,7 @@ struct ShortenDrifts {
 
   SCREE_HD void operator()(Index body) const {
     const Twist drift = solver.drift[body];
-    if (!drifts_fast(world, body, drift) || world.held_back[body] == 0) return;
+    if (walls[body] == kSlow || world.held_back[body] == 0) return;
     const float kept = 1 - bit_cast<float>(world.held_back[body]);
     world.held_back.set(body, 0);
     solver.drift.set(body,
